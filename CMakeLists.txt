@@ -1,0 +1,88 @@
+cmake_minimum_required(VERSION 3.21)
+project(spirvet VERSION 0.1.0 LANGUAGES C)
+
+option(SPIRVET_WERROR "Treat warnings as errors" OFF)
+option(SPIRVET_SANITIZE "Build with ASan and UBSan" OFF)
+option(SPIRVET_LIBFUZZER "Build spirvet-libfuzzer; needs clang" OFF)
+option(SPIRVET_TESTS "Build the tests; needs cmocka" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# No build type by default: optimised, but with the assertions that guard the verdicts.
+if(NOT CMAKE_BUILD_TYPE)
+    add_compile_options(-O2 -g)
+endif()
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes
+    -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings)
+if(SPIRVET_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(SPIRVET_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+        -fno-omit-frame-pointer -DARENA_BLOCK_SIZE=0)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+add_compile_definitions(_GNU_SOURCE SPIRVET_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SPIRV_TOOLS REQUIRED IMPORTED_TARGET SPIRV-Tools)
+pkg_check_modules(SPIRV_HEADERS REQUIRED IMPORTED_TARGET SPIRV-Headers)
+pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+
+# One library for each folder, with every C file in it. Each may use only those that it names.
+function(add_folder folder)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PARTS;WITHOUT;USES")
+    list(TRANSFORM arg_PARTS PREPEND ${folder}/)
+    set(sources)
+    foreach(part ${folder} ${arg_PARTS})
+        file(GLOB found CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${part}/*.c)
+        list(APPEND sources ${found})
+    endforeach()
+    list(REMOVE_ITEM sources "" ${arg_WITHOUT})
+    add_library(spirvet_${folder} STATIC ${sources})
+    target_link_libraries(spirvet_${folder} PUBLIC ${arg_USES})
+endfunction()
+
+add_folder(support USES Threads::Threads)
+add_folder(case
+    USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS PkgConfig::XXHASH stdc++ m)
+add_folder(generators USES spirvet_case)
+add_folder(runner USES spirvet_case PkgConfig::INIH)
+add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
+add_folder(corpus PARTS minimizer USES spirvet_oracle PkgConfig::JANSSON)
+add_folder(fuzzers WITHOUT fuzzers/libfuzzer_target.c USES spirvet_corpus spirvet_generators)
+
+file(GLOB worker_sources CONFIGURE_DEPENDS runner/worker/*.c)
+add_executable(spirvet-worker ${worker_sources} runner/protocol.c runner/device.c)
+target_link_libraries(spirvet-worker
+    PRIVATE spirvet_support PkgConfig::OPENCL PkgConfig::SPIRV_HEADERS ${CMAKE_DL_LIBS})
+
+file(GLOB command_sources CONFIGURE_DEPENDS fuzzers/commands/*.c)
+add_executable(spirvet ${command_sources})
+target_link_libraries(spirvet PRIVATE spirvet_fuzzers)
+add_dependencies(spirvet spirvet-worker)
+
+if(SPIRVET_LIBFUZZER)
+    if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
+        message(FATAL_ERROR "SPIRVET_LIBFUZZER needs clang: add -DCMAKE_C_COMPILER=clang")
+    endif()
+    # Its feedback is the coverage of its own copy of the generators; nothing else is instrumented.
+    get_target_property(generator_sources spirvet_generators SOURCES)
+    add_executable(spirvet-libfuzzer fuzzers/libfuzzer_target.c ${generator_sources})
+    target_compile_options(spirvet-libfuzzer PRIVATE -fsanitize=fuzzer)
+    target_link_options(spirvet-libfuzzer PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(spirvet-libfuzzer PRIVATE spirvet_fuzzers)
+    add_dependencies(spirvet-libfuzzer spirvet-worker)
+endif()
+
+if(SPIRVET_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,253 @@
+#include "case/builder.h"
+
+#include <assert.h>
+
+static struct instruction make(struct builder *builder, SpvOp op, uint32_t type, uint32_t id,
+                               struct operands operands)
+{
+    return (struct instruction){
+        .op = op,
+        .type = type,
+        .id = id,
+        .count = (uint32_t)operands.count,
+        .operands = arena_copy(builder->arena, operands.items, operands.count * sizeof(uint32_t))};
+}
+
+static uint32_t emit(struct builder *builder, struct words *section, SpvOp op, uint32_t type,
+                     uint32_t id, struct operands operands)
+{
+    const struct instruction instruction = make(builder, op, type, id, operands);
+    instruction_encode(builder->arena, section, &instruction);
+    return id;
+}
+
+static uint32_t intern(struct builder *builder, struct words *section, SpvOp op, uint32_t type,
+                       struct operands operands)
+{
+    struct instruction wanted = make(builder, op, type, 0, operands);
+    for (size_t i = 0; i < builder->interned.count; i++) {
+        const struct instruction *known = &builder->interned.items[i];
+        if (known->op == op && known->type == type && known->count == wanted.count &&
+            memcmp(known->operands, wanted.operands, wanted.count * sizeof(uint32_t)) == 0)
+            return known->id;
+    }
+    wanted.id = op == SpvOpCapability ? 0 : builder_id(builder);
+    APPEND(builder->arena, builder->interned, wanted);
+    instruction_encode(builder->arena, section, &wanted);
+    return wanted.id;
+}
+
+static void require(struct builder *builder, SpvCapability capability)
+{
+    intern(builder, &builder->capabilities, SpvOpCapability, 0, OPERANDS(capability));
+}
+
+static void add_section(struct builder *builder, struct words *words, const struct words *section)
+{
+    for (size_t i = 0; i < section->count; i++)
+        APPEND(builder->arena, *words, section->items[i]);
+}
+
+struct builder builder_new(struct arena *arena, uint32_t version, uint32_t address_bits)
+{
+    struct builder builder = {
+        .arena = arena, .version = version, .address_bits = address_bits, .bound = 1};
+    require(&builder, SpvCapabilityAddresses);
+    require(&builder, SpvCapabilityKernel);
+    return builder;
+}
+
+uint32_t builder_id(struct builder *builder)
+{
+    return builder->bound++;
+}
+
+struct words builder_finish(struct builder *builder)
+{
+    const uint32_t addressing =
+        builder->address_bits == 32 ? SpvAddressingModelPhysical32 : SpvAddressingModelPhysical64;
+    struct words words = {0};
+    module_encode_header(builder->arena, &words, builder->version, builder->bound);
+    add_section(builder, &words, &builder->capabilities);
+    emit(builder, &words, SpvOpMemoryModel, 0, 0, OPERANDS(addressing, SpvMemoryModelOpenCL));
+    add_section(builder, &words, &builder->entry_points);
+    add_section(builder, &words, &builder->execution_modes);
+    add_section(builder, &words, &builder->decorations);
+    add_section(builder, &words, &builder->globals);
+    add_section(builder, &words, &builder->functions);
+    return words;
+}
+
+static const struct type *keep_type(struct builder *builder, struct type type)
+{
+    for (size_t i = 0; i < builder->types.count; i++)
+        if (builder->types.items[i]->id == type.id)
+            return builder->types.items[i];
+    struct type *kept = arena_copy(builder->arena, &type, sizeof type);
+    const bool is_within_limits = type_lay_out(builder->arena, kept);
+    assert(is_within_limits);
+    APPEND(builder->arena, builder->types, kept);
+    return kept;
+}
+
+static const struct type *intern_type(struct builder *builder, SpvOp op, struct operands operands,
+                                      struct type type)
+{
+    type.id = intern(builder, &builder->globals, op, 0, operands);
+    return keep_type(builder, type);
+}
+
+const struct type *builder_scalar(struct builder *builder, enum type_kind kind, uint32_t bits)
+{
+    const struct type type = {.kind = kind, .bits = bits};
+    if (kind == TYPE_BOOL)
+        return intern_type(builder, SpvOpTypeBool, NO_OPERANDS, type);
+    if (kind == TYPE_FLOAT) {
+        if (bits != 32)
+            require(builder, bits == 16 ? SpvCapabilityFloat16 : SpvCapabilityFloat64);
+        return intern_type(builder, SpvOpTypeFloat, OPERANDS(bits), type);
+    }
+    if (bits != 32)
+        require(builder, bits == 8    ? SpvCapabilityInt8
+                         : bits == 16 ? SpvCapabilityInt16
+                                      : SpvCapabilityInt64);
+    return intern_type(builder, SpvOpTypeInt, OPERANDS(bits, 0), type);
+}
+
+const struct type *builder_vector(struct builder *builder, const struct type *lane, size_t count)
+{
+    if (count > 4)
+        require(builder, SpvCapabilityVector16);
+    return intern_type(builder, SpvOpTypeVector, OPERANDS(lane->id, (uint32_t)count),
+                       (struct type){.kind = TYPE_VECTOR, .element = lane, .count = count});
+}
+
+const struct type *builder_array(struct builder *builder, const struct type *element, size_t count)
+{
+    const uint32_t length = builder_constant(builder, builder_scalar(builder, TYPE_INT, 32), count);
+    return intern_type(builder, SpvOpTypeArray, OPERANDS(element->id, length),
+                       (struct type){.kind = TYPE_ARRAY, .element = element, .count = count});
+}
+
+const struct type *builder_struct(struct builder *builder, const struct type *const *members,
+                                  size_t count, bool packed)
+{
+    const struct type type = {.kind = TYPE_STRUCT,
+                              .id = builder_id(builder),
+                              .members = NEW(builder->arena, const struct type *, count),
+                              .count = count,
+                              .packed = packed};
+    uint32_t *ids = NEW(builder->arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        type.members[i] = members[i];
+        ids[i] = members[i]->id;
+    }
+    emit(builder, &builder->globals, SpvOpTypeStruct, 0, type.id, (struct operands){ids, count});
+    if (packed)
+        builder_decorate(builder, OPERANDS(type.id, SpvDecorationCPacked));
+    return keep_type(builder, type);
+}
+
+const struct type *builder_pointer(struct builder *builder, SpvStorageClass storage,
+                                   const struct type *pointee)
+{
+    return intern_type(builder, SpvOpTypePointer, OPERANDS(storage, pointee->id),
+                       (struct type){.kind = TYPE_POINTER,
+                                     .bits = builder->address_bits,
+                                     .storage = storage,
+                                     .element = pointee});
+}
+
+uint32_t builder_global(struct builder *builder, SpvOp op, const struct type *type,
+                        struct operands operands)
+{
+    return emit(builder, &builder->globals, op, type->id, builder_id(builder), operands);
+}
+
+static struct operands literal(const struct type *scalar, uint64_t bits, uint32_t words[2])
+{
+    words[0] = (uint32_t)bits;
+    words[1] = (uint32_t)(bits >> 32);
+    return (struct operands){words, scalar->kind == TYPE_BOOL ? 0 : scalar->bits > 32 ? 2 : 1};
+}
+
+uint32_t builder_constant(struct builder *builder, const struct type *scalar, uint64_t bits)
+{
+    uint32_t words[2];
+    const SpvOp op = scalar->kind != TYPE_BOOL ? SpvOpConstant
+                     : bits                    ? SpvOpConstantTrue
+                                               : SpvOpConstantFalse;
+    return intern(builder, &builder->globals, op, scalar->id, literal(scalar, bits, words));
+}
+
+uint32_t builder_spec_constant(struct builder *builder, const struct type *scalar, uint64_t bits,
+                               uint32_t spec_id)
+{
+    uint32_t words[2];
+    const SpvOp op = scalar->kind != TYPE_BOOL ? SpvOpSpecConstant
+                     : bits                    ? SpvOpSpecConstantTrue
+                                               : SpvOpSpecConstantFalse;
+    const uint32_t id = builder_global(builder, op, scalar, literal(scalar, bits, words));
+    builder_decorate(builder, OPERANDS(id, SpvDecorationSpecId, spec_id));
+    return id;
+}
+
+void builder_decorate(struct builder *builder, struct operands target_and_decoration)
+{
+    emit(builder, &builder->decorations, SpvOpDecorate, 0, 0, target_and_decoration);
+}
+
+uint32_t builder_variable(struct builder *builder, const struct type *type)
+{
+    const struct type *pointer = builder_pointer(builder, SpvStorageClassFunction, type);
+    return emit(builder, &builder->variables, SpvOpVariable, pointer->id, builder_id(builder),
+                OPERANDS(SpvStorageClassFunction));
+}
+
+uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *type,
+                       struct operands operands)
+{
+    return emit(builder, &builder->body, op, type->id, builder_id(builder), operands);
+}
+
+void builder_statement(struct builder *builder, SpvOp op, struct operands operands)
+{
+    emit(builder, &builder->body, op, 0, 0, operands);
+}
+
+static void add_entry_point(struct builder *builder, uint32_t function, const char *name)
+{
+    const size_t count = 2 + strlen(name) / sizeof(uint32_t) + 1;
+    uint32_t *words = NEW(builder->arena, uint32_t, count);
+    words[0] = SpvExecutionModelKernel;
+    words[1] = function;
+    memcpy(&words[2], name, strlen(name) + 1);
+    emit(builder, &builder->entry_points, SpvOpEntryPoint, 0, 0, (struct operands){words, count});
+    emit(builder, &builder->execution_modes, SpvOpExecutionMode, 0, 0,
+         OPERANDS(function, SpvExecutionModeContractionOff));
+}
+
+void builder_end_kernel(struct builder *builder, const char *name,
+                        const struct parameter *parameters, size_t count)
+{
+    uint32_t *signature = NEW(builder->arena, uint32_t, count + 1);
+    signature[0] = intern(builder, &builder->globals, SpvOpTypeVoid, 0, NO_OPERANDS);
+    for (size_t i = 0; i < count; i++)
+        signature[i + 1] = parameters[i].type->id;
+    const uint32_t function_type = intern(builder, &builder->globals, SpvOpTypeFunction, 0,
+                                          (struct operands){signature, count + 1});
+
+    struct words *code = &builder->functions;
+    const uint32_t function = emit(builder, code, SpvOpFunction, signature[0], builder_id(builder),
+                                   OPERANDS(SpvFunctionControlMaskNone, function_type));
+    for (size_t i = 0; i < count; i++)
+        emit(builder, code, SpvOpFunctionParameter, parameters[i].type->id, parameters[i].id,
+             NO_OPERANDS);
+    emit(builder, code, SpvOpLabel, 0, builder_id(builder), NO_OPERANDS);
+    add_section(builder, code, &builder->variables);
+    add_section(builder, code, &builder->body);
+    emit(builder, code, SpvOpReturn, 0, 0, NO_OPERANDS);
+    emit(builder, code, SpvOpFunctionEnd, 0, 0, NO_OPERANDS);
+    builder->variables.count = builder->body.count = 0;
+    add_entry_point(builder, function, name);
+}

@@ -1,0 +1,59 @@
+// Builds a module section by section. Scalar, vector, array and pointer types and plain constants
+// are interned; structs and specialization constants never are. Capabilities follow from the types.
+#pragma once
+
+#include "case/types.h"
+
+struct operands {
+    const uint32_t *items;
+    size_t count;
+};
+
+// C leaves the order of evaluation open, so at most one operand may build or draw something.
+#define OPERANDS(...)                                                                              \
+    ((struct operands){(const uint32_t[]){__VA_ARGS__},                                            \
+                       sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)})
+#define NO_OPERANDS ((struct operands){0})
+
+struct parameter {
+    uint32_t id;
+    const struct type *type;
+};
+
+struct builder {
+    struct arena *arena;
+    uint32_t version, address_bits, bound;
+    struct words capabilities, entry_points, execution_modes, decorations, globals, functions;
+    struct words variables, body; // of the kernel being built
+    LIST(const struct type *) types;
+    LIST(struct instruction) interned;
+};
+
+struct builder builder_new(struct arena *arena, uint32_t version, uint32_t address_bits);
+uint32_t builder_id(struct builder *builder);
+struct words builder_finish(struct builder *builder);
+
+const struct type *builder_scalar(struct builder *builder, enum type_kind kind, uint32_t bits);
+const struct type *builder_vector(struct builder *builder, const struct type *lane, size_t count);
+const struct type *builder_array(struct builder *builder, const struct type *element, size_t count);
+const struct type *builder_struct(struct builder *builder, const struct type *const *members,
+                                  size_t count, bool packed);
+const struct type *builder_pointer(struct builder *builder, SpvStorageClass storage,
+                                   const struct type *pointee);
+
+// A new instruction among the constants.
+uint32_t builder_global(struct builder *builder, SpvOp op, const struct type *type,
+                        struct operands operands);
+uint32_t builder_constant(struct builder *builder, const struct type *scalar, uint64_t bits);
+uint32_t builder_spec_constant(struct builder *builder, const struct type *scalar, uint64_t bits,
+                               uint32_t spec_id);
+void builder_decorate(struct builder *builder, struct operands target_and_decoration);
+
+// These add to the kernel being built.
+uint32_t builder_variable(struct builder *builder, const struct type *type);
+uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *type,
+                       struct operands operands);
+void builder_statement(struct builder *builder, SpvOp op, struct operands operands);
+// Wraps all that was added in a kernel. Parameters come last, so a body can make them as it goes.
+void builder_end_kernel(struct builder *builder, const char *name,
+                        const struct parameter *parameters, size_t count);

@@ -1,0 +1,87 @@
+#include "case/case.h"
+
+#include "case/legality.h"
+#include "case/spirv_tools.h"
+
+#include <assert.h>
+
+struct test_case *case_create(struct arena *arena, const struct module *module,
+                              const struct launch *launch, struct error *error)
+{
+    if (!spirv_validate(arena, module, error))
+        return NULL;
+    struct test_case *test = NEW(arena, struct test_case, 1);
+    *test = (struct test_case){
+        .module = *module, .types = types_of_module(arena, module, error), .launch = *launch};
+    const bool is_legal =
+        test->types && check_module(arena, test, error) && check_launch(test, error);
+    return is_legal ? test : NULL;
+}
+
+struct test_case *case_create_canonical(struct arena *arena, struct module *module,
+                                        const struct launch *launch, struct error *error)
+{
+    module_renumber(arena, module);
+    struct module parsed;
+    if (!spirv_parse(arena, module_encode(arena, module), &parsed, error))
+        return NULL;
+    return case_create(arena, &parsed, launch, error);
+}
+
+struct test_case *case_copy(struct arena *arena, const struct test_case *original)
+{
+    struct test_case *test = NEW(arena, struct test_case, 1);
+    test->module = module_copy(arena, &original->module);
+    module_index(arena, &test->module);
+    struct error error;
+    test->types = types_of_module(arena, &test->module, &error);
+    assert(test->types);
+    test->launch = launch_copy(arena, &original->launch);
+    test->notes = notes_copy(arena, &original->notes);
+    return test;
+}
+
+const struct type *case_type_of(const struct test_case *test, uint32_t id)
+{
+    const struct instruction *definition = module_definition(&test->module, id);
+    return definition ? test->types[definition->type] : NULL;
+}
+
+enum argument_kind parameter_kind(const struct test_case *test, const struct instruction *parameter)
+{
+    const struct type *type = test->types[parameter->type];
+    if (type->kind != TYPE_POINTER || type->storage == SpvStorageClassFunction)
+        return ARGUMENT_VALUE;
+    return type->storage == SpvStorageClassWorkgroup ? ARGUMENT_LOCAL : ARGUMENT_BUFFER;
+}
+
+const struct type *parameter_type(const struct test_case *test, const struct instruction *parameter)
+{
+    const struct type *type = test->types[parameter->type];
+    return type->kind == TYPE_POINTER ? type->element : type;
+}
+
+const struct type *case_argument_type(const struct test_case *test, const struct step *run,
+                                      size_t argument)
+{
+    return parameter_type(test,
+                          function_parameter(module_kernel(&test->module, run->kernel), argument));
+}
+
+const char *notes_find(const struct notes *notes, const char *key)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        if (same_string(notes->items[i].key, key))
+            return notes->items[i].value;
+    return NULL;
+}
+
+struct notes notes_copy(struct arena *arena, const struct notes *notes)
+{
+    struct notes copy = {0};
+    for (size_t i = 0; i < notes->count; i++)
+        APPEND(arena, copy,
+               (struct note){arena_strdup(arena, notes->items[i].key),
+                             arena_strdup(arena, notes->items[i].value)});
+    return copy;
+}

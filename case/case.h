@@ -1,0 +1,45 @@
+// A case is a module and its launch. Every `struct test_case` is legal: it has passed spirv-val
+// and spirvet's own checks. Whether it is free of undefined behaviour is the oracle's to say.
+#pragma once
+
+#include "case/launch.h"
+
+// A header line of the case file that does not affect the run, such as what was observed.
+struct note {
+    const char *key;
+    const char *value;
+};
+
+struct notes {
+    struct note *items;
+    size_t count, capacity;
+};
+
+struct test_case {
+    struct module module;
+    const struct type **types; // by id
+    struct launch launch;
+    struct notes notes;
+};
+
+// `module` must be indexed. The case shares its memory and the launch's.
+struct test_case *case_create(struct arena *arena, const struct module *module,
+                              const struct launch *launch, struct error *error);
+// As case_create(), after renumbering the ids of `module`, which need not be indexed.
+struct test_case *case_create_canonical(struct arena *arena, struct module *module,
+                                        const struct launch *launch, struct error *error);
+struct test_case *case_copy(struct arena *arena, const struct test_case *original);
+
+// The type of the value that an id names, or NULL.
+const struct type *case_type_of(const struct test_case *test, uint32_t id);
+// What a kernel parameter takes from the host: the kind, and the value's or the element's type.
+enum argument_kind parameter_kind(const struct test_case *test,
+                                  const struct instruction *parameter);
+const struct type *parameter_type(const struct test_case *test,
+                                  const struct instruction *parameter);
+const struct type *case_argument_type(const struct test_case *test, const struct step *run,
+                                      size_t argument);
+
+// The first value of a key, or NULL.
+const char *notes_find(const struct notes *notes, const char *key);
+struct notes notes_copy(struct arena *arena, const struct notes *notes);

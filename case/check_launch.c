@@ -1,0 +1,104 @@
+#include "case/legality.h"
+
+#include "case/limits.h"
+
+static bool check_set(const struct test_case *test, const struct step *set, struct error *error)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < test->module.code.count; i++) {
+        const struct instruction *constant = &test->module.code.items[i];
+        const struct decoration *spec_id =
+            module_decoration(&test->module, constant->id, SpvDecorationSpecId);
+        if (!is_scalar_spec_constant(constant->op) || !spec_id || spec_id->value != set->spec_id)
+            continue;
+        size = test->types[constant->type]->size;
+        if (size == set->spec_value.size)
+            return true;
+    }
+    if (size == 0)
+        return FAIL_AT(error, set->line, "the module has no SpecId %u", set->spec_id);
+    return FAIL_AT(error, set->line, "SpecId %u takes %zu bytes, not %zu", set->spec_id, size,
+                   set->spec_value.size);
+}
+
+static bool check_argument(const struct test_case *test, const struct argument *argument,
+                           const struct instruction *parameter, struct error *error)
+{
+    static const char *const forms[] = {[ARGUMENT_VALUE] = "a value",
+                                        [ARGUMENT_BUFFER] = "'buffer COUNT'",
+                                        [ARGUMENT_LOCAL] = "'local COUNT'"};
+    const struct type *type = parameter_type(test, parameter);
+    const enum argument_kind kind = parameter_kind(test, parameter);
+    if (!type->has_layout)
+        return FAIL(error, "spirvet cannot pass this type: it has no known layout");
+    if (argument->kind != kind)
+        return FAIL(error, "the kernel takes %s here", forms[kind]);
+    if (kind == ARGUMENT_VALUE)
+        return tree_fits(&argument->value, type, error);
+    if (argument->count == 0 || argument->count > MAX_OBJECT_BYTES / type->size)
+        return FAIL(error, "it must hold from one element up to the limit of %d bytes",
+                    MAX_OBJECT_BYTES);
+    if (argument->value.children.count > argument->count)
+        return FAIL(error, "%zu values are too many for %zu elements",
+                    argument->value.children.count, argument->count);
+    for (size_t i = 0; i < argument->value.children.count; i++)
+        if (!tree_fits(&argument->value.children.items[i], type, error))
+            return false;
+    return true;
+}
+
+static bool check_work_size(const struct step *run, struct error *error)
+{
+    size_t items = 1;
+    for (size_t d = 0; d < run->dimensions; d++) {
+        if (run->global[d] == 0 || run->global[d] > MAX_WORK_ITEMS / items)
+            return FAIL_AT(error, run->line, "a run takes from one work-item to the limit of %d",
+                           MAX_WORK_ITEMS);
+        items *= run->global[d];
+        if (run->local[0] && (!run->local[d] || run->global[d] % run->local[d] != 0))
+            return FAIL_AT(error, run->line, "the local size must divide the global size");
+    }
+    return true;
+}
+
+static bool check_run(const struct test_case *test, const struct step *run, size_t *total_bytes,
+                      struct error *error)
+{
+    const struct instruction *kernel = module_kernel(&test->module, run->kernel);
+    if (!kernel)
+        return FAIL_AT(error, run->line, "the module has no kernel \"%s\"", run->kernel);
+    if (run->arguments.count != function_parameter_count(kernel))
+        return FAIL_AT(error, run->line, "kernel \"%s\" takes %zu arguments, not %zu", run->kernel,
+                       function_parameter_count(kernel), run->arguments.count);
+    for (size_t a = 0; a < run->arguments.count; a++) {
+        const struct argument *argument = &run->arguments.items[a];
+        const struct instruction *parameter = function_parameter(kernel, a);
+        if (!check_argument(test, argument, parameter, error))
+            return FAIL_AT(error, argument->line, "argument %zu: %s", a, error->message);
+        *total_bytes += argument_size(argument, parameter_type(test, parameter));
+        if (*total_bytes > MAX_LAUNCH_BYTES)
+            return FAIL_AT(error, argument->line,
+                           "all arguments together are past the limit of %d bytes",
+                           MAX_LAUNCH_BYTES);
+    }
+    return check_work_size(run, error);
+}
+
+bool check_launch(const struct test_case *test, struct error *error)
+{
+    bool has_built = false;
+    bool has_run = false;
+    size_t total_bytes = 0;
+    for (size_t s = 0; s < test->launch.steps.count; s++) {
+        const struct step *step = &test->launch.steps.items[s];
+        has_built |= step->kind == STEP_BUILD;
+        has_run |= step->kind == STEP_RUN;
+        if (step->kind == STEP_SET && !check_set(test, step, error))
+            return false;
+        if (step->kind == STEP_RUN && !has_built)
+            return FAIL_AT(error, step->line, "a 'run:' needs a 'build:' before it");
+        if (step->kind == STEP_RUN && !check_run(test, step, &total_bytes, error))
+            return false;
+    }
+    return has_run || FAIL(error, "the launch has no 'run:' line");
+}

@@ -1,0 +1,186 @@
+// "Env" is the OpenCL SPIR-V Environment Specification.
+#include "case/legality.h"
+
+#include "case/spirv_tools.h"
+
+#define ILLEGAL(instruction, ...)                                                                  \
+    FAIL_AT(error, (instruction)->line, "illegal in OpenCL: " __VA_ARGS__)
+
+// Env, "Kernel Arguments". ByVal structs and arrays inside structs are allowed by convention.
+static bool check_parameter(const struct test_case *test, const struct instruction *parameter,
+                            struct error *error)
+{
+    const struct type *declared = test->types[parameter->type];
+    const struct type *type = parameter_type(test, parameter);
+    const bool is_by_value = module_is_by_value(&test->module, parameter->id);
+    if (declared->kind == TYPE_POINTER) {
+        const SpvStorageClass storage = declared->storage;
+        if (is_by_value && (storage != SpvStorageClassFunction || type->kind != TYPE_STRUCT))
+            return ILLEGAL(parameter, "a ByVal kernel parameter must point to a struct in "
+                                      "Function storage");
+        if (!is_by_value && storage != SpvStorageClassCrossWorkgroup &&
+            storage != SpvStorageClassWorkgroup && storage != SpvStorageClassUniformConstant)
+            return ILLEGAL(parameter, "a kernel's pointer parameter must be CrossWorkgroup, "
+                                      "Workgroup, UniformConstant or ByVal");
+    } else if (is_by_value) {
+        return ILLEGAL(parameter, "ByVal on a parameter that is no pointer");
+    } else if (type->kind == TYPE_ARRAY) {
+        return ILLEGAL(parameter, "a kernel parameter cannot be an array");
+    }
+    if (type_holds(type, TYPE_BOOL))
+        return ILLEGAL(parameter, "a kernel parameter cannot be or hold a bool");
+    return true;
+}
+
+static bool check_entry_point(const struct test_case *test, const struct instruction *entry,
+                              struct error *error)
+{
+    if (entry->operands[0] != SpvExecutionModelKernel)
+        return ILLEGAL(entry, "an entry point's execution model must be Kernel");
+    const struct instruction *function = module_definition(&test->module, entry->operands[1]);
+    const struct instruction *parameter = NULL;
+    for (size_t p = 0; (parameter = function_parameter(function, p)); p++)
+        if (!check_parameter(test, parameter, error))
+            return false;
+    return true;
+}
+
+// Env, "Built-in Variables".
+static bool check_built_in(const struct test_case *test, uint32_t id,
+                           const struct decoration *decoration, struct error *error)
+{
+    const struct type *pointer = case_type_of(test, id);
+    if (!pointer || pointer->kind != TYPE_POINTER)
+        return true;
+    const struct type *lane = type_lane(pointer->element);
+    const bool is_size = type_lane_count(pointer->element) == 3 ||
+                         decoration->value == SpvBuiltInGlobalLinearId ||
+                         decoration->value == SpvBuiltInLocalInvocationIndex;
+    const uint32_t bits = is_size ? test->module.address_bits : 32;
+    return (lane->kind == TYPE_INT && lane->bits == bits) ||
+           ILLEGAL(decoration->source, "this built-in must be made of %u-bit integers", bits);
+}
+
+static bool check_decorations(const struct test_case *test, const struct instruction *target,
+                              struct error *error)
+{
+    bool has_spec_id = false;
+    for (const struct decoration *d = test->module.decorations[target->id]; d; d = d->next) {
+        if (d->kind == SpvDecorationArrayStride || d->kind == SpvDecorationNoContraction)
+            return ILLEGAL(d->source, "ArrayStride and NoContraction are for shaders");
+        if (d->kind == SpvDecorationBuiltIn && !check_built_in(test, target->id, d, error))
+            return false;
+        if (d->kind != SpvDecorationSpecId || target->op == SpvOpDecorationGroup)
+            continue;
+        if (!is_scalar_spec_constant(target->op))
+            return ILLEGAL(d->source, "SpecId belongs on a scalar specialization constant");
+        if (has_spec_id)
+            return ILLEGAL(d->source, "one constant has two SpecIds");
+        has_spec_id = true;
+    }
+    return true;
+}
+
+static bool check_constituents(const struct test_case *test, const struct instruction *composite,
+                               struct error *error)
+{
+    for (uint32_t i = 0; i < composite->count; i++) {
+        const SpvOp op = module_definition(&test->module, composite->operands[i])->op;
+        if (is_scalar_spec_constant(op) || op == SpvOpSpecConstantComposite ||
+            op == SpvOpSpecConstantOp)
+            return FAIL_AT(error, composite->line,
+                           "invalid SPIR-V: OpConstantComposite holds a specialization constant");
+    }
+    return true;
+}
+
+// Env, "Validation Rules".
+static bool check_instruction(const struct test_case *test, const struct instruction *instruction,
+                              struct error *error)
+{
+    const uint32_t *operands = instruction->operands;
+    switch (instruction->op) {
+    case SpvOpMemoryModel:
+        return ((operands[0] == SpvAddressingModelPhysical32 ||
+                 operands[0] == SpvAddressingModelPhysical64) &&
+                operands[1] == SpvMemoryModelOpenCL) ||
+               ILLEGAL(instruction, "the memory model must be Physical32 or Physical64, OpenCL");
+    case SpvOpTypeInt:
+        return operands[1] == 0 || ILLEGAL(instruction, "OpTypeInt must have signedness 0");
+    case SpvOpMemberDecorate:
+        return operands[2] != SpvDecorationOffset || ILLEGAL(instruction, "Offset is for shaders");
+    case SpvOpEntryPoint:
+        return check_entry_point(test, instruction, error);
+    case SpvOpConstantComposite:
+        return check_constituents(test, instruction, error);
+    default:
+        return true;
+    }
+}
+
+// spirv-val checks the operand types of OpSpecConstantOp only from v2026.2, but it has always
+// checked the plain instructions. So validate a copy that also does each in a function.
+static bool check_spec_operations(struct arena *arena, const struct module *module,
+                                  struct error *error)
+{
+    size_t body = 0;
+    LIST(struct instruction) operations = {0};
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *instruction = &module->code.items[i];
+        if (instruction->op == SpvOpSpecConstantOp)
+            APPEND(arena, operations, instruction_operation(instruction));
+        if (!body && instruction->op == SpvOpReturn)
+            body = i;
+    }
+    if (operations.count == 0)
+        return true;
+    struct module copy = {.version = module->version, .bound = module->bound};
+    for (size_t i = 0; i < module->code.count; i++) {
+        for (size_t o = 0; body && i == body && o < operations.count; o++) {
+            operations.items[o].id = copy.bound++;
+            APPEND(arena, copy.code, operations.items[o]);
+        }
+        APPEND(arena, copy.code, module->code.items[i]);
+    }
+    return spirv_validate(arena, &copy, error);
+}
+
+enum visit { UNVISITED, ON_STACK, FINISHED };
+
+static bool check_recursion(const struct module *module, const struct instruction *function,
+                            enum visit *visits, size_t depth, struct error *error)
+{
+    const size_t deepest_calls = 1000;
+    if (visits[function->id] == ON_STACK)
+        return ILLEGAL(function, "this function calls itself, directly or not");
+    if (depth > deepest_calls)
+        return FAIL_AT(error, function->line, "calls nest deeper than the limit of %zu",
+                       deepest_calls);
+    if (visits[function->id] == FINISHED)
+        return true;
+    visits[function->id] = ON_STACK;
+    for (const struct instruction *next = function; next->op != SpvOpFunctionEnd; next++)
+        if (next->op == SpvOpFunctionCall &&
+            !check_recursion(module, module_definition(module, next->operands[0]), visits,
+                             depth + 1, error))
+            return false;
+    visits[function->id] = FINISHED;
+    return true;
+}
+
+bool check_module(struct arena *arena, const struct test_case *test, struct error *error)
+{
+    const struct module *module = &test->module;
+    enum visit *visits = NEW(arena, enum visit, module->bound);
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *instruction = &module->code.items[i];
+        if (!check_instruction(test, instruction, error) ||
+            !check_decorations(test, instruction, error))
+            return false;
+        if (instruction->op == SpvOpEntryPoint &&
+            !check_recursion(module, module_definition(module, instruction->operands[1]), visits, 0,
+                             error))
+            return false;
+    }
+    return check_spec_operations(arena, module, error);
+}

@@ -1,0 +1,22 @@
+// What a device can take, and whether a case stays within that.
+#pragma once
+
+#include "case/case.h"
+
+struct device_limits {
+    uint32_t il_versions; // bit N for SPIR-V 1.N
+    uint32_t address_bits;
+    bool has_int64, has_half, has_double, has_generic_pointers;
+    bool can_specialize; // clSetProgramSpecializationConstant came with OpenCL 2.2
+    uint64_t parameter_bytes;
+    uint64_t work_group_items;
+    uint64_t local_bytes;
+    uint64_t constant_bytes;
+    uint64_t constant_arguments;
+};
+
+// Why the device cannot take the case, or NULL if it can.
+const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
+                              const struct device_limits *limits);
+// "1.0 1.1 1.2", or "none".
+const char *il_versions_write(struct arena *arena, uint32_t il_versions);

@@ -1,0 +1,226 @@
+#include "case/module.h"
+
+static void decorate(struct arena *arena, struct module *module, uint32_t id,
+                     struct decoration decoration)
+{
+    decoration.next = module->decorations[id];
+    module->decorations[id] = arena_copy(arena, &decoration, sizeof decoration);
+}
+
+void module_index(struct arena *arena, struct module *module)
+{
+    module->definitions = NEW(arena, const struct instruction *, module->bound);
+    module->decorations = NEW(arena, const struct decoration *, module->bound);
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *instruction = &module->code.items[i];
+        const uint32_t *operands = instruction->operands;
+        if (instruction->id)
+            module->definitions[instruction->id] = instruction;
+        if (instruction->op == SpvOpMemoryModel)
+            module->address_bits = operands[0] == SpvAddressingModelPhysical32 ? 32 : 64;
+        if (instruction->op == SpvOpDecorate || instruction->op == SpvOpDecorateId)
+            decorate(arena, module, operands[0],
+                     (struct decoration){.kind = (SpvDecoration)operands[1],
+                                         .value = instruction->count > 2 ? operands[2] : 0,
+                                         .source = instruction});
+    }
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *group = &module->code.items[i];
+        if (group->op != SpvOpGroupDecorate)
+            continue;
+        for (const struct decoration *d = module->decorations[group->operands[0]]; d; d = d->next)
+            for (uint32_t target = 1; target < group->count; target++)
+                decorate(arena, module, group->operands[target], *d);
+    }
+}
+
+void module_encode_header(struct arena *arena, struct words *words, uint32_t version,
+                          uint32_t bound)
+{
+    // The generator word is the one that spirv-as writes, since drivers act on it.
+    const uint32_t spirv_as = 7U << 16;
+    const uint32_t header[HEADER_WORDS] = {SpvMagicNumber, version, spirv_as, bound, 0};
+    for (size_t i = 0; i < HEADER_WORDS; i++)
+        APPEND(arena, *words, header[i]);
+}
+
+void instruction_encode(struct arena *arena, struct words *words,
+                        const struct instruction *instruction)
+{
+    const uint32_t length =
+        1 + (instruction->type ? 1U : 0U) + (instruction->id ? 1U : 0U) + instruction->count;
+    APPEND(arena, *words, length << SpvWordCountShift | (uint32_t)instruction->op);
+    if (instruction->type)
+        APPEND(arena, *words, instruction->type);
+    if (instruction->id)
+        APPEND(arena, *words, instruction->id);
+    for (uint32_t i = 0; i < instruction->count; i++)
+        APPEND(arena, *words, instruction->operands[i]);
+}
+
+struct words module_encode(struct arena *arena, const struct module *module)
+{
+    struct words words = {0};
+    module_encode_header(arena, &words, module->version, module->bound);
+    for (size_t i = 0; i < module->code.count; i++)
+        if (!module->code.items[i].removed)
+            instruction_encode(arena, &words, &module->code.items[i]);
+    return words;
+}
+
+struct instruction instruction_copy(struct arena *arena, const struct instruction *instruction)
+{
+    struct instruction copy = *instruction;
+    copy.operands = arena_copy(arena, copy.operands, copy.count * sizeof(uint32_t));
+    copy.is_id = arena_copy(arena, copy.is_id, copy.count * sizeof(bool));
+    return copy;
+}
+
+struct module module_copy(struct arena *arena, const struct module *module)
+{
+    struct module copy = {.version = module->version, .bound = module->bound};
+    for (size_t i = 0; i < module->code.count; i++)
+        APPEND(arena, copy.code, instruction_copy(arena, &module->code.items[i]));
+    return copy;
+}
+
+static void renumber(uint32_t *id, uint32_t *numbers, uint32_t *next)
+{
+    if (*id && !numbers[*id])
+        numbers[*id] = (*next)++;
+    *id = numbers[*id];
+}
+
+void module_renumber(struct arena *arena, struct module *module)
+{
+    uint32_t *numbers = NEW(arena, uint32_t, module->bound);
+    uint32_t next = 1;
+    for (size_t i = 0; i < module->code.count; i++) {
+        struct instruction *instruction = &module->code.items[i];
+        if (instruction->removed)
+            continue;
+        renumber(&instruction->type, numbers, &next);
+        renumber(&instruction->id, numbers, &next);
+        for (uint32_t o = 0; o < instruction->count; o++)
+            if (instruction->is_id[o])
+                renumber(&instruction->operands[o], numbers, &next);
+    }
+    module->bound = next;
+}
+
+const struct instruction *module_definition(const struct module *module, uint32_t id)
+{
+    return id < module->bound ? module->definitions[id] : NULL;
+}
+
+const struct decoration *module_decoration(const struct module *module, uint32_t id,
+                                           SpvDecoration kind)
+{
+    const struct decoration *decoration = module->decorations[id];
+    while (decoration && decoration->kind != kind)
+        decoration = decoration->next;
+    return decoration;
+}
+
+bool module_is_by_value(const struct module *module, uint32_t parameter)
+{
+    for (const struct decoration *d = module->decorations[parameter]; d; d = d->next)
+        if (d->kind == SpvDecorationFuncParamAttr && d->value == SpvFunctionParameterAttributeByVal)
+            return true;
+    return false;
+}
+
+bool module_integer_constant(const struct module *module, uint32_t id, uint64_t *value)
+{
+    const struct instruction *constant = module_definition(module, id);
+    if (!constant || (constant->op != SpvOpConstant && constant->op != SpvOpConstantNull) ||
+        module_definition(module, constant->type)->op != SpvOpTypeInt)
+        return false;
+    *value = instruction_literal(constant);
+    return true;
+}
+
+const struct instruction *module_kernel(const struct module *module, const char *name)
+{
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *entry = &module->code.items[i];
+        if (entry->op == SpvOpEntryPoint && same_string(instruction_string(entry, 2), name))
+            return module_definition(module, entry->operands[1]);
+        if (entry->op == SpvOpFunction)
+            break;
+    }
+    return NULL;
+}
+
+const struct instruction *function_parameter(const struct instruction *function, size_t position)
+{
+    for (const struct instruction *next = function + 1;; next++) {
+        if (next->op == SpvOpLine || next->op == SpvOpNoLine)
+            continue;
+        if (next->op != SpvOpFunctionParameter)
+            return NULL;
+        if (position-- == 0)
+            return next;
+    }
+}
+
+size_t function_parameter_count(const struct instruction *function)
+{
+    size_t count = 0;
+    while (function_parameter(function, count))
+        count++;
+    return count;
+}
+
+const char *instruction_string(const struct instruction *instruction, uint32_t first_operand)
+{
+    return (const char *)&instruction->operands[first_operand];
+}
+
+uint64_t instruction_literal(const struct instruction *instruction)
+{
+    if (instruction->count == 0)
+        return instruction->op == SpvOpConstantTrue || instruction->op == SpvOpSpecConstantTrue;
+    const uint64_t high = instruction->count > 1 ? instruction->operands[1] : 0;
+    return high << 32 | instruction->operands[0];
+}
+
+bool is_scalar_spec_constant(SpvOp op)
+{
+    return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
+}
+
+bool instruction_indices(const struct instruction *instruction, uint32_t *base,
+                         uint32_t *first_index)
+{
+    switch (instruction->op) {
+    case SpvOpCompositeExtract:
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+        *base = 0;
+        *first_index = 1;
+        return true;
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+        *base = 0;
+        *first_index = 2;
+        return true;
+    case SpvOpCompositeInsert:
+        *base = 1;
+        *first_index = 2;
+        return true;
+    default:
+        return false;
+    }
+}
+
+struct instruction instruction_operation(const struct instruction *instruction)
+{
+    struct instruction operation = *instruction;
+    if (operation.op == SpvOpSpecConstantOp) {
+        operation.op = (SpvOp)*operation.operands++;
+        operation.is_id++;
+        operation.count--;
+    }
+    return operation;
+}

@@ -1,0 +1,100 @@
+#include "case/tree.h"
+
+#include "case/floats.h"
+#include "case/limits.h"
+#include "support/scan.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+struct tree tree_copy(struct arena *arena, const struct tree *tree)
+{
+    struct tree copy = {.bits = tree->bits};
+    for (size_t i = 0; i < tree->children.count; i++)
+        APPEND(arena, copy.children, tree_copy(arena, &tree->children.items[i]));
+    return copy;
+}
+
+struct tree tree_from_bytes(struct arena *arena, const struct type *type, const uint8_t *bytes)
+{
+    struct tree tree = {0};
+    if (!type_is_composite(type))
+        tree.bits = load_little_endian(bytes, type->size);
+    for (size_t i = 0; i < type->count; i++)
+        APPEND(arena, tree.children,
+               tree_from_bytes(arena, type_child(type, i), bytes + type_child_offset(type, i)));
+    return tree;
+}
+
+void tree_to_bytes(const struct tree *tree, const struct type *type, uint8_t *bytes)
+{
+    if (!type_is_composite(type))
+        store_little_endian(bytes, type->size, tree->bits);
+    for (size_t i = 0; i < type->count; i++)
+        tree_to_bytes(&tree->children.items[i], type_child(type, i),
+                      bytes + type_child_offset(type, i));
+}
+
+bool tree_fits(const struct tree *tree, const struct type *type, struct error *error)
+{
+    if (tree->children.count != type->count) {
+        struct arena arena = {0};
+        struct text name = text_new(&arena);
+        type_describe(&name, type);
+        if (type_is_composite(type))
+            error_set(error, 0, "%s takes %zu values in braces, not %zu", name.data, type->count,
+                      tree->children.count);
+        else
+            error_set(error, 0, "%s takes one number, without braces", name.data);
+        arena_free(&arena);
+        return false;
+    }
+    if (!type_is_composite(type) && truncate_bits(tree->bits, type->bits) != tree->bits)
+        return FAIL(error, "0x%" PRIx64 " does not fit in %u bits", tree->bits, type->bits);
+    for (size_t i = 0; i < type->count; i++)
+        if (!tree_fits(&tree->children.items[i], type_child(type, i), error))
+            return false;
+    return true;
+}
+
+static bool scan_subtree(struct arena *arena, const char **cursor, size_t depth, struct tree *tree,
+                         struct error *error)
+{
+    *tree = (struct tree){0};
+    if (!scan_literal(cursor, "{"))
+        return (strncasecmp(*cursor, "0x", 2) == 0 &&
+                scan_number(cursor, UINT64_MAX, &tree->bits)) ||
+               FAIL(error, "expected '{' or a number's bits such as 0x2a, at '%.20s'", *cursor);
+    if (depth > MAX_TYPE_DEPTH)
+        return FAIL(error, "braces nest deeper than the limit of %d", MAX_TYPE_DEPTH);
+    do {
+        struct tree child;
+        if (!scan_subtree(arena, cursor, depth + 1, &child, error))
+            return false;
+        APPEND(arena, tree->children, child);
+    } while (scan_literal(cursor, ","));
+    return scan_literal(cursor, "}") || FAIL(error, "expected ',' or '}' at '%.20s'", *cursor);
+}
+
+bool tree_scan(struct arena *arena, const char **cursor, struct tree *tree, struct error *error)
+{
+    return scan_subtree(arena, cursor, 0, tree, error);
+}
+
+void write_scalar(struct text *text, uint64_t bits, const struct type *type)
+{
+    text_add(text, "0x%0*" PRIx64, (int)(2 * type->size), bits);
+}
+
+void tree_write(struct text *text, const struct tree *tree, const struct type *type)
+{
+    if (!type_is_composite(type)) {
+        write_scalar(text, tree->bits, type);
+        return;
+    }
+    for (size_t i = 0; i < type->count; i++) {
+        text_add(text, "%s", i ? ", " : "{");
+        tree_write(text, &tree->children.items[i], type_child(type, i));
+    }
+    text_add(text, "}");
+}

@@ -1,0 +1,24 @@
+// A value as a tree of leaves. It holds no offsets: its bytes follow from a type, so they stay
+// right when the minimiser edits the type.
+#pragma once
+
+#include "case/types.h"
+
+// What fills the bytes that hold no value. Generated values avoid all three.
+enum { POISON_PADDING = 0xf5, POISON_UNWRITTEN = 0xee, POISON_GUARD = 0xfa };
+
+struct tree {
+    uint64_t bits; // of a leaf
+    LIST(struct tree) children;
+};
+
+struct tree tree_copy(struct arena *arena, const struct tree *tree);
+struct tree tree_from_bytes(struct arena *arena, const struct type *type, const uint8_t *bytes);
+// Writes the leaves and leaves the padding alone.
+void tree_to_bytes(const struct tree *tree, const struct type *type, uint8_t *bytes);
+bool tree_fits(const struct tree *tree, const struct type *type, struct error *error);
+
+// The text form is {0x12, {0x0034, 0x0056}}.
+bool tree_scan(struct arena *arena, const char **cursor, struct tree *tree, struct error *error);
+void tree_write(struct text *text, const struct tree *tree, const struct type *type);
+void write_scalar(struct text *text, uint64_t bits, const struct type *type);

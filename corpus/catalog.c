@@ -1,0 +1,253 @@
+// Reads and writes the run files, and folds them.
+#include "corpus/catalog.h"
+
+#include "case/case_file.h"
+#include "corpus/json.h"
+#include "support/files.h"
+
+#include <inttypes.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { RUN_FORMAT_VERSION = 1 };
+
+struct loader {
+    struct catalog *catalog;
+    struct arena arena;
+    json_t *positions; // of findings in the catalog, by what makes two the same
+    json_t *mentioned; // files
+    json_t *orphans;   // rows whose file is gone
+};
+
+const char *catalog_path(struct arena *arena, const struct catalog *catalog, const char *file)
+{
+    return arena_format(arena, "%s%s%s", catalog->folder,
+                        ends_with(catalog->folder, "/") ? "" : "/", file);
+}
+
+struct finding *catalog_add(struct catalog *catalog, const struct finding *finding)
+{
+    struct finding *copy = arena_copy(&catalog->arena, finding, sizeof *finding);
+    const char **const strings[] = {&copy->file,      &copy->target, &copy->driver,
+                                    &copy->driver_id, &copy->route,  &copy->signature};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        *strings[i] = arena_strdup(&catalog->arena, *strings[i]);
+    APPEND(&catalog->arena, catalog->findings, copy);
+    return copy;
+}
+
+static void warn(struct catalog *catalog, const char *path, const char *what)
+{
+    APPEND(&catalog->arena, catalog->warnings,
+           path ? arena_format(&catalog->arena, "%s: %s", path, what)
+                : arena_strdup(&catalog->arena, what));
+}
+
+static void fold_finding(struct loader *loader, const struct finding *finding)
+{
+    struct catalog *catalog = loader->catalog;
+    const char *key = arena_format(&loader->arena, "%s\n%s\n%s\n%s\n%d %" PRIx64 " %s",
+                                   finding->target, finding->driver_id, finding->route,
+                                   finding->signature, finding->is_minimised, finding->features,
+                                   finding->is_primary ? "" : finding->file);
+    const json_t *position = json_object_get(loader->positions, key);
+    if (position) {
+        struct finding *known = catalog->findings.items[json_integer_value(position)];
+        known->hits += finding->hits;
+        known->needs &= finding->needs;
+    } else {
+        json_object_set_new_nocheck(loader->positions, key,
+                                    json_integer((json_int_t)catalog->findings.count));
+        catalog_add(catalog, finding);
+    }
+}
+
+static void fold_tally(struct catalog *catalog, const struct tally *tally)
+{
+    size_t t = 0;
+    while (t < catalog->tallies.count &&
+           !same_string(catalog->tallies.items[t].target, tally->target))
+        t++;
+    if (t == catalog->tallies.count)
+        APPEND(&catalog->arena, catalog->tallies,
+               (struct tally){.target = arena_strdup(&catalog->arena, tally->target)});
+    struct tally *sum = &catalog->tallies.items[t];
+    sum->driver = arena_strdup(&catalog->arena, tally->driver);
+    sum->cases += tally->cases;
+    sum->failures += tally->failures;
+    sum->flaky += tally->flaky;
+    sum->skipped += tally->skipped;
+}
+
+static bool fold_run(struct loader *loader, const json_t *run)
+{
+    struct catalog *catalog = loader->catalog;
+    bool is_whole = json_is_array(json_object_get(run, "targets")) &&
+                    json_is_array(json_object_get(run, "findings"));
+    size_t index = 0;
+    json_t *row = NULL;
+    json_array_foreach (json_object_get(run, "targets"), index, row) {
+        struct tally tally;
+        if (tally_from_json(&loader->arena, row, &tally))
+            fold_tally(catalog, &tally);
+        else
+            is_whole = false;
+    }
+    json_array_foreach (json_object_get(run, "findings"), index, row) {
+        struct finding finding;
+        if (!finding_from_json(&loader->arena, row, &finding)) {
+            is_whole = false;
+        } else if (file_exists(catalog_path(&loader->arena, catalog, finding.file))) {
+            json_object_set_new(loader->mentioned, finding.file, json_true());
+            fold_finding(loader, &finding);
+        } else {
+            json_array_append(loader->orphans, row);
+        }
+    }
+    return is_whole;
+}
+
+static void load_run(struct loader *loader, const char *path)
+{
+    json_error_t error;
+    json_t *run = json_load_file(path, 0, &error);
+    if (!run)
+        warn(loader->catalog, path, error.text);
+    else if (json_integer_value(json_object_get(run, "format")) > RUN_FORMAT_VERSION)
+        warn(loader->catalog, path, "it needs a newer spirvet");
+    else if (!fold_run(loader, run))
+        warn(loader->catalog, path, "parts of it are not in a run file's format");
+    json_decref(run);
+}
+
+// A case that no run mentions, because it was copied in or its run was killed, speaks for itself.
+static void load_case(struct loader *loader, const char *path, const char *file)
+{
+    struct arena arena = {0};
+    struct error error;
+    const struct test_case *test = case_load(&arena, path, &error);
+    struct finding finding = {.file = file,
+                              .is_minimised = !starts_with(file, "queue/"),
+                              .is_primary = true,
+                              .hits = 1};
+    const char *outcome = NULL;
+    const char *class = NULL;
+    const struct {
+        const char *key;
+        const char **value;
+    } fields[] = {{"target", &finding.target},       {"driver", &finding.driver},
+                  {"driver-id", &finding.driver_id}, {"route", &finding.route},
+                  {"signature", &finding.signature}, {"outcome", &outcome},
+                  {"class", &class}};
+    bool is_finding = test != NULL;
+    for (size_t i = 0; i < COUNT_OF(fields) && is_finding; i++) {
+        const char *value = notes_find(&test->notes, fields[i].key);
+        is_finding = value != NULL;
+        *fields[i].value = printable(&arena, value ? value : "");
+    }
+    if (is_finding && outcome_parse(outcome, &finding.outcome) &&
+        class_parse(class, &finding.class)) {
+        finding.is_suspect = notes_find(&test->notes, "suspect") != NULL;
+        finding.features = finding.needs = case_features(test);
+        finding.instructions = test->module.code.count;
+        fold_finding(loader, &finding);
+    } else {
+        warn(loader->catalog, test ? path : NULL,
+             test ? "its header describes no finding" : error.message);
+    }
+    arena_free(&arena);
+}
+
+// The hits of a queued case that another run has minimised since.
+static void adopt_orphan(struct loader *loader, json_t *row)
+{
+    struct finding orphan;
+    finding_from_json(&loader->arena, row, &orphan);
+    for (size_t i = loader->catalog->findings.count; !orphan.is_minimised && i-- > 0;) {
+        struct finding *heir = loader->catalog->findings.items[i];
+        if (heir->is_primary && same_string(heir->target, orphan.target) &&
+            same_string(heir->driver_id, orphan.driver_id) &&
+            signature_covers(heir->signature, orphan.signature)) {
+            heir->hits += orphan.hits;
+            return;
+        }
+    }
+}
+
+static struct strings list_part(struct loader *loader, const char *part, const char *suffix)
+{
+    struct strings paths = {0};
+    struct error error;
+    const char *folder = catalog_path(&loader->arena, loader->catalog, part);
+    if (file_exists(folder) && !folder_list(&loader->arena, folder, suffix, &paths, &error))
+        warn(loader->catalog, NULL, error.message);
+    return paths;
+}
+
+void catalog_load(struct catalog *catalog, const char *folder)
+{
+    *catalog = (struct catalog){.folder = folder};
+    struct loader loader = {catalog, {0}, json_object(), json_object(), json_array()};
+    const struct strings runs = list_part(&loader, "runs", ".json");
+    for (size_t i = 0; i < runs.count; i++)
+        load_run(&loader, runs.items[i]);
+
+    static const char *const parts[] = {"findings", "queue"};
+    const size_t prefix_length = strlen(catalog_path(&loader.arena, catalog, ""));
+    for (size_t p = 0; p < COUNT_OF(parts); p++) {
+        const struct strings cases = list_part(&loader, parts[p], ".spvasm");
+        for (size_t i = 0; i < cases.count; i++)
+            if (!json_object_get(loader.mentioned, cases.items[i] + prefix_length))
+                load_case(&loader, cases.items[i], cases.items[i] + prefix_length);
+    }
+    for (size_t i = 0; i < json_array_size(loader.orphans); i++)
+        adopt_orphan(&loader, json_array_get(loader.orphans, i));
+    json_decref(loader.positions);
+    json_decref(loader.mentioned);
+    json_decref(loader.orphans);
+    arena_free(&loader.arena);
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    arena_free(&catalog->arena);
+}
+
+bool catalog_begin_run(struct catalog *catalog, struct error *error)
+{
+    struct arena *arena = &catalog->arena;
+    char started[32] = "";
+    const time_t now = time(NULL);
+    strftime(started, sizeof started, "%Y%m%dT%H%M%SZ", gmtime_r(&now, &(struct tm){0}));
+    uint64_t unique = 0;
+    if (getentropy(&unique, sizeof unique) != 0)
+        return FAIL(error, "the system gives no random numbers");
+    catalog->run_file = catalog_path(
+        arena, catalog, arena_format(arena, "runs/%s-%016" PRIx64 ".json", started, unique));
+    return folder_create(catalog->folder, error) &&
+           folder_create(catalog_path(arena, catalog, "findings"), error) &&
+           folder_create(catalog_path(arena, catalog, "queue"), error) &&
+           folder_create(catalog_path(arena, catalog, "runs"), error) &&
+           catalog_save_run(catalog, NULL, 0, error);
+}
+
+bool catalog_save_run(const struct catalog *catalog, const struct tally *tallies, size_t count,
+                      struct error *error)
+{
+    json_t *targets = json_array();
+    for (size_t t = 0; t < count; t++)
+        json_array_append_new(targets, tally_to_json(&tallies[t]));
+    json_t *findings = json_array();
+    for (size_t i = 0; i < catalog->findings.count; i++) {
+        struct finding own = *catalog->findings.items[i];
+        own.hits = own.own_hits;
+        if (own.is_own)
+            json_array_append_new(findings, finding_to_json(&own));
+    }
+    struct arena arena = {0};
+    const char *text = json_write(&arena, json_pack("{s:i, s:o, s:o}", "format", RUN_FORMAT_VERSION,
+                                                    "targets", targets, "findings", findings));
+    const bool is_saved = file_write(catalog->run_file, text, strlen(text), error);
+    arena_free(&arena);
+    return is_saved;
+}

@@ -1,0 +1,93 @@
+#include "corpus/evidence.h"
+
+#include "case/case_file.h"
+#include "oracle/explain.h"
+
+enum { LOG_LINES = 16 };
+
+static struct evidence gather(struct arena *arena, const struct targets *targets, size_t accused,
+                              const struct test_case *test, const struct verdict *first,
+                              const char *signature, struct run_options options)
+{
+    struct error error;
+    struct evidence evidence = {.test = case_parse(arena, case_write(arena, test), &error),
+                                .targets = targets,
+                                .accused = accused};
+    if (!evidence.test) {
+        evidence.verdict.outcome = OUTCOME_SKIP;
+        evidence.verdict.execution = execution_skipped(
+            arena_format(arena, "the case does not survive being written: %s", error.message));
+        return evidence;
+    }
+    // The final header will move every line, so explanations must not cite them.
+    for (size_t i = 0; i < evidence.test->module.code.count; i++)
+        evidence.test->module.code.items[i].line = 0;
+    evidence.reference = reference_run(arena, evidence.test);
+    reference_annotate(arena, &evidence.reference, evidence.test);
+
+    const struct trial trial = {arena, evidence.test, &evidence.reference, options};
+    struct target *target = targets->items[accused];
+    evidence.verdict = first ? trial_confirm(&trial, target, first) : trial_afresh(&trial, target);
+    const bool has_repeated = first ? outcome_is_failure(evidence.verdict.outcome) &&
+                                          evidence.verdict.outcome != OUTCOME_FLAKY
+                                    : verdict_shows(&evidence.verdict, signature);
+    if (has_repeated) {
+        evidence.results = trial_everywhere(&trial, targets, target, &evidence.verdict);
+        evidence.verdict = evidence.results[accused].verdict;
+    }
+    return evidence;
+}
+
+struct evidence evidence_confirm(struct arena *arena, const struct targets *targets, size_t accused,
+                                 const struct test_case *test, const struct verdict *first,
+                                 struct run_options options)
+{
+    return gather(arena, targets, accused, test, first, NULL, options);
+}
+
+struct evidence evidence_reproduce(struct arena *arena, const struct targets *targets,
+                                   size_t accused, const struct test_case *test,
+                                   const char *signature, struct run_options options)
+{
+    return gather(arena, targets, accused, test, NULL, signature, options);
+}
+
+const char *evidence_write(struct arena *arena, const struct evidence *evidence,
+                           const char *signature)
+{
+    const char *origin = notes_find(&evidence->test->notes, "origin");
+    const struct targets *targets = evidence->targets;
+    const struct target *target = targets->items[evidence->accused];
+    const struct verdict *verdict = &evidence->verdict;
+    struct text elsewhere = text_new(arena);
+    for (size_t t = 0; t < targets->count; t++)
+        if (t != evidence->accused && !targets->items[t]->problem)
+            text_add(&elsewhere, "%s: %s\n", targets->items[t]->name,
+                     verdict_summary(arena, &evidence->results[t].verdict));
+
+    const struct note notes[] = {
+        {"origin", origin ? origin : ""},
+        {"target", target->name},
+        {"driver", target_describe(arena, target)},
+        {"driver-id", target->driver_id},
+        {"host", target->device.host},
+        {"route", ROUTE_IL},
+        {"outcome", outcome_name(verdict->outcome)},
+        {"class", class_name(verdict->class)},
+        {"suspect", verdict->is_suspect ? "yes" : ""},
+        {"signature", signature},
+        {"features", features_write(arena, case_features(evidence->test))},
+        {"seen", explain(arena, evidence->test, &evidence->reference, evidence->results,
+                         targets->count, evidence->accused, signature)},
+        {"log", explain_logs(arena, &verdict->execution, LOG_LINES)},
+        {"elsewhere", elsewhere.data},
+    };
+    struct test_case test = *evidence->test;
+    test.notes = (struct notes){0};
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        APPEND(arena, test.notes, notes[i]);
+    for (size_t i = 0; i < evidence->test->notes.count; i++)
+        if (same_string(evidence->test->notes.items[i].key, "note"))
+            APPEND(arena, test.notes, evidence->test->notes.items[i]);
+    return case_write(arena, &test);
+}

@@ -1,0 +1,26 @@
+// A failure as it gets written down: replayed from its text in a fresh worker, and tried on every
+// other target.
+#pragma once
+
+#include "corpus/trial.h"
+
+struct evidence {
+    struct test_case *test; // as read back from its text
+    struct reference reference;
+    const struct targets *targets;
+    size_t accused; // among the targets
+    struct verdict verdict;
+    struct result *results; // NULL unless the failure repeated
+};
+
+// For a failure that has been seen once, as `first`.
+struct evidence evidence_confirm(struct arena *arena, const struct targets *targets, size_t accused,
+                                 const struct test_case *test, const struct verdict *first,
+                                 struct run_options options);
+// For a case that must fail with a known signature.
+struct evidence evidence_reproduce(struct arena *arena, const struct targets *targets,
+                                   size_t accused, const struct test_case *test,
+                                   const char *signature, struct run_options options);
+// The case file for one of the failure's signatures.
+const char *evidence_write(struct arena *arena, const struct evidence *evidence,
+                           const char *signature);

@@ -1,0 +1,152 @@
+// Passes over instructions and constants.
+#include "corpus/minimizer/draft.h"
+
+static bool is_structural(SpvOp op)
+{
+    return op == SpvOpFunctionParameter || op == SpvOpFunctionEnd || op == SpvOpLabel ||
+           op == SpvOpBranch || op == SpvOpBranchConditional || op == SpvOpSwitch ||
+           op == SpvOpReturn || op == SpvOpReturnValue || op == SpvOpUnreachable;
+}
+
+// Stores, and whatever nothing uses.
+void drop_statements(struct draft *draft)
+{
+    bool in_functions = false;
+    FOR_EACH_INSTRUCTION (next, draft) {
+        in_functions |= next->op == SpvOpFunction;
+        const bool is_root = next->id ? !draft->uses[next->id] : in_functions;
+        if (!is_root || is_structural(next->op) || !draft_takes(draft))
+            continue;
+        draft_edit(draft, next)->removed = true;
+        for (const struct instruction *inner = next;
+             next->op == SpvOpFunction && inner->op != SpvOpFunctionEnd;)
+            draft_edit(draft, ++inner)->removed = true;
+    }
+}
+
+// Replaces a result with an operand of its own type.
+void bypass_instructions(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (next, draft) {
+        if (!next->type || next->op == SpvOpFunction)
+            continue;
+        for (uint32_t i = 0; i < next->count; i++) {
+            const struct instruction *operand =
+                next->is_id[i] ? module_definition(&draft->test->module, next->operands[i]) : NULL;
+            if (operand && operand->type == next->type && operand->op != SpvOpFunction &&
+                draft_takes(draft))
+                draft_replace(draft, next->id, operand->id);
+        }
+    }
+}
+
+// The constant indices that lead from a variable to a pointer, behind a first word left free.
+static bool path_from(struct draft *draft, uint32_t variable, uint32_t pointer, struct words *path)
+{
+    const struct module *module = &draft->test->module;
+    if (pointer == variable) {
+        APPEND(draft->arena, *path, 0);
+        return true;
+    }
+    const struct instruction *chain = module_definition(module, pointer);
+    uint32_t base = 0;
+    uint32_t first = 0;
+    if (chain->op == SpvOpCompositeExtract || !instruction_indices(chain, &base, &first) ||
+        !path_from(draft, variable, chain->operands[base], path))
+        return false;
+    for (uint32_t i = 1; i < chain->count; i++) {
+        uint64_t index = 0;
+        if (!module_integer_constant(module, chain->operands[i], &index))
+            return false;
+        if (i >= first)
+            APPEND(draft->arena, *path, (uint32_t)index);
+    }
+    return true;
+}
+
+static void promote(struct draft *draft, const struct instruction *store)
+{
+    draft_edit(draft, store)->removed = true;
+    FOR_EACH_INSTRUCTION (load, draft) {
+        struct words path = {0};
+        if (load->op != SpvOpLoad || !path_from(draft, store->operands[0], load->operands[0], &path))
+            continue;
+        if (path.count == 1) {
+            draft_replace(draft, load->id, store->operands[1]);
+            continue;
+        }
+        struct instruction *extract = draft_edit(draft, load);
+        extract->op = SpvOpCompositeExtract;
+        extract->count = (uint32_t)path.count;
+        extract->operands = path.items;
+        extract->operands[0] = store->operands[1];
+        extract->is_id = NEW(draft->arena, bool, path.count);
+        extract->is_id[0] = true;
+    }
+}
+
+// Reads a value that was stored to a variable directly, not from the variable.
+void promote_variables(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (store, draft)
+        if (store->op == SpvOpStore &&
+            module_definition(&draft->test->module, store->operands[0])->op == SpvOpVariable &&
+            draft_takes(draft))
+            promote(draft, store);
+}
+
+// Takes a member straight from what its composite was made of.
+void fold_extracts(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (extract, draft) {
+        if (extract->op != SpvOpCompositeExtract || extract->count < 2)
+            continue;
+        const struct instruction *whole =
+            module_definition(&draft->test->module, extract->operands[0]);
+        if (!is_construction(whole, draft->test->types[whole->type]) || !draft_takes(draft))
+            continue;
+        const uint32_t member = whole->operands[extract->operands[1]];
+        if (extract->count == 2) {
+            draft_replace(draft, extract->id, member);
+        } else {
+            draft_edit(draft, extract)->operands[0] = member;
+            instruction_remove_operand(draft_edit(draft, extract), 1);
+        }
+    }
+}
+
+static void make_plain(struct draft *draft, const struct instruction *constant, SpvOp op)
+{
+    draft_edit(draft, constant)->op = op;
+    const struct decoration *spec_id =
+        module_decoration(&draft->test->module, constant->id, SpvDecorationSpecId);
+    if (spec_id)
+        draft_edit(draft, spec_id->source)->removed = true;
+}
+
+// Specialization constants become plain ones; OpUndef becomes null, and a null scalar becomes 0.
+void simplify_constants(struct draft *draft)
+{
+    static const SpvOp plainer[][2] = {{SpvOpSpecConstant, SpvOpConstant},
+                                       {SpvOpSpecConstantTrue, SpvOpConstantTrue},
+                                       {SpvOpSpecConstantFalse, SpvOpConstantFalse},
+                                       {SpvOpSpecConstantComposite, SpvOpConstantComposite},
+                                       {SpvOpUndef, SpvOpConstantNull}};
+    FOR_EACH_INSTRUCTION (constant, draft) {
+        for (size_t i = 0; i < COUNT_OF(plainer); i++)
+            if (constant->op == plainer[i][0] && draft_takes(draft))
+                make_plain(draft, constant, plainer[i][1]);
+        const struct type *type = draft->test->types[constant->type];
+        if (constant->op != SpvOpConstantNull || type->kind == TYPE_POINTER ||
+            type_is_composite(type) || !draft_takes(draft))
+            continue;
+        make_plain(draft, constant, type->kind == TYPE_BOOL ? SpvOpConstantFalse : SpvOpConstant);
+        if (type->kind != TYPE_BOOL)
+            draft_set_literal(draft, draft_edit(draft, constant), type->bits, 0);
+    }
+}
+
+void merge_duplicates(struct draft *draft)
+{
+    draft->merges = draft_takes(draft);
+}

@@ -1,0 +1,68 @@
+#include "corpus/trial.h"
+
+static const double confirming_timeout_factor = 3;
+
+struct verdict trial_once(const struct trial *trial, struct target *target)
+{
+    return judge(trial->arena, trial->test, trial->reference,
+                 target_run(trial->arena, target, trial->test, trial->options));
+}
+
+struct verdict trial_afresh(const struct trial *trial, struct target *target)
+{
+    struct trial fresh = *trial;
+    fresh.options.is_fresh = true;
+    fresh.options.limits.timeout *= confirming_timeout_factor;
+    return trial_once(&fresh, target);
+}
+
+// Leaves `again` with the signatures that both show. False if there are none.
+static bool keep_repeated(struct arena *arena, const struct verdict *first, struct verdict *again)
+{
+    struct strings repeated = {0};
+    for (size_t i = 0; i < again->signatures.count; i++)
+        if (verdict_shows(first, again->signatures.items[i]))
+            APPEND(arena, repeated, again->signatures.items[i]);
+    // A driver that corrupts its memory dies in the same call, but not always in the same code.
+    const char *place = failure_place(arena, &again->execution);
+    if (repeated.count == 0 && outcome_is_failure(again->execution.outcome) &&
+        verdict_shows(first, place))
+        APPEND(arena, repeated, place);
+    if (repeated.count > 0)
+        again->signatures = repeated;
+    return repeated.count > 0;
+}
+
+struct verdict trial_confirm(const struct trial *trial, struct target *target,
+                             const struct verdict *first)
+{
+    // If a fresh worker fails in another way, that way gets its own second chance.
+    struct verdict previous = *first;
+    for (int attempt = 0; attempt < 2 && outcome_is_failure(previous.outcome); attempt++) {
+        struct verdict again = trial_afresh(trial, target);
+        if (again.outcome == OUTCOME_SKIP || keep_repeated(trial->arena, &previous, &again))
+            return again;
+        previous = again;
+    }
+    struct verdict flaky = *first;
+    flaky.outcome = OUTCOME_FLAKY;
+    flaky.remark = previous.outcome == OUTCOME_PASS ? "it passed in a fresh worker"
+                                                    : "it failed in other ways in fresh workers";
+    return flaky;
+}
+
+struct result *trial_everywhere(const struct trial *trial, const struct targets *targets,
+                                const struct target *known, const struct verdict *known_verdict)
+{
+    struct result *results = NEW(trial->arena, struct result, targets->count);
+    for (size_t t = 0; t < targets->count; t++) {
+        struct target *target = targets->items[t];
+        struct verdict verdict = target == known ? *known_verdict : trial_once(trial, target);
+        if (target != known && outcome_is_failure(verdict.outcome) && !trial->options.debugger)
+            verdict = trial_confirm(trial, target, &verdict);
+        results[t] = (struct result){target->name, target->device.vendor ? target->device.vendor : "",
+                                     verdict};
+    }
+    compare_targets(trial->arena, trial->test, trial->reference, results, targets->count);
+    return results;
+}

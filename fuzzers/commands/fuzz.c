@@ -1,0 +1,96 @@
+#include "corpus/report.h"
+#include "fuzzers/campaign.h"
+#include "fuzzers/commands/options.h"
+#include "fuzzers/console.h"
+#include "support/clock.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// Random, so that a second run covers new ground. Shards must agree, so they start at 0.
+static uint64_t first_seed(const struct options *options)
+{
+    uint64_t seed = options->seed;
+    if (!options->has_seed && options->shards == 1 && getentropy(&seed, sizeof seed) == 0)
+        seed >>= 24;
+    return seed + options->shard;
+}
+
+static enum status conclude(struct arena *arena, const struct options *options,
+                            const struct campaign *campaign)
+{
+    uint64_t cases = 0;
+    double fuzzing = 0;
+    double minimising = 0;
+    for (size_t l = 0; l < campaign->lanes.count; l++) {
+        cases += campaign->tallies[l].cases;
+        fuzzing += campaign->lanes.items[l].fuzzing.seconds;
+        minimising += campaign->lanes.items[l].minimising.seconds;
+    }
+    console_say("Workers spent %.1f s fuzzing and %.1f s minimising.", fuzzing, minimising);
+    if (!campaign->settings.only_minimises)
+        printf("\n%s", report_tallies(arena, campaign->tallies, campaign->lanes.count));
+    fputs(report_text(arena, campaign->catalog, replay_command_line(arena, options)), stdout);
+    if (campaign->settings.only_minimises)
+        return STATUS_OK;
+    if (cases == 0) {
+        console_say("spirvet: no case ran to its end, so nothing was tested");
+        return STATUS_UNTESTED;
+    }
+    return campaign->has_accusation ? STATUS_FINDINGS : STATUS_OK;
+}
+
+enum status run_campaign(struct arena *arena, const struct options *options, bool only_minimises)
+{
+    struct targets targets;
+    struct error error;
+    if (!open_targets(arena, options->targets_file, &options->target_names, &targets, &error))
+        return bad_input(&error);
+    mention_unusable(&targets);
+    if (!targets_any_usable(&targets))
+        return advise_no_device();
+
+    const struct campaign_settings settings = {.seconds = options->seconds,
+                                               .cases = only_minimises ? 0 : options->cases,
+                                               .first_seed = first_seed(options),
+                                               .seed_stride = options->shards,
+                                               .profile = options->profile,
+                                               .jobs = options_jobs(options, &targets),
+                                               .timeout = options->timeout,
+                                               .only_minimises = only_minimises};
+    struct catalog catalog;
+    catalog_load(&catalog, options_corpus(options));
+    mention_warnings(&catalog);
+    for (size_t t = 0; t < targets.count; t++)
+        if (!targets.items[t]->problem)
+            console_say("%s: %s", targets.items[t]->name, target_describe(arena, targets.items[t]));
+    if (!only_minimises)
+        console_say("Fuzzing from seed %" PRIu64 " with %zu jobs. Control-C stops.",
+                    settings.first_seed, settings.jobs);
+
+    stop_on_signals();
+    struct campaign campaign;
+    const bool has_run = campaign_run(&campaign, settings, &targets, &catalog);
+    targets_close(&targets);
+    const enum status status =
+        has_run ? conclude(arena, options, &campaign) : bad_input(&campaign.error);
+    campaign_free(&campaign);
+    catalog_free(&catalog);
+    return status;
+}
+
+static enum status run(struct arena *arena, const struct options *options)
+{
+    return run_campaign(arena, options, false);
+}
+
+const struct command fuzz_command = {
+    .name = "fuzz",
+    .usage = "[--time 60s] [--cases N] [--seed N] [--corpus DIR]",
+    .summary = "Run generated cases on every target, and minimise what fails.\n"
+               "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
+               "random unless --seed or --shard is given.",
+    .options = "targets target jobs timeout seed profile time cases shard corpus ",
+    .run = run,
+};

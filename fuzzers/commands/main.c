@@ -1,0 +1,68 @@
+#include "fuzzers/commands/options.h"
+#include "fuzzers/console.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static const struct command *const commands[] = {
+    &targets_command, &gen_command, &fuzz_command, &replay_command, &minimize_command,
+    &report_command};
+
+static void print_usage(FILE *stream)
+{
+    fputs("spirvet finds bugs in how OpenCL drivers consume SPIR-V.\n\n", stream);
+    for (size_t c = 0; c < COUNT_OF(commands); c++)
+        fprintf(stream, "  spirvet %-8s  %.*s\n", commands[c]->name,
+                (int)strcspn(commands[c]->summary, "\n"), commands[c]->summary);
+    fputs("\n'spirvet COMMAND --help' lists a command's options.\n"
+          "Exit status: 0 nothing found, 1 findings, 2 bad usage or input, 125 nothing tested.\n",
+          stream);
+}
+
+static enum status run(struct arena *arena, int argc, char **argv)
+{
+    if (argc < 2) {
+        console_say("spirvet: a command is missing");
+        print_usage(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (same_string(argv[1], "--help") || same_string(argv[1], "-h") ||
+        same_string(argv[1], "help")) {
+        print_usage(stdout);
+        return STATUS_OK;
+    }
+    if (same_string(argv[1], "--version")) {
+        puts("spirvet " SPIRVET_VERSION);
+        return STATUS_OK;
+    }
+    const char *name = same_string(argv[1], "minimise") ? "minimize" : argv[1];
+    for (size_t c = 0; c < COUNT_OF(commands); c++) {
+        if (!same_string(name, commands[c]->name))
+            continue;
+        struct options options;
+        struct error error;
+        if (!options_parse(arena, commands[c], argc - 1, argv + 1, &options, &error)) {
+            console_say("spirvet: %s; see 'spirvet %s --help'", error.message, name);
+            return STATUS_BAD_INPUT;
+        }
+        options.program = argv[0];
+        if (!options.help)
+            return commands[c]->run(arena, &options);
+        command_print_help(commands[c]);
+        return STATUS_OK;
+    }
+    console_say("spirvet: there is no command '%s'; see 'spirvet --help'", name);
+    return STATUS_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    struct arena arena = {0};
+    enum status status = run(&arena, argc, argv);
+    arena_free(&arena);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        console_say("spirvet: cannot write to standard output: %s", strerror(errno));
+        status = STATUS_BAD_INPUT;
+    }
+    return (int)status;
+}

@@ -1,0 +1,258 @@
+#include "fuzzers/commands/options.h"
+
+#include "case/case_file.h"
+#include "case/legality.h"
+#include "support/scan.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <math.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_JOBS = 1024 };
+
+enum option_id {
+    OPTION_TARGETS,
+    OPTION_TARGET,
+    OPTION_JOBS,
+    OPTION_TIMEOUT,
+    OPTION_SEED,
+    OPTION_COUNT,
+    OPTION_PROFILE,
+    OPTION_MASK,
+    OPTION_TIME,
+    OPTION_CASES,
+    OPTION_SHARD,
+    OPTION_CORPUS,
+    OPTION_SPEC,
+    OPTION_CHOICES,
+    OPTION_DEBUG,
+    OPTION_OUTPUT,
+    OPTION_JSON,
+    OPTION_HELP,
+};
+
+static const struct description {
+    const char *name;
+    const char *value; // "" for none; in brackets if optional
+    const char *help;
+} descriptions[] = {
+    [OPTION_TARGETS] = {"targets", " FILE", "take targets from FILE, not from what is installed"},
+    [OPTION_TARGET] = {"target", " NAME", "use only this target; repeatable"},
+    [OPTION_JOBS] = {"jobs", " N", "cases to run at once (default: by processors and targets)"},
+    [OPTION_TIMEOUT] = {"timeout", " TIME", "when an OpenCL call counts as hung (default: 10s)"},
+    [OPTION_SEED] = {"seed", " N", "the first seed"},
+    [OPTION_COUNT] = {"count", " N", "how many cases (default: 1)"},
+    [OPTION_PROFILE] = {"profile", " P", "all (the default), structs or spec-constants"},
+    [OPTION_MASK] = {"mask", " MASK", "features and limits, as in a case file's origin line"},
+    [OPTION_TIME] = {"time", " TIME", "stop after TIME, such as 90s, 5m, 2h or 7d"},
+    [OPTION_CASES] = {"cases", " N", "stop after N cases on each target"},
+    [OPTION_SHARD] = {"shard", " I/N", "take every Nth seed, from the Ith; I counts from 0"},
+    [OPTION_CORPUS] = {"corpus", " DIR", "the corpus folder (default: spirvet-corpus)"},
+    [OPTION_SPEC] = {"spec", " ID=HEX", "set a SpecId to bytes in memory order; repeatable"},
+    [OPTION_CHOICES] = {"choices", " FILE", "run what a libFuzzer artifact generates; repeatable"},
+    [OPTION_DEBUG] = {"debug", "[=COMMAND]",
+                      "one foreground worker with no time-out, behind COMMAND"},
+    [OPTION_OUTPUT] = {"output", " PATH", "where to write; also -o"},
+    [OPTION_JSON] = {"json", "", "print JSON"},
+    [OPTION_HELP] = {"help", "", "print this help"},
+};
+
+static bool has_option(const struct command *command, size_t id)
+{
+    const char *name = descriptions[id].name;
+    for (const char *next = command->options; *next; next += strcspn(next, " ") + 1)
+        if (starts_with(next, name) && next[strlen(name)] == ' ')
+            return true;
+    return id == OPTION_HELP;
+}
+
+void command_print_help(const struct command *command)
+{
+    printf("usage: spirvet %s %s\n\n%s\n\n", command->name, command->usage, command->summary);
+    for (size_t id = 0; id < COUNT_OF(descriptions); id++) {
+        const struct description *option = &descriptions[id];
+        if (has_option(command, id))
+            printf("  --%s%-*s %s\n", option->name, 17 - (int)strlen(option->name), option->value,
+                   option->help);
+    }
+}
+
+static bool parse_duration(const char *text, double *seconds, struct error *error)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+    char *unit = NULL;
+    const double number = strtod(text, &unit);
+    for (size_t u = 0; u < COUNT_OF(units) && number > 0 && isfinite(number); u++) {
+        if (isdigit((unsigned char)*text) && same_string(unit, units[u].name)) {
+            *seconds = number * units[u].seconds;
+            return true;
+        }
+    }
+    return FAIL(error, "expected a time above 0, such as 90s, 5m, 2h or 7d");
+}
+
+static bool parse_count(const char *text, uint64_t most, uint64_t *count, struct error *error)
+{
+    return (parse_number(text, most, count) && *count > 0) ||
+           FAIL(error, "expected a whole number from 1 to %llu", (unsigned long long)most);
+}
+
+static bool parse_shard(const char *text, struct options *options, struct error *error)
+{
+    return (scan_number(&text, UINT32_MAX, &options->shard) && scan_literal(&text, "/") &&
+            parse_number(text, UINT32_MAX, &options->shards) && options->shard < options->shards) ||
+           FAIL(error, "expected I/N with I from 0 to N-1, such as 0/4");
+}
+
+static bool parse_path(const char *text, const char **path, struct error *error)
+{
+    *path = text;
+    return *text || FAIL(error, "expected a path");
+}
+
+static bool apply(struct arena *arena, enum option_id id, const char *value,
+                  struct options *options, struct error *error)
+{
+    struct step set;
+    struct strings *debugger = NULL;
+    switch (id) {
+    case OPTION_TARGETS:
+        return parse_path(value, &options->targets_file, error);
+    case OPTION_TARGET:
+        APPEND(arena, options->target_names, value);
+        return true;
+    case OPTION_JOBS:
+        return parse_count(value, MOST_JOBS, &options->jobs, error);
+    case OPTION_TIMEOUT:
+        return parse_duration(value, &options->timeout, error);
+    case OPTION_SEED:
+        options->has_seed = true;
+        return parse_number(value, UINT64_MAX, &options->seed) ||
+               FAIL(error, "expected a whole number of up to 64 bits");
+    case OPTION_COUNT:
+        return parse_count(value, UINT32_MAX, &options->count, error);
+    case OPTION_PROFILE:
+        return profile_features(value, &options->profile, error);
+    case OPTION_MASK:
+        return mask_parse(value, &options->mask, error);
+    case OPTION_TIME:
+        return parse_duration(value, &options->seconds, error);
+    case OPTION_CASES:
+        return parse_count(value, INT64_MAX, &options->cases, error);
+    case OPTION_SHARD:
+        return parse_shard(value, options, error);
+    case OPTION_CORPUS:
+        return parse_path(value, &options->corpus, error);
+    case OPTION_SPEC:
+        if (!parse_set_step(arena, value, &set, error))
+            return false;
+        APPEND(arena, options->sets.steps, set);
+        return true;
+    case OPTION_CHOICES:
+        APPEND(arena, options->choices, value);
+        return true;
+    case OPTION_DEBUG:
+        options->debugger = debugger = NEW(arena, struct strings, 1);
+        return split_words(arena, value, debugger, error);
+    case OPTION_OUTPUT:
+        return parse_path(value, &options->output, error);
+    case OPTION_JSON:
+        return options->json = true;
+    case OPTION_HELP:
+        return options->help = true;
+    }
+    return false;
+}
+
+// getopt_long() returns this plus an option's id, clear of the short options.
+enum { FIRST_LONG_CODE = 256 };
+
+static const struct option *long_options(struct arena *arena, const struct command *command)
+{
+    struct option *list = NEW(arena, struct option, COUNT_OF(descriptions) + 1);
+    size_t count = 0;
+    for (size_t id = 0; id < COUNT_OF(descriptions); id++) {
+        const char form = *descriptions[id].value;
+        if (has_option(command, id))
+            list[count++] = (struct option){descriptions[id].name,
+                                            !form         ? no_argument
+                                            : form == '[' ? optional_argument
+                                                          : required_argument,
+                                            NULL, FIRST_LONG_CODE + (int)id};
+    }
+    return list;
+}
+
+bool options_parse(struct arena *arena, const struct command *command, int argc, char **argv,
+                   struct options *options, struct error *error)
+{
+    *options = (struct options){.timeout = DEFAULT_TIMEOUT,
+                                .count = 1,
+                                .profile = ALL_FEATURES,
+                                .mask = mask_default(),
+                                .seconds = INFINITY,
+                                .cases = UINT64_MAX,
+                                .shards = 1};
+    const struct option *list = long_options(arena, command);
+    const char *short_options = has_option(command, OPTION_OUTPUT) ? ":ho:" : ":h";
+    for (int code = 0; (code = getopt_long(argc, argv, short_options, list, NULL)) != -1;) {
+        if (code == ':')
+            return FAIL(error, "%s needs a value", argv[optind - 1]);
+        if (code == '?' && optopt > 0 && optopt < FIRST_LONG_CODE)
+            return FAIL(error, "%s has no option -%c", command->name, optopt);
+        if (code == '?')
+            return FAIL(error, "%s has no option %s", command->name, argv[optind - 1]);
+        const enum option_id id = code == 'h'   ? OPTION_HELP
+                                  : code == 'o' ? OPTION_OUTPUT
+                                                : (enum option_id)(code - FIRST_LONG_CODE);
+        const char *value = optarg ? optarg : "";
+        if (!apply(arena, id, value, options, error))
+            return FAIL(error, "--%s '%s': %s", descriptions[id].name, value, error->message);
+    }
+    for (; optind < argc; optind++)
+        APPEND(arena, options->files, argv[optind]);
+    return command->takes_files || options->files.count == 0 ||
+           FAIL(error, "%s takes no argument such as '%s'", command->name, options->files.items[0]);
+}
+
+const char *options_corpus(const struct options *options)
+{
+    return options->corpus ? options->corpus : "spirvet-corpus";
+}
+
+size_t options_jobs(const struct options *options, const struct targets *targets)
+{
+    if (options->jobs)
+        return options->jobs;
+    // The affinity, not the machine's count: a batch system grants only some processors.
+    cpu_set_t allowed;
+    const size_t processors =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+    return MAX(MIN(processors, 4 * targets->count), 1);
+}
+
+struct run_options options_for_runs(const struct options *options)
+{
+    return (struct run_options){.limits = {options->timeout, INFINITY},
+                                .debugger = options->debugger};
+}
+
+struct test_case *options_load_case(struct arena *arena, const struct options *options,
+                                    const char *path, struct error *error)
+{
+    struct test_case *test = case_load(arena, path, error);
+    if (!test || options->sets.steps.count == 0)
+        return test;
+    for (size_t s = 0; s < options->sets.steps.count; s++)
+        launch_override(arena, &test->launch, options->sets.steps.items[s]);
+    if (check_launch(test, error))
+        return test;
+    error_set(error, 0, "%s: --spec: %s", path, error->message);
+    return NULL;
+}

@@ -1,0 +1,65 @@
+// The command line. One table in options.c describes every option, and each command lists its own.
+#pragma once
+
+#include "corpus/catalog.h"
+#include "fuzzers/setup.h"
+#include "generators/mask.h"
+
+struct options {
+    const char *program; // as it was typed
+    struct strings files;
+
+    const char *targets_file;
+    struct strings target_names;
+    uint64_t jobs; // 0 for the default
+    double timeout;
+
+    bool has_seed;
+    uint64_t seed;
+    uint64_t count;
+    feature_set profile;
+    struct mask mask;
+
+    double seconds;
+    uint64_t cases;
+    uint64_t shard, shards;
+    const char *corpus; // NULL for the default
+
+    struct launch sets;
+    struct strings choices;
+    const struct strings *debugger;
+    const char *output;
+    bool json;
+    bool help;
+};
+
+struct command {
+    const char *name;
+    const char *usage;
+    const char *summary;
+    const char *options; // their long names, each followed by a space
+    bool takes_files;
+    enum status (*run)(struct arena *arena, const struct options *options);
+};
+
+// argv[0] is the command's name.
+bool options_parse(struct arena *arena, const struct command *command, int argc, char **argv,
+                   struct options *options, struct error *error);
+void command_print_help(const struct command *command);
+const char *options_corpus(const struct options *options);
+// A job for each processor, but no more than the targets are likely to use well.
+size_t options_jobs(const struct options *options, const struct targets *targets);
+struct run_options options_for_runs(const struct options *options);
+// Loads a case, with the values of --spec in place of its own.
+struct test_case *options_load_case(struct arena *arena, const struct options *options,
+                                    const char *path, struct error *error);
+
+extern const struct command targets_command, gen_command, fuzz_command, replay_command,
+    minimize_command, report_command;
+
+// fuzz.c; `minimize --corpus` is a campaign too.
+enum status run_campaign(struct arena *arena, const struct options *options, bool only_minimises);
+// report.c
+const char *replay_command_line(struct arena *arena, const struct options *options);
+void mention_warnings(const struct catalog *catalog);
+bool check_corpus(struct arena *arena, const char *folder, struct error *error);

@@ -1,0 +1,277 @@
+#include "case/case_file.h"
+#include "corpus/json.h"
+#include "fuzzers/choices_trial.h"
+#include "fuzzers/commands/options.h"
+#include "fuzzers/console.h"
+#include "oracle/explain.h"
+#include "support/clock.h"
+#include "support/files.h"
+
+#include <stdio.h>
+
+enum { LOG_LINES = 24, MOST_CHOICE_BYTES = 1 << 20 };
+
+// One file, and what is to be printed for it.
+struct entry {
+    const char *path;
+    bool is_choices;
+    struct arena arena;
+    struct text text;
+    json_t *rows;
+    size_t outcomes[OUTCOME_COUNT];
+    bool is_bad, accuses, is_done;
+};
+
+struct replay {
+    const struct options *options;
+    struct targets targets;
+    LIST(struct entry) entries;
+    pthread_mutex_t lock;
+    size_t next_to_run, next_to_print;
+};
+
+static json_t *result_to_json(struct arena *arena, const char *path, const struct result *result,
+                              const char *explanation)
+{
+    const struct verdict *verdict = &result->verdict;
+    const struct execution *execution = &verdict->execution;
+    json_t *row = json_pack("{s:o, s:s, s:s, s:s}", "file", json_text(path), "target",
+                            result->target, "route", ROUTE_IL, "outcome",
+                            outcome_name(verdict->outcome));
+    if (verdict->outcome == OUTCOME_SKIP)
+        json_object_set_new(row, "reason", json_text(execution->reason));
+    if (*explanation)
+        json_object_set_new(row, "explanation", json_text(explanation));
+    if (!outcome_is_failure(verdict->outcome))
+        return row;
+    json_t *signatures = json_array();
+    for (size_t s = 0; s < verdict->signatures.count; s++)
+        json_array_append_new(signatures, json_text(verdict->signatures.items[s]));
+    json_object_update_new(
+        row, json_pack("{s:s, s:b, s:o, s:o}", "class", class_name(verdict->class), "suspect",
+                       verdict->is_suspect, "signatures", signatures, "log",
+                       json_text(arena_format(arena, "%s%s", execution->build_log,
+                                              execution->output))));
+    if (outcome_is_failure(execution->outcome))
+        json_object_set_new(row, "step", json_text(execution->call));
+    return row;
+}
+
+static void add_result(struct entry *entry, const struct test_case *test,
+                       const struct reference *reference, const struct result *results,
+                       size_t count, size_t index)
+{
+    struct arena *arena = &entry->arena;
+    const struct verdict *verdict = &results[index].verdict;
+    const char *explanation = verdict->outcome == OUTCOME_SKIP
+                                  ? ""
+                                  : explain(arena, test, reference, results, count, index, NULL);
+    entry->outcomes[verdict->outcome]++;
+    entry->accuses |= verdict_accuses(verdict);
+    json_array_append_new(entry->rows,
+                          result_to_json(arena, entry->path, &results[index], explanation));
+    text_add(&entry->text, "  %s (%s): %s\n", results[index].target, ROUTE_IL,
+             verdict_summary(arena, verdict));
+    text_add_lines(&entry->text, "    ", explanation);
+    if (outcome_is_failure(verdict->outcome))
+        text_add_lines(&entry->text, "    | ", explain_logs(arena, &verdict->execution, LOG_LINES));
+}
+
+static void add_skipped_everywhere(const struct replay *replay, struct entry *entry,
+                                   const char *reason)
+{
+    for (size_t t = 0; t < replay->targets.count; t++) {
+        const struct result result = {
+            .target = replay->targets.items[t]->name,
+            .verdict = {.outcome = OUTCOME_SKIP, .execution = execution_skipped(reason)}};
+        json_array_append_new(entry->rows, result_to_json(&entry->arena, entry->path, &result, ""));
+    }
+}
+
+static bool replay_case(const struct replay *replay, struct entry *entry, struct error *error)
+{
+    struct arena *arena = &entry->arena;
+    struct test_case *test = options_load_case(arena, replay->options, entry->path, error);
+    if (!test)
+        return false;
+    const struct reference reference = reference_run(arena, test);
+    if (reference.status == REFERENCE_UNDEFINED) {
+        error_set(error, 0, "%s: undefined behaviour, so no driver is to blame: %s", entry->path,
+                  reference.reason);
+        add_skipped_everywhere(replay, entry, arena_strdup(arena, error->message));
+        return false;
+    }
+    const size_t stale_line = reference_annotate(arena, &reference, test);
+    if (stale_line && replay->options->sets.steps.count == 0)
+        console_say("spirvet: %s:%zu: this argument's 'expect:' line is not what the module gives; "
+                    "targets are judged by the module",
+                    entry->path, stale_line);
+    if (reference.status == REFERENCE_UNSUPPORTED)
+        text_add(&entry->text, "  the reference cannot judge this: %s\n",
+                 printable(arena, reference.reason));
+
+    const struct trial trial = {arena, test, &reference, options_for_runs(replay->options)};
+    const struct result *results = trial_everywhere(&trial, &replay->targets, NULL, NULL);
+    for (size_t t = 0; t < replay->targets.count; t++)
+        add_result(entry, test, &reference, results, replay->targets.count, t);
+    if (!targets_any_usable(&replay->targets) && reference.status == REFERENCE_FINISHED) {
+        text_add(&entry->text, "  the case is legal and defined, and should give:\n");
+        case_write_launch(&entry->text, "    ", test, true);
+    }
+    return true;
+}
+
+static bool replay_choices(const struct replay *replay, struct entry *entry, struct error *error)
+{
+    struct arena *arena = &entry->arena;
+    const struct options *options = replay->options;
+    struct text bytes;
+    if (!file_read(arena, entry->path, MOST_CHOICE_BYTES, &bytes, error))
+        return false;
+    bool must_save = options->output != NULL;
+    for (size_t t = 0; t < replay->targets.count; t++) {
+        struct choices_trial trial;
+        if (!try_choices(arena, (struct bytes){(const uint8_t *)bytes.data, bytes.length},
+                         options->profile, &replay->targets, t, options_for_runs(options), &trial,
+                         error))
+            return false;
+        add_result(entry, trial.test, &trial.reference, trial.results, replay->targets.count, t);
+        // The first failing target's case, or else the last target's.
+        if (must_save && (entry->accuses || t + 1 == replay->targets.count)) {
+            must_save = false;
+            reference_annotate(arena, &trial.reference, trial.test);
+            const char *text = case_write(arena, trial.test);
+            if (!file_write(options->output, text, strlen(text), error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void *work(void *user_data)
+{
+    struct replay *replay = user_data;
+    pthread_mutex_lock(&replay->lock);
+    while (replay->next_to_run < replay->entries.count && !stop_requested()) {
+        struct entry *entry = &replay->entries.items[replay->next_to_run++];
+        pthread_mutex_unlock(&replay->lock);
+        entry->text = text_new(&entry->arena);
+        entry->rows = json_array();
+        struct error error;
+        entry->is_bad = !(entry->is_choices ? replay_choices : replay_case)(replay, entry, &error);
+        if (entry->is_bad)
+            bad_input(&error);
+
+        pthread_mutex_lock(&replay->lock);
+        entry->is_done = true;
+        for (; replay->next_to_print < replay->entries.count; replay->next_to_print++) {
+            struct entry *next = &replay->entries.items[replay->next_to_print];
+            if (!next->is_done)
+                break;
+            if (!replay->options->json && next->text.length > 0)
+                printf("%s\n%s", printable(&next->arena, next->path), next->text.data);
+            fflush(stdout);
+            arena_free(&next->arena);
+        }
+    }
+    pthread_mutex_unlock(&replay->lock);
+    return NULL;
+}
+
+static bool list_entries(struct arena *arena, struct replay *replay, struct error *error)
+{
+    const struct options *options = replay->options;
+    struct strings paths = {0};
+    for (size_t f = 0; f < options->files.count; f++) {
+        const char *path = options->files.items[f];
+        const size_t before = paths.count;
+        if (!is_folder(path))
+            APPEND(arena, paths, path);
+        else if (!folder_list(arena, path, ".spvasm", &paths, error))
+            return false;
+        if (paths.count == before)
+            return FAIL(error, "%s holds no .spvasm file", path);
+    }
+    for (size_t p = 0; p < paths.count; p++)
+        APPEND(arena, replay->entries, (struct entry){.path = paths.items[p]});
+    for (size_t c = 0; c < options->choices.count; c++)
+        APPEND(arena, replay->entries,
+               (struct entry){.path = options->choices.items[c], .is_choices = true});
+    if (options->output && options->choices.count != 1)
+        return FAIL(error, "-o saves the case of exactly one --choices file");
+    if (options->choices.count > 0 && options->sets.steps.count > 0)
+        return FAIL(error, "--spec needs a case file; save one with --choices FILE -o CASE");
+    return replay->entries.count > 0 || FAIL(error, "replay needs a FILE, a DIR or --choices FILE");
+}
+
+static enum status conclude(struct arena *arena, const struct replay *replay)
+{
+    struct entry all = {.rows = json_array()};
+    for (size_t e = 0; e < replay->next_to_print; e++) {
+        const struct entry *entry = &replay->entries.items[e];
+        json_array_extend(all.rows, entry->rows);
+        json_decref(entry->rows);
+        all.is_bad |= entry->is_bad;
+        all.accuses |= entry->accuses;
+        for (size_t o = 0; o < OUTCOME_COUNT; o++)
+            all.outcomes[o] += entry->outcomes[o];
+    }
+    const char *json = json_write(arena, json_pack("{s:o}", "results", all.rows));
+    struct text counts = text_new(arena);
+    size_t tested = 0;
+    for (size_t o = 0; o < OUTCOME_COUNT; o++) {
+        if (all.outcomes[o] > 0)
+            text_add(&counts, ", %zu %s", all.outcomes[o], outcome_name((enum outcome)o));
+        tested += o == OUTCOME_SKIP ? 0 : all.outcomes[o];
+    }
+    if (replay->options->json)
+        fputs(json, stdout);
+    else if (replay->entries.count > 1)
+        printf("\n%zu files%s.\n", replay->next_to_print, counts.data);
+    fflush(stdout);
+
+    if (all.is_bad)
+        return STATUS_BAD_INPUT;
+    if (all.accuses)
+        return STATUS_FINDINGS;
+    if (!targets_any_usable(&replay->targets))
+        return advise_no_device();
+    if (tested > 0 && !stop_requested())
+        return STATUS_OK;
+    console_say("spirvet: %s", stop_requested() ? "stopped before the end"
+                                                : "nothing was tested: every target skipped");
+    return STATUS_UNTESTED;
+}
+
+static enum status run(struct arena *arena, const struct options *options)
+{
+    struct replay replay = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct error error;
+    if (!list_entries(arena, &replay, &error) ||
+        !open_targets(arena, options->targets_file, &options->target_names, &replay.targets, &error))
+        return bad_input(&error);
+    if (!options->debugger)
+        stop_on_signals();
+    const size_t jobs =
+        options->debugger ? 1 : MIN(options_jobs(options, &replay.targets), replay.entries.count);
+    pthread_t *threads = NEW(arena, pthread_t, jobs);
+    size_t started = 0;
+    while (started + 1 < jobs && pthread_create(&threads[started], NULL, work, &replay) == 0)
+        started++;
+    work(&replay);
+    for (size_t t = 0; t < started; t++)
+        pthread_join(threads[t], NULL);
+    const enum status status = conclude(arena, &replay);
+    targets_close(&replay.targets);
+    return status;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .usage = "FILE|DIR... [--spec ID=HEX]... [--json] [--debug]\n"
+             "       spirvet replay --choices FILE [--profile P] [-o FILE]",
+    .summary = "Run case files on every target, and explain what fails.\n"
+               "For a debugger: --target NAME --debug='gdb --args'.",
+    .options = "targets target jobs timeout profile spec choices debug output json ",
+    .run = run,
+};

@@ -1,0 +1,7 @@
+// Progress and messages, on standard error. Any thread may call these.
+#pragma once
+
+// One line, made printable.
+void console_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// On a terminal, a line that is redrawn in place; elsewhere, printed now and then. "" removes it.
+void console_status(const char *status);

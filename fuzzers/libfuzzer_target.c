@@ -1,0 +1,83 @@
+// spirvet-libfuzzer: libFuzzer's bytes are the generators' choices. A confirmed failure aborts, so
+// that libFuzzer writes the artifact, which `spirvet replay --choices` runs again.
+//
+// libFuzzer owns the command line, so the settings are in the environment: SPIRVET_TARGETS and
+// SPIRVET_PROFILE.
+#include "fuzzers/choices_trial.h"
+#include "fuzzers/console.h"
+#include "fuzzers/setup.h"
+#include "generators/mask.h"
+#include "oracle/explain.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// NOLINTBEGIN(readability-identifier-naming,readability-non-const-parameter): libFuzzer's names
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static struct arena lasting;
+static struct targets targets;
+static feature_set profile = ALL_FEATURES;
+
+static void close_targets(void)
+{
+    targets_close(&targets);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    struct error error;
+    const char *name = getenv("SPIRVET_PROFILE");
+    if (name && !profile_features(name, &profile, &error)) {
+        error_locate(&error, "SPIRVET_PROFILE");
+        exit((int)bad_input(&error));
+    }
+    if (!open_targets(&lasting, NULL, &(struct strings){0}, &targets, &error))
+        exit((int)bad_input(&error));
+    mention_unusable(&targets);
+    if (!targets_any_usable(&targets))
+        exit((int)advise_no_device());
+    atexit(close_targets);
+    return 0;
+}
+
+static void test_target(struct arena *arena, struct bytes choices, size_t index)
+{
+    const struct run_options options = {.limits = {DEFAULT_TIMEOUT, INFINITY}};
+    struct choices_trial trial;
+    struct error error;
+    if (!try_choices(arena, choices, profile, &targets, index, options, &trial, &error)) {
+        console_say("spirvet: %s", error.message);
+        abort();
+    }
+    const struct verdict *verdict = &trial.results[index].verdict;
+    if (verdict->execution.was_unavailable)
+        console_say("spirvet: %s: %s", targets.items[index]->name, verdict->execution.reason);
+    if (!verdict_accuses(verdict) || verdict->outcome == OUTCOME_FLAKY)
+        return;
+    struct text text = text_new(arena);
+    text_add(&text, "spirvet: %s: %s\n", targets.items[index]->name,
+             verdict_summary(arena, verdict));
+    text_add_lines(
+        &text, "  ",
+        explain(arena, trial.test, &trial.reference, trial.results, targets.count, index, NULL));
+    fprintf(stderr, "%sspirvet: to run it again: spirvet replay --choices ARTIFACT%s%s\n",
+            text.data, profile == ALL_FEATURES ? "" : " --profile ",
+            profile == ALL_FEATURES ? "" : "\"$SPIRVET_PROFILE\"");
+    close_targets();
+    abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = {0};
+    for (size_t t = 0; t < targets.count; t++)
+        if (!targets.items[t]->problem)
+            test_target(&arena, (struct bytes){data, size}, t);
+    arena_free(&arena);
+    return 0;
+}
+// NOLINTEND(readability-identifier-naming,readability-non-const-parameter)

@@ -1,0 +1,45 @@
+#include "fuzzers/setup.h"
+
+#include "fuzzers/console.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+bool open_targets(struct arena *arena, const char *file, const struct strings *names,
+                  struct targets *targets, struct error *error)
+{
+    if (!file)
+        file = getenv("SPIRVET_TARGETS");
+    struct target_configs *configs = NEW(arena, struct target_configs, 1);
+    if (!file || !*file)
+        *configs = target_configs_installed(arena);
+    else if (!target_configs_read(arena, file, configs, error))
+        return false;
+    return targets_open(arena, configs, names, targets, error);
+}
+
+void mention_unusable(const struct targets *targets)
+{
+    for (size_t t = 0; t < targets->count; t++)
+        if (targets->items[t]->problem)
+            console_say("spirvet: cannot use %s: %s", targets->items[t]->name,
+                        targets->items[t]->problem);
+}
+
+enum status advise_no_device(void)
+{
+    fputs("spirvet: nothing was tested, because there is no OpenCL device that takes SPIR-V.\n"
+          "  - scripts/drivers, in spirvet's source, sets up PoCL and rusticl for the CPU and\n"
+          "    prints the --targets option to use.\n"
+          "  - rusticl shows no device until RUSTICL_ENABLE names one, such as llvmpipe.\n"
+          "  - For a driver with no .icd file, give 'icd = LIBRARY' in a --targets file.\n"
+          "  - 'spirvet targets' shows what was found.\n",
+          stderr);
+    return STATUS_UNTESTED;
+}
+
+enum status bad_input(const struct error *error)
+{
+    console_say("spirvet: %s", error->message);
+    return STATUS_BAD_INPUT;
+}

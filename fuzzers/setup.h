@@ -1,0 +1,23 @@
+// What every front end needs: exit statuses, and its targets.
+#pragma once
+
+#include "runner/target.h"
+
+enum status {
+    STATUS_OK = 0,
+    STATUS_FINDINGS = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_UNTESTED = 125, // `git bisect run` skips on it
+};
+
+#define DEFAULT_TIMEOUT 10.0
+
+// From `file`, or else the file in $SPIRVET_TARGETS, or else what is installed.
+bool open_targets(struct arena *arena, const char *file, const struct strings *names,
+                  struct targets *targets, struct error *error);
+// Says which targets cannot be used, and why.
+void mention_unusable(const struct targets *targets);
+// Says how to get a driver.
+enum status advise_no_device(void);
+// Prints the message.
+enum status bad_input(const struct error *error);

@@ -1,0 +1,12 @@
+// Choices and a mask in, a legal and defined case out. Nothing else affects the result.
+#pragma once
+
+#include "generators/choices.h"
+#include "generators/mask.h"
+
+// NULL means a bug in a generator, which the legality check caught.
+struct test_case *generate_case(struct arena *arena, struct choices choices,
+                                const struct mask *mask, struct error *error);
+// Also notes the seed and the mask in the case.
+struct test_case *generate_from_seed(struct arena *arena, uint64_t seed, const struct mask *mask,
+                                     struct error *error);

@@ -1,0 +1,99 @@
+// What the generator families share. A case is kernels, a kernel is independent checks, and a
+// check makes a value in some awkward way and observes it: it stores it to an output buffer.
+// No generator computes an expected result; the reference interpreter does.
+#pragma once
+
+#include "case/builder.h"
+#include "generators/generate.h"
+
+// An output buffer, which takes values of one type one after another.
+struct sink {
+    const struct type *pointer;
+    uint32_t id;
+    uint32_t used;
+};
+
+struct kernel {
+    LIST(struct parameter) parameters;
+    LIST(struct argument) arguments; // parallel to `parameters`
+    LIST(struct sink) sinks;
+    size_t parameter_bytes; // an upper bound, whatever their order
+    bool widens;            // observes scalars as integers of one width
+};
+
+struct spec_id {
+    uint32_t number;
+    size_t size; // 0 if constants of several sizes share it
+};
+
+struct generator {
+    struct arena *arena;
+    struct choices *choices;
+    feature_set features;
+    size_t parameter_limit;
+    struct builder *builder;
+    struct kernel kernel;
+    struct launch sets, runs;
+    LIST(struct spec_id) spec_ids;
+    size_t input_bytes; // so far, in the whole case
+};
+
+static inline bool allows(const struct generator *generator, enum feature feature)
+{
+    return HAS_FEATURE(generator->features, feature);
+}
+
+// A weight for choose_weighted(), or 0 where the feature is off.
+static inline uint32_t weight_if(const struct generator *generator, enum feature feature,
+                                 uint32_t weight)
+{
+    return allows(generator, feature) ? weight : 0;
+}
+
+// Draws whether or not the feature is on, so that masks change a case as little as they can.
+static inline bool choose_feature(struct generator *generator, enum feature feature,
+                                  uint32_t percent)
+{
+    return choose_percent(generator->choices, percent) && allows(generator, feature);
+}
+
+// The families, a file each. Each call adds one check to the current kernel.
+void add_struct_parameter_check(struct generator *generator);
+void add_padded_composite_check(struct generator *generator);
+void add_shared_spec_id_check(struct generator *generator);
+
+// random_types.c
+struct type_rules {
+    size_t most_bytes; // at least 4
+    size_t most_depth; // of structs and arrays below this one
+    bool has_arrays;
+    bool has_layout_choice; // may hold structs that rely on the natural layout
+};
+const struct type *random_scalar(struct generator *generator, size_t most_bytes);
+// NULL if no allowed type has this size.
+const struct type *random_scalar_of_size(struct generator *generator, size_t size);
+const struct type *random_scalar_or_vector(struct generator *generator, size_t most_bytes);
+const struct type *random_struct(struct generator *generator, struct type_rules rules);
+const struct type *int32_type(struct generator *generator);
+
+// parameters.c
+// The largest argument that still fits, leaving room for the output buffers.
+size_t parameter_room(const struct generator *generator);
+// Adds a parameter at a random position, with a value whose bytes tell their own offset.
+uint32_t add_input(struct generator *generator, const struct type *parameter_type,
+                   const struct type *value_type);
+// The buffer for values of a type; NULL if there is no room for another. There is always room for
+// the integer types.
+struct sink *find_sink(struct generator *generator, const struct type *type);
+void finish_kernel(struct generator *generator);
+
+// observe.c
+void observe_value(struct generator *generator, uint32_t value, const struct type *type);
+// `pointer` is in Function storage.
+void observe_pointee(struct generator *generator, uint32_t pointer, const struct type *type);
+
+// spec_ids.c
+// A number that no constant has yet, set by the launch or not.
+uint32_t new_spec_id(struct generator *generator, size_t size, bool is_set);
+// Bits that are a normal number if read as a float, since any type may share them.
+uint64_t random_constant_bits(struct generator *generator, const struct type *scalar);

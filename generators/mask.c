@@ -1,0 +1,79 @@
+#include "generators/mask.h"
+
+#include "support/scan.h"
+
+#include <inttypes.h>
+
+enum {
+    LEAST_PARAMETER_BYTES = 256, // what the embedded profile guarantees
+    MOST_PARAMETER_BYTES = 4096,
+    ALL_VERSIONS = (2U << NEWEST_SPIRV_MINOR) - 1,
+};
+
+struct mask mask_default(void)
+{
+    return (struct mask){
+        .features = ALL_FEATURES, .il_versions = 0x1f, .address_bits = 64, .parameter_bytes = 1024};
+}
+
+struct mask mask_for_device(const struct device_limits *limits, feature_set profile)
+{
+    // A device that is beyond these gets cases all the same, and skips them with a reason.
+    struct mask mask = {
+        .features = profile,
+        .il_versions = limits->il_versions ? limits->il_versions : 1,
+        .address_bits = limits->address_bits == 32 ? 32 : 64,
+        .parameter_bytes = (uint32_t)MAX(MIN(limits->parameter_bytes, MOST_PARAMETER_BYTES),
+                                         LEAST_PARAMETER_BYTES)};
+    if (!limits->has_int64)
+        mask.features &= ~FEATURE_BIT(FEATURE_INT64);
+    if (!limits->has_half)
+        mask.features &= ~FEATURE_BIT(FEATURE_HALF);
+    if (!limits->has_double)
+        mask.features &= ~FEATURE_BIT(FEATURE_DOUBLE);
+    if (!limits->can_specialize)
+        mask.features &= ~FEATURE_BIT(FEATURE_SPEC_SET);
+    return mask;
+}
+
+bool profile_features(const char *name, feature_set *features, struct error *error)
+{
+    static const struct {
+        const char *name;
+        feature_set without;
+    } profiles[] = {
+        {"all", 0},
+        {"structs", FEATURE_BIT(FEATURE_SPEC_CONSTANT)},
+        {"spec-constants", FEATURE_BIT(FEATURE_DIRECT_STRUCT) | FEATURE_BIT(FEATURE_BYVAL_STRUCT)},
+    };
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        if (same_string(name, profiles[i].name)) {
+            *features = ALL_FEATURES & ~profiles[i].without;
+            return true;
+        }
+    }
+    return FAIL(error, "expected all, structs or spec-constants");
+}
+
+const char *mask_write(struct arena *arena, const struct mask *mask)
+{
+    return arena_format(arena, "0x%" PRIx64 ":0x%x:%u:%u", mask->features, mask->il_versions,
+                        mask->address_bits, mask->parameter_bytes);
+}
+
+bool mask_parse(const char *text, struct mask *mask, struct error *error)
+{
+    uint64_t versions = 0;
+    uint64_t address_bits = 0;
+    uint64_t parameter_bytes = 0;
+    if (!scan_number(&text, ALL_FEATURES, &mask->features) || !scan_literal(&text, ":") ||
+        !scan_number(&text, ALL_VERSIONS, &versions) || !scan_literal(&text, ":") ||
+        !scan_number(&text, 64, &address_bits) || !scan_literal(&text, ":") ||
+        !parse_number(text, MOST_PARAMETER_BYTES, &parameter_bytes) || versions == 0 ||
+        (address_bits != 32 && address_bits != 64) || parameter_bytes < LEAST_PARAMETER_BYTES)
+        return FAIL(error, "expected a mask as a case file's 'origin:' line gives it");
+    mask->il_versions = (uint32_t)versions;
+    mask->address_bits = (uint32_t)address_bits;
+    mask->parameter_bytes = (uint32_t)parameter_bytes;
+    return true;
+}

@@ -1,0 +1,21 @@
+// All that a case may use. A device's limits and a profile reach the generators only through this.
+#pragma once
+
+#include "case/device_limits.h"
+#include "case/features.h"
+
+struct mask {
+    feature_set features;
+    uint32_t il_versions; // bit N for SPIR-V 1.N
+    uint32_t address_bits;
+    uint32_t parameter_bytes;
+};
+
+// Every feature, for a 64-bit device with SPIR-V 1.0 to 1.4 and the smallest parameter size.
+struct mask mask_default(void);
+struct mask mask_for_device(const struct device_limits *limits, feature_set profile);
+bool profile_features(const char *name, feature_set *features, struct error *error);
+
+// "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES"
+const char *mask_write(struct arena *arena, const struct mask *mask);
+bool mask_parse(const char *text, struct mask *mask, struct error *error);

@@ -1,0 +1,53 @@
+// A struct passed by value, directly or behind a ByVal pointer, among other arguments.
+#include "generators/generator.h"
+
+static void add_neighbours(struct generator *generator)
+{
+    const uint32_t count = choose_weighted(generator->choices, (const uint32_t[]){5, 2, 1, 1}, 4);
+    for (uint32_t i = 0; i < count && parameter_room(generator) >= 4; i++) {
+        const struct type *type = random_scalar_or_vector(generator, parameter_room(generator));
+        observe_value(generator, add_input(generator, type, type), type);
+    }
+}
+
+static void add_by_value_struct(struct generator *generator, struct type_rules rules)
+{
+    // A packed member that is reached through a pointer needs an unaligned load.
+    const feature_set features = generator->features;
+    if (!allows(generator, FEATURE_UNALIGNED_ACCESS))
+        generator->features &= ~FEATURE_BIT(FEATURE_PACKED);
+    const struct type *type = random_struct(generator, rules);
+    generator->features = features;
+
+    struct builder *builder = generator->builder;
+    const uint32_t pointer =
+        add_input(generator, builder_pointer(builder, SpvStorageClassFunction, type), type);
+    builder_decorate(builder, OPERANDS(pointer, SpvDecorationFuncParamAttr,
+                                       SpvFunctionParameterAttributeByVal));
+    if (choose_percent(generator->choices, 50))
+        builder_decorate(builder,
+                         OPERANDS(pointer, SpvDecorationAlignment, (uint32_t)type->alignment));
+    observe_pointee(generator, pointer, type);
+}
+
+void add_struct_parameter_check(struct generator *generator)
+{
+    const size_t room = parameter_room(generator);
+    if (room < 4)
+        return;
+    const bool is_large = choose_percent(generator->choices, 25);
+    const struct type_rules rules = {
+        .most_bytes = is_large ? room : MIN(room, 128),
+        .most_depth = 3,
+        .has_arrays = allows(generator, FEATURE_ARRAY_IN_PARAMETER),
+        .has_layout_choice = allows(generator, FEATURE_NATURAL_LAYOUT)};
+    const uint32_t weights[] = {weight_if(generator, FEATURE_DIRECT_STRUCT, 1),
+                                weight_if(generator, FEATURE_BYVAL_STRUCT, 1)};
+    if (choose_weighted(generator->choices, weights, COUNT_OF(weights)) == 0) {
+        const struct type *type = random_struct(generator, rules);
+        observe_value(generator, add_input(generator, type, type), type);
+    } else {
+        add_by_value_struct(generator, rules);
+    }
+    add_neighbours(generator);
+}

@@ -1,0 +1,41 @@
+// Which features rest on established practice, not on a specification.
+#include "oracle/verdict.h"
+
+static const char *const names[] = {[CLASS_VIOLATION] = "violation",
+                                    [CLASS_CONVENTION] = "convention",
+                                    [CLASS_DIVERGENCE] = "divergence"};
+
+const char *class_name(enum finding_class class)
+{
+    return names[class];
+}
+
+bool class_parse(const char *name, enum finding_class *class)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (same_string(name, names[i])) {
+            *class = (enum finding_class)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+feature_set conventional_features(const struct test_case *test, const struct execution *execution,
+                                  enum outcome outcome)
+{
+    // The OpenCL SPIR-V Environment's "Kernel Arguments" lists neither Function pointers nor
+    // arrays in structs, and its "Alignment of Types" makes no exception for packed members.
+    feature_set weak = FEATURE_BIT(FEATURE_BYVAL_STRUCT) | FEATURE_BIT(FEATURE_ARRAY_IN_PARAMETER) |
+                       FEATURE_BIT(FEATURE_UNALIGNED_ACCESS) | FEATURE_BIT(FEATURE_SPEC_AGGREGATE) |
+                       FEATURE_BIT(FEATURE_SHARED_SPEC_ID);
+    // No specification places an unpacked struct's members, but that excuses nothing before the
+    // host has passed any bytes.
+    bool has_passed_bytes = outcome == OUTCOME_MISMATCH;
+    for (size_t s = 0; s <= execution->step && s < test->launch.steps.count; s++)
+        has_passed_bytes |= test->launch.steps.items[s].kind == STEP_RUN &&
+                            (s < execution->step || !same_string(execution->call, "clCreateKernel"));
+    if (has_passed_bytes)
+        weak |= FEATURE_BIT(FEATURE_NATURAL_LAYOUT);
+    return case_features(test) & weak;
+}

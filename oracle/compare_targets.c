@@ -1,0 +1,112 @@
+// What targets say about each other, and about the reference.
+#include "oracle/verdict.h"
+
+static bool has_outputs(const struct result *result)
+{
+    return result->verdict.execution.outcome == OUTCOME_PASS &&
+           result->verdict.outcome != OUTCOME_FLAKY;
+}
+
+static bool read_leaf(const struct result *result, size_t step, size_t argument, struct leaf leaf,
+                      uint64_t *bits)
+{
+    const struct readback *buffer = execution_buffer(&result->verdict.execution, step, argument);
+    if (!buffer)
+        return false;
+    *bits = load_little_endian(buffer->bytes.data + leaf.offset, leaf.type ? leaf.type->size : 1);
+    return true;
+}
+
+static bool fail_alike(const struct result *a, const struct result *b)
+{
+    if (a->verdict.outcome != b->verdict.outcome)
+        return false;
+    for (size_t i = 0; i < a->verdict.mismatches.count; i++) {
+        const struct mismatch *mismatch = &a->verdict.mismatches.items[i];
+        uint64_t bits = 0;
+        if (read_leaf(b, mismatch->buffer->step, mismatch->buffer->argument, mismatch->leaf,
+                      &bits) &&
+            bits == mismatch->seen)
+            return true;
+    }
+    return a->verdict.outcome != OUTCOME_MISMATCH;
+}
+
+// Two vendors against the reference and none for it: spirvet may be the one that is wrong.
+static void flag_suspects(struct result *results, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (results[i].verdict.outcome == OUTCOME_PASS)
+            return;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            if (verdict_accuses(&results[i].verdict) &&
+                !same_string(results[i].vendor, results[j].vendor) &&
+                fail_alike(&results[i], &results[j]))
+                results[i].verdict.is_suspect = true;
+}
+
+static const char *buffer_difference(struct arena *arena, const struct test_case *test,
+                                     const struct readback *buffer, const struct result *a,
+                                     const struct result *b)
+{
+    const struct step *run = &test->launch.steps.items[buffer->step];
+    const struct type *type = case_argument_type(test, run, buffer->argument);
+    for (size_t i = 0; i < run->arguments.items[buffer->argument].count * type->leaves; i++) {
+        const struct leaf leaf = type_leaf(type, i);
+        uint64_t here = 0;
+        uint64_t there = 0;
+        if (leaf.type->kind == TYPE_POINTER ||
+            !read_leaf(a, buffer->step, buffer->argument, leaf, &here) ||
+            !read_leaf(b, buffer->step, buffer->argument, leaf, &there) ||
+            leaf_matches(leaf.type, here, there) || leaf_matches(leaf.type, there, here))
+            continue;
+        struct text text = text_new(arena);
+        text_add(&text, "argument %zu of ", buffer->argument);
+        text_add_quoted(&text, run->kernel);
+        text_add(&text, ", element [%zu]", leaf.offset / type->size);
+        type_describe_path(&text, type, leaf.offset % type->size);
+        text_add(&text, " is ");
+        write_scalar(&text, here, leaf.type);
+        text_add(&text, ", but ");
+        write_scalar(&text, there, leaf.type);
+        text_add(&text, " on %s", b->target);
+        return text.data;
+    }
+    return NULL;
+}
+
+static void find_divergence(struct arena *arena, const struct test_case *test, struct result *result,
+                            const struct result *results, size_t count)
+{
+    struct verdict *verdict = &result->verdict;
+    size_t peers = 0;
+    for (const struct result *other = results; other < results + count; other++) {
+        if (other == result || !has_outputs(other))
+            continue;
+        peers++;
+        for (size_t b = 0; b < verdict->execution.buffers.count; b++) {
+            verdict->remark =
+                buffer_difference(arena, test, &verdict->execution.buffers.items[b], result, other);
+            if (verdict->remark) {
+                verdict->outcome = OUTCOME_MISMATCH;
+                APPEND(arena, verdict->signatures, "targets disagree");
+                return;
+            }
+        }
+    }
+    verdict->remark = peers ? "it agrees with the other targets"
+                            : "it ran, but there is nothing to compare its values with";
+}
+
+void compare_targets(struct arena *arena, const struct test_case *test,
+                     const struct reference *reference, struct result *results, size_t count)
+{
+    if (reference->status == REFERENCE_FINISHED) {
+        flag_suspects(results, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (has_outputs(&results[i]))
+            find_divergence(arena, test, &results[i], results, count);
+}

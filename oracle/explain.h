@@ -1,0 +1,14 @@
+// Verdicts in the user's terms.
+#pragma once
+
+#include "oracle/verdict.h"
+
+// Lines that say what went wrong on results[index], and what the others gave in its place. With a
+// signature, only the wrong values that have it.
+const char *explain(struct arena *arena, const struct test_case *test,
+                    const struct reference *reference, const struct result *results, size_t count,
+                    size_t index, const char *signature);
+// The telling part of the build log and of the driver's output.
+const char *explain_logs(struct arena *arena, const struct execution *execution, size_t most_lines);
+// One line: "mismatch (violation): wrong constant", or "skip: REASON".
+const char *verdict_summary(struct arena *arena, const struct verdict *verdict);

@@ -1,0 +1,64 @@
+// The reference: an interpreter of Kernel SPIR-V that knows, for every byte, whether the
+// specifications define it and where it came from.
+#pragma once
+
+#include "case/case.h"
+
+// What is known about one byte. Besides these, a tag can name an origin; see reference_origin().
+typedef uint32_t byte_tag;
+enum {
+    TAG_UNDEFINED,    // padding, OpUndef, unwritten memory
+    TAG_UNSPECIFIED,  // a proper value, but one that drivers may differ on
+    TAG_COMPUTED,     // known, with no origin worth naming
+    TAG_FIRST_ORIGIN, // plain constants, then specialization constants, then arguments
+    TAG_ADDRESS = 1U << 30, // and above: part of a pointer to the object with this number
+};
+
+static inline bool tag_is_known(byte_tag tag)
+{
+    return tag >= TAG_COMPUTED && tag < TAG_ADDRESS;
+}
+
+enum reference_status {
+    REFERENCE_FINISHED,
+    REFERENCE_UNSUPPORTED, // it cannot say what is right
+    REFERENCE_UNDEFINED,   // the case has undefined behaviour
+};
+
+// An argument of one run. For a buffer, the bytes and tags are those after the run.
+struct traced_argument {
+    size_t step, argument;
+    const struct type *type; // of the value, or of a buffer's element
+    bool is_buffer;
+    size_t size;
+    byte_tag first_tag; // byte N of what the host passed has this tag plus N
+    uint8_t *bytes;
+    byte_tag *tags;
+};
+
+struct reference {
+    enum reference_status status;
+    const char *reason; // if it did not finish, with the instruction
+    LIST(struct traced_argument) arguments;
+};
+
+struct reference reference_run(struct arena *arena, const struct test_case *test);
+// A generated case must finish; anything else is an error of spirvet's own.
+bool reference_of_generated(struct arena *arena, const struct test_case *test,
+                            struct reference *reference, struct error *error);
+
+// Where a known byte came from. Both pointers are NULL if that has no simple answer.
+struct origin {
+    const struct instruction *constant;
+    const struct traced_argument *argument;
+    size_t offset; // in the argument
+};
+
+struct origin reference_origin(const struct test_case *test, const struct reference *reference,
+                               byte_tag tag);
+// Whether drivers must agree on a leaf of a buffer.
+bool leaf_is_defined(const struct traced_argument *buffer, struct leaf leaf);
+// Fills in the `expected` text of every buffer argument. Returns the line of the first one that
+// was there already and said something else, or 0.
+size_t reference_annotate(struct arena *arena, const struct reference *reference,
+                          struct test_case *test);

@@ -1,0 +1,105 @@
+// Boils a driver's log down to what tells one failure from another, without what changes from
+// case to case: numbers, addresses, paths and quoted names.
+#include "oracle/verdict.h"
+
+#include <ctype.h>
+
+enum { LONGEST_DETAIL = 160 };
+
+static bool is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+static const char *generalise(struct arena *arena, const char *line)
+{
+    struct text text = text_new(arena);
+    while (*line && text.length < LONGEST_DETAIL) {
+        line += strspn(line, " \t");
+        const char *end = line + strcspn(line, " \t");
+        // A path keeps its last part, unless that is a temporary name.
+        const char *slash = memrchr(line, '/', (size_t)(end - line));
+        if (slash)
+            line = memmem(line, (size_t)(end - line), "/spirvet-", 9) ? end : slash + 1;
+        if (line < end && text.length > 0)
+            text_add(&text, " ");
+        while (line < end) {
+            size_t length = 0;
+            bool has_digit = false;
+            for (; line + length < end && is_word_character(line[length]); length++)
+                has_digit |= isdigit((unsigned char)line[length]) != 0;
+            if (has_digit)
+                text_add(&text, "#");
+            else
+                text_append(&text, line, MAX(length, 1));
+            line += MAX(length, 1);
+        }
+    }
+    return printable(arena, text.data);
+}
+
+static const char *first_line_with(struct arena *arena, const struct strings *lines,
+                                   const char *const *words, size_t word_count)
+{
+    for (size_t i = 0; i < lines->count; i++)
+        for (size_t w = 0; w < word_count; w++)
+            if (strcasestr(lines->items[i], words[w]))
+                return generalise(arena, lines->items[i]);
+    return NULL;
+}
+
+// The C, C++ and sanitizer run times are on top of many stacks, and say nothing about the cause.
+static bool is_plumbing(const char *module)
+{
+    static const char *const prefixes[] = {"libc.",    "libc-",   "libpthread", "libstdc++",
+                                           "libgcc_s", "libasan", "libc++",     "spirvet-worker"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(module, prefixes[i]))
+            return true;
+    return false;
+}
+
+// A frame reads "PATH(SYMBOL+0xOFFSET)[0xADDRESS]", with no symbol in stripped code.
+static const char *top_frame(struct arena *arena, const char *output)
+{
+    const char *stack = strstr(output, CRASH_MARKER);
+    const struct strings lines = split_lines(arena, stack ? stack : "");
+    for (size_t i = 1; i < lines.count; i++) {
+        const char *module = basename(lines.items[i]);
+        const char *open = strchr(module, '(');
+        if (!open)
+            return "generated code";
+        if (is_plumbing(module))
+            continue;
+        const int length = (int)strcspn(open + 1, open[1] == '+' ? ")" : "+)");
+        return printable(arena, arena_format(arena, "%.*s%s%.*s", (int)(open - module), module,
+                                             open[1] == '+' ? "" : " ", length, open + 1));
+    }
+    return NULL;
+}
+
+const char *failure_place(struct arena *arena, const struct execution *execution)
+{
+    return arena_format(arena, "%s in %s", outcome_name(execution->outcome), execution->call);
+}
+
+const char *failure_signature(struct arena *arena, const struct execution *execution)
+{
+    static const char *const fatal[] = {"assert", "panicked", "unreachable", "LLVM ERROR",
+                                        "terminate called", "Sanitizer"};
+    static const char *const errors[] = {"error", "fail", "invalid", "unsupported"};
+    const char *place = failure_place(arena, execution);
+    if (execution->outcome == OUTCOME_HANG)
+        return place;
+    const char *stack = strstr(execution->output, CRASH_MARKER);
+    const int before_stack = (int)(stack ? (size_t)(stack - execution->output) : strlen(execution->output));
+    const struct strings lines = split_lines(
+        arena, arena_format(arena, "%.*s\n%s", before_stack, execution->output, execution->build_log));
+    const char *detail = first_line_with(arena, &lines, fatal, COUNT_OF(fatal));
+    if (!detail && execution->outcome == OUTCOME_CRASH)
+        detail = top_frame(arena, execution->output);
+    else if (!detail)
+        detail = first_line_with(arena, &lines, errors, COUNT_OF(errors));
+    return arena_format(arena, "%s: %s%s%s", place, execution->reason, detail ? ", " : "",
+                        detail ? detail : "");
+}

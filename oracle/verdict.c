@@ -1,0 +1,126 @@
+#include "oracle/verdict.h"
+
+#include "case/floats.h"
+
+#include <assert.h>
+
+enum { MISMATCHES_PER_SIGNATURE = 4 };
+
+bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen)
+{
+    if (expected == seen || type->kind != TYPE_FLOAT)
+        return expected == seen;
+    if (float_is_nan(expected, type->bits))
+        return float_is_nan(seen, type->bits);
+    return type->bits < 64 && float_is_denormal(expected, type->bits) &&
+           float_is_zero(seen, type->bits);
+}
+
+// Wrong values are told apart by where the right one should have come from.
+static const char *mismatch_signature(const struct test_case *test,
+                                      const struct reference *reference,
+                                      const struct traced_argument *buffer, size_t offset)
+{
+    const struct origin origin = reference_origin(test, reference, buffer->tags[offset]);
+    if (origin.constant)
+        return is_scalar_spec_constant(origin.constant->op) ? "wrong specialization constant"
+                                                            : "wrong constant";
+    if (!origin.argument)
+        return "wrong computed value";
+    if (origin.argument == buffer && origin.offset == offset)
+        return "write to memory that should be untouched";
+    if (origin.argument->is_buffer)
+        return "wrong value from a buffer";
+    if (origin.argument->type->kind != TYPE_STRUCT)
+        return "wrong scalar or vector argument";
+    const struct instruction *kernel =
+        module_kernel(&test->module, test->launch.steps.items[origin.argument->step].kernel);
+    return module_is_by_value(&test->module,
+                              function_parameter(kernel, origin.argument->argument)->id)
+               ? "wrong member of a ByVal struct"
+               : "wrong member of a struct parameter";
+}
+
+static void add_mismatch(struct arena *arena, struct verdict *verdict, struct mismatch mismatch)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < verdict->mismatches.count; i++)
+        alike += same_string(verdict->mismatches.items[i].signature, mismatch.signature);
+    if (alike == 0)
+        APPEND(arena, verdict->signatures, mismatch.signature);
+    if (alike < MISMATCHES_PER_SIGNATURE)
+        APPEND(arena, verdict->mismatches, mismatch);
+    verdict->mismatch_count++;
+    verdict->outcome = OUTCOME_MISMATCH;
+}
+
+static void compare_buffer(struct arena *arena, const struct test_case *test,
+                           const struct reference *reference, const struct traced_argument *buffer,
+                           struct verdict *verdict)
+{
+    const struct readback *seen =
+        execution_buffer(&verdict->execution, buffer->step, buffer->argument);
+    assert(seen && seen->bytes.size == buffer->size + GUARD_BYTES);
+    const size_t leaves = buffer->size / buffer->type->size * buffer->type->leaves;
+    for (size_t i = 0; i < leaves; i++) {
+        struct mismatch mismatch = {.buffer = buffer, .leaf = type_leaf(buffer->type, i)};
+        const struct leaf leaf = mismatch.leaf;
+        mismatch.expected = load_little_endian(buffer->bytes + leaf.offset, leaf.type->size);
+        mismatch.seen = load_little_endian(seen->bytes.data + leaf.offset, leaf.type->size);
+        if (!leaf_is_defined(buffer, leaf) ||
+            leaf_matches(leaf.type, mismatch.expected, mismatch.seen))
+            continue;
+        mismatch.signature = mismatch_signature(test, reference, buffer, leaf.offset);
+        add_mismatch(arena, verdict, mismatch);
+    }
+    for (size_t at = buffer->size; at < seen->bytes.size; at++) {
+        if (seen->bytes.data[at] != POISON_GUARD) {
+            add_mismatch(arena, verdict,
+                         (struct mismatch){.buffer = buffer,
+                                           .leaf.offset = at,
+                                           .expected = POISON_GUARD,
+                                           .seen = seen->bytes.data[at],
+                                           .signature = "write past the end of a buffer"});
+            break;
+        }
+    }
+}
+
+struct verdict judge(struct arena *arena, const struct test_case *test,
+                     const struct reference *reference, struct execution execution)
+{
+    struct verdict verdict = {.execution = execution, .outcome = execution.outcome};
+    const bool can_judge = reference->status == REFERENCE_FINISHED;
+    if (outcome_is_failure(execution.outcome))
+        APPEND(arena, verdict.signatures, failure_signature(arena, &execution));
+    for (size_t a = 0; a < reference->arguments.count; a++)
+        if (can_judge && execution.outcome == OUTCOME_PASS &&
+            reference->arguments.items[a].is_buffer)
+            compare_buffer(arena, test, reference, &reference->arguments.items[a], &verdict);
+    if (!can_judge)
+        verdict.class = CLASS_DIVERGENCE;
+    else if (outcome_is_failure(verdict.outcome) &&
+             conventional_features(test, &execution, verdict.outcome))
+        verdict.class = CLASS_CONVENTION;
+    return verdict;
+}
+
+bool verdict_accuses(const struct verdict *verdict)
+{
+    return outcome_is_failure(verdict->outcome) && verdict->class != CLASS_DIVERGENCE;
+}
+
+bool signature_covers(const char *general, const char *particular)
+{
+    return starts_with(particular, general) &&
+           (!particular[strlen(general)] ||
+            (particular[strlen(general)] == ':' && !strchr(general, ':')));
+}
+
+bool verdict_shows(const struct verdict *verdict, const char *signature)
+{
+    for (size_t i = 0; i < verdict->signatures.count; i++)
+        if (signature_covers(signature, verdict->signatures.items[i]))
+            return verdict->outcome != OUTCOME_FLAKY;
+    return false;
+}

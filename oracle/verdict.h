@@ -1,0 +1,61 @@
+// Judges what one target did with a case, and then what all of them did.
+#pragma once
+
+#include "case/features.h"
+#include "oracle/reference.h"
+#include "runner/execution.h"
+
+// How strong a finding's claim is, strongest first. docs/verdicts.md has the rules.
+enum finding_class { CLASS_VIOLATION, CLASS_CONVENTION, CLASS_DIVERGENCE };
+
+// One wrong leaf of a buffer, or the first changed byte of its guard.
+struct mismatch {
+    const struct traced_argument *buffer;
+    struct leaf leaf; // with no type for the guard
+    uint64_t expected, seen;
+    const char *signature;
+};
+
+struct verdict {
+    struct execution execution;
+    enum outcome outcome;
+    enum finding_class class; // of a failure
+    // The ways in which it failed, in words that hold from run to run and while a case shrinks.
+    struct strings signatures;
+    LIST(struct mismatch) mismatches; // the first few of each signature
+    size_t mismatch_count;
+    bool is_suspect;
+    const char *remark; // what else the user should know, or NULL
+};
+
+struct verdict judge(struct arena *arena, const struct test_case *test,
+                     const struct reference *reference, struct execution execution);
+// A failure that is held against the driver.
+bool verdict_accuses(const struct verdict *verdict);
+// "crash in clBuildProgram" covers every "crash in clBuildProgram: DETAIL".
+bool signature_covers(const char *general, const char *particular);
+bool verdict_shows(const struct verdict *verdict, const char *signature);
+
+// NaNs are all alike, and a float or half denormal may be flushed.
+bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen);
+
+const char *class_name(enum finding_class class);
+bool class_parse(const char *name, enum finding_class *class);
+// The features that make a failure a matter of convention.
+feature_set conventional_features(const struct test_case *test, const struct execution *execution,
+                                  enum outcome outcome);
+
+// "OUTCOME in CALL", and the same with what tells this failure from others there.
+const char *failure_place(struct arena *arena, const struct execution *execution);
+const char *failure_signature(struct arena *arena, const struct execution *execution);
+
+// One target's part in a case that ran on several.
+struct result {
+    const char *target;
+    const char *vendor;
+    struct verdict verdict;
+};
+
+// Sets the suspect flags; where the reference did not finish, compares the targets instead.
+void compare_targets(struct arena *arena, const struct test_case *test,
+                     const struct reference *reference, struct result *results, size_t count);

@@ -1,0 +1,172 @@
+#include "runner/conversation.h"
+
+static void encode_argument(struct text *job, const struct argument *argument,
+                            const struct type *type)
+{
+    if (argument->kind == ARGUMENT_LOCAL) {
+        message_add_number(job, JOB_LOCAL);
+        message_add_number(job, argument_size(argument, type));
+        return;
+    }
+    const struct bytes bytes = argument_bytes(job->arena, argument, type);
+    const size_t guard_size = argument->kind == ARGUMENT_BUFFER ? GUARD_BYTES : 0;
+    uint8_t guard[GUARD_BYTES];
+    memset(guard, POISON_GUARD, sizeof guard);
+    message_add_number(job, argument->kind == ARGUMENT_BUFFER ? JOB_BUFFER : JOB_VALUE);
+    message_add_number(job, bytes.size + guard_size);
+    text_append(job, bytes.data, bytes.size);
+    text_append(job, guard, guard_size);
+}
+
+static void encode_step(struct text *job, const struct test_case *test, const struct step *step)
+{
+    switch (step->kind) {
+    case STEP_SET:
+        message_add_number(job, JOB_SET);
+        message_add_number(job, step->spec_id);
+        message_add_bytes(job, step->spec_value);
+        break;
+    case STEP_BUILD:
+        message_add_number(job, JOB_BUILD);
+        message_add_string(job, step->options);
+        break;
+    case STEP_RUN:
+        message_add_number(job, JOB_RUN);
+        message_add_string(job, step->kernel);
+        message_add_number(job, step->dimensions);
+        for (size_t d = 0; d < step->dimensions; d++) {
+            message_add_number(job, step->global[d]);
+            message_add_number(job, step->local[d]);
+        }
+        message_add_number(job, step->arguments.count);
+        for (size_t a = 0; a < step->arguments.count; a++)
+            encode_argument(job, &step->arguments.items[a], case_argument_type(test, step, a));
+        break;
+    }
+}
+
+struct bytes job_encode(struct arena *arena, const struct test_case *test)
+{
+    struct text job = message_new(arena, MESSAGE_JOB);
+    const struct words words = module_encode(arena, &test->module);
+    message_add_bytes(&job,
+                      (struct bytes){(const uint8_t *)words.items, words.count * sizeof(uint32_t)});
+    message_add_number(&job, test->launch.steps.count);
+    for (size_t s = 0; s < test->launch.steps.count; s++)
+        encode_step(&job, test, &test->launch.steps.items[s]);
+    return message_finish(&job);
+}
+
+// The codes of CL/cl.h, which has no function that names them.
+static const char *error_name(struct arena *arena, int64_t code)
+{
+    static const char *const names[] = {
+        [2] = "DEVICE_NOT_AVAILABLE",
+        [3] = "COMPILER_NOT_AVAILABLE",
+        [4] = "MEM_OBJECT_ALLOCATION_FAILURE",
+        [5] = "OUT_OF_RESOURCES",
+        [6] = "OUT_OF_HOST_MEMORY",
+        [11] = "BUILD_PROGRAM_FAILURE",
+        [14] = "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
+        [30] = "INVALID_VALUE",
+        [33] = "INVALID_DEVICE",
+        [34] = "INVALID_CONTEXT",
+        [36] = "INVALID_COMMAND_QUEUE",
+        [38] = "INVALID_MEM_OBJECT",
+        [42] = "INVALID_BINARY",
+        [43] = "INVALID_BUILD_OPTIONS",
+        [44] = "INVALID_PROGRAM",
+        [45] = "INVALID_PROGRAM_EXECUTABLE",
+        [46] = "INVALID_KERNEL_NAME",
+        [47] = "INVALID_KERNEL_DEFINITION",
+        [48] = "INVALID_KERNEL",
+        [49] = "INVALID_ARG_INDEX",
+        [50] = "INVALID_ARG_VALUE",
+        [51] = "INVALID_ARG_SIZE",
+        [52] = "INVALID_KERNEL_ARGS",
+        [54] = "INVALID_WORK_GROUP_SIZE",
+        [55] = "INVALID_WORK_ITEM_SIZE",
+        [59] = "INVALID_OPERATION",
+        [61] = "INVALID_BUFFER_SIZE",
+        [71] = "INVALID_SPEC_ID",
+        [72] = "MAX_SIZE_RESTRICTION_EXCEEDED",
+    };
+    if (code < 0 && code > -(int64_t)COUNT_OF(names) && names[-code])
+        return arena_format(arena, "CL_%s", names[-code]);
+    return arena_format(arena, "error %lld", (long long)code);
+}
+
+void execution_fail(struct execution *execution, enum outcome outcome, const char *reason)
+{
+    if (execution->outcome == OUTCOME_PASS) {
+        execution->outcome = outcome;
+        execution->reason = reason;
+    }
+}
+
+static void take_error(struct arena *arena, struct execution *execution, struct message *reply)
+{
+    const int64_t code = (int64_t)message_number(reply);
+    const bool is_build = same_string(execution->call, "clBuildProgram") ||
+                          same_string(execution->call, "clCreateProgramWithIL");
+    execution->build_log = message_string(arena, reply);
+    execution_fail(execution, is_build ? OUTCOME_BUILD_FAILURE : OUTCOME_API_ERROR,
+                   error_name(arena, code));
+}
+
+static bool take_buffer(struct arena *arena, const struct test_case *test,
+                        struct execution *execution, struct message *reply)
+{
+    struct readback buffer;
+    buffer.step = message_number(reply);
+    buffer.argument = message_number(reply);
+    buffer.bytes = message_bytes(reply);
+    const struct step *run = &test->launch.steps.items[execution->step];
+    if (buffer.step != execution->step || buffer.argument >= run->arguments.count)
+        return false;
+    const struct argument *argument = &run->arguments.items[buffer.argument];
+    const size_t size = argument_size(argument, case_argument_type(test, run, buffer.argument));
+    if (argument->kind != ARGUMENT_BUFFER || buffer.bytes.size != size + GUARD_BYTES)
+        return false;
+    buffer.bytes.data = arena_copy(arena, buffer.bytes.data, buffer.bytes.size);
+    APPEND(arena, execution->buffers, buffer);
+    return true;
+}
+
+static bool has_all_buffers(const struct test_case *test, const struct execution *execution)
+{
+    for (size_t s = 0; s < test->launch.steps.count; s++) {
+        const struct step *step = &test->launch.steps.items[s];
+        for (size_t a = 0; a < step->arguments.count; a++)
+            if (step->arguments.items[a].kind == ARGUMENT_BUFFER &&
+                !execution_buffer(execution, s, a))
+                return false;
+    }
+    return true;
+}
+
+bool execution_take_reply(struct arena *arena, const struct test_case *test,
+                          struct execution *execution, struct message *reply)
+{
+    if (reply->is_broken || execution->outcome != OUTCOME_PASS)
+        return !reply->is_broken;
+    uint64_t step = 0;
+    switch (reply->kind) {
+    case MESSAGE_CALL:
+        step = message_number(reply);
+        if (step >= test->launch.steps.count)
+            return false;
+        execution->step = step;
+        execution->call = printable(arena, message_string(arena, reply));
+        return !reply->is_broken;
+    case MESSAGE_BUFFER:
+        return take_buffer(arena, test, execution, reply);
+    case MESSAGE_ERROR:
+        take_error(arena, execution, reply);
+        return !reply->is_broken;
+    case MESSAGE_DONE:
+        return has_all_buffers(test, execution);
+    default:
+        return false;
+    }
+}

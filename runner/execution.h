@@ -1,0 +1,57 @@
+// What happened when a target was given a case. The oracle needs no more of the runner than this.
+#pragma once
+
+#include "support/text.h"
+
+enum outcome {
+    OUTCOME_PASS,
+    OUTCOME_MISMATCH,
+    OUTCOME_CRASH,
+    OUTCOME_HANG,
+    OUTCOME_BUILD_FAILURE,
+    OUTCOME_API_ERROR,
+    OUTCOME_FLAKY,
+    OUTCOME_SKIP,
+    OUTCOME_COUNT,
+};
+
+// How a module reaches the driver: through clCreateProgramWithIL.
+#define ROUTE_IL "il"
+
+// Every buffer ends in this many bytes that no kernel may touch.
+enum { GUARD_BYTES = 256 };
+
+// A buffer after a run, guard included.
+struct readback {
+    size_t step, argument;
+    struct bytes bytes;
+};
+
+struct execution {
+    // OUTCOME_PASS only says that all steps ran: mismatch and flaky are the oracle's to give.
+    enum outcome outcome;
+    bool was_cut_short;    // a skip, because time was up or the user asked to stop
+    bool was_unavailable;  // a skip, because no worker would start
+    const char *reason;    // for a skip; otherwise the signal, the error code or the like
+    const char *call;      // the OpenCL function that failed
+    size_t step;           // of the launch
+    const char *build_log; // after a build failure
+    const char *output;    // what the driver printed, and a crash's stack
+    LIST(struct readback) buffers;
+};
+
+const char *outcome_name(enum outcome outcome);
+bool outcome_parse(const char *name, enum outcome *outcome);
+// Neither a pass nor a skip.
+bool outcome_is_failure(enum outcome outcome);
+
+struct execution execution_new(void);
+struct execution execution_skipped(const char *reason);
+struct execution execution_cut_short(void);
+struct execution execution_unavailable(const char *reason);
+// NULL if the run did not get that far.
+const struct readback *execution_buffer(const struct execution *execution, size_t step,
+                                        size_t argument);
+
+// The worker prints this, a signal's number and a stack to the driver's output when it crashes.
+#define CRASH_MARKER "spirvet-worker: caught signal "

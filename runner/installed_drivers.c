@@ -1,0 +1,67 @@
+// Lists drivers where the two ICD loaders look for them.
+#include "runner/target_config.h"
+
+#include "support/files.h"
+
+#include <stdlib.h>
+
+static bool has_name(const struct target_configs *configs, const char *name)
+{
+    for (size_t i = 0; i < configs->count; i++)
+        if (same_string(configs->items[i].name, name))
+            return true;
+    return false;
+}
+
+// The name is that of the file that `named_after` leads to, up to its first dot.
+static void add_driver(struct arena *arena, struct target_configs *configs, const char *named_after,
+                       const char *library)
+{
+    for (size_t i = 0; i < configs->count; i++)
+        if (same_string(configs->items[i].icd, library))
+            return;
+    const char *file = basename(named_after);
+    const char *stem = printable(arena, arena_string(arena, file, strcspn(file, ".")));
+    const char *name = stem;
+    for (int copy = 2; has_name(configs, name); copy++)
+        name = arena_format(arena, "%s-%d", stem, copy);
+    APPEND(arena, *configs,
+           (struct target_config){.name = name, .icd = library, .device = NO_DEVICE});
+}
+
+static void add_icd_file(struct arena *arena, struct target_configs *configs, const char *path)
+{
+    struct text text;
+    struct error error;
+    if (file_read_text(arena, path, 65536, &text, &error) && text.length > 0)
+        add_driver(arena, configs, path, split_lines(arena, text.data).items[0]);
+}
+
+static const char *variable_or(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+struct target_configs target_configs_installed(struct arena *arena)
+{
+    struct target_configs configs = {0};
+    char *libraries = arena_strdup(arena, variable_or("OCL_ICD_FILENAMES", ""));
+    for (const char *library = NULL; (library = strsep(&libraries, ":"));)
+        if (*library)
+            add_driver(arena, &configs, library, library);
+
+    const char *vendors =
+        variable_or("OCL_ICD_VENDORS", variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"));
+    struct strings files = {0};
+    struct error error;
+    folder_list(arena, vendors, ".icd", &files, &error);
+    for (size_t i = 0; i < files.count; i++)
+        add_icd_file(arena, &configs, files.items[i]);
+
+    // The loader may know better: ocl-icd takes a file in OCL_ICD_VENDORS, and conda's has its own
+    // folder.
+    if (configs.count == 0)
+        add_driver(arena, &configs, "opencl", "");
+    return configs;
+}

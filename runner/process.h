@@ -1,0 +1,38 @@
+// A supervised child: its own process group, a two-way stream on its standard input and output,
+// and its standard error collected as a log.
+#pragma once
+
+#include "runner/protocol.h"
+#include "support/error.h"
+
+#include <sys/types.h>
+
+struct process {
+    struct arena arena;
+    pid_t id;
+    int stream, log_stream;
+    struct bytes unsent;
+    struct text received;
+    size_t consumed; // of `received`
+    struct text log;
+    const char *ending; // once it is dead: how it ended
+};
+
+enum process_event { PROCESS_MESSAGE, PROCESS_ENDED, PROCESS_TIMED_OUT, PROCESS_INTERRUPTED };
+
+// `variables` are NAME=VALUE, and win over the inherited ones and over earlier ones.
+bool process_start(struct process *process, const struct strings *command,
+                   const struct strings *variables, struct error *error);
+// Queues bytes, which must last until the answer to them has arrived.
+void process_send(struct process *process, struct bytes bytes);
+// The message lasts until the next call. `deadline` is on clock_now()'s scale.
+enum process_event process_receive(struct process *process, double deadline,
+                                   struct message *message);
+// The log since the last call.
+const char *process_take_log(struct arena *arena, struct process *process);
+// Kills the whole group, and frees everything.
+void process_stop(struct process *process);
+
+// Runs a command on our own terminal to its end. Returns how it ended, or NULL on an error.
+const char *process_run_in_foreground(struct arena *arena, const struct strings *command,
+                                      const struct strings *variables, struct error *error);

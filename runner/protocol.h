@@ -1,0 +1,55 @@
+// What spirvet and its worker say to each other. A message is a kind, a length and fields; a field
+// is a 64-bit little-endian number, or a length and that many bytes.
+#pragma once
+
+#include "support/text.h"
+
+enum { PROTOCOL_VERSION = 1, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
+
+enum message_kind {
+    // To the worker.
+    // version, scratch folder, driver library or "", device or NO_DEVICE, count, NAME=VALUE...
+    MESSAGE_HELLO = 0x53505601,
+    // module, count, steps...; a step is a job_step and its fields
+    MESSAGE_JOB,
+
+    // From the worker. Each request is answered by some of these and then MESSAGE_DONE.
+    MESSAGE_DEVICE,         // the fields of device_write()
+    MESSAGE_EMPTY_PLATFORM, // name
+    MESSAGE_CALL,           // step, function: it is about to be called
+    MESSAGE_BUFFER,         // step, argument, bytes
+    MESSAGE_ERROR,          // code, build log: the last call failed
+    MESSAGE_REFUSAL,        // reason: the worker cannot start
+    MESSAGE_DONE,
+};
+
+enum job_step {
+    JOB_SET,   // id, bytes
+    JOB_BUILD, // options
+    JOB_RUN,   // kernel, dimensions, (global, local)..., count, (job_argument, field)...
+};
+
+enum job_argument {
+    JOB_VALUE,  // bytes
+    JOB_BUFFER, // bytes
+    JOB_LOCAL,  // size
+};
+
+struct text message_new(struct arena *arena, enum message_kind kind);
+void message_add_number(struct text *message, uint64_t number);
+void message_add_bytes(struct text *message, struct bytes bytes);
+void message_add_string(struct text *message, const char *string);
+struct bytes message_finish(struct text *message);
+
+// Reading past the end gives zeros and sets `is_broken`, so a caller checks once.
+struct message {
+    enum message_kind kind;
+    struct bytes rest;
+    bool is_broken;
+};
+
+// The length of the first message in `received`, or 0 if it has not all arrived.
+size_t message_open(struct bytes received, struct message *message);
+uint64_t message_number(struct message *message);
+struct bytes message_bytes(struct message *message);
+const char *message_string(struct arena *arena, struct message *message);

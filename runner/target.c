@@ -1,0 +1,245 @@
+#include "runner/target.h"
+
+#include "support/clock.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <xxhash.h>
+
+// Bounds what a driver leaks, and the size of its cache.
+enum { CASES_PER_WORKER = 500 };
+
+static const char *driver_id(struct arena *arena, const struct target *target)
+{
+    const struct device *device = &target->device;
+    struct text text = text_new(arena);
+    text_add(&text, "%s\n%s\n%s\n%s", device->platform, device->name, device->driver_version,
+             device->build_id);
+    for (size_t i = 0; i < target->config->variables.count; i++)
+        text_add(&text, "\n%s", target->config->variables.items[i]);
+    return arena_format(arena, "%016" PRIx64, (uint64_t)XXH64(text.data, text.length, 0));
+}
+
+static struct target *add_target(struct arena *arena, struct targets *targets,
+                                 const struct target_config *config)
+{
+    struct target *target = NEW(arena, struct target, 1);
+    *target = (struct target){.name = config->name, .config = config, .driver_id = ""};
+    pthread_mutex_init(&target->lock, NULL);
+    APPEND(arena, *targets, target);
+    return target;
+}
+
+static void add_device(struct arena *arena, struct target *target, const struct worker *worker,
+                       size_t index)
+{
+    // A round trip through a message is a deep copy.
+    struct text copy = text_new(arena);
+    device_write(&copy, &worker->devices.items[index]);
+    target->device =
+        device_read(arena, &(struct message){.rest = {(const uint8_t *)copy.data, copy.length}});
+    target->device_index = index;
+    target->driver_id = driver_id(arena, target);
+    if (*target->device.unusable)
+        target->problem = target->device.unusable;
+    else if (target->device.limits.il_versions == 0)
+        target->problem = "the device takes no SPIR-V";
+}
+
+static const char *no_device_reason(struct arena *arena, const struct target_config *config,
+                                    const struct worker *worker)
+{
+    if (worker->devices.count > 0)
+        return arena_format(arena, "there is no device %" PRIu64 ": the last is %zu",
+                            config->device, worker->devices.count - 1);
+    if (worker->empty_platforms.count > 0)
+        return arena_format(arena, "the platform %s has no device",
+                            worker->empty_platforms.items[0]);
+    if (*config->icd)
+        return arena_format(arena, "the ICD loader finds no platform in %s",
+                            printable(arena, config->icd));
+    return "the ICD loader finds no platform";
+}
+
+struct probe {
+    const struct target_config *config;
+    pthread_t thread;
+    bool has_thread;
+    struct worker *worker;
+    struct error error;
+};
+
+static void *run_probe(void *user_data)
+{
+    struct probe *probe = user_data;
+    probe->worker = worker_start(probe->config, NO_DEVICE, INFINITY, &probe->error);
+    return NULL;
+}
+
+static void add_probed(struct arena *arena, struct targets *targets, const struct probe *probe)
+{
+    const struct target_config *config = probe->config;
+    const struct worker *worker = probe->worker;
+    if (!worker) {
+        add_target(arena, targets, config)->problem = printable(arena, probe->error.message);
+        return;
+    }
+    const size_t before = targets->count;
+    for (size_t d = 0; d < worker->devices.count; d++) {
+        if (config->device != NO_DEVICE && config->device != d)
+            continue;
+        struct target *target = add_target(arena, targets, config);
+        add_device(arena, target, worker, d);
+        if (config->device == NO_DEVICE && worker->devices.count > 1)
+            target->name = arena_format(arena, "%s.%zu", config->name, d);
+    }
+    if (targets->count == before)
+        add_target(arena, targets, config)->problem = no_device_reason(arena, config, worker);
+}
+
+// "gpu" picks a configuration with all its devices, and "gpu.1" one of them.
+static bool may_provide(const struct target_config *config, const struct strings *wanted)
+{
+    for (size_t w = 0; w < wanted->count; w++)
+        if (starts_with(wanted->items[w], config->name) &&
+            strchr(".", wanted->items[w][strlen(config->name)]))
+            return true;
+    return wanted->count == 0;
+}
+
+static bool is_named(const struct target *target, const char *name)
+{
+    return same_string(target->name, name) || same_string(target->config->name, name);
+}
+
+static bool keep_wanted(struct arena *arena, const struct target_configs *configs,
+                        const struct strings *wanted, struct targets *targets, struct error *error)
+{
+    bool *is_kept = NEW(arena, bool, targets->count);
+    for (size_t w = 0; w < wanted->count; w++) {
+        bool is_known = false;
+        for (size_t t = 0; t < targets->count; t++)
+            if (is_named(targets->items[t], wanted->items[w]))
+                is_known = is_kept[t] = true;
+        if (is_known)
+            continue;
+        struct text names = text_new(arena);
+        for (size_t c = 0; c < configs->count; c++)
+            text_add(&names, "%s%s", c ? ", " : "", configs->items[c].name);
+        return FAIL(error, "there is no target '%s'; the targets are %s", wanted->items[w],
+                    names.data);
+    }
+    for (size_t t = targets->count; wanted->count > 0 && t-- > 0;)
+        if (!is_kept[t])
+            REMOVE_AT(*targets, t);
+    return true;
+}
+
+bool targets_open(struct arena *arena, const struct target_configs *configs,
+                  const struct strings *wanted, struct targets *targets, struct error *error)
+{
+    struct probe *probes = NEW(arena, struct probe, configs->count);
+    size_t count = 0;
+    for (size_t c = 0; c < configs->count; c++) {
+        if (!may_provide(&configs->items[c], wanted))
+            continue;
+        struct probe *probe = &probes[count++];
+        probe->config = &configs->items[c];
+        probe->has_thread = pthread_create(&probe->thread, NULL, run_probe, probe) == 0;
+    }
+    *targets = (struct targets){0};
+    for (size_t p = 0; p < count; p++) {
+        if (probes[p].has_thread)
+            pthread_join(probes[p].thread, NULL);
+        else
+            run_probe(&probes[p]);
+        add_probed(arena, targets, &probes[p]);
+        if (probes[p].worker)
+            worker_stop(probes[p].worker);
+    }
+    return keep_wanted(arena, configs, wanted, targets, error);
+}
+
+void targets_close(struct targets *targets)
+{
+    for (size_t t = 0; t < targets->count; t++) {
+        struct target *target = targets->items[t];
+        while (target->idle.count > 0)
+            worker_stop(target->idle.items[--target->idle.count]);
+        arena_free(&target->arena);
+    }
+    targets->count = 0;
+}
+
+bool targets_any_usable(const struct targets *targets)
+{
+    for (size_t t = 0; t < targets->count; t++)
+        if (!targets->items[t]->problem)
+            return true;
+    return false;
+}
+
+static struct worker *take_idle(struct target *target)
+{
+    pthread_mutex_lock(&target->lock);
+    struct worker *worker = target->idle.count ? target->idle.items[--target->idle.count] : NULL;
+    pthread_mutex_unlock(&target->lock);
+    return worker;
+}
+
+static void give_back(struct target *target, struct worker *worker)
+{
+    if (worker->is_spent || worker->cases >= CASES_PER_WORKER) {
+        worker_stop(worker);
+        return;
+    }
+    pthread_mutex_lock(&target->lock);
+    APPEND(&target->arena, target->idle, worker);
+    pthread_mutex_unlock(&target->lock);
+}
+
+static struct execution run_once(struct arena *arena, struct target *target,
+                                 const struct test_case *test, struct run_options options)
+{
+    struct worker *worker = take_idle(target);
+    if (worker && options.is_fresh) {
+        worker_stop(worker);
+        worker = NULL;
+    }
+    struct error error;
+    if (!worker)
+        worker = worker_start(target->config, target->device_index, options.limits.deadline, &error);
+    if (!worker && (stop_requested() || clock_now() >= options.limits.deadline))
+        return execution_cut_short();
+    if (!worker)
+        return execution_unavailable(arena_strdup(arena, error.message));
+    const struct execution execution = worker_run(arena, worker, test, options.limits);
+    give_back(target, worker);
+    return execution;
+}
+
+struct execution target_run(struct arena *arena, struct target *target,
+                            const struct test_case *test, struct run_options options)
+{
+    const char *unfit =
+        target->problem ? target->problem : case_unfit_reason(arena, test, &target->device.limits);
+    if (unfit)
+        return execution_skipped(unfit);
+    if (options.debugger)
+        return worker_run_in_foreground(arena, target->config, target->device_index,
+                                        options.debugger, test);
+    const struct execution execution = run_once(arena, target, test, options);
+    if (!execution.was_unavailable)
+        return execution;
+    // An idle worker may have died since its last case.
+    options.is_fresh = true;
+    return run_once(arena, target, test, options);
+}
+
+const char *target_describe(struct arena *arena, const struct target *target)
+{
+    const struct device *device = &target->device;
+    return device->name ? arena_format(arena, "%s %s, %s", device->platform, device->driver_version,
+                                       device->name)
+                        : "no device";
+}

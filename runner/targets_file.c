@@ -1,0 +1,160 @@
+#include "runner/target_config.h"
+
+#include "support/files.h"
+#include "support/scan.h"
+
+#include <ini.h>
+
+enum { MOST_FILE_BYTES = 1 << 20 };
+
+struct reader {
+    struct arena *arena;
+    struct target_configs *configs;
+    struct strings lines;
+    size_t line;
+    struct error *error;
+    bool has_failed;
+};
+
+bool split_words(struct arena *arena, const char *line, struct strings *words, struct error *error)
+{
+    while (!scan_end(&line)) {
+        struct text word = text_new(arena);
+        char quote = '\0';
+        for (; *line && (quote || !strchr(" \t", *line)); line++) {
+            if (*line == '\\' && quote != '\'' && line[1])
+                text_append(&word, ++line, 1);
+            else if (*line == quote)
+                quote = '\0';
+            else if (!quote && strchr("'\"", *line))
+                quote = *line;
+            else
+                text_append(&word, line, 1);
+        }
+        if (quote)
+            return FAIL(error, "a %c quote is not closed", quote);
+        APPEND(arena, *words, word.data);
+    }
+    return true;
+}
+
+static bool open_section(struct reader *reader, const char *line)
+{
+    scan_literal(&line, "[");
+    scan_blanks(&line);
+    size_t length = strcspn(line, "]");
+    const char *rest = line + length;
+    if (!scan_literal(&rest, "]") || !(scan_end(&rest) || strchr(";#", *rest)))
+        return FAIL(reader->error, "expected [NAME] alone on its line");
+    while (length > 0 && strchr(" \t", line[length - 1]))
+        length--;
+    const char *name = printable(reader->arena, arena_string(reader->arena, line, length));
+    if (length == 0)
+        return FAIL(reader->error, "a target needs a name");
+    for (size_t i = 0; i < reader->configs->count; i++)
+        if (same_string(reader->configs->items[i].name, name))
+            return FAIL(reader->error, "there is a target [%s] already", name);
+    APPEND(reader->arena, *reader->configs,
+           (struct target_config){.name = name, .icd = "", .device = NO_DEVICE});
+    return true;
+}
+
+// inih reports no section that has no keys, and takes an indented line for a continuation. So
+// sections are opened here, and it gets the other lines without their indent.
+static char *next_line(char *buffer, int size, void *user_data)
+{
+    struct reader *reader = user_data;
+    if (reader->has_failed || reader->line == reader->lines.count)
+        return NULL;
+    const char *line = reader->lines.items[reader->line++];
+    scan_blanks(&line);
+    if (*line == '[') {
+        reader->has_failed = !open_section(reader, line);
+        line = "";
+    }
+    if (strlen(line) >= (size_t)size)
+        return NULL;
+    return memcpy(buffer, line, strlen(line) + 1);
+}
+
+// People quote a path with spaces, as they would for a shell.
+static const char *unquote(struct arena *arena, const char *value)
+{
+    const size_t length = strlen(value);
+    const bool is_quoted = length >= 2 && strchr("'\"", value[0]) && value[length - 1] == value[0];
+    return is_quoted ? arena_string(arena, value + 1, length - 2) : arena_strdup(arena, value);
+}
+
+static bool set_variable(struct reader *reader, struct target_config *config, const char *value)
+{
+    struct arena *arena = reader->arena;
+    value = unquote(arena, value);
+    const size_t length = strcspn(value, "= \t");
+    const char *rest = value + length;
+    if (length == 0 || !scan_literal(&rest, "="))
+        return FAIL(reader->error, "expected env = NAME=VALUE");
+    scan_blanks(&rest);
+    APPEND(arena, config->variables,
+           arena_format(arena, "%.*s=%s", (int)length, value, unquote(arena, rest)));
+    return true;
+}
+
+static bool set_key(struct reader *reader, const char *key, const char *value)
+{
+    struct error *error = reader->error;
+    if (reader->configs->count == 0)
+        return FAIL(error, "'%s' must follow a target's [NAME]", key);
+    struct target_config *config = &reader->configs->items[reader->configs->count - 1];
+    const bool is_icd = strcasecmp(key, "icd") == 0;
+    const bool is_launcher = strcasecmp(key, "launcher") == 0;
+    const bool is_device = strcasecmp(key, "device") == 0;
+    if ((is_icd && *config->icd) || (is_launcher && config->launcher.count) ||
+        (is_device && config->device != NO_DEVICE))
+        return FAIL(error, "[%s] has '%s' twice", config->name, key);
+    if (is_icd) {
+        config->icd = unquote(reader->arena, value);
+        return *config->icd || FAIL(error, "'icd' needs a driver's library");
+    }
+    if (is_launcher)
+        return split_words(reader->arena, value, &config->launcher, error);
+    if (is_device)
+        return parse_number(value, NO_DEVICE - 1, &config->device) ||
+               FAIL(error, "'device' takes a number, counted from 0, not '%s'", value);
+    if (strcasecmp(key, "env") == 0)
+        return set_variable(reader, config, value);
+    return FAIL(error, "unknown key '%s'; the keys are icd, env, launcher and device", key);
+}
+
+static int read_key(void *user_data, const char *section, const char *key, const char *value)
+{
+    (void)section;
+    struct reader *reader = user_data;
+    reader->has_failed = !set_key(reader, key, value);
+    return 1;
+}
+
+bool target_configs_read(struct arena *arena, const char *path, struct target_configs *configs,
+                         struct error *error)
+{
+    struct text text;
+    if (!file_read_text(arena, path, MOST_FILE_BYTES, &text, error))
+        return false;
+    struct reader reader = {
+        .arena = arena, .configs = configs, .lines = split_lines(arena, text.data), .error = error};
+    // Debian's inih takes these at run time. They make room for any line of the file.
+    ini_use_stack = false;
+    ini_initial_alloc = ini_max_line = (int)text.length + 3;
+    static char comment_marks[] = ";#";
+    ini_inline_comment_prefixes = comment_marks;
+    const int bad_line = ini_parse_stream(next_line, &reader, read_key, &reader);
+    if (bad_line != 0)
+        error_set(error, (size_t)MAX(bad_line, 0), "expected [NAME] or KEY = VALUE");
+    else if (reader.has_failed)
+        error->line = reader.line;
+    else if (configs->count == 0)
+        error_set(error, 0, "it names no target; each begins with a line [NAME]");
+    else
+        return true;
+    error_locate(error, path);
+    return false;
+}

@@ -1,0 +1,183 @@
+// Carries out one launch. Every call is announced first, so that the supervisor knows where a
+// crash or a hang happened.
+#include "runner/worker/worker.h"
+
+struct job {
+    struct arena *arena;
+    const struct session *session;
+    struct message *fields;
+    uint64_t step;
+    cl_program program;
+};
+
+struct buffer {
+    cl_mem memory;
+    size_t size;
+};
+
+static void announce(const struct job *job, const char *function)
+{
+    struct text message = message_new(job->arena, MESSAGE_CALL);
+    message_add_number(&message, job->step);
+    message_add_string(&message, function);
+    send_message(&message);
+}
+
+static bool check_with_log(const struct job *job, cl_int status, const char *log)
+{
+    if (status == CL_SUCCESS)
+        return true;
+    struct text message = message_new(job->arena, MESSAGE_ERROR);
+    message_add_number(&message, (uint64_t)(int64_t)status);
+    message_add_string(&message, log);
+    send_message(&message);
+    return false;
+}
+
+static bool check(const struct job *job, cl_int status)
+{
+    return check_with_log(job, status, "");
+}
+
+#define CALL(job, function, ...) (announce(job, #function), check(job, function(__VA_ARGS__)))
+
+static bool set_constant(struct job *job)
+{
+    const cl_uint id = (cl_uint)message_number(job->fields);
+    const struct bytes value = message_bytes(job->fields);
+    return CALL(job, clSetProgramSpecializationConstant, job->program, id, value.size,
+                arena_copy(job->arena, value.data, value.size));
+}
+
+static const char *build_log(const struct job *job)
+{
+    cl_device_id device = job->session->device;
+    size_t size = 0;
+    if (clGetProgramBuildInfo(job->program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
+        CL_SUCCESS)
+        return "";
+    char *log = NEW(job->arena, char, size + 1);
+    clGetProgramBuildInfo(job->program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    return log;
+}
+
+static bool build(struct job *job)
+{
+    const char *options = message_string(job->arena, job->fields);
+    announce(job, "clBuildProgram");
+    const cl_int status =
+        clBuildProgram(job->program, 1, &job->session->device, options, NULL, NULL);
+    return check_with_log(job, status, status == CL_SUCCESS ? "" : build_log(job));
+}
+
+// A host's struct is aligned as its type demands, and a driver may count on that.
+static void *aligned_copy(struct arena *arena, struct bytes bytes)
+{
+    const size_t alignment = 128;
+    uint8_t *copy = NEW(arena, uint8_t, bytes.size + alignment);
+    return memcpy(copy + (alignment - (uintptr_t)copy % alignment) % alignment, bytes.data,
+                  bytes.size);
+}
+
+static bool set_argument(struct job *job, cl_kernel kernel, cl_uint index, struct buffer *buffer)
+{
+    const uint64_t kind = message_number(job->fields);
+    if (kind == JOB_LOCAL)
+        return CALL(job, clSetKernelArg, kernel, index, message_number(job->fields), NULL);
+    const struct bytes bytes = message_bytes(job->fields);
+    void *copy = aligned_copy(job->arena, bytes);
+    if (kind == JOB_VALUE)
+        return CALL(job, clSetKernelArg, kernel, index, bytes.size, copy);
+    cl_int status = CL_SUCCESS;
+    announce(job, "clCreateBuffer");
+    buffer->size = bytes.size;
+    buffer->memory = clCreateBuffer(job->session->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                    bytes.size, copy, &status);
+    return check(job, status) &&
+           CALL(job, clSetKernelArg, kernel, index, sizeof(cl_mem), (const void *)&buffer->memory);
+}
+
+static bool read_back(struct job *job, size_t argument, const struct buffer *buffer)
+{
+    uint8_t *bytes = NEW(job->arena, uint8_t, buffer->size);
+    if (!CALL(job, clEnqueueReadBuffer, job->session->queue, buffer->memory, CL_TRUE, 0,
+              buffer->size, bytes, 0, NULL, NULL))
+        return false;
+    struct text message = message_new(job->arena, MESSAGE_BUFFER);
+    message_add_number(&message, job->step);
+    message_add_number(&message, argument);
+    message_add_bytes(&message, (struct bytes){bytes, buffer->size});
+    send_message(&message);
+    return true;
+}
+
+// clFinish succeeds even when a command failed; only the command's event tells.
+static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const size_t *global,
+                    const size_t *local)
+{
+    // One name for both calls: which of them a driver's own thread dies in is a matter of timing.
+    announce(job, "clEnqueueNDRangeKernel");
+    cl_event event = NULL;
+    cl_int status = clEnqueueNDRangeKernel(job->session->queue, kernel, dimensions, NULL, global,
+                                           local[0] ? local : NULL, 0, NULL, &event);
+    if (status == CL_SUCCESS)
+        status = clFinish(job->session->queue);
+    if (event) {
+        if (status == CL_SUCCESS)
+            status = clWaitForEvents(1, &event);
+        clReleaseEvent(event);
+    }
+    return check(job, status);
+}
+
+static bool run(struct job *job)
+{
+    const char *name = message_string(job->arena, job->fields);
+    const uint64_t dimensions = message_number(job->fields);
+    size_t global[3] = {0};
+    size_t local[3] = {0};
+    for (size_t d = 0; d < dimensions && d < 3; d++) {
+        global[d] = message_number(job->fields);
+        local[d] = message_number(job->fields);
+    }
+    const uint64_t count = message_number(job->fields);
+    struct buffer *buffers = NEW(job->arena, struct buffer, count);
+
+    cl_int status = CL_SUCCESS;
+    announce(job, "clCreateKernel");
+    cl_kernel kernel = clCreateKernel(job->program, name, &status);
+    bool is_well = check(job, status);
+    for (cl_uint a = 0; a < count && is_well; a++)
+        is_well = set_argument(job, kernel, a, &buffers[a]);
+    is_well = is_well && execute(job, kernel, (cl_uint)dimensions, global, local);
+    for (size_t a = 0; a < count && is_well; a++)
+        is_well = !buffers[a].memory || read_back(job, a, &buffers[a]);
+
+    // A program cannot be built again while it has kernels.
+    if (kernel)
+        is_well &= CALL(job, clReleaseKernel, kernel);
+    for (size_t a = 0; a < count; a++)
+        if (buffers[a].memory)
+            is_well &= CALL(job, clReleaseMemObject, buffers[a].memory);
+    return is_well;
+}
+
+void run_job(struct arena *arena, const struct session *session, struct message *fields)
+{
+    struct job job = {.arena = arena, .session = session, .fields = fields};
+    const struct bytes module = message_bytes(fields);
+    cl_int status = CL_INVALID_OPERATION;
+    announce(&job, "clCreateProgramWithIL");
+    if (session->create_program)
+        job.program = session->create_program(session->context, aligned_copy(arena, module),
+                                              module.size, &status);
+    bool is_well = check(&job, status);
+    const uint64_t count = message_number(fields);
+    for (uint64_t step = 0; step < count && is_well; step++) {
+        job.step = step;
+        const uint64_t kind = message_number(fields);
+        is_well = kind == JOB_SET ? set_constant(&job) : kind == JOB_BUILD ? build(&job) : run(&job);
+    }
+    if (job.program)
+        CALL(&job, clReleaseProgram, job.program);
+}

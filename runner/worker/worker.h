@@ -1,0 +1,35 @@
+// spirvet-worker: the only program that loads a driver. It needs libc and the ICD loader, and
+// speaks runner/protocol.h over its standard streams, so any launcher can stand in front of it.
+#pragma once
+
+#include "runner/device.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+#include <CL/cl_ext.h>
+
+struct session {
+    cl_platform_id platform;
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue;
+    clCreateProgramWithILKHR_fn create_program;
+};
+
+// main.c
+void send_message(struct text *message);
+void send_string(struct arena *arena, enum message_kind kind, const char *string);
+
+// lifetime.c
+// On a fatal signal, prints a stack and dies of it.
+void report_crashes(void);
+// When the supervisor is gone, removes the scratch folder and kills the process group.
+void die_with_supervisor(int requests, const char *scratch);
+
+// devices.c
+// Describes every device, and opens the one at `wanted` unless that is NO_DEVICE.
+void open_devices(struct arena *arena, uint64_t wanted, struct session *session);
+
+// job.c
+void run_job(struct arena *arena, const struct session *session, struct message *fields);

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# What the scripts share: where things live, installing packages, building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Outside the checkout, because drivers are large and serve every clone.
+drivers_dir=${SPIRVET_DRIVERS:-${XDG_CACHE_HOME:-$HOME/.cache}/spirvet/drivers}
+export root drivers_dir
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        "$@"
+    else
+        sudo "$@"
+    fi
+}
+
+is_installed() {
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+}
+
+# Asks for root only when something is missing.
+install_packages() {
+    local package missing=()
+    if ! command -v apt-get >/dev/null; then
+        say "This script needs apt (Debian or Ubuntu). Elsewhere, install the equivalents of: $*"
+        return 1
+    fi
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "Installing ${missing[*]}"
+    # One broken third-party source must not stop the install.
+    as_root apt-get update -qq || true
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_build_packages() {
+    install_packages gcc g++ libc6-dev cmake make pkgconf spirv-tools spirv-headers ocl-icd-opencl-dev \
+        libxxhash-dev libjansson-dev libinih-dev "$@"
+    # Later releases moved the library out of spirv-tools.
+    pkgconf --exists SPIRV-Tools || install_packages spirv-tools-dev
+}
+
+# build DIR [CMAKE_OPTION...]
+build() {
+    local dir=$1
+    shift
+    cmake -S "$root" -B "$dir" "$@" >/dev/null
+    cmake --build "$dir" --parallel "$(nproc)" >"$dir/build.log" 2>&1 || {
+        cat "$dir/build.log" >&2
+        return 1
+    }
+}

@@ -1,0 +1,15 @@
+// Time, and the user's request to stop.
+#pragma once
+
+#include <stdbool.h>
+
+// Monotonic, in seconds.
+double clock_now(void);
+void clock_sleep(double seconds);
+
+// From here on, SIGINT, SIGTERM and SIGHUP only make stop_requested() true.
+void stop_on_signals(void);
+// The signal that asked to stop, or 0.
+int stop_requested(void);
+// For a command that has one last thing to do; the next signal stops that too.
+void stop_forget(void);

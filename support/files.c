@@ -1,0 +1,149 @@
+#include "support/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
+               struct error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    *contents = text_new(arena);
+    char block[16384];
+    while (contents->length <= most_bytes && !feof(file) && !ferror(file))
+        text_append(contents, block, fread(block, 1, sizeof block, file));
+    const int failure = ferror(file) ? errno : 0;
+    fclose(file);
+    if (failure)
+        return FAIL(error, "cannot read %s: %s", path, strerror(failure));
+    if (contents->length > most_bytes)
+        return FAIL(error, "%s: larger than the limit of %zu bytes", path, most_bytes);
+    return true;
+}
+
+bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
+                    struct error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (!file_read(arena, path, most_bytes, contents, error))
+        return false;
+    if (strlen(contents->data) != contents->length)
+        return FAIL(error, "%s: holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text",
+                    path);
+    if (starts_with(contents->data, byte_order_mark))
+        text_drop_front(contents, strlen(byte_order_mark));
+    return true;
+}
+
+static bool write_and_close(FILE *file, const void *data, size_t size)
+{
+    if (!file)
+        return false;
+    // EINVAL: a pipe or a terminal, which has nothing to sync.
+    const bool written = fwrite(data, 1, size, file) == size && fflush(file) == 0 &&
+                         (fdatasync(fileno(file)) == 0 || errno == EINVAL);
+    return fclose(file) == 0 && written;
+}
+
+bool file_write(const char *path, const void *data, size_t size, struct error *error)
+{
+    // A rename would replace /dev/stdout or a link, not write to it.
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_and_close(fopen(path, "wbe"), data, size) ||
+               FAIL(error, "cannot write %s: %s", path, strerror(errno));
+
+    // Random, since process ids repeat between the hosts of a shared file system.
+    uint64_t unique = 0;
+    if (getentropy(&unique, sizeof unique) != 0)
+        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    struct arena arena = {0};
+    const char *temporary = arena_format(&arena, "%s.%016" PRIx64 ".tmp", path, unique);
+    const bool written =
+        write_and_close(fopen(temporary, "wbxe"), data, size) && rename(temporary, path) == 0;
+    if (!written) {
+        error_set(error, 0, "cannot write %s: %s", path, strerror(errno));
+        unlink(temporary);
+    }
+    arena_free(&arena);
+    return written;
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_create(const char *path, struct error *error)
+{
+    struct arena arena = {0};
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        mkdir(arena_string(&arena, path, (size_t)(slash - path)), 0777);
+    arena_free(&arena);
+    const int failure = mkdir(path, 0777) == 0 ? 0 : errno;
+    return is_folder(path) ||
+           FAIL(error, "cannot create the folder %s: %s", path, strerror(failure));
+}
+
+const char *folder_create_temporary(struct arena *arena, struct error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = arena_format(arena, "%s/spirvet-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    if (mkdtemp(path))
+        return path;
+    error_set(error, 0, "cannot create the folder %s: %s", path, strerror(errno));
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+bool folder_list(struct arena *arena, const char *folder, const char *suffix, struct strings *paths,
+                 struct error *error)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, versionsort);
+    if (count < 0)
+        return FAIL(error, "cannot read the folder %s: %s", folder, strerror(errno));
+    bool listed = true;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        const char *path =
+            arena_format(arena, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
+        struct stat status;
+        // lstat, so that a link to a parent cannot make this endless.
+        if (name[0] != '.' && lstat(path, &status) == 0) {
+            if (S_ISDIR(status.st_mode))
+                listed = listed && folder_list(arena, path, suffix, paths, error);
+            else if (ends_with(name, suffix))
+                APPEND(arena, *paths, path);
+        }
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return listed;
+}

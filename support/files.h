@@ -1,0 +1,23 @@
+// Whole files and folders. Error messages name the path.
+#pragma once
+
+#include "support/error.h"
+#include "support/text.h"
+
+bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
+               struct error *error);
+// As file_read(), for text: drops a byte-order mark and refuses binary data.
+bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
+                    struct error *error);
+// Readers see the old file or the whole new one, never a part.
+bool file_write(const char *path, const void *data, size_t size, struct error *error);
+bool file_exists(const char *path);
+
+bool is_folder(const char *path);
+bool folder_create(const char *path, struct error *error);
+// A new private folder under $TMPDIR.
+const char *folder_create_temporary(struct arena *arena, struct error *error);
+void folder_remove(const char *path);
+// Appends the paths below `folder` that end in `suffix`, sorted, leaving out hidden ones.
+bool folder_list(struct arena *arena, const char *folder, const char *suffix, struct strings *paths,
+                 struct error *error);
