@@ -155,5 +155,6 @@ const struct command minimize_command = {
                "The result is legal, defined and fails in the same way. Control-C or --time ends\n"
                "the search early and keeps the smallest case so far.",
     .options = "targets target jobs timeout time corpus spec output ",
+    .takes_files = true,
     .run = run,
 };

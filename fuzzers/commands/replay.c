@@ -273,5 +273,6 @@ const struct command replay_command = {
     .summary = "Run case files on every target, and explain what fails.\n"
                "For a debugger: --target NAME --debug='gdb --args'.",
     .options = "targets target jobs timeout profile spec choices debug output json ",
+    .takes_files = true,
     .run = run,
 };
