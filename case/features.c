@@ -42,17 +42,16 @@ static feature_set type_features(const struct type *type)
     const bool is_int = type->kind == TYPE_INT;
     const bool is_float = type->kind == TYPE_FLOAT;
     const bool is_vector = type->kind == TYPE_VECTOR;
-    feature_set features = when(is_int && type->bits == 8, FEATURE_INT8) |
-                           when(is_int && type->bits == 16, FEATURE_INT16) |
-                           when(is_int && type->bits == 64, FEATURE_INT64) |
-                           when(is_float && type->bits == 16, FEATURE_HALF) |
-                           when(is_float && type->bits == 32, FEATURE_FLOAT) |
-                           when(is_float && type->bits == 64, FEATURE_DOUBLE) |
-                           when(is_vector, FEATURE_VECTOR) |
-                           when(is_vector && type->count == 3, FEATURE_VECTOR3) |
-                           when(is_vector && type->count > 4, FEATURE_WIDE_VECTOR) |
-                           when(type->kind == TYPE_ARRAY, FEATURE_ARRAY) |
-                           when(type->packed, FEATURE_PACKED);
+    feature_set features =
+        when(is_int && type->bits == 8, FEATURE_INT8) |
+        when(is_int && type->bits == 16, FEATURE_INT16) |
+        when(is_int && type->bits == 64, FEATURE_INT64) |
+        when(is_float && type->bits == 16, FEATURE_HALF) |
+        when(is_float && type->bits == 32, FEATURE_FLOAT) |
+        when(is_float && type->bits == 64, FEATURE_DOUBLE) | when(is_vector, FEATURE_VECTOR) |
+        when(is_vector && type->count == 3, FEATURE_VECTOR3) |
+        when(is_vector && type->count > 4, FEATURE_WIDE_VECTOR) |
+        when(type->kind == TYPE_ARRAY, FEATURE_ARRAY) | when(type->packed, FEATURE_PACKED);
     for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
         features |= when(type_holds(type->members[i], TYPE_STRUCT), FEATURE_NESTED_STRUCT);
     return features;

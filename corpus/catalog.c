@@ -46,10 +46,10 @@ static void warn(struct catalog *catalog, const char *path, const char *what)
 static void fold_finding(struct loader *loader, const struct finding *finding)
 {
     struct catalog *catalog = loader->catalog;
-    const char *key = arena_format(&loader->arena, "%s\n%s\n%s\n%s\n%d %" PRIx64 " %s",
-                                   finding->target, finding->driver_id, finding->route,
-                                   finding->signature, finding->is_minimised, finding->features,
-                                   finding->is_primary ? "" : finding->file);
+    const char *key =
+        arena_format(&loader->arena, "%s\n%s\n%s\n%s\n%d %" PRIx64 " %s", finding->target,
+                     finding->driver_id, finding->route, finding->signature, finding->is_minimised,
+                     finding->features, finding->is_primary ? "" : finding->file);
     const json_t *position = json_object_get(loader->positions, key);
     if (position) {
         struct finding *known = catalog->findings.items[json_integer_value(position)];
@@ -126,18 +126,19 @@ static void load_case(struct loader *loader, const char *path, const char *file)
     struct arena arena = {0};
     struct error error;
     const struct test_case *test = case_load(&arena, path, &error);
-    struct finding finding = {.file = file,
-                              .is_minimised = !starts_with(file, "queue/"),
-                              .is_primary = true,
-                              .hits = 1};
+    struct finding finding = {
+        .file = file, .is_minimised = !starts_with(file, "queue/"), .is_primary = true, .hits = 1};
     const char *outcome = NULL;
     const char *class = NULL;
     const struct {
         const char *key;
         const char **value;
-    } fields[] = {{"target", &finding.target},       {"driver", &finding.driver},
-                  {"driver-id", &finding.driver_id}, {"route", &finding.route},
-                  {"signature", &finding.signature}, {"outcome", &outcome},
+    } fields[] = {{"target", &finding.target},
+                  {"driver", &finding.driver},
+                  {"driver-id", &finding.driver_id},
+                  {"route", &finding.route},
+                  {"signature", &finding.signature},
+                  {"outcome", &outcome},
                   {"class", &class}};
     bool is_finding = test != NULL;
     for (size_t i = 0; i < COUNT_OF(fields) && is_finding; i++) {

@@ -101,8 +101,8 @@ static void delete_queued_file(struct catalog *catalog, const struct finding *qu
     unlink(catalog_path(&catalog->arena, catalog, queued->file));
 }
 
-static bool replace(struct catalog *catalog, struct finding *queued, const struct evidence *evidence,
-                    bool is_minimised, struct error *error)
+static bool replace(struct catalog *catalog, struct finding *queued,
+                    const struct evidence *evidence, bool is_minimised, struct error *error)
 {
     const char *file = write_case(catalog, evidence, queued->signature, is_minimised, error);
     if (!file)

@@ -60,8 +60,8 @@ struct result *trial_everywhere(const struct trial *trial, const struct targets 
         struct verdict verdict = target == known ? *known_verdict : trial_once(trial, target);
         if (target != known && outcome_is_failure(verdict.outcome) && !trial->options.debugger)
             verdict = trial_confirm(trial, target, &verdict);
-        results[t] = (struct result){target->name, target->device.vendor ? target->device.vendor : "",
-                                     verdict};
+        results[t] = (struct result){target->name,
+                                     target->device.vendor ? target->device.vendor : "", verdict};
     }
     compare_targets(trial->arena, trial->test, trial->reference, results, targets->count);
     return results;

@@ -175,13 +175,13 @@ static void add_lanes(struct campaign *campaign)
                                 .driver = target_describe(&campaign->arena, target),
                                 .host = target->device.host};
         APPEND(&campaign->arena, campaign->lanes,
-               (struct lane){.target = target,
-                             .index = t,
-                             .mask = mask_for_device(&target->device.limits,
-                                                     campaign->settings.profile),
-                             .tally = tally,
-                             .fuzzing = unmeasured,
-                             .minimising = unmeasured});
+               (struct lane){
+                   .target = target,
+                   .index = t,
+                   .mask = mask_for_device(&target->device.limits, campaign->settings.profile),
+                   .tally = tally,
+                   .fuzzing = unmeasured,
+                   .minimising = unmeasured});
     }
 }
 

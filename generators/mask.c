@@ -19,12 +19,12 @@ struct mask mask_default(void)
 struct mask mask_for_device(const struct device_limits *limits, feature_set profile)
 {
     // A device that is beyond these gets cases all the same, and skips them with a reason.
-    struct mask mask = {
-        .features = profile,
-        .il_versions = limits->il_versions ? limits->il_versions : 1,
-        .address_bits = limits->address_bits == 32 ? 32 : 64,
-        .parameter_bytes = (uint32_t)MAX(MIN(limits->parameter_bytes, MOST_PARAMETER_BYTES),
-                                         LEAST_PARAMETER_BYTES)};
+    struct mask mask = {.features = profile,
+                        .il_versions = limits->il_versions ? limits->il_versions : 1,
+                        .address_bits = limits->address_bits == 32 ? 32 : 64,
+                        .parameter_bytes =
+                            (uint32_t)MAX(MIN(limits->parameter_bytes, MOST_PARAMETER_BYTES),
+                                          LEAST_PARAMETER_BYTES)};
     if (!limits->has_int64)
         mask.features &= ~FEATURE_BIT(FEATURE_INT64);
     if (!limits->has_half)

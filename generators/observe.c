@@ -30,8 +30,9 @@ static void store(struct walk *walk, struct sink *sink, uint32_t value)
     struct builder *builder = walk->generator->builder;
     uint32_t slot = sink->id;
     if (sink->used > 0)
-        slot = builder_value(builder, SpvOpInBoundsPtrAccessChain, sink->pointer,
-                             OPERANDS(sink->id, builder_constant(builder, walk->index, sink->used)));
+        slot =
+            builder_value(builder, SpvOpInBoundsPtrAccessChain, sink->pointer,
+                          OPERANDS(sink->id, builder_constant(builder, walk->index, sink->used)));
     sink->used++;
     const uint32_t alignment = (uint32_t)sink->pointer->element->alignment;
     builder_statement(builder, SpvOpStore,
@@ -115,9 +116,10 @@ static void observe_place(struct walk *walk, struct place place)
         return;
     }
 
-    const bool can_access = type->kind == TYPE_VECTOR || allows(generator, FEATURE_AGGREGATE_ACCESS);
-    const bool can_store = can_access && (!type_holds(type, TYPE_STRUCT) ||
-                                          allows(generator, FEATURE_NATURAL_LAYOUT));
+    const bool can_access =
+        type->kind == TYPE_VECTOR || allows(generator, FEATURE_AGGREGATE_ACCESS);
+    const bool can_store =
+        can_access && (!type_holds(type, TYPE_STRUCT) || allows(generator, FEATURE_NATURAL_LAYOUT));
     struct sink *sink = choose_percent(generator->choices, walk->whole_percent) && can_store
                             ? find_sink(generator, type)
                             : NULL;
@@ -149,7 +151,8 @@ static void observe(struct generator *generator, uint32_t base, bool is_pointer,
                                    SpvOpPtrAccessChain, SpvOpAccessChain};
     struct choices *choices = generator->choices;
     struct walk walk = {.generator = generator,
-                        .leaf_percent = (uint32_t)MIN(100, 1 + 100 * (size_t)MOST_LEAVES / type->leaves)};
+                        .leaf_percent =
+                            (uint32_t)MIN(100, 1 + 100 * (size_t)MOST_LEAVES / type->leaves)};
     walk.step_percent = 50 * choose(choices, 3);
     walk.whole_percent = choose_percent(choices, 30) ? 50 : 0;
     walk.states_alignment = choose_percent(choices, 50);

@@ -144,7 +144,8 @@ static struct constant padded_struct(struct generator *generator, size_t depth)
     }
     if (is_explicit)
         pad_to(generator, &fields, alignment);
-    const struct type *type = builder_struct(generator->builder, fields.types, fields.count, packed);
+    const struct type *type =
+        builder_struct(generator->builder, fields.types, fields.count, packed);
     return (struct constant){builder_global(generator->builder, SpvOpSpecConstantComposite, type,
                                             (struct operands){fields.ids, fields.count}),
                              type, alignment};

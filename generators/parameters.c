@@ -86,11 +86,11 @@ struct sink *find_sink(struct generator *generator, const struct type *type)
 void finish_kernel(struct generator *generator)
 {
     struct kernel *kernel = &generator->kernel;
-    struct step run = {
-        .kind = STEP_RUN,
-        .kernel = arena_format(generator->arena, "k%zu", generator->runs.steps.count),
-        .dimensions = 1,
-        .global = {1}};
+    struct step run = {.kind = STEP_RUN,
+                       .kernel =
+                           arena_format(generator->arena, "k%zu", generator->runs.steps.count),
+                       .dimensions = 1,
+                       .global = {1}};
     for (size_t p = 0; p < kernel->parameters.count; p++) {
         struct argument argument = kernel->arguments.items[p];
         for (size_t s = 0; s < kernel->sinks.count; s++)

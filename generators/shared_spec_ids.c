@@ -67,8 +67,8 @@ static void add_group(struct generator *generator)
     const bool is_set = choose_percent(generator->choices, 55) && row->can_set;
     const uint32_t spec_id =
         new_spec_id(generator, row->types == ANY_SIZE ? 0 : first->size, is_set);
-    const uint64_t common = row->defaults == EQUAL ? random_constant_bits(generator, first)
-                                                   : row->defaults == ALL_TRUE;
+    const uint64_t common =
+        row->defaults == EQUAL ? random_constant_bits(generator, first) : row->defaults == ALL_TRUE;
     for (uint32_t i = 0; i <= count; i++) {
         if (row->defaults == ZERO_BESIDE_NULL && i == null_position)
             observe_null(generator, first);

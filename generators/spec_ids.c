@@ -41,8 +41,8 @@ static void add_set_step(struct generator *generator, uint32_t number, size_t si
 uint32_t new_spec_id(struct generator *generator, size_t size, bool is_set)
 {
     const bool is_large = choose_percent(generator->choices, 8);
-    uint32_t number = is_large ? (uint32_t)choose_bits(generator->choices, 32)
-                               : choose(generator->choices, 32);
+    uint32_t number =
+        is_large ? (uint32_t)choose_bits(generator->choices, 32) : choose(generator->choices, 32);
     while (is_taken(generator, number))
         number++;
     APPEND(generator->arena, generator->spec_ids, (struct spec_id){number, size});

@@ -22,8 +22,8 @@ static void add_by_value_struct(struct generator *generator, struct type_rules r
     struct builder *builder = generator->builder;
     const uint32_t pointer =
         add_input(generator, builder_pointer(builder, SpvStorageClassFunction, type), type);
-    builder_decorate(builder, OPERANDS(pointer, SpvDecorationFuncParamAttr,
-                                       SpvFunctionParameterAttributeByVal));
+    builder_decorate(
+        builder, OPERANDS(pointer, SpvDecorationFuncParamAttr, SpvFunctionParameterAttributeByVal));
     if (choose_percent(generator->choices, 50))
         builder_decorate(builder,
                          OPERANDS(pointer, SpvDecorationAlignment, (uint32_t)type->alignment));
@@ -36,11 +36,11 @@ void add_struct_parameter_check(struct generator *generator)
     if (room < 4)
         return;
     const bool is_large = choose_percent(generator->choices, 25);
-    const struct type_rules rules = {
-        .most_bytes = is_large ? room : MIN(room, 128),
-        .most_depth = 3,
-        .has_arrays = allows(generator, FEATURE_ARRAY_IN_PARAMETER),
-        .has_layout_choice = allows(generator, FEATURE_NATURAL_LAYOUT)};
+    const struct type_rules rules = {.most_bytes = is_large ? room : MIN(room, 128),
+                                     .most_depth = 3,
+                                     .has_arrays = allows(generator, FEATURE_ARRAY_IN_PARAMETER),
+                                     .has_layout_choice =
+                                         allows(generator, FEATURE_NATURAL_LAYOUT)};
     const uint32_t weights[] = {weight_if(generator, FEATURE_DIRECT_STRUCT, 1),
                                 weight_if(generator, FEATURE_BYVAL_STRUCT, 1)};
     if (choose_weighted(generator->choices, weights, COUNT_OF(weights)) == 0) {

@@ -33,8 +33,9 @@ feature_set conventional_features(const struct test_case *test, const struct exe
     // host has passed any bytes.
     bool has_passed_bytes = outcome == OUTCOME_MISMATCH;
     for (size_t s = 0; s <= execution->step && s < test->launch.steps.count; s++)
-        has_passed_bytes |= test->launch.steps.items[s].kind == STEP_RUN &&
-                            (s < execution->step || !same_string(execution->call, "clCreateKernel"));
+        has_passed_bytes |=
+            test->launch.steps.items[s].kind == STEP_RUN &&
+            (s < execution->step || !same_string(execution->call, "clCreateKernel"));
     if (has_passed_bytes)
         weak |= FEATURE_BIT(FEATURE_NATURAL_LAYOUT);
     return case_features(test) & weak;

@@ -76,8 +76,8 @@ static const char *buffer_difference(struct arena *arena, const struct test_case
     return NULL;
 }
 
-static void find_divergence(struct arena *arena, const struct test_case *test, struct result *result,
-                            const struct result *results, size_t count)
+static void find_divergence(struct arena *arena, const struct test_case *test,
+                            struct result *result, const struct result *results, size_t count)
 {
     struct verdict *verdict = &result->verdict;
     size_t peers = 0;

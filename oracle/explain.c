@@ -138,7 +138,8 @@ static void add_others(struct text *text, const struct mismatch *mismatch,
             &verdict->execution, mismatch->buffer->step, mismatch->buffer->argument);
         const struct leaf leaf = mismatch->leaf;
         if (buffer)
-            write_scalar(text, load_little_endian(buffer->bytes.data + leaf.offset, leaf.type->size),
+            write_scalar(text,
+                         load_little_endian(buffer->bytes.data + leaf.offset, leaf.type->size),
                          leaf.type);
         else
             text_add(text, "(%s)", outcome_name(verdict->outcome));
@@ -223,8 +224,8 @@ const char *explain(struct arena *arena, const struct test_case *test,
         text_add(&text, "%s\n", verdict->remark);
     if (outcome_is_failure(verdict->outcome) && verdict->class == CLASS_CONVENTION)
         text_add(&text, "a matter of convention, because of: %s\n",
-                 features_write(arena, conventional_features(test, &verdict->execution,
-                                                             verdict->outcome)));
+                 features_write(
+                     arena, conventional_features(test, &verdict->execution, verdict->outcome)));
     if (verdict->is_suspect)
         text_add(&text, "suspect: another vendor's driver fails alike and none passes, so spirvet "
                         "may be the one that is wrong\n");

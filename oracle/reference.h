@@ -7,10 +7,10 @@
 // What is known about one byte. Besides these, a tag can name an origin; see reference_origin().
 typedef uint32_t byte_tag;
 enum {
-    TAG_UNDEFINED,    // padding, OpUndef, unwritten memory
-    TAG_UNSPECIFIED,  // a proper value, but one that drivers may differ on
-    TAG_COMPUTED,     // known, with no origin worth naming
-    TAG_FIRST_ORIGIN, // plain constants, then specialization constants, then arguments
+    TAG_UNDEFINED,          // padding, OpUndef, unwritten memory
+    TAG_UNSPECIFIED,        // a proper value, but one that drivers may differ on
+    TAG_COMPUTED,           // known, with no origin worth naming
+    TAG_FIRST_ORIGIN,       // plain constants, then specialization constants, then arguments
     TAG_ADDRESS = 1U << 30, // and above: part of a pointer to the object with this number
 };
 

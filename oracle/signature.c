@@ -59,12 +59,17 @@ static bool is_plumbing(const char *module)
     return false;
 }
 
-// A frame reads "PATH(SYMBOL+0xOFFSET)[0xADDRESS]", with no symbol in stripped code.
-static const char *top_frame(struct arena *arena, const char *output)
+// The worker's frames read "PATH(SYMBOL+0xOFFSET)[0xADDRESS]", with no symbol in stripped code.
+static const char *worker_top_frame(struct arena *arena, const char *stack)
 {
-    const char *stack = strstr(output, CRASH_MARKER);
-    const struct strings lines = split_lines(arena, stack ? stack : "");
-    for (size_t i = 1; i < lines.count; i++) {
+    const struct strings lines = split_lines(arena, stack);
+    // The first frame is the return from a signal handler. If the driver had a handler of its own
+    // and raised the signal again, the fault is below the last such frame.
+    size_t first = 1;
+    for (size_t i = 2; i < lines.count; i++)
+        if (same_string(lines.items[i], lines.items[1]))
+            first = i;
+    for (size_t i = first; i < lines.count; i++) {
         const char *module = basename(lines.items[i]);
         const char *open = strchr(module, '(');
         if (!open)
@@ -78,6 +83,26 @@ static const char *top_frame(struct arena *arena, const char *output)
     return NULL;
 }
 
+// LLVM prints its own stack, which is all there is when a driver's helper program crashes. Its
+// frames hold "0xADDRESS SYMBOL", and those down to the first in libc belong to the handler.
+static const char *llvm_top_frame(struct arena *arena, const struct strings *lines)
+{
+    bool is_past_handler = false;
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *address = strstr(lines->items[i], " 0x0000");
+        if (!address)
+            continue;
+        const char *symbol = address + 1 + strcspn(address + 1, " ");
+        symbol += strspn(symbol, " ");
+        const size_t length = strcspn(symbol, "( ");
+        if (strstr(lines->items[i], "libc.so") || strstr(lines->items[i], "libpthread"))
+            is_past_handler = true;
+        else if (is_past_handler && length > 0)
+            return printable(arena, arena_string(arena, symbol, MIN(length, LONGEST_DETAIL)));
+    }
+    return NULL;
+}
+
 const char *failure_place(struct arena *arena, const struct execution *execution)
 {
     return arena_format(arena, "%s in %s", outcome_name(execution->outcome), execution->call);
@@ -85,20 +110,24 @@ const char *failure_place(struct arena *arena, const struct execution *execution
 
 const char *failure_signature(struct arena *arena, const struct execution *execution)
 {
-    static const char *const fatal[] = {"assert", "panicked", "unreachable", "LLVM ERROR",
-                                        "terminate called", "Sanitizer"};
+    static const char *const fatal[] = {"assert",     "panicked",         "unreachable",
+                                        "LLVM ERROR", "terminate called", "Sanitizer"};
     static const char *const errors[] = {"error", "fail", "invalid", "unsupported"};
     const char *place = failure_place(arena, execution);
     if (execution->outcome == OUTCOME_HANG)
         return place;
     const char *stack = strstr(execution->output, CRASH_MARKER);
-    const int before_stack = (int)(stack ? (size_t)(stack - execution->output) : strlen(execution->output));
-    const struct strings lines = split_lines(
-        arena, arena_format(arena, "%.*s\n%s", before_stack, execution->output, execution->build_log));
+    const int before_stack =
+        (int)(stack ? (size_t)(stack - execution->output) : strlen(execution->output));
+    const struct strings lines =
+        split_lines(arena, arena_format(arena, "%.*s\n%s", before_stack, execution->output,
+                                        execution->build_log));
     const char *detail = first_line_with(arena, &lines, fatal, COUNT_OF(fatal));
-    if (!detail && execution->outcome == OUTCOME_CRASH)
-        detail = top_frame(arena, execution->output);
-    else if (!detail)
+    if (!detail && stack)
+        detail = worker_top_frame(arena, stack);
+    if (!detail)
+        detail = llvm_top_frame(arena, &lines);
+    if (!detail && execution->outcome != OUTCOME_CRASH)
         detail = first_line_with(arena, &lines, errors, COUNT_OF(errors));
     return arena_format(arena, "%s: %s%s%s", place, execution->reason, detail ? ", " : "",
                         detail ? detail : "");

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -67,6 +68,8 @@ bool process_start(struct process *process, const struct strings *command,
     *process = (struct process){0};
     process->received = text_new(&process->arena);
     process->log = text_new(&process->arena);
+    // What a launcher or a driver started falls to us, so that we can wait until all of it is gone.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     // A socket, since only send() can write to a dead child without SIGPIPE.
     int stream[2] = {-1, -1};
     int log[2] = {-1, -1};
@@ -129,8 +132,8 @@ static bool exchange(struct process *process)
         const ssize_t sent = send(process->stream, process->unsent.data, process->unsent.size,
                                   MSG_DONTWAIT | MSG_NOSIGNAL);
         if (sent > 0)
-            process->unsent = (struct bytes){process->unsent.data + sent,
-                                             process->unsent.size - (size_t)sent};
+            process->unsent =
+                (struct bytes){process->unsent.data + sent, process->unsent.size - (size_t)sent};
         else if (errno != EAGAIN && errno != EINTR)
             process->unsent.size = 0;
     }
@@ -218,11 +221,12 @@ void process_stop(struct process *process)
     close_stream(&process->log_stream);
     if (process->id > 0) {
         kill(-process->id, SIGKILL);
-        kill(process->id, SIGKILL);
         // A process that is stuck in the kernel cannot be reaped, and must not hold us up.
         const double deadline = clock_now() + 2;
-        while (waitpid(process->id, NULL, WNOHANG) == 0 && clock_now() < deadline)
-            clock_sleep(0.001);
+        pid_t reaped = 0;
+        while ((reaped = waitpid(-process->id, NULL, WNOHANG)) >= 0 && clock_now() < deadline)
+            if (reaped == 0)
+                clock_sleep(0.001);
     }
     arena_free(&process->arena);
 }

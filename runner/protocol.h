@@ -8,7 +8,8 @@ enum { PROTOCOL_VERSION = 1, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff }
 
 enum message_kind {
     // To the worker.
-    // version, scratch folder, driver library or "", device or NO_DEVICE, count, NAME=VALUE...
+    // version, scratch folder, start-up cache, driver library or "", device or NO_DEVICE,
+    // count, NAME=VALUE...
     MESSAGE_HELLO = 0x53505601,
     // module, count, steps...; a step is a job_step and its fields
     MESSAGE_JOB,

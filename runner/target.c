@@ -208,7 +208,8 @@ static struct execution run_once(struct arena *arena, struct target *target,
     }
     struct error error;
     if (!worker)
-        worker = worker_start(target->config, target->device_index, options.limits.deadline, &error);
+        worker =
+            worker_start(target->config, target->device_index, options.limits.deadline, &error);
     if (!worker && (stop_requested() || clock_now() >= options.limits.deadline))
         return execution_cut_short();
     if (!worker)

@@ -4,9 +4,12 @@
 #include "support/clock.h"
 #include "support/files.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 static const double start_timeout = 60;
+static const double exit_timeout = 3;
 
 // Everything needed to start a worker.
 struct recipe {
@@ -17,9 +20,9 @@ struct recipe {
 static const char *worker_path(struct arena *arena)
 {
     char *self = realpath("/proc/self/exe", NULL);
-    const char *path = !self ? "spirvet-worker"
-                             : arena_format(arena, "%.*sspirvet-worker",
-                                            (int)(basename(self) - self), self);
+    const char *path =
+        !self ? "spirvet-worker"
+              : arena_format(arena, "%.*sspirvet-worker", (int)(basename(self) - self), self);
     free(self);
     return path;
 }
@@ -28,6 +31,24 @@ static void add_all(struct arena *arena, struct strings *to, const struct string
 {
     for (size_t i = 0; i < from->count; i++)
         APPEND(arena, *to, from->items[i]);
+}
+
+// One for each way of starting a worker, or "" if the user has no cache folder.
+static const char *startup_cache(struct arena *arena, const struct target_config *config)
+{
+    struct text identity = text_new(arena);
+    text_add(&identity, "%s", config->icd);
+    for (size_t i = 0; i < config->launcher.count; i++)
+        text_add(&identity, "\n%s", config->launcher.items[i]);
+    for (size_t i = 0; i < config->variables.count; i++)
+        text_add(&identity, "\n%s", config->variables.items[i]);
+    const char *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (!(caches && *caches) && !(home && *home))
+        return "";
+    return arena_format(arena, "%s/spirvet/start-up/%016" PRIx64,
+                        caches && *caches ? caches : arena_format(arena, "%s/.cache", home),
+                        (uint64_t)XXH64(identity.data, identity.length, 0));
 }
 
 static struct recipe make_recipe(struct arena *arena, const struct target_config *config,
@@ -40,17 +61,13 @@ static struct recipe make_recipe(struct arena *arena, const struct target_config
     APPEND(arena, recipe.command, worker_path(arena));
     add_all(arena, &recipe.variables, &config->variables);
 
-    // Caches start empty and go with the worker: a fresh worker really builds, and disks stay free.
-    static const char *const folders[] = {"TMPDIR", "XDG_CACHE_HOME", "POCL_CACHE_DIR",
-                                          "MESA_SHADER_CACHE_DIR", "CUDA_CACHE_PATH"};
     struct text hello = message_new(arena, MESSAGE_HELLO);
     message_add_number(&hello, PROTOCOL_VERSION);
     message_add_string(&hello, scratch);
+    message_add_string(&hello, startup_cache(arena, config));
     message_add_string(&hello, config->icd);
     message_add_number(&hello, device);
-    message_add_number(&hello, COUNT_OF(folders) + config->variables.count);
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        message_add_string(&hello, arena_format(arena, "%s=%s", folders[i], scratch));
+    message_add_number(&hello, config->variables.count);
     for (size_t i = 0; i < config->variables.count; i++)
         message_add_string(&hello, config->variables.items[i]);
     recipe.hello = message_finish(&hello);
@@ -111,8 +128,12 @@ struct worker *worker_start(const struct target_config *config, uint64_t device,
         APPEND(&worker->arena, recipe.command, "--supervised");
         if (process_start(&worker->process, &recipe.command, &recipe.variables, error)) {
             process_send(&worker->process, recipe.hello);
-            if (await_start(worker, deadline, error))
+            if (await_start(worker, deadline, error)) {
+                if (device == NO_DEVICE)
+                    process_receive(&worker->process, clock_now() + exit_timeout,
+                                    &(struct message){0});
                 return worker;
+            }
         }
     }
     worker_stop(worker);
@@ -132,8 +153,8 @@ void worker_stop(struct worker *worker)
 static void settle(struct arena *arena, struct execution *execution)
 {
     if (execution->outcome != OUTCOME_PASS && !execution->was_cut_short && !*execution->call) {
-        execution->reason = arena_format(arena, "the worker was lost before the case began: %s",
-                                         execution->reason);
+        execution->reason =
+            arena_format(arena, "the worker was lost before the case began: %s", execution->reason);
         execution->outcome = OUTCOME_SKIP;
         execution->was_unavailable = true;
     }
@@ -174,7 +195,8 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
     return execution;
 }
 
-static struct execution read_replies(struct arena *arena, const struct test_case *test, struct bytes replies, const char *ending)
+static struct execution read_replies(struct arena *arena, const struct test_case *test,
+                                     struct bytes replies, const char *ending)
 {
     struct execution execution = execution_new();
     size_t finished_requests = 0;

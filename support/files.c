@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -146,4 +147,26 @@ bool folder_list(struct arena *arena, const char *folder, const char *suffix, st
     }
     free((void *)entries);
     return listed;
+}
+
+size_t folder_copy(const char *from, const char *to)
+{
+    const size_t block_bytes = 65536;
+    struct arena arena = {0};
+    struct strings paths = {0};
+    struct error error;
+    folder_list(&arena, from, "", &paths, &error);
+    size_t total = paths.count * block_bytes;
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = arena_format(&arena, "%s/%s", to, paths.items[i] + strlen(from));
+        folder_create(arena_string(&arena, path, (size_t)(basename(path) - path)), &error);
+        const int source = open(paths.items[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        const int copy = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        for (ssize_t sent = 0; (sent = sendfile(copy, source, NULL, 1 << 30)) > 0;)
+            total += (size_t)sent;
+        close(source);
+        close(copy);
+    }
+    arena_free(&arena);
+    return total;
 }

@@ -18,6 +18,9 @@ bool folder_create(const char *path, struct error *error);
 // A new private folder under $TMPDIR.
 const char *folder_create_temporary(struct arena *arena, struct error *error);
 void folder_remove(const char *path);
+// Copies the files below one folder into another, as far as it can. Returns their size, in
+// which even an empty file counts for a block.
+size_t folder_copy(const char *from, const char *to);
 // Appends the paths below `folder` that end in `suffix`, sorted, leaving out hidden ones.
 bool folder_list(struct arena *arena, const char *folder, const char *suffix, struct strings *paths,
                  struct error *error);

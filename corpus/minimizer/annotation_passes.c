@@ -8,11 +8,10 @@ void drop_annotations(struct draft *draft)
                                next->op == SpvOpSourceContinued ||
                                next->op == SpvOpModuleProcessed || next->op == SpvOpGroupDecorate;
         // SpecId goes with its constant, and ByVal with its parameter.
-        const bool is_essential =
-            next->op == SpvOpDecorate &&
-            (next->operands[1] == SpvDecorationSpecId ||
-             (next->operands[1] == SpvDecorationFuncParamAttr &&
-              next->operands[2] == SpvFunctionParameterAttributeByVal));
+        const bool is_essential = next->op == SpvOpDecorate &&
+                                  (next->operands[1] == SpvDecorationSpecId ||
+                                   (next->operands[1] == SpvDecorationFuncParamAttr &&
+                                    next->operands[2] == SpvFunctionParameterAttributeByVal));
         if ((is_annotation(next->op) || is_remark) && !is_essential && draft_takes(draft))
             draft_edit(draft, next)->removed = true;
     }

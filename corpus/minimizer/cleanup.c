@@ -39,10 +39,10 @@ static void map_ids(struct instruction *instruction, const uint32_t *map)
 
 static bool is_mergeable(const struct draft *draft, const struct instruction *instruction)
 {
-    static const SpvOp mergeable[] = {
-        SpvOpTypeInt,      SpvOpTypeFloat, SpvOpTypeVector,   SpvOpTypeArray,        SpvOpTypePointer,
-        SpvOpTypeFunction, SpvOpConstant,  SpvOpConstantNull, SpvOpConstantComposite, SpvOpUndef,
-        SpvOpConstantTrue, SpvOpConstantFalse};
+    static const SpvOp mergeable[] = {SpvOpTypeInt,   SpvOpTypeFloat,    SpvOpTypeVector,
+                                      SpvOpTypeArray, SpvOpTypePointer,  SpvOpTypeFunction,
+                                      SpvOpConstant,  SpvOpConstantNull, SpvOpConstantComposite,
+                                      SpvOpUndef,     SpvOpConstantTrue, SpvOpConstantFalse};
     bool is_listed = false;
     for (size_t i = 0; i < COUNT_OF(mergeable); i++)
         is_listed |= instruction->op == mergeable[i];
@@ -71,10 +71,9 @@ static void replace_and_merge(struct draft *draft)
             continue;
         const size_t size = next->count * sizeof(uint32_t);
         size_t slot = XXH64(next->operands, size, (uint64_t)next->op << 32 | next->type) % slots;
-        while (table[slot] &&
-               (table[slot]->op != next->op || table[slot]->type != next->type ||
-                table[slot]->count != next->count ||
-                memcmp(table[slot]->operands, next->operands, size) != 0))
+        while (table[slot] && (table[slot]->op != next->op || table[slot]->type != next->type ||
+                               table[slot]->count != next->count ||
+                               memcmp(table[slot]->operands, next->operands, size) != 0))
             slot = (slot + 1) % slots;
         if (table[slot]) {
             merged[next->id] = table[slot]->id;

@@ -69,7 +69,8 @@ static void promote(struct draft *draft, const struct instruction *store)
     draft_edit(draft, store)->removed = true;
     FOR_EACH_INSTRUCTION (load, draft) {
         struct words path = {0};
-        if (load->op != SpvOpLoad || !path_from(draft, store->operands[0], load->operands[0], &path))
+        if (load->op != SpvOpLoad ||
+            !path_from(draft, store->operands[0], load->operands[0], &path))
             continue;
         if (path.count == 1) {
             draft_replace(draft, load->id, store->operands[1]);

@@ -58,8 +58,8 @@ void draft_replace(struct draft *draft, uint32_t id, uint32_t replacement)
 
 struct instruction *draft_own_signature(struct draft *draft, const struct instruction *function)
 {
-    struct instruction copy =
-        instruction_copy(draft->arena, module_definition(&draft->test->module, function->operands[1]));
+    struct instruction copy = instruction_copy(
+        draft->arena, module_definition(&draft->test->module, function->operands[1]));
     copy.id = draft_edit(draft, function)->operands[1] = draft->module.bound++;
     APPEND(draft->arena, draft->last_globals, copy);
     draft->merges = true;

@@ -22,8 +22,8 @@ struct draft {
     LIST(struct instruction) capabilities;  // new ones
     LIST(struct instruction) first_globals; // new ones, before all other types and constants
     LIST(struct instruction) last_globals;  // and after them
-    uint32_t *replacements;         // by id in `test`
-    bool merges;                    // equal types and constants become one
+    uint32_t *replacements;                 // by id in `test`
+    bool merges;                            // equal types and constants become one
 };
 
 struct draft draft_new(struct arena *arena, const struct test_case *test, size_t first_site,

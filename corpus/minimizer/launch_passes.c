@@ -3,7 +3,7 @@
 
 void drop_kernels(struct draft *draft)
 {
-    FOR_EACH_INSTRUCTION(entry, draft) {
+    FOR_EACH_INSTRUCTION (entry, draft) {
         if (entry->op != SpvOpEntryPoint || !draft_takes(draft))
             continue;
         draft_edit(draft, entry)->removed = true;
@@ -36,7 +36,7 @@ static void drop_parameter(struct draft *draft, const struct instruction *functi
     const struct module *module = &draft->test->module;
     draft_edit(draft, function_parameter(function, position))->removed = true;
     instruction_remove_operand(signature, position + 1);
-    FOR_EACH_INSTRUCTION(call, draft)
+    FOR_EACH_INSTRUCTION (call, draft)
         if (call->op == SpvOpFunctionCall && call->operands[0] == function->id)
             instruction_remove_operand(draft_edit(draft, call), position + 1);
     for (size_t s = 0; s < draft->launch.steps.count; s++) {
@@ -48,7 +48,7 @@ static void drop_parameter(struct draft *draft, const struct instruction *functi
 
 void drop_parameters(struct draft *draft)
 {
-    FOR_EACH_INSTRUCTION(function, draft) {
+    FOR_EACH_INSTRUCTION (function, draft) {
         if (function->op != SpvOpFunction)
             continue;
         struct instruction *signature = NULL;

@@ -138,7 +138,8 @@ static void rewrite_instruction(struct plan *plan, const struct instruction *ori
     uint32_t first = 0;
     if (plan->shapes[original->id].has_changed) {
         rewrite_type(plan, original, draft->test->types[original->id]);
-    } else if (shape->has_changed && is_construction(original, draft->test->types[original->type])) {
+    } else if (shape->has_changed &&
+               is_construction(original, draft->test->types[original->type])) {
         if (shape->is_unwrapped)
             draft_replace(draft, original->id, original->operands[first_kept(shape)]);
         else

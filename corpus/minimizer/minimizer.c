@@ -9,12 +9,12 @@ static const struct pass {
     void (*edit)(struct draft *draft);
     bool is_one_by_one; // its sites are alternatives, or seldom go together
 } passes[] = {
-    {drop_kernels, false},        {drop_statements, false},      {drop_parameters, false},
-    {drop_memory_operands, false}, {drop_members, false},        {unwrap_types, false},
-    {drop_steps, false},          {promote_variables, false},    {fold_extracts, false},
-    {bypass_instructions, false}, {simplify_constants, false},   {drop_annotations, false},
-    {shrink_buffers, true},       {retype_scalars, true},        {merge_duplicates, true},
-    {drop_capabilities, false},   {lower_version, true},
+    {drop_kernels, false},         {drop_statements, false},    {drop_parameters, false},
+    {drop_memory_operands, false}, {drop_members, false},       {unwrap_types, false},
+    {drop_steps, false},           {promote_variables, false},  {fold_extracts, false},
+    {bypass_instructions, false},  {simplify_constants, false}, {drop_annotations, false},
+    {shrink_buffers, true},        {retype_scalars, true},      {merge_duplicates, true},
+    {drop_capabilities, false},    {lower_version, true},
 };
 
 struct minimizer {

@@ -53,7 +53,8 @@ static bool is_integer_afterwards(const struct retyping *retyping, const struct 
 }
 
 // A conversion between integers is needless, or has to be a UConvert, by their new widths.
-static void rewrite_conversion(const struct retyping *retyping, const struct instruction *conversion)
+static void rewrite_conversion(const struct retyping *retyping,
+                               const struct instruction *conversion)
 {
     struct draft *draft = retyping->draft;
     const struct type *from = case_type_of(draft->test, conversion->operands[0]);

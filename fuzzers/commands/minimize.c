@@ -126,7 +126,8 @@ static enum status run(struct arena *arena, const struct options *options)
         console_say("spirvet: minimize needs one FILE and -o FILE, or else --corpus DIR");
         return STATUS_BAD_INPUT;
     }
-    const struct test_case *test = options_load_case(arena, options, options->files.items[0], &error);
+    const struct test_case *test =
+        options_load_case(arena, options, options->files.items[0], &error);
     if (!test || !check_output(arena, options->output, &error))
         return bad_input(&error);
     const struct reference reference = reference_run(arena, test);

@@ -85,7 +85,8 @@ static bool parse_duration(const char *text, double *seconds, struct error *erro
     static const struct {
         const char *name;
         double seconds;
-    } units[] = {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+    } units[] = {{"", 1},     {"s", 1},    {"ms", 1e-3}, {"m", 60},
+                 {"min", 60}, {"h", 3600}, {"d", 86400}};
     char *unit = NULL;
     const double number = strtod(text, &unit);
     for (size_t u = 0; u < COUNT_OF(units) && number > 0 && isfinite(number); u++) {

@@ -35,9 +35,9 @@ static json_t *result_to_json(struct arena *arena, const char *path, const struc
 {
     const struct verdict *verdict = &result->verdict;
     const struct execution *execution = &verdict->execution;
-    json_t *row = json_pack("{s:o, s:s, s:s, s:s}", "file", json_text(path), "target",
-                            result->target, "route", ROUTE_IL, "outcome",
-                            outcome_name(verdict->outcome));
+    json_t *row =
+        json_pack("{s:o, s:s, s:s, s:s}", "file", json_text(path), "target", result->target,
+                  "route", ROUTE_IL, "outcome", outcome_name(verdict->outcome));
     if (verdict->outcome == OUTCOME_SKIP)
         json_object_set_new(row, "reason", json_text(execution->reason));
     if (*explanation)
@@ -48,10 +48,10 @@ static json_t *result_to_json(struct arena *arena, const char *path, const struc
     for (size_t s = 0; s < verdict->signatures.count; s++)
         json_array_append_new(signatures, json_text(verdict->signatures.items[s]));
     json_object_update_new(
-        row, json_pack("{s:s, s:b, s:o, s:o}", "class", class_name(verdict->class), "suspect",
-                       verdict->is_suspect, "signatures", signatures, "log",
-                       json_text(arena_format(arena, "%s%s", execution->build_log,
-                                              execution->output))));
+        row,
+        json_pack("{s:s, s:b, s:o, s:o}", "class", class_name(verdict->class), "suspect",
+                  verdict->is_suspect, "signatures", signatures, "log",
+                  json_text(arena_format(arena, "%s%s", execution->build_log, execution->output))));
     if (outcome_is_failure(execution->outcome))
         json_object_set_new(row, "step", json_text(execution->call));
     return row;
@@ -248,7 +248,8 @@ static enum status run(struct arena *arena, const struct options *options)
     struct replay replay = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct error error;
     if (!list_entries(arena, &replay, &error) ||
-        !open_targets(arena, options->targets_file, &options->target_names, &replay.targets, &error))
+        !open_targets(arena, options->targets_file, &options->target_names, &replay.targets,
+                      &error))
         return bad_input(&error);
     if (!options->debugger)
         stop_on_signals();

@@ -103,7 +103,8 @@ static void run_until_stopped(struct machine *machine, const struct step *run)
 struct reference reference_run(struct arena *arena, const struct test_case *test)
 {
     struct reference reference = {.status = REFERENCE_FINISHED, .reason = ""};
-    for (size_t s = 0; s < test->launch.steps.count && reference.status == REFERENCE_FINISHED; s++) {
+    for (size_t s = 0; s < test->launch.steps.count && reference.status == REFERENCE_FINISHED;
+         s++) {
         if (test->launch.steps.items[s].kind != STEP_RUN)
             continue;
         struct arena scratch = {0};

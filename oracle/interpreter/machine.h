@@ -57,7 +57,7 @@ struct machine {
     size_t executed;
     operation_function **operations; // by opcode
     const struct instruction *current;
-    struct value *globals; // by id
+    struct value *globals;  // by id
     struct work_item *item; // NULL among the constants
     LIST(struct object) objects;
     jmp_buf stopped;

@@ -113,8 +113,8 @@ static struct value dereference(struct machine *machine, const struct instructio
     if (offset > object->size || type->size > object->size - offset)
         machine_undefined(machine, "%zu bytes at offset %" PRId64 " overrun %s, which has %zu",
                           type->size, pointer.offset, object->name, object->size);
-    const bool is_stated = instruction->count > mask + 1 &&
-                           (instruction->operands[mask] & SpvMemoryAccessAlignedMask);
+    const bool is_stated =
+        instruction->count > mask + 1 && (instruction->operands[mask] & SpvMemoryAccessAlignedMask);
     const size_t alignment = MAX(is_stated ? instruction->operands[mask + 1] : type->alignment, 1);
     if (offset % alignment != 0 || object->alignment % alignment != 0)
         machine_undefined(machine, "offset %zu of %s need not be aligned to %zu bytes", offset,

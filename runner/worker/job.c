@@ -176,7 +176,9 @@ void run_job(struct arena *arena, const struct session *session, struct message 
     for (uint64_t step = 0; step < count && is_well; step++) {
         job.step = step;
         const uint64_t kind = message_number(fields);
-        is_well = kind == JOB_SET ? set_constant(&job) : kind == JOB_BUILD ? build(&job) : run(&job);
+        is_well = kind == JOB_SET     ? set_constant(&job)
+                  : kind == JOB_BUILD ? build(&job)
+                                      : run(&job);
     }
     if (job.program)
         CALL(&job, clReleaseProgram, job.program);

@@ -71,6 +71,25 @@ static bool load_only(struct arena *arena, const char *scratch, const char *libr
            file_write(arena_format(arena, "%sonly.icd", vendors), line, strlen(line), error);
 }
 
+// A worker's caches are its own and go with it, so that a fresh worker really builds and disks stay
+// free. But a driver can need seconds to start with an empty cache. So a worker that only lists
+// devices, and builds nothing, keeps its cache, and the others begin with a copy.
+static void place_caches(const char *scratch, const char *startup_cache, bool only_lists)
+{
+    static const char *const variables[] = {"XDG_CACHE_HOME", "POCL_CACHE_DIR",
+                                            "MESA_SHADER_CACHE_DIR", "CUDA_CACHE_PATH"};
+    const size_t most_startup_bytes = 32 << 20;
+    // Every new build of a driver adds to it, and some drivers leave a file at every start.
+    if (*startup_cache && !only_lists && folder_copy(startup_cache, scratch) > most_startup_bytes)
+        folder_remove(startup_cache);
+    struct error error;
+    const bool keeps =
+        only_lists && folder_create(startup_cache, &error) && access(startup_cache, W_OK) == 0;
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        setenv(variables[i], keeps ? startup_cache : scratch, 1);
+    setenv("TMPDIR", scratch, 1);
+}
+
 static void start(struct arena *arena, struct message *hello, bool is_supervised,
                   struct session *session)
 {
@@ -79,8 +98,10 @@ static void start(struct arena *arena, struct message *hello, bool is_supervised
         return;
     }
     const char *scratch = message_string(arena, hello);
+    const char *startup_cache = message_string(arena, hello);
     const char *library = message_string(arena, hello);
     const uint64_t device = message_number(hello);
+    place_caches(scratch, startup_cache, device == NO_DEVICE);
     // Sent as well as inherited, since a launcher such as ssh drops the environment.
     for (uint64_t count = message_number(hello); count > 0 && !hello->is_broken; count--)
         putenv(arena_strdup(arena, message_string(arena, hello)));
@@ -125,7 +146,7 @@ int main(int argc, char **argv)
         return 2;
     }
 
-    struct arena lasting = {0};
+    static struct arena lasting;
     struct text received = text_new(&lasting);
     struct session session = {0};
     struct message message;
@@ -133,8 +154,11 @@ int main(int argc, char **argv)
         start(&lasting, &message, is_supervised, &session);
         send_done(&lasting);
     }
+    // With nothing to run, end properly: only then do drivers finish writing their caches.
+    if (!session.queue)
+        exit(EXIT_SUCCESS);
     struct arena arena = {0};
-    while (session.queue && receive(&arena, &received, &message)) {
+    while (receive(&arena, &received, &message)) {
         run_job(&arena, &session, &message);
         send_done(&arena);
         arena_free(&arena);
