@@ -1,0 +1,8 @@
+add_library(spirvet-test-driver MODULE
+    compute.c fault_kinds.c faults.c icd.c journal.c kernel.c platform.c program.c)
+target_include_directories(spirvet-test-driver SYSTEM PRIVATE ${OPENCL_INCLUDE_DIRS})
+target_link_libraries(spirvet-test-driver PRIVATE spirvet_oracle)
+# The worker has its own copy of some of spirvet's functions, and the two must not meet.
+target_link_options(spirvet-test-driver PRIVATE -Wl,--exclude-libs,ALL)
+set_target_properties(spirvet-test-driver PROPERTIES
+    C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

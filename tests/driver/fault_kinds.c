@@ -1,0 +1,165 @@
+// The ways in which the driver can go wrong.
+#include "tests/driver/faults.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// Retitles a terminal, clears it with a C1 code, and is not UTF-8.
+#define HOSTILE_TEXT                                                                               \
+    "\033]0;title\a \xc2\x9b"                                                                      \
+    "2J \xff\xfe back\bspace\rreturn"
+
+// Not through a null pointer, which UBSan would catch first.
+static void segfault(struct call *call)
+{
+    (void)call;
+    volatile uint8_t *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *page = 0;
+}
+
+static void fail_assertion(struct call *call)
+{
+    (void)call;
+    fputs("driver: lower.c:12: lower_type: Assertion `is_planted' failed.\n", stderr);
+    abort();
+}
+
+static void exit_quietly(struct call *call)
+{
+    (void)call;
+    exit(EXIT_SUCCESS);
+}
+
+static void hang(struct call *call)
+{
+    (void)call;
+    for (;;)
+        pause();
+}
+
+// The child holds all of the worker's pipes. The parent waits until it is in the journal.
+static void fork_child(struct call *call)
+{
+    int ready[2];
+    if (pipe(ready) != 0)
+        abort();
+    if (fork() == 0) {
+        journal("child");
+        close(ready[1]);
+        hang(call);
+    }
+    close(ready[1]);
+    char nothing = 0;
+    if (read(ready[0], &nothing, 1) != 0)
+        abort();
+    close(ready[0]);
+}
+
+static void fail_build(struct call *call)
+{
+    assert(call->program);
+    call->program->build_log = "note: lowering\nerror: planted build failure\n";
+    call->status = CL_BUILD_PROGRAM_FAILURE;
+}
+
+static void fail_build_with_hostile_log(struct call *call)
+{
+    fail_build(call);
+    call->program->build_log = "error: " HOSTILE_TEXT "\nOpNop\n; run: \"injected\"\n";
+    fputs("printed: " HOSTILE_TEXT "\n", stderr);
+}
+
+static void return_error(struct call *call)
+{
+    call->status = CL_OUT_OF_RESOURCES;
+}
+
+// More than a pipe holds.
+static void chatter(struct call *call)
+{
+    for (int line = 0; line < 4000; line++)
+        printf("chatter in %s, line %d\n", call->name, line);
+}
+
+static void ignore(struct call *call)
+{
+    call->is_ignored = true;
+}
+
+static void invert_first_output(struct call *call)
+{
+    assert(call->reference);
+    for (size_t a = 0; a < call->reference->arguments.count; a++) {
+        const struct traced_argument *buffer = &call->reference->arguments.items[a];
+        for (size_t at = 0; buffer->is_buffer && at < buffer->size; at++) {
+            if (byte_was_written(buffer, at)) {
+                call->buffers[buffer->argument]->bytes[at] ^= 0xff;
+                return;
+            }
+        }
+    }
+}
+
+// Only in elements that the kernel wrote, since the last ones may be the host's guard bytes.
+static void invert_undefined_bytes(const struct traced_argument *buffer, uint8_t *bytes)
+{
+    for (size_t start = 0; start < buffer->size; start += buffer->type->size) {
+        const size_t end = start + buffer->type->size;
+        bool was_written = false;
+        for (size_t at = start; at < end; at++)
+            was_written |= byte_was_written(buffer, at);
+        for (size_t at = start; was_written && at < end; at++) {
+            if (buffer->tags[at] == TAG_UNDEFINED) {
+                bytes[at] ^= 0xff;
+                printf("changed padding at offset %zu\n", at);
+            }
+        }
+    }
+}
+
+static void invert_padding(struct call *call)
+{
+    assert(call->reference);
+    for (size_t a = 0; a < call->reference->arguments.count; a++) {
+        const struct traced_argument *buffer = &call->reference->arguments.items[a];
+        if (buffer->is_buffer)
+            invert_undefined_bytes(buffer, call->buffers[buffer->argument]->bytes);
+    }
+}
+
+static void clear_last_bytes(struct call *call)
+{
+    assert(call->reference);
+    for (size_t a = 0; a < call->reference->arguments.count; a++) {
+        const struct _cl_mem *buffer = call->buffers[call->reference->arguments.items[a].argument];
+        if (buffer)
+            buffer->bytes[buffer->size - 1] = 0;
+    }
+}
+
+static const struct fault_kind kinds[] = {
+    {"segfault", "clBuildProgram", segfault},
+    {"assert", "clBuildProgram", fail_assertion},
+    {"exit", "clBuildProgram", exit_quietly},
+    {"hang", "clBuildProgram", hang},
+    {"fork", "clBuildProgram", fork_child},
+    {"build-failure", "clBuildProgram", fail_build},
+    {"hostile-log", "clBuildProgram", fail_build_with_hostile_log},
+    {"chatter", "clBuildProgram", chatter},
+    {"error", "clEnqueueNDRangeKernel", return_error},
+    {"ignore-spec", "clSetProgramSpecializationConstant", ignore},
+    {"wrong-byte", "clEnqueueNDRangeKernel", invert_first_output},
+    {"padding", "clEnqueueNDRangeKernel", invert_padding},
+    {"overrun", "clEnqueueNDRangeKernel", clear_last_bytes},
+};
+
+const struct fault_kind *fault_kind_named(const char *name)
+{
+    for (size_t k = 0; k < COUNT_OF(kinds); k++)
+        if (same_string(name, kinds[k].name))
+            return &kinds[k];
+    return NULL;
+}

@@ -1,0 +1,59 @@
+// How an ICD loader finds the driver's functions.
+#include "tests/driver/driver.h"
+
+typedef void (*any_function)(void);
+
+static void *function_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        any_function function;
+    } functions[] = {
+        {"clIcdGetPlatformIDsKHR", (any_function)get_platform_ids},
+        {"clGetPlatformInfo", (any_function)get_platform_info}, // ocl-icd asks for it by name
+        {"clCreateProgramWithILKHR", (any_function)create_program},
+    };
+    void *address = NULL;
+    for (size_t f = 0; f < COUNT_OF(functions); f++)
+        if (same_string(name, functions[f].name))
+            memcpy((void *)&address, (const void *)&functions[f].function, sizeof address);
+    return address;
+}
+
+static void *function_for_platform(cl_platform_id platform, const char *name)
+{
+    (void)platform;
+    return function_named(name);
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): OpenCL's name
+__attribute__((visibility("default"))) void *clGetExtensionFunctionAddress(const char *func_name)
+{
+    return function_named(func_name);
+}
+
+const cl_icd_dispatch dispatch_table = {
+    .clGetPlatformIDs = get_platform_ids,
+    .clGetPlatformInfo = get_platform_info,
+    .clGetDeviceIDs = get_device_ids,
+    .clGetDeviceInfo = get_device_info,
+    .clGetExtensionFunctionAddress = function_named,
+    .clGetExtensionFunctionAddressForPlatform = function_for_platform,
+    .clCreateContext = create_context,
+    .clCreateCommandQueue = create_queue,
+    .clCreateProgramWithIL = create_program,
+    .clSetProgramSpecializationConstant = set_constant,
+    .clBuildProgram = build_program,
+    .clGetProgramBuildInfo = get_build_info,
+    .clReleaseProgram = release_program,
+    .clCreateBuffer = create_buffer,
+    .clEnqueueReadBuffer = read_buffer,
+    .clReleaseMemObject = release_buffer,
+    .clCreateKernel = create_kernel,
+    .clSetKernelArg = set_argument,
+    .clEnqueueNDRangeKernel = enqueue_kernel,
+    .clReleaseKernel = release_kernel,
+    .clFinish = finish,
+    .clWaitForEvents = wait_for_events,
+    .clReleaseEvent = release_event,
+};

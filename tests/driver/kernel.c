@@ -1,0 +1,117 @@
+// Buffers, kernels and commands. A command has finished by the time it is enqueued.
+#include "tests/driver/faults.h"
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                     cl_int *status)
+{
+    (void)context;
+    if (!report_status(flags & CL_MEM_COPY_HOST_PTR ? faults_at("clCreateBuffer", NULL)
+                                                    : CL_INVALID_VALUE,
+                       status))
+        return NULL;
+    struct arena arena = {0};
+    cl_mem buffer = NEW(&arena, struct _cl_mem, 1);
+    uint8_t *bytes = arena_copy(&arena, host, size);
+    *buffer = (struct _cl_mem){&dispatch_table, arena, bytes, size};
+    return buffer;
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                   size_t size, void *out, cl_uint wait_count, const cl_event *waits,
+                   cl_event *event)
+{
+    (void)queue, (void)blocks, (void)wait_count, (void)waits, (void)event;
+    if (offset + size > buffer->size)
+        return CL_INVALID_VALUE;
+    memcpy(out, buffer->bytes + offset, size);
+    return faults_at("clEnqueueReadBuffer", NULL);
+}
+
+cl_int release_buffer(cl_mem buffer)
+{
+    struct arena arena = buffer->arena;
+    arena_free(&arena);
+    return faults_at("clReleaseMemObject", NULL);
+}
+
+cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
+{
+    const struct instruction *function = module_kernel(&program->test.module, name);
+    if (!report_status(!program->is_built ? CL_INVALID_PROGRAM_EXECUTABLE
+                       : !function        ? CL_INVALID_KERNEL_NAME
+                                          : faults_at("clCreateKernel", program),
+                       status))
+        return NULL;
+    struct arena *arena = &program->arena;
+    const size_t count = function_parameter_count(function);
+    cl_kernel kernel = NEW(arena, struct _cl_kernel, 1);
+    *kernel = (struct _cl_kernel){
+        .dispatch = &dispatch_table,
+        .program = program,
+        .function = function,
+        .run = {.kind = STEP_RUN,
+                .kernel = arena_strdup(arena, name),
+                .dimensions = 1,
+                .global = {1},
+                .arguments = {NEW(arena, struct argument, count), count, count}},
+        .buffers = NEW(arena, cl_mem, count)};
+    return kernel;
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    const struct test_case *test = &kernel->program->test;
+    const struct instruction *parameter = function_parameter(kernel->function, index);
+    if (!parameter)
+        return CL_INVALID_ARG_INDEX;
+    const struct type *type = parameter_type(test, parameter);
+    struct argument argument = {.kind = parameter_kind(test, parameter)};
+    if ((argument.kind == ARGUMENT_LOCAL) != (value == NULL))
+        return CL_INVALID_ARG_VALUE;
+    if (argument.kind == ARGUMENT_LOCAL)
+        argument.count = size / type->size;
+    else if (size != (argument.kind == ARGUMENT_BUFFER ? sizeof(cl_mem) : type->size))
+        return CL_INVALID_ARG_SIZE;
+    else if (argument.kind == ARGUMENT_BUFFER)
+        kernel->buffers[index] = *(const cl_mem *)value;
+    else
+        argument.value = tree_from_bytes(&kernel->program->arena, type, value);
+    kernel->run.arguments.items[index] = argument;
+    return faults_at("clSetKernelArg", kernel->program);
+}
+
+cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                      const size_t *offset, const size_t *global, const size_t *local,
+                      cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    (void)dimensions, (void)offset, (void)global, (void)local, (void)wait_count, (void)waits;
+    static struct _cl_event completed = {&dispatch_table};
+    journal("run %u", queue->device->index);
+    const cl_int status = compute(kernel);
+    if (event && status == CL_SUCCESS)
+        *event = &completed;
+    return status;
+}
+
+cl_int release_kernel(cl_kernel kernel)
+{
+    return faults_at("clReleaseKernel", kernel->program);
+}
+
+cl_int finish(cl_command_queue queue)
+{
+    (void)queue;
+    return faults_at("clFinish", NULL);
+}
+
+cl_int wait_for_events(cl_uint count, const cl_event *events)
+{
+    (void)count, (void)events;
+    return faults_at("clWaitForEvents", NULL);
+}
+
+cl_int release_event(cl_event event)
+{
+    (void)event;
+    return CL_SUCCESS;
+}

@@ -1,0 +1,151 @@
+// The platform and its devices, as the environment describes them.
+#include "tests/driver/faults.h"
+
+#include <stdlib.h>
+
+static struct _cl_platform_id the_platform = {&dispatch_table};
+static struct _cl_device_id devices[] = {{&dispatch_table, 0}, {&dispatch_table, 1}};
+
+const char *setting(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value ? value : otherwise;
+}
+
+static uint64_t number_setting(const char *name, const char *otherwise)
+{
+    return strtoull(setting(name, otherwise), NULL, 10);
+}
+
+cl_int answer(const void *value, size_t size, size_t room, void *out, size_t *size_out)
+{
+    if (out && room < size)
+        return CL_INVALID_VALUE;
+    if (out)
+        memcpy(out, value, size);
+    if (size_out)
+        *size_out = size;
+    return CL_SUCCESS;
+}
+
+bool report_status(cl_int status, cl_int *status_out)
+{
+    if (status_out)
+        *status_out = status;
+    return status == CL_SUCCESS;
+}
+
+// Either a string, or a number of the given size.
+struct property {
+    cl_uint query;
+    const char *string;
+    uint64_t number;
+    size_t size;
+};
+
+static cl_int look_up(const struct property *properties, size_t count, cl_uint query, size_t room,
+                      void *out, size_t *size_out)
+{
+    for (const struct property *next = properties; next < properties + count; next++)
+        if (next->query == query)
+            return next->string
+                       ? answer(next->string, strlen(next->string) + 1, room, out, size_out)
+                       : answer(&next->number, next->size, room, out, size_out);
+    return CL_INVALID_VALUE;
+}
+
+cl_int get_platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    if (platforms && room > 0) {
+        journal("start");
+        platforms[0] = &the_platform;
+    }
+    if (count)
+        *count = 1;
+    return platforms ? faults_at("clIcdGetPlatformIDsKHR", NULL) : CL_SUCCESS;
+}
+
+cl_int get_platform_info(cl_platform_id platform, cl_platform_info query, size_t room, void *out,
+                         size_t *size_out)
+{
+    (void)platform;
+    const struct property properties[] = {
+        {CL_PLATFORM_NAME, .string = "Test Platform"},
+        {CL_PLATFORM_VENDOR, .string = setting("TEST_DRIVER_VENDOR", "Test Vendor")},
+        {CL_PLATFORM_VERSION, .string = "OpenCL 3.0 test"},
+        {CL_PLATFORM_PROFILE, .string = "FULL_PROFILE"},
+        {CL_PLATFORM_EXTENSIONS, .string = "cl_khr_icd"},
+        {CL_PLATFORM_ICD_SUFFIX_KHR, .string = "TEST"},
+    };
+    return look_up(properties, COUNT_OF(properties), query, room, out, size_out);
+}
+
+cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *out,
+                      cl_uint *count)
+{
+    (void)platform;
+    const uint64_t wanted =
+        type & CL_DEVICE_TYPE_CPU ? number_setting("TEST_DRIVER_DEVICES", "1") : 0;
+    const cl_uint present = (cl_uint)MIN(wanted, COUNT_OF(devices));
+    for (cl_uint d = 0; out && d < MIN(room, present); d++)
+        out[d] = &devices[d];
+    if (count)
+        *count = present;
+    return present > 0 ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+}
+
+cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, void *out,
+                       size_t *size_out)
+{
+    (void)device;
+    struct arena arena = {0};
+    const char *version = setting("TEST_DRIVER_VERSION", "3.0");
+    const char *extensions = number_setting("TEST_DRIVER_FP16", "1")
+                                 ? "cl_khr_il_program cl_khr_fp16"
+                                 : "cl_khr_il_program";
+    const char *languages =
+        setting("TEST_DRIVER_IL", "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4");
+    const struct property properties[] = {
+        {CL_DEVICE_NAME, .string = setting("TEST_DRIVER_NAME", "Test Device")},
+        {CL_DEVICE_VERSION, .string = arena_format(&arena, "OpenCL %s test", version)},
+        {CL_DRIVER_VERSION, .string = "1.0"},
+        {CL_DEVICE_PROFILE, .string = "FULL_PROFILE"},
+        {CL_DEVICE_EXTENSIONS, .string = extensions},
+        {CL_DEVICE_IL_VERSION, .string = languages},
+        {CL_DEVICE_AVAILABLE, NULL, CL_TRUE, sizeof(cl_bool)},
+        {CL_DEVICE_COMPILER_AVAILABLE, NULL, CL_TRUE, sizeof(cl_bool)},
+        {CL_DEVICE_ENDIAN_LITTLE, NULL, CL_TRUE, sizeof(cl_bool)},
+        {CL_DEVICE_ADDRESS_BITS, NULL, number_setting("TEST_DRIVER_ADDRESS_BITS", "64"),
+         sizeof(cl_uint)},
+        {CL_DEVICE_DOUBLE_FP_CONFIG, NULL, number_setting("TEST_DRIVER_FP64", "1") ? CL_FP_FMA : 0,
+         sizeof(cl_device_fp_config)},
+        {CL_DEVICE_MAX_PARAMETER_SIZE, NULL, number_setting("TEST_DRIVER_PARAMETER_BYTES", "1024"),
+         sizeof(size_t)},
+        {CL_DEVICE_MAX_WORK_GROUP_SIZE, NULL, 256, sizeof(size_t)},
+        {CL_DEVICE_LOCAL_MEM_SIZE, NULL, 32768, sizeof(cl_ulong)},
+        {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, NULL, 65536, sizeof(cl_ulong)},
+        {CL_DEVICE_MAX_CONSTANT_ARGS, NULL, 8, sizeof(cl_uint)},
+    };
+    const cl_int status = look_up(properties, COUNT_OF(properties), query, room, out, size_out);
+    arena_free(&arena);
+    return status;
+}
+
+cl_context create_context(const cl_context_properties *properties, cl_uint count,
+                          const cl_device_id *chosen,
+                          void (*notify)(const char *, const void *, size_t, void *),
+                          void *user_data, cl_int *status)
+{
+    (void)properties, (void)count, (void)chosen, (void)notify, (void)user_data;
+    static struct _cl_context context = {&dispatch_table};
+    return report_status(faults_at("clCreateContext", NULL), status) ? &context : NULL;
+}
+
+cl_command_queue create_queue(cl_context context, cl_device_id device,
+                              cl_command_queue_properties properties, cl_int *status)
+{
+    (void)context, (void)properties;
+    static struct _cl_command_queue queue;
+    queue = (struct _cl_command_queue){&dispatch_table, device};
+    return report_status(faults_at("clCreateCommandQueue", NULL), status) ? &queue : NULL;
+}
