@@ -147,6 +147,18 @@ void simplify_constants(struct draft *draft)
     }
 }
 
+// Mostly the slot of an output buffer, which can then shrink.
+void lower_elements(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (chain, draft) {
+        uint64_t element = 0;
+        if ((chain->op == SpvOpPtrAccessChain || chain->op == SpvOpInBoundsPtrAccessChain) &&
+            module_integer_constant(&draft->test->module, chain->operands[1], &element) &&
+            element > 1 && draft_takes(draft))
+            draft_edit(draft, chain)->operands[1] = draft_integer(draft, 32, 1);
+    }
+}
+
 void merge_duplicates(struct draft *draft)
 {
     draft->merges = draft_takes(draft);

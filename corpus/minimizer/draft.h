@@ -71,6 +71,7 @@ void bypass_instructions(struct draft *draft);
 void promote_variables(struct draft *draft);
 void fold_extracts(struct draft *draft);
 void simplify_constants(struct draft *draft);
+void lower_elements(struct draft *draft);
 void merge_duplicates(struct draft *draft);
 
 // annotation_passes.c

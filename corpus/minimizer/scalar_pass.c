@@ -9,11 +9,11 @@ struct retyping {
     uint32_t bits; // of the integer that takes its place
 };
 
-// A wider value repeats the narrower one's bytes, so that its upper half is not blank.
+// In a wider value the bytes count on, so that each still tells where it belongs.
 static uint64_t refit(const struct retyping *retyping, uint64_t value)
 {
     for (uint32_t width = retyping->from->bits; width < retyping->bits; width *= 2)
-        value |= (value + 1) << width;
+        value |= (value + UINT64_C(0x01010101) * (width / 8)) << width;
     return truncate_bits(value, retyping->bits);
 }
 

@@ -163,9 +163,10 @@ int main(int argc, char **argv)
         send_done(&arena);
         arena_free(&arena);
     }
-    // The watchdog ends a supervised worker, and the driver's children with it.
-    while (is_supervised)
-        pause();
     // Not exit(): a driver's destructors are no part of any case.
-    _exit(EXIT_SUCCESS);
+    if (!is_supervised)
+        _exit(EXIT_SUCCESS);
+    // The watchdog ends a supervised worker, and the driver's children with it.
+    for (;;)
+        pause();
 }
