@@ -2,6 +2,7 @@
 
 #include "support/scan.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -19,12 +20,21 @@ static _Noreturn void refuse(const char *word)
     _exit(2);
 }
 
+// Lets one of several copies of the driver fail, where all share an environment.
+static bool library_is_named(const char *name)
+{
+    Dl_info self = {0};
+    return dladdr(&builds, &self) && same_string(basename(self.dli_fname), name);
+}
+
 static bool condition_holds(const char *condition, const struct call *call)
 {
     uint64_t build = 0;
     const char *cursor = condition;
     if (scan_literal(&cursor, "build=") && parse_number(cursor, UINT64_MAX, &build))
         return build == builds;
+    if (scan_literal(&cursor, "library="))
+        return library_is_named(cursor);
     const feature_set feature = features_parse(condition);
     if (!feature)
         refuse(condition);

@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# Campaigns from end to end.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+tally='.targets | map([.name, .cases, .failures, .flaky, .skipped])'
+
+test_a_sound_driver_gives_no_finding() {
+    add_target sound
+    add_target scribbler FAULTS=padding
+    spirvet 0 fuzz --seed 1 --cases 100
+    expect_text out "0 findings in spirvet-corpus"
+    spirvet 0 report --json
+    expect_json .findings '[]'
+    expect_json "$tally | sort" '[["scribbler",100,0,0,0],["sound",100,0,0,0]]'
+}
+
+test_cases_fit_a_small_device() {
+    add_target small ADDRESS_BITS=32 PARAMETER_BYTES=256 FP16=0 FP64=0 VERSION=1.2 IL=SPIR-V_1.0
+    spirvet 0 fuzz --seed 1 --cases 100
+    spirvet 0 report --json
+    expect_json "$tally" '[["small",100,0,0,0]]'
+}
+
+test_each_planted_fault_is_minimised_and_stored_once() {
+    local faults=(assert+half+packed build-failure+spec-bool
+        error@clSetKernelArg+byval-struct+vector3 overrun+double+direct-struct)
+    add_target faulty "FAULTS=${faults[*]}"
+    add_target sound
+    spirvet 1 fuzz --seed 1 --cases 80 --jobs 2 --corpus corpus
+    spirvet 0 minimize --corpus corpus
+    spirvet 0 report --corpus corpus --json
+    expect_json '.targets | map([.name, .cases, .failures > 0]) | sort' \
+        '[["faulty",80,true],["sound",80,false]]'
+    expect_json '.findings | map([.target, .route, .minimised]) | unique' '[["faulty","il",true]]'
+    # What is left of each case is what its fault needs, and what that implies.
+    expect_json '.findings | sort_by(.outcome)[] | "\(.outcome) \(.class): \(.features)"' \
+        "api-error convention: vector vector3 byval-struct
+build-failure violation: spec-constant spec-bool
+crash violation: half packed
+mismatch violation: double direct-struct"
+    expect_json '.findings | all(.instructions <= 25)' true
+    expect_json '(.findings | map(.hits) | add) == (.targets | map(.failures) | add)' true
+    expect_equal "$(count_files corpus/findings) $(count_files corpus/queue)" "4 0"
+    expect_findings_replay corpus
+    spirvet 0 replay --target sound corpus/findings
+}
+
+test_a_hang_does_not_end_the_campaign() {
+    add_target stuck FAULTS=hang+build=3
+    spirvet 0 fuzz --seed 1 --cases 4 --jobs 1 --timeout 1s
+    spirvet 0 report --json
+    expect_json "$tally" '[["stuck",4,0,1,0]]'
+}
+
+test_a_flaky_failure_is_counted_and_not_stored() {
+    add_target leaky FAULTS=segfault+build=5
+    spirvet 0 fuzz --seed 1 --cases 6 --jobs 1
+    expect_text err "not believed"
+    spirvet 0 report --json
+    expect_json "$tally" '[["leaky",6,0,1,0]]'
+    expect_json .findings '[]'
+}
+
+test_time_ends_a_campaign() {
+    add_target stuck FAULTS=hang
+    spirvet 125 fuzz --time 300ms --timeout 1h
+    expect_text err "nothing was tested"
+}
+
+# Prints the hashes of the modules that a campaign builds.
+modules_of() {
+    : >"$TEST_DRIVER_JOURNAL"
+    spirvet 0 fuzz "$@"
+    journal build | cut -d' ' -f3 | sort
+}
+
+test_shards_divide_the_seeds() {
+    add_target sound
+    modules_of --seed 0 --cases 12 >whole
+    expect_equal "$(sort -u whole | wc -l)" 12
+    local shard
+    for shard in 0 1 2; do
+        modules_of --shard "$shard/3" --cases 4 >>parts
+    done
+    expect_equal "$(sort parts)" "$(cat whole)"
+}
+
+test_jobs_do_not_change_the_cases() {
+    add_target sound
+    modules_of --seed 5 --cases 20 --jobs 1 >serial
+    expect_equal "$(journal build | cut -d' ' -f1 | sort -u | wc -l)" 1
+    modules_of --seed 5 --cases 20 --jobs 3 >parallel
+    expect_equal "$(cat parallel)" "$(cat serial)"
+}
+
+test_a_profile_leaves_out_the_other_families() {
+    add_target no-specs FAULTS=segfault+spec-constant
+    add_target no-structs "FAULTS=segfault+direct-struct segfault+byval-struct"
+    spirvet 0 fuzz --seed 1 --cases 20 --target no-specs --profile structs
+    spirvet 0 fuzz --seed 1 --cases 20 --target no-structs --profile spec-constants
+    spirvet 1 fuzz --seed 1 --cases 3 --target no-specs --profile spec-constants
+    spirvet 1 fuzz --seed 1 --cases 3 --target no-structs --profile structs
+}
+
+run_tests

@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# What a corpus keeps from one run to the next.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# fill CORPUS TARGET
+fill() {
+    spirvet 1 fuzz --seed 1 --cases 20 --jobs 1 --corpus "$1" --target "$2"
+    spirvet 0 minimize --corpus "$1" --target "$2"
+    spirvet 0 report --corpus "$1" --json
+}
+
+test_the_report_has_the_promised_keys() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    fill corpus faulty
+    expect_json '.findings[] | [.file, .target, .route, .outcome, .class, .instructions, .hits] |
+        map(type) | join(" ")' "string string string string string number number"
+    expect_json '.targets[] | [.name, .cases, .failures] | map(type) | join(" ")' \
+        "string number number"
+    local file
+    file=corpus/$(jq -r '.findings[].file' out)
+    expect_json '.findings[].instructions' "$(grep -cE '^ *(%.* = )?Op' "$file")"
+    expect_text "$file" "; target: faulty" "; outcome: build-failure" \
+        "; log: error: planted build failure"
+}
+
+test_the_printed_command_replays_the_finding() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    unset SPIRVET_TARGETS
+    spirvet 1 fuzz --targets targets.ini --seed 1 --cases 20 --corpus "it's a corpus"
+    expect_status 1 bash -c "$(grep -m1 ' replay ' out)"
+    expect_text out "faulty (il): build-failure"
+}
+
+test_a_second_run_adds_hits_and_no_findings() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    fill corpus faulty
+    local hits files
+    hits=$(jq '.findings[].hits' out)
+    files=$(cksum corpus/findings/*)
+    fill corpus faulty
+    expect_json '.findings | map(.hits)' "[$((2 * hits))]"
+    expect_json '.targets | map([.cases, .failures])' "[[40,$((2 * hits))]]"
+    expect_equal "$(cksum corpus/findings/*)" "$files"
+}
+
+# The first case to show this fault has its half in a ByVal struct, which the fault does not need.
+test_one_fault_in_several_forms_is_one_finding() {
+    add_target faulty FAULTS=build-failure+half
+    fill corpus faulty
+    expect_json '.findings | map([.class, .features])' '[["violation","half"]]'
+    expect_equal "$(count_files corpus/findings)" 1
+}
+
+test_the_queue_outlives_a_killed_run() {
+    # The first build fails and is confirmed. The worker that confirmed it then hangs in whatever
+    # comes next, so the run cannot get to the end of minimising.
+    export TEST_DRIVER_FAULTS="build-failure hang+build=2"
+    add_target faulty
+    "$build/spirvet" fuzz --seed 1 --jobs 1 --timeout 1h --corpus corpus >out 2>err &
+    wait_until journal_has 1 "fault hang"
+    kill -KILL $!
+    wait $! 2>/dev/null || true
+    export TEST_DRIVER_FAULTS=build-failure
+    spirvet 0 report --corpus corpus --json
+    expect_json '.findings | map([(.file | startswith("queue/")), .minimised])' '[[true,false]]'
+    local size
+    size=$(jq '.findings[].instructions' out)
+    expect_findings_replay corpus
+
+    spirvet 0 minimize --corpus corpus
+    spirvet 0 report --corpus corpus --json
+    expect_json ".findings | map([.minimised, .hits, .instructions < $size])" '[[true,1,true]]'
+    expect_equal "$(count_files corpus/findings) $(count_files corpus/queue)" "1 0"
+    expect_findings_replay corpus
+}
+
+test_corpora_merge_by_copying() {
+    add_target one FAULTS=build-failure+spec-bool
+    add_target two FAULTS=error+spec-constant
+    local one_hits two_hits
+    fill first one
+    one_hits=$(jq '.findings[].hits' out)
+    fill second two
+    two_hits=$(jq '.findings[].hits' out)
+    fill second one
+    # Twice, since copying again must not count anything again.
+    cp -r second/. first
+    cp -r second/. first
+    spirvet 0 report --corpus first --json
+    expect_json '.findings | map([.target, .outcome, .hits]) | sort' \
+        "[[\"one\",\"build-failure\",$((2 * one_hits))],[\"two\",\"api-error\",$two_hits]]"
+    expect_json '.targets | map([.name, .cases]) | sort' '[["one",40],["two",20]]'
+    expect_findings_replay first
+}
+
+test_a_broken_run_file_loses_no_finding() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    fill corpus faulty
+    truncate -s 20 corpus/runs/*
+    spirvet 0 report --corpus corpus --json
+    expect_text err "passing over corpus/runs/"
+    expect_json '.findings | map([.target, .outcome])' '[["faulty","build-failure"]]'
+}
+
+run_tests

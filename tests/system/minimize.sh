@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Minimising one file.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+instructions() {
+    grep -cE '^ *(%.* = )?Op' "$1"
+}
+
+test_a_generated_case_shrinks_to_what_the_fault_needs() {
+    add_target sound
+    add_target faulty FAULTS=assert+half+packed
+    spirvet 0 gen --seed 1 --count 10 -o generated
+    spirvet 1 replay --json generated
+    local large
+    large=$(jq -r 'first(.results[] | select(.outcome == "crash")).file' out)
+    spirvet 0 minimize "$large" -o small.spvasm
+    expect_text small.spvasm "; target: faulty" "; elsewhere: sound: pass"
+    expect_equal "$(grep '^; features:' small.spvasm)" "; features: half packed"
+    (($(instructions "$large") > 40 && $(instructions small.spvasm) <= 25)) ||
+        fail "from $(instructions "$large") instructions to $(instructions small.spvasm)"
+    spirvet 1 replay --json small.spvasm
+    expect_json '.results | map(.outcome)' '["pass","crash"]'
+}
+
+test_it_does_not_slip_into_another_failure() {
+    add_target faulty "FAULTS=assert+int8 segfault"
+    spirvet 0 minimize "$cases/struct.spvasm" -o small.spvasm
+    spirvet 1 replay --json small.spvasm
+    expect_json_text '.results[].signatures[]' is_planted
+}
+
+test_spec_becomes_part_of_the_file() {
+    add_target deaf FAULTS=ignore-spec
+    spirvet 0 minimize "$cases/spec.spvasm" --spec 7=01020304 -o small.spvasm
+    expect_text small.spvasm "; set: "
+    spirvet 1 replay --json small.spvasm
+    expect_json '.results[].signatures' '["wrong specialization constant"]'
+}
+
+test_a_case_that_passes_is_refused() {
+    add_target sound
+    spirvet 2 minimize "$trivial" -o small.spvasm
+    expect_text err "nothing to minimise"
+    [ ! -e small.spvasm ] || fail "it wrote a file"
+}
+
+run_tests

@@ -1,0 +1,99 @@
+#!/usr/bin/env bash
+# Whatever a driver does in a call becomes an outcome, with the step and the driver's log.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# expect_outcome FAULTS OUTCOME STEP [OPTION...]
+expect_outcome() {
+    only_target faulty "FAULTS=$1"
+    spirvet 1 replay --json "$cases/spec.spvasm" --spec 7=01000000 "${@:4}"
+    expect_json '.results[] | [.outcome, .step, .class] | join(" ")' "$2 $3 violation"
+}
+
+test_a_sound_driver_passes() {
+    add_target sound
+    spirvet 0 replay --json "$trivial"
+    expect_json '.results | map([.file, .target, .route, .outcome])' \
+        "[[\"$trivial\",\"sound\",\"il\",\"pass\"]]"
+}
+
+test_a_crash_is_placed_in_its_call() {
+    local call
+    for call in clCreateProgramWithIL clSetProgramSpecializationConstant clBuildProgram \
+        clCreateKernel clCreateBuffer clSetKernelArg clEnqueueNDRangeKernel clEnqueueReadBuffer \
+        clReleaseKernel clReleaseMemObject clReleaseProgram; do
+        expect_outcome "segfault@$call" crash "$call"
+        expect_json_text '.results[].signatures[]' SIGSEGV libspirvet-test-driver.so
+    done
+}
+
+test_an_assertion_keeps_its_message() {
+    expect_outcome assert crash clBuildProgram
+    expect_json_text '.results[].log' "lower.c:12: lower_type: Assertion \`is_planted' failed."
+    expect_json_text '.results[].signatures[]' SIGABRT is_planted
+}
+
+test_a_driver_that_exits_with_success_has_crashed() {
+    expect_outcome exit crash clBuildProgram
+    expect_json_text '.results[].explanation' "exit status 0"
+}
+
+test_a_hang_keeps_what_was_printed() {
+    expect_outcome "chatter@clCreateKernel hang@clCreateKernel" hang clCreateKernel --timeout 500ms
+    expect_json_text '.results[].log' "chatter in clCreateKernel, line 3999"
+}
+
+test_a_child_that_holds_the_pipes_does_not_hide_a_crash() {
+    expect_outcome "fork segfault" crash clBuildProgram
+}
+
+test_a_build_failure_keeps_its_log() {
+    expect_outcome build-failure build-failure clBuildProgram
+    expect_json_text '.results[].log' "note: lowering" "error: planted build failure"
+    spirvet 1 replay "$trivial"
+    expect_text out CL_BUILD_PROGRAM_FAILURE "| error: planted build failure"
+}
+
+test_an_api_error_is_named() {
+    local call
+    for call in clSetProgramSpecializationConstant clCreateKernel clCreateBuffer clSetKernelArg \
+        clEnqueueNDRangeKernel clEnqueueReadBuffer clReleaseProgram; do
+        expect_outcome "error@$call" api-error "$call"
+        expect_json_text '.results[].explanation' "CL_OUT_OF_RESOURCES in $call"
+    done
+}
+
+test_an_error_that_only_the_event_shows_is_noticed() {
+    expect_outcome error@clWaitForEvents api-error clEnqueueNDRangeKernel
+}
+
+test_chatter_is_no_failure_and_stays_out_of_the_json() {
+    add_target noisy "FAULTS=chatter@clIcdGetPlatformIDsKHR chatter chatter@clEnqueueNDRangeKernel"
+    spirvet 0 replay --json "$trivial"
+    expect_json '.results[].outcome' pass
+    journal_has 3 "fault chatter" || fail "the driver did not chatter"
+}
+
+test_a_failure_that_needs_the_workers_history_is_flaky() {
+    add_target leaky FAULTS=segfault+build=2
+    spirvet 1 replay --json --jobs 1 "$trivial" "$trivial"
+    expect_json '.results | map(.outcome)' '["pass","flaky"]'
+    expect_json_text '.results[1].explanation' "it passed in a fresh worker"
+}
+
+test_a_crash_spoils_neither_other_files_nor_other_targets() {
+    add_target faulty FAULTS=segfault+direct-struct
+    add_target sound
+    spirvet 1 replay --json --jobs 1 "$cases/struct.spvasm" "$trivial"
+    expect_json '.results | map(.target + " " + .outcome)' \
+        '["faulty crash","sound pass","faulty pass","sound pass"]'
+}
+
+test_a_crash_in_the_compiler_is_a_finding_even_if_the_reference_cannot_judge() {
+    add_target faulty FAULTS=segfault
+    spirvet 1 replay --json "$cases/unsupported.spvasm"
+    expect_json '.results[] | [.outcome, .class]' '["crash","violation"]'
+}
+
+run_tests

@@ -1,0 +1,148 @@
+#!/usr/bin/env bash
+# Finding devices, through a targets file or the ICD loader's folder.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+test_a_device_is_described() {
+    add_target small VENDOR=Acme "NAME=Acme 9000" ADDRESS_BITS=32 FP16=0 PARAMETER_BYTES=256 \
+        "IL=SPIR-V_1.0 SPIR-V_1.2"
+    spirvet 0 targets --json
+    expect_json '.targets[] | [.name, .usable, .vendor, .device, .library]' \
+        "[\"small\",true,\"Acme\",\"Acme 9000\",\"$driver\"]"
+    expect_json '.targets[] | [.il_versions, .address_bits, .fp16, .fp64, .max_parameter_size]' \
+        '[["1.0","1.2"],32,false,true,256]'
+}
+
+test_the_file_takes_comments_quotes_and_a_launcher() {
+    cat >"my launcher" <<'END'
+echo "$2" >launched
+export TEST_DRIVER_VENDOR="$1"
+shift
+exec "$@"
+END
+    cat >list.ini <<END
+# A comment.
+; Another.
+
+[first]   ; after a section
+icd = $driver     ; after a value
+    env = TEST_DRIVER_NAME="Two Words"
+    env = TEST_DRIVER_FP64=0
+launcher = sh "my launcher" 'From Launcher'
+[second]
+icd = "$driver"
+END
+    spirvet 0 targets --targets list.ini --json
+    expect_json '.targets | map([.name, .vendor, .device, .fp64])' \
+        '[["first","From Launcher","Two Words",false],["second","Test Vendor","Test Device",true]]'
+    expect_equal "$(cat launched)" "$build/spirvet-worker"
+}
+
+test_variables_pass_a_launcher_that_drops_them() {
+    add_target remote FAULTS=build-failure
+    echo "launcher = env -u TEST_DRIVER_FAULTS" >>targets.ini
+    spirvet 1 replay --json "$trivial"
+    expect_json '.results[].outcome' build-failure
+}
+
+test_device_picks_one_of_several() {
+    add_target both DEVICES=2
+    add_target last DEVICES=2
+    echo "device = 1" >>targets.ini
+    add_target beyond DEVICES=2
+    echo "device = 2" >>targets.ini
+    spirvet 0 targets --json
+    expect_json '.targets | map([.name, .usable])' \
+        '[["both.0",true],["both.1",true],["last",true],["beyond",false]]'
+    expect_json_text '.targets[3].reason' "there is no device 2"
+    spirvet 0 replay --target both --target last "$trivial"
+    expect_equal "$(journal run | cut -d' ' -f3 | xargs)" "0 1 1"
+}
+
+test_target_picks_some_and_starts_no_others() {
+    add_target pair DEVICES=2
+    add_target pair-broken FAULTS=segfault@clIcdGetPlatformIDsKHR
+    add_target single
+    spirvet 0 replay --json --target single --target pair.1 "$trivial"
+    expect_json '.results | map(.target)' '["pair.1","single"]'
+    expect_equal "$(journal fault)" ""
+    spirvet 2 replay --target nope "$trivial"
+    expect_text err "there is no target 'nope'" "pair, pair-broken, single"
+}
+
+# expect_bad_file CONTENTS MESSAGE
+expect_bad_file() {
+    printf '%b' "$1" >bad.ini
+    spirvet 2 targets --targets bad.ini
+    expect_text err "$2"
+}
+
+test_errors_name_their_line() {
+    expect_bad_file '[a]\n\n; comment\nicb = x\n' "bad.ini:4: unknown key 'icb'"
+    expect_bad_file 'icd = x\n' "bad.ini:1: 'icd' must follow a target's [NAME]"
+    expect_bad_file '[a]\n[b]\n[a]\n' "bad.ini:3: there is a target [a] already"
+    expect_bad_file '[a]\nicd = x\nicd = y\n' "bad.ini:3: [a] has 'icd' twice"
+    expect_bad_file '[a]\ndevice = -1\n' "bad.ini:2: 'device' takes a number"
+    expect_bad_file '[a]\nenv = NAME\n' "bad.ini:2: expected env = NAME=VALUE"
+    expect_bad_file '[a]\nlauncher = sh "x\n' 'bad.ini:2: a " quote is not closed'
+    expect_bad_file '[a]\nwords\n' "bad.ini:2: expected [NAME] or KEY = VALUE"
+    expect_bad_file '[a\n' "bad.ini:1: expected [NAME]"
+    expect_bad_file '; nothing\n' "it names no target"
+}
+
+test_installed_drivers_are_found() {
+    echo "$driver" >vendors/acme.icd
+    TEST_DRIVER_DEVICES=2 spirvet 0 replay --json "$trivial"
+    expect_json '.results | map(.target + " " + .outcome)' '["acme.0 pass","acme.1 pass"]'
+}
+
+test_a_driver_that_crashes_at_start_up_spoils_no_other() {
+    cp "$driver" libbroken.so
+    echo "$PWD/libbroken.so" >vendors/broken.icd
+    echo "$driver" >vendors/good.icd
+    export TEST_DRIVER_FAULTS=segfault@clIcdGetPlatformIDsKHR+library=libbroken.so
+    spirvet 0 targets --json
+    expect_json '.targets | map([.name, .usable])' '[["broken",false],["good",true]]'
+    expect_json_text '.targets[0].reason' "ended at its start with SIGSEGV"
+    spirvet 0 fuzz --seed 1 --cases 5
+    expect_text err "cannot use broken"
+    spirvet 0 report --json
+    expect_json '.targets | map([.name, .cases])' '[["good",5]]'
+}
+
+# expect_advice REASON
+expect_advice() {
+    spirvet 125 targets
+    expect_text out "$1"
+    expect_text err "nothing was tested" scripts/drivers
+    spirvet 125 fuzz --cases 1
+    expect_text err "$1" scripts/drivers
+    spirvet 125 minimize "$trivial" -o small.spvasm
+    expect_text err "$1" scripts/drivers
+    spirvet 125 replay "$trivial"
+    expect_text out "$1" "the case is legal and defined" 0x0000002a
+    expect_text err scripts/drivers
+}
+
+test_no_usable_device_gets_advice() {
+    expect_advice "finds no platform"
+    only_target empty DEVICES=0
+    expect_advice "the platform Test Platform has no device"
+    only_target old IL=
+    expect_advice "the device takes no SPIR-V"
+    only_target broken FAULTS=assert@clIcdGetPlatformIDsKHR
+    expect_advice is_planted
+    printf '[missing]\nicd = ./missing.so\n' >targets.ini
+    expect_advice "cannot load ./missing.so"
+    printf '[unlaunched]\nlauncher = ./no-launcher\n' >targets.ini
+    expect_advice "cannot run ./no-launcher"
+}
+
+test_a_device_that_cannot_be_opened_tests_nothing() {
+    add_target busy FAULTS=error@clCreateContext
+    spirvet 125 fuzz --seed 1 --jobs 1
+    expect_text err "giving up on this target" clCreateContext
+}
+
+run_tests
