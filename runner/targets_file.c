@@ -118,7 +118,7 @@ static bool set_key(struct reader *reader, const char *key, const char *value)
     if (is_launcher)
         return split_words(reader->arena, value, &config->launcher, error);
     if (is_device)
-        return parse_number(value, NO_DEVICE - 1, &config->device) ||
+        return parse_number(unquote(reader->arena, value), NO_DEVICE - 1, &config->device) ||
                FAIL(error, "'device' takes a number, counted from 0, not '%s'", value);
     if (strcasecmp(key, "env") == 0)
         return set_variable(reader, config, value);

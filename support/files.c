@@ -42,6 +42,18 @@ bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, st
                     path);
     if (starts_with(contents->data, byte_order_mark))
         text_drop_front(contents, strlen(byte_order_mark));
+    const bool ends_lines_with_return = !strchr(contents->data, '\n');
+    char *end = contents->data;
+    for (const char *next = contents->data; *next; next++) {
+        // Browsers put no-break spaces into text that is copied from a page.
+        const bool is_no_break_space = next[0] == '\xc2' && next[1] == '\xa0';
+        next += is_no_break_space;
+        *end++ = (char)(is_no_break_space                         ? ' '
+                        : *next == '\r' && ends_lines_with_return ? '\n'
+                                                                  : *next);
+    }
+    *end = '\0';
+    contents->length = (size_t)(end - contents->data);
     return true;
 }
 

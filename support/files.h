@@ -6,7 +6,8 @@
 
 bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                struct error *error);
-// As file_read(), for text: drops a byte-order mark and refuses binary data.
+// As file_read(), for text: drops a byte-order mark, makes spaces and line ends plain, and refuses
+// binary data.
 bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                     struct error *error);
 // Readers see the old file or the whole new one, never a part.
