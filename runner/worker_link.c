@@ -244,5 +244,5 @@ struct execution worker_run_in_foreground(struct arena *arena, const struct targ
     if (!has_run)
         return execution_unavailable(arena_strdup(arena, error.message));
     return read_replies(arena, test, (struct bytes){(const uint8_t *)replies.data, replies.length},
-                        debugger->count ? "the worker did not finish in the debugger" : ending);
+                        debugger->count ? "the worker ended" : ending);
 }
