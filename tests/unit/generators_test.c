@@ -1,0 +1,227 @@
+// What holds for every generated case: it is legal, defined, within its mask, and reproducible.
+#include "case/case_file.h"
+#include "oracle/reference.h"
+#include "tests/unit/fixture.h"
+
+#include <inttypes.h>
+
+// Changes whenever a seed gives another case. gcc and clang builds must agree on it.
+static const uint64_t golden_hash = 0xd553eb59d04ed2e1;
+
+static const struct device_limits usual_device = {.il_versions = 0x1f,
+                                                  .address_bits = 64,
+                                                  .has_int64 = true,
+                                                  .has_half = true,
+                                                  .has_double = true,
+                                                  .can_specialize = true,
+                                                  .parameter_bytes = 1024,
+                                                  .work_group_items = 1};
+
+static void assert_sound(const struct test_case *test, const struct device_limits *device,
+                         feature_set allowed)
+{
+    const char *origin = notes_find(&test->notes, "origin");
+    origin = origin ? origin : "from choice bytes";
+    const char *unfit = case_unfit_reason(&scratch, test, device);
+    REQUIRE(!unfit, "%s: %s", origin, unfit);
+    const feature_set outside = case_features(test) & ~allowed;
+    REQUIRE(!outside, "%s: outside its mask: %s", origin, features_write(&scratch, outside));
+    const struct reference reference = reference_run(&scratch, test);
+    REQUIRE(reference.status == REFERENCE_FINISHED, "%s: %s", origin, reference.reason);
+}
+
+static void check_seeds(struct device_limits device, feature_set profile, uint64_t count)
+{
+    // No two masks share their seeds.
+    static uint64_t next_seed;
+    const struct mask mask = mask_for_device(&device, profile);
+    for (uint64_t i = 0; i < count; i++) {
+        assert_sound(generated(next_seed++, mask), &device, mask.features & profile);
+        arena_free(&scratch);
+    }
+}
+
+TEST(the_default_mask)
+{
+    const struct mask of_device = mask_for_device(&usual_device, ALL_FEATURES);
+    const struct mask by_default = mask_default();
+    assert_string_equal(mask_write(&scratch, &of_device), mask_write(&scratch, &by_default));
+    check_seeds(usual_device, ALL_FEATURES, SEEDS(700));
+}
+
+TEST(a_32_bit_device)
+{
+    struct device_limits device = usual_device;
+    device.address_bits = 32;
+    check_seeds(device, ALL_FEATURES, SEEDS(250));
+}
+
+TEST(the_least_and_the_most_parameter_bytes)
+{
+    struct device_limits device = usual_device;
+    device.parameter_bytes = 256;
+    check_seeds(device, ALL_FEATURES, SEEDS(400));
+    device.parameter_bytes = 4096;
+    check_seeds(device, ALL_FEATURES, SEEDS(150));
+}
+
+TEST(a_device_with_nothing_optional)
+{
+    struct device_limits device = usual_device;
+    device.has_int64 = device.has_half = device.has_double = device.can_specialize = false;
+    check_seeds(device, ALL_FEATURES, SEEDS(150));
+    device.address_bits = 32;
+    check_seeds(device, ALL_FEATURES, SEEDS(150));
+}
+
+TEST(each_profile)
+{
+    const struct {
+        const char *name, *without;
+    } profiles[] = {{"all", ""},
+                    {"structs", "spec-constant spec-bool spec-set spec-vector spec-aggregate"},
+                    {"spec-constants", "direct-struct byval-struct"}};
+    for (size_t p = 0; p < COUNT_OF(profiles); p++) {
+        feature_set profile = 0;
+        struct error error;
+        assert_true(profile_features(profiles[p].name, &profile, &error));
+        for (uint64_t seed = 0; seed < SEEDS(120); seed++) {
+            assert_sound(generated(seed, mask_for_device(&usual_device, profile)), &usual_device,
+                         profile & ~features_parse(profiles[p].without));
+            arena_free(&scratch);
+        }
+    }
+}
+
+TEST(each_spirv_version)
+{
+    struct device_limits device = usual_device;
+    for (uint32_t minor = 0; minor <= NEWEST_SPIRV_MINOR; minor++) {
+        device.il_versions = 1U << minor;
+        check_seeds(device, ALL_FEATURES, SEEDS(50));
+    }
+}
+
+TEST(all_features_but_one)
+{
+    for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
+        check_seeds(usual_device, ALL_FEATURES & ~FEATURE_BIT(feature), SEEDS(15));
+}
+
+TEST(random_masks)
+{
+    struct choices random = choices_from_seed(1);
+    for (uint64_t i = 0; i < SEEDS(500); i++) {
+        feature_set features = choose_bits(&random, 64);
+        if (i % 2)
+            features |= choose_bits(&random, 64);
+        check_seeds(usual_device, features & ALL_FEATURES, 1);
+    }
+    check_seeds(usual_device, 0, 5);
+}
+
+static void check_choices(const uint8_t *bytes, size_t size)
+{
+    const struct mask mask = mask_default();
+    struct error error = {0};
+    const struct test_case *test =
+        generate_case(&scratch, choices_from_bytes((struct bytes){bytes, size}), &mask, &error);
+    REQUIRE(test, "%s, from %s", error.message, hex((struct bytes){bytes, size}));
+    assert_sound(test, &usual_device, ALL_FEATURES);
+    arena_free(&scratch);
+}
+
+TEST(any_choice_bytes)
+{
+    check_choices(NULL, 0);
+    uint8_t bytes[2048];
+    struct choices random = choices_from_seed(2);
+    for (uint64_t i = 0; i < SEEDS(200); i++) {
+        const size_t size = choose(&random, i % 2 ? sizeof bytes : 100);
+        for (size_t at = 0; at < size; at++)
+            bytes[at] = (uint8_t)choose_bits(&random, 8);
+        check_choices(bytes, size);
+    }
+    // Runs of one byte take the same branch at every level, as libFuzzer's inputs often do.
+    for (int byte = 0; byte <= UINT8_MAX; byte += 5 * SEED_DIVISOR) {
+        memset(bytes, UINT8_MAX - byte, sizeof bytes);
+        check_choices(bytes, sizeof bytes);
+    }
+}
+
+// Returns how many bytes of padding the value has.
+static size_t check_poison(const struct argument *argument, const struct type *type)
+{
+    const struct bytes bytes = argument_bytes(&scratch, argument, type);
+    struct text path = text_new(&scratch);
+    size_t padding = 0;
+    for (size_t at = 0; at < bytes.size; at++) {
+        const bool is_padding = !type_describe_path(&path, type, at);
+        const uint8_t byte = bytes.data[at];
+        REQUIRE(is_padding == (byte == POISON_PADDING) && byte != POISON_UNWRITTEN &&
+                    byte != POISON_GUARD,
+                "offset %zu of %s holds 0x%02x", at, type_name(type), byte);
+        padding += is_padding;
+    }
+    return padding;
+}
+
+TEST(input_padding_is_poisoned_and_values_are_not)
+{
+    size_t padding = 0;
+    for (uint64_t seed = 0; seed < SEEDS(200); seed++) {
+        const struct test_case *test = generated(seed, mask_default());
+        for (size_t s = 0; s < test->launch.steps.count; s++) {
+            const struct step *step = &test->launch.steps.items[s];
+            for (size_t a = 0; a < step->arguments.count; a++)
+                if (step->arguments.items[a].kind == ARGUMENT_VALUE)
+                    padding +=
+                        check_poison(&step->arguments.items[a], case_argument_type(test, step, a));
+        }
+        arena_free(&scratch);
+    }
+    assert_true(padding > 100);
+}
+
+TEST(seeds_give_the_same_bytes_with_any_compiler)
+{
+    uint64_t hash = 0;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        struct mask mask = mask_default();
+        mask.address_bits = seed % 4 ? 64 : 32;
+        hash = 31 * hash + case_hash(generated(seed, mask));
+        arena_free(&scratch);
+    }
+    REQUIRE(hash == golden_hash,
+            "if the generators were meant to change, set golden_hash to 0x%016" PRIx64, hash);
+}
+
+TEST(a_mask_reads_back)
+{
+    struct mask mask;
+    struct error error;
+    assert_true(mask_parse("0x1234:0x5:32:256", &mask, &error));
+    assert_string_equal(mask_write(&scratch, &mask), "0x1234:0x5:32:256");
+    const char *const bad[] = {"", "1:0:64:1024", "1:1:48:1024", "1:1:64:255", "1:1:64:1024:"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        REQUIRE(!mask_parse(bad[i], &mask, &error), "%s is taken for a mask", bad[i]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RUN(the_default_mask),
+        RUN(a_32_bit_device),
+        RUN(the_least_and_the_most_parameter_bytes),
+        RUN(a_device_with_nothing_optional),
+        RUN(each_profile),
+        RUN(each_spirv_version),
+        RUN(all_features_but_one),
+        RUN(random_masks),
+        RUN(any_choice_bytes),
+        RUN(input_padding_is_poisoned_and_values_are_not),
+        RUN(seeds_give_the_same_bytes_with_any_compiler),
+        RUN(a_mask_reads_back),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,178 @@
+// Modules and launches that must never reach a driver, since it would not be at fault.
+#include "tests/unit/sketch.h"
+
+static void refuse(struct sketch sketch, const char *culprit, const char *cause)
+{
+    assert_refused(sketch_text(sketch), culprit, cause);
+}
+
+static void refuse_parameter(const char *type, const char *cause)
+{
+    const bool is_by_value = starts_with(type, "%byval");
+    refuse((struct sketch){.decorations = is_by_value ? "OpDecorate %p0 FuncParamAttr ByVal" : "",
+                           .globals = "%array = OpTypeArray %i32 %c2\n"
+                                      "%flag = OpTypeStruct %i32 %bool\n"
+                                      "%nested_flag = OpTypeStruct %flag\n"
+                                      "%plain = OpTypeStruct %i32\n"
+                                      "%byval_array = OpTypePointer Function %array\n"
+                                      "%byval_flag = OpTypePointer Function %flag\n"
+                                      "%private = OpTypePointer Function %plain",
+                           .parameters = type},
+           "%p0 = ", cause);
+}
+
+TEST(bool_parameters_and_members)
+{
+    refuse_parameter("%bool", "cannot be or hold a bool");
+    refuse_parameter("%flag", "cannot be or hold a bool");
+    refuse_parameter("%nested_flag", "cannot be or hold a bool");
+    refuse_parameter("%byval_flag", "cannot be or hold a bool");
+}
+
+TEST(array_parameters_also_behind_byval)
+{
+    refuse_parameter("%array", "cannot be an array");
+    refuse_parameter("%byval_array", "must point to a struct");
+}
+
+TEST(a_function_pointer_without_byval)
+{
+    refuse_parameter("%private", "CrossWorkgroup, Workgroup, UniformConstant or ByVal");
+}
+
+// From here on, some releases of spirv-val refuse first and in their own words.
+TEST(signed_integers)
+{
+    refuse((struct sketch){.globals = "%signed = OpTypeInt 32 1"}, "%signed", "ignedness");
+}
+
+TEST(decorations_for_shaders)
+{
+    refuse((struct sketch){.decorations = "OpMemberDecorate %s 0 Offset 0",
+                           .globals = "%s = OpTypeStruct %i32"},
+           "Offset", "Offset");
+    refuse((struct sketch){.decorations = "OpDecorate %a ArrayStride 4",
+                           .globals = "%a = OpTypeArray %i32 %c2"},
+           "ArrayStride", "ArrayStride");
+    refuse((struct sketch){.decorations = "OpDecorate %sum NoContraction",
+                           .globals = "%one = OpConstant %float 1",
+                           .body = "%sum = OpFAdd %float %one %one"},
+           "NoContraction", "NoContraction");
+}
+
+// For rules on which validators differ in words and line: the edit alone makes the case illegal.
+static void refuse_edit(struct sketch legal, const char *from, const char *to)
+{
+    const char *text = sketch_text(legal);
+    parsed(text);
+    struct error error = {0};
+    REQUIRE(!case_parse(&scratch, replaced(text, from, to), &error), "not refused: %s", to);
+    REQUIRE(starts_with(error.message, "invalid SPIR-V") ||
+                starts_with(error.message, "illegal in OpenCL"),
+            "%s is refused for: %s", to, error.message);
+    REQUIRE(error.line > 0, "no line for: %s", error.message);
+}
+
+static const struct sketch constants = {.decorations = "OpDecorate %spec SpecId 1",
+                                        .globals =
+                                            "%spec = OpSpecConstant %i32 5\n"
+                                            "%real = OpSpecConstant %float 5\n"
+                                            "%null = OpConstantNull %i32\n"
+                                            "%v = OpTypeVector %i32 2\n"
+                                            "%pair = OpSpecConstantComposite %v %spec %c1\n"
+                                            "%minus = OpSpecConstantOp %float FNegate %real"};
+
+TEST(a_spec_id_on_anything_but_a_scalar_spec_constant)
+{
+    const char *const targets[] = {"%c1", "%null", "%pair", "%minus", "%i32"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        refuse_edit(constants, "%spec SpecId", arena_format(&scratch, "%s SpecId", targets[i]));
+}
+
+TEST(two_spec_ids_on_one_constant)
+{
+    refuse_edit(constants, "SpecId 1", "SpecId 1\nOpDecorate %spec SpecId 2");
+}
+
+TEST(a_float_negation_of_an_integer_spec_constant)
+{
+    refuse_edit(constants, "FNegate %real", "FNegate %spec");
+    refuse_edit(constants, "%float FNegate %real", "%i32 FNegate %spec");
+}
+
+TEST(a_plain_composite_of_spec_constants)
+{
+    refuse_edit(constants, "OpSpecConstantComposite", "OpConstantComposite");
+}
+
+TEST(built_in_ids_of_the_wrong_width)
+{
+    const struct sketch sketch = {.is_32_bit = true,
+                                  .decorations = "OpDecorate %id BuiltIn GlobalInvocationId",
+                                  .globals = "%v = OpTypeVector %i32 3\n"
+                                             "%input = OpTypePointer Input %v\n"
+                                             "%id = OpVariable %input Input"};
+    refuse_edit(sketch, "Physical32", "Physical64");
+    refuse_edit(sketch, "OpTypeVector %i32", "OpTypeVector %i64");
+}
+
+TEST(recursion)
+{
+    refuse_edit((struct sketch){.body = "OpNop"}, "OpNop", "%call = OpFunctionCall %void %k");
+}
+
+TEST(launches_that_do_not_fit_the_module)
+{
+    const char *text = sketch_text((struct sketch){.launch = "set: 1=05000000\n"
+                                                             "build:\n"
+                                                             "run: \"k\" global 6\n"
+                                                             "arg: {0x1, 0x2}\n"
+                                                             "arg: buffer 1",
+                                                   .decorations = "OpDecorate %spec SpecId 1",
+                                                   .globals = "%spec = OpSpecConstant %i32 5\n"
+                                                              "%s = OpTypeStruct %i32 %i8",
+                                                   .parameters = "%s %out"});
+    parsed(text);
+    const struct {
+        const char *from, *to, *culprit, *cause;
+    } errors[] = {
+        {"set: 1", "set: 2", "set:", "has no SpecId 2"},
+        {"05000000", "05", "set:", "SpecId 1 takes 4 bytes, not 1"},
+        {"; build:\n", "", "run:", "needs a 'build:' before it"},
+        {"run: \"k\"", "run: \"q\"", "run:", "has no kernel \"q\""},
+        {"; arg: buffer 1\n", "", "run:", "takes 2 arguments, not 1"},
+        {"global 6", "global 6 local 4", "run:", "must divide the global size"},
+        {"global 6", "global 65536,65536", "run:", "limit"},
+        {"{0x1, 0x2}", "{0x1}", "{0x1", "argument 0: {i32, i8} takes 2 values in braces, not 1"},
+        {"0x2}", "{0x2}}", "{0x1", "argument 0: i8 takes one number"},
+        {"0x2}", "0x100}", "{0x1", "argument 0: 0x100 does not fit in 8 bits"},
+        {"{0x1, 0x2}", "buffer 9", "buffer 9", "argument 0: the kernel takes a value"},
+        {"buffer 1", "local 1", "local 1", "argument 1: the kernel takes 'buffer COUNT'"},
+        {"buffer 1", "buffer 0", "buffer", "from one element"},
+        {"buffer 1", "buffer 0x4000000000000001", "buffer", "limit"},
+        {"buffer 1", "buffer 1 {0x1, 0x2}", "buffer", "2 values are too many"},
+    };
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        assert_refused(replaced(text, errors[i].from, errors[i].to), errors[i].culprit,
+                       errors[i].cause);
+    refuse((struct sketch){.launch = "build:"}, NULL, "no 'run:' line");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RUN(bool_parameters_and_members),
+        RUN(array_parameters_also_behind_byval),
+        RUN(a_function_pointer_without_byval),
+        RUN(signed_integers),
+        RUN(decorations_for_shaders),
+        RUN(a_spec_id_on_anything_but_a_scalar_spec_constant),
+        RUN(two_spec_ids_on_one_constant),
+        RUN(a_float_negation_of_an_integer_spec_constant),
+        RUN(a_plain_composite_of_spec_constants),
+        RUN(built_in_ids_of_the_wrong_width),
+        RUN(recursion),
+        RUN(launches_that_do_not_fit_the_module),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
