@@ -115,29 +115,28 @@ TEST(clang_agrees_for_32_bit_addresses)
     compare_generated_types(*state, "spir", 32, 1000);
 }
 
-TEST(clang_refuses_a_wrong_number)
+// What clang says to these numbers for {i8, i32}.
+static const char *complaint_about(const char *folder, size_t size, size_t alignment, size_t offset)
 {
     const struct type byte = {.kind = TYPE_INT, .bits = 8};
     const struct type word = {.kind = TYPE_INT, .bits = 32};
-    const struct type right = {.kind = TYPE_STRUCT,
-                               .members = (const struct type *[]){&byte, &word},
-                               .count = 2,
-                               .size = 8,
-                               .alignment = 4,
-                               .offsets = (size_t[]){0, 4}};
-    struct type types[] = {right, right, right, right};
-    types[1].size = 5;
-    types[2].alignment = 1;
-    types[3].offsets = (size_t[]){0, 1};
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        struct text source = text_new(&scratch);
-        write_type(&source, "t", &types[i]);
-        const char *complaint = clang_complaint(*state, "spir64", source.data);
-        if (i == 0)
-            REQUIRE(!complaint, "%s", complaint);
-        else
-            ASSERT_CONTAINS(complaint, "layout differs");
-    }
+    const struct type pair = {.kind = TYPE_STRUCT,
+                              .members = (const struct type *[]){&byte, &word},
+                              .count = 2,
+                              .size = size,
+                              .alignment = alignment,
+                              .offsets = (size_t[]){0, offset}};
+    struct text source = text_new(&scratch);
+    write_type(&source, "t", &pair);
+    return clang_complaint(folder, "spir64", source.data);
+}
+
+TEST(clang_refuses_a_wrong_number)
+{
+    assert_null(complaint_about(*state, 8, 4, 4));
+    ASSERT_CONTAINS(complaint_about(*state, 5, 4, 4), "layout differs");
+    ASSERT_CONTAINS(complaint_about(*state, 8, 1, 4), "layout differs");
+    ASSERT_CONTAINS(complaint_about(*state, 8, 4, 1), "layout differs");
 }
 
 int main(void)
