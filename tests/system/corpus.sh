@@ -78,7 +78,7 @@ test_the_queue_outlives_a_killed_run() {
 
 test_corpora_merge_by_copying() {
     add_target one FAULTS=build-failure+spec-bool
-    add_target two FAULTS=error+spec-constant
+    add_target two FAULTS=error+spec-bool
     local one_hits two_hits
     fill first one
     one_hits=$(jq '.findings[].hits' out)
