@@ -33,6 +33,14 @@ static bool keep_repeated(struct arena *arena, const struct verdict *first, stru
     return repeated.count > 0;
 }
 
+// A call that needs a good part of the time-out can pass it on a busy machine.
+static bool was_only_slow(const struct trial *trial, const struct verdict *first,
+                          const struct verdict *again)
+{
+    return first->outcome == OUTCOME_HANG && again->outcome == OUTCOME_PASS &&
+           again->execution.slowest_call >= trial->options.limits.timeout / 10;
+}
+
 struct verdict trial_confirm(const struct trial *trial, struct target *target,
                              const struct verdict *first)
 {
@@ -40,7 +48,8 @@ struct verdict trial_confirm(const struct trial *trial, struct target *target,
     struct verdict previous = *first;
     for (int attempt = 0; attempt < 2 && outcome_is_failure(previous.outcome); attempt++) {
         struct verdict again = trial_afresh(trial, target);
-        if (again.outcome == OUTCOME_SKIP || keep_repeated(trial->arena, &previous, &again))
+        if (again.outcome == OUTCOME_SKIP || was_only_slow(trial, &previous, &again) ||
+            keep_repeated(trial->arena, &previous, &again))
             return again;
         previous = again;
     }

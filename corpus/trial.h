@@ -15,7 +15,7 @@ struct verdict trial_once(const struct trial *trial, struct target *target);
 // In a fresh worker and with a longer time-out, so that a busy machine is not taken for a hang.
 struct verdict trial_afresh(const struct trial *trial, struct target *target);
 // Runs a failure again. The result is a failure with the signatures that repeated, or
-// OUTCOME_FLAKY, or a skip if there was no time or no worker.
+// OUTCOME_FLAKY, or a pass if it was merely slow, or a skip if there was no time or no worker.
 struct verdict trial_confirm(const struct trial *trial, struct target *target,
                              const struct verdict *first);
 // Confirmed results in the order of `targets`. `known`, if given, already has `known_verdict`.

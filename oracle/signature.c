@@ -1,6 +1,8 @@
 // Boils a driver's log down to what tells one failure from another, without what changes from
-// case to case: numbers, addresses, paths and quoted names.
+// case to case: numbers, addresses and paths.
 #include "oracle/verdict.h"
+
+#include "support/scan.h"
 
 #include <ctype.h>
 
@@ -11,29 +13,36 @@ static bool is_word_character(char character)
     return isalnum((unsigned char)character) || character == '_';
 }
 
-static const char *generalise(struct arena *arena, const char *line)
+// A path keeps only its last part, and a temporary one nothing.
+static const char *without_folders(struct arena *arena, const char *line)
 {
     struct text text = text_new(arena);
-    while (*line && text.length < LONGEST_DETAIL) {
-        line += strspn(line, " \t");
+    while (!scan_end(&line)) {
         const char *end = line + strcspn(line, " \t");
-        // A path keeps its last part, unless that is a temporary name.
         const char *slash = memrchr(line, '/', (size_t)(end - line));
         if (slash)
             line = memmem(line, (size_t)(end - line), "/spirvet-", 9) ? end : slash + 1;
-        if (line < end && text.length > 0)
-            text_add(&text, " ");
-        while (line < end) {
-            size_t length = 0;
-            bool has_digit = false;
-            for (; line + length < end && is_word_character(line[length]); length++)
-                has_digit |= isdigit((unsigned char)line[length]) != 0;
-            if (has_digit)
-                text_add(&text, "#");
-            else
-                text_append(&text, line, MAX(length, 1));
-            line += MAX(length, 1);
-        }
+        if (line < end)
+            text_add(&text, "%s%.*s", text.length ? " " : "", (int)(end - line), line);
+        line = end;
+    }
+    return text.data;
+}
+
+static const char *without_numbers(struct arena *arena, const char *line)
+{
+    struct text text = text_new(arena);
+    while (*line && text.length < LONGEST_DETAIL) {
+        size_t length = 0;
+        bool has_digit = false;
+        for (; is_word_character(line[length]); length++)
+            has_digit |= isdigit((unsigned char)line[length]) != 0;
+        length = MAX(length, 1);
+        if (has_digit)
+            text_add(&text, "#");
+        else
+            text_append(&text, line, MIN(length, LONGEST_DETAIL - text.length));
+        line += length;
     }
     return printable(arena, text.data);
 }
@@ -41,10 +50,12 @@ static const char *generalise(struct arena *arena, const char *line)
 static const char *first_line_with(struct arena *arena, const struct strings *lines,
                                    const char *const *words, size_t word_count)
 {
-    for (size_t i = 0; i < lines->count; i++)
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *line = without_folders(arena, lines->items[i]);
         for (size_t w = 0; w < word_count; w++)
-            if (strcasestr(lines->items[i], words[w]))
-                return generalise(arena, lines->items[i]);
+            if (strcasestr(line, words[w]))
+                return without_numbers(arena, line);
+    }
     return NULL;
 }
 

@@ -37,6 +37,7 @@ struct execution {
     size_t step;           // of the launch
     const char *build_log; // after a build failure
     const char *output;    // what the driver printed, and a crash's stack
+    double slowest_call;   // in seconds
     LIST(struct readback) buffers;
 };
 

@@ -170,10 +170,12 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
     worker->cases++;
     worker->is_spent = true;
     for (;;) {
-        const double timeout = clock_now() + limits.timeout;
+        const double start = clock_now();
+        const double timeout = start + limits.timeout;
         struct message reply;
         const enum process_event event =
             process_receive(process, MIN(timeout, limits.deadline), &reply);
+        execution.slowest_call = MAX(execution.slowest_call, clock_now() - start);
         if (event == PROCESS_ENDED) {
             execution_fail(&execution, OUTCOME_CRASH, arena_strdup(arena, process->ending));
         } else if (event == PROCESS_TIMED_OUT && timeout <= limits.deadline) {
