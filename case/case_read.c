@@ -149,6 +149,7 @@ static const struct key {
 } keys[] = {
     {"spirvet-case", read_format},
     {"Version", read_version},
+    {"version", read_version},
     {"set", read_set},
     {"build", read_build},
     {"run", read_run},
@@ -186,7 +187,7 @@ static bool read_comment(struct header *header, const char *comment, struct erro
 
     const char *name = arena_string(header->arena, comment, length);
     for (size_t k = 0; k < COUNT_OF(keys); k++) {
-        if (strcasecmp(name, keys[k].name) != 0)
+        if (!same_string(name, keys[k].name))
             continue;
         if (keys[k].read)
             return keys[k].read(header, value, error) ||

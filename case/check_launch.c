@@ -61,6 +61,19 @@ static bool check_work_size(const struct step *run, struct error *error)
     return true;
 }
 
+static bool check_required_size(const struct module *module, const struct step *run,
+                                struct error *error)
+{
+    size_t required[3];
+    if (!module_required_local_size(module, module_kernel(module, run->kernel), required))
+        return true;
+    for (size_t d = 0; d < 3; d++)
+        if (required[d] != (d < run->dimensions ? run->local[d] : 1))
+            return FAIL_AT(error, run->line, "the kernel's LocalSize demands 'local %zu,%zu,%zu'",
+                           required[0], required[1], required[2]);
+    return true;
+}
+
 static bool check_run(const struct test_case *test, const struct step *run, size_t *total_bytes,
                       struct error *error)
 {
@@ -81,7 +94,7 @@ static bool check_run(const struct test_case *test, const struct step *run, size
                            "all arguments together are past the limit of %d bytes",
                            MAX_LAUNCH_BYTES);
     }
-    return check_work_size(run, error);
+    return check_work_size(run, error) && check_required_size(&test->module, run, error);
 }
 
 bool check_launch(const struct test_case *test, struct error *error)

@@ -122,12 +122,25 @@ const struct decoration *module_decoration(const struct module *module, uint32_t
     return decoration;
 }
 
-bool module_is_by_value(const struct module *module, uint32_t parameter)
+bool module_has_attribute(const struct module *module, uint32_t parameter,
+                          SpvFunctionParameterAttribute attribute)
 {
     for (const struct decoration *d = module->decorations[parameter]; d; d = d->next)
-        if (d->kind == SpvDecorationFuncParamAttr && d->value == SpvFunctionParameterAttributeByVal)
+        if (d->kind == SpvDecorationFuncParamAttr && d->value == attribute)
             return true;
     return false;
+}
+
+bool module_is_by_value(const struct module *module, uint32_t parameter)
+{
+    return module_has_attribute(module, parameter, SpvFunctionParameterAttributeByVal);
+}
+
+bool module_is_imported(const struct module *module, uint32_t id)
+{
+    const struct decoration *linkage =
+        module_decoration(module, id, SpvDecorationLinkageAttributes);
+    return linkage && linkage->source->operands[linkage->source->count - 1] == SpvLinkageTypeImport;
 }
 
 bool module_integer_constant(const struct module *module, uint32_t id, uint64_t *value)
@@ -150,6 +163,24 @@ const struct instruction *module_kernel(const struct module *module, const char 
             break;
     }
     return NULL;
+}
+
+bool module_required_local_size(const struct module *module, const struct instruction *kernel,
+                                size_t sizes[3])
+{
+    for (const struct instruction *mode = module->code.items; mode->op != SpvOpFunction; mode++) {
+        if ((mode->op != SpvOpExecutionMode && mode->op != SpvOpExecutionModeId) ||
+            mode->operands[0] != kernel->id ||
+            (mode->operands[1] != SpvExecutionModeLocalSize &&
+             mode->operands[1] != SpvExecutionModeLocalSizeId))
+            continue;
+        for (size_t d = 0; d < 3; d++)
+            sizes[d] = mode->is_id[2 + d]
+                           ? instruction_literal(module_definition(module, mode->operands[2 + d]))
+                           : mode->operands[2 + d];
+        return true;
+    }
+    return false;
 }
 
 const struct instruction *function_parameter(const struct instruction *function, size_t position)

@@ -59,11 +59,18 @@ void module_renumber(struct arena *arena, struct module *module);
 const struct instruction *module_definition(const struct module *module, uint32_t id);
 const struct decoration *module_decoration(const struct module *module, uint32_t id,
                                            SpvDecoration kind);
+bool module_has_attribute(const struct module *module, uint32_t parameter,
+                          SpvFunctionParameterAttribute attribute);
 bool module_is_by_value(const struct module *module, uint32_t parameter);
+// Whether its definition is left to another module.
+bool module_is_imported(const struct module *module, uint32_t id);
 // The value of an OpConstant or OpConstantNull of integer type.
 bool module_integer_constant(const struct module *module, uint32_t id, uint64_t *value);
 // The OpFunction of an entry point, or NULL.
 const struct instruction *module_kernel(const struct module *module, const char *name);
+// The work-group size that a kernel's LocalSize or LocalSizeId demands, if it has one.
+bool module_required_local_size(const struct module *module, const struct instruction *kernel,
+                                size_t sizes[3]);
 // The parameter at a position, or NULL past the last.
 const struct instruction *function_parameter(const struct instruction *function, size_t position);
 size_t function_parameter_count(const struct instruction *function);

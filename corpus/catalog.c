@@ -168,11 +168,35 @@ static void adopt_orphan(struct loader *loader, json_t *row)
         struct finding *heir = loader->catalog->findings.items[i];
         if (heir->is_primary && same_string(heir->target, orphan.target) &&
             same_string(heir->driver_id, orphan.driver_id) &&
-            signature_covers(heir->signature, orphan.signature)) {
+            same_string(heir->signature, orphan.signature)) {
             heir->hits += orphan.hits;
             return;
         }
     }
+}
+
+static const char *row_key(struct loader *loader, const struct finding *row)
+{
+    return arena_format(&loader->arena, "%s\n%s\n%s", row->file, row->target, row->driver_id);
+}
+
+// One run tried a file on a target, and another minimised the same file for it.
+static void drop_repeated_rows(struct loader *loader)
+{
+    struct catalog *catalog = loader->catalog;
+    json_t *primaries = json_object();
+    for (size_t i = 0; i < catalog->findings.count; i++)
+        if (catalog->findings.items[i]->is_primary)
+            json_object_set_new_nocheck(primaries, row_key(loader, catalog->findings.items[i]),
+                                        json_true());
+    size_t kept = 0;
+    for (size_t i = 0; i < catalog->findings.count; i++) {
+        struct finding *row = catalog->findings.items[i];
+        if (row->is_primary || !json_object_get(primaries, row_key(loader, row)))
+            catalog->findings.items[kept++] = row;
+    }
+    catalog->findings.count = kept;
+    json_decref(primaries);
 }
 
 static struct strings list_part(struct loader *loader, const char *part, const char *suffix)
@@ -203,6 +227,7 @@ void catalog_load(struct catalog *catalog, const char *folder)
     }
     for (size_t i = 0; i < json_array_size(loader.orphans); i++)
         adopt_orphan(&loader, json_array_get(loader.orphans, i));
+    drop_repeated_rows(&loader);
     json_decref(loader.positions);
     json_decref(loader.mentioned);
     json_decref(loader.orphans);

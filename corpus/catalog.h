@@ -27,6 +27,7 @@ struct finding {
     uint64_t instructions;
     uint64_t hits;
 
+    bool is_set_aside; // queued, but this run cannot minimise it
     uint64_t own_hits; // this run's share
     bool is_own;       // this run has something to say about it
 };

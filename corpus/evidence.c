@@ -28,6 +28,9 @@ static struct evidence gather(struct arena *arena, const struct targets *targets
     const struct trial trial = {arena, evidence.test, &evidence.reference, options};
     struct target *target = targets->items[accused];
     evidence.verdict = first ? trial_confirm(&trial, target, first) : trial_afresh(&trial, target);
+    if (evidence.verdict.fails_control)
+        evidence.verdict = (struct verdict){
+            .outcome = OUTCOME_SKIP, .execution = execution_unavailable(evidence.verdict.remark)};
     const bool has_repeated = first ? outcome_is_failure(evidence.verdict.outcome) &&
                                           evidence.verdict.outcome != OUTCOME_FLAKY
                                     : verdict_shows(&evidence.verdict, signature);

@@ -20,7 +20,8 @@ struct finding *catalog_match(const struct catalog *catalog, const struct target
     struct finding *best = NULL;
     for (size_t i = 0; i < catalog->findings.count; i++) {
         struct finding *finding = catalog->findings.items[i];
-        if (!finding_is_for(finding, target) || !signature_covers(finding->signature, signature))
+        if (!finding_is_for(finding, target) || finding->is_set_aside ||
+            !same_string(finding->signature, signature))
             continue;
         if (finding->is_minimised && (finding->needs & ~features) == 0)
             return finding;
@@ -143,11 +144,23 @@ static void add_other_targets(struct catalog *catalog, const struct evidence *ev
     for (size_t t = 0; t < evidence->targets->count; t++) {
         const struct verdict *verdict = &evidence->results[t].verdict;
         if (!outcome_is_failure(verdict->outcome) || verdict->outcome == OUTCOME_FLAKY ||
-            has_row(catalog, file, evidence->targets->items[t]))
+            verdict->fails_control || has_row(catalog, file, evidence->targets->items[t]))
             continue;
         const struct finding other =
             describe(&catalog->arena, evidence, t, verdict->signatures.items[0], file);
         finding_count_hits(catalog_add(catalog, &other), 1);
+    }
+}
+
+// The file was tried on this target before it was minimised for it too.
+static void drop_repeats(struct catalog *catalog, const struct finding *primary)
+{
+    for (size_t i = catalog->findings.count; i-- > 0;) {
+        const struct finding *row = catalog->findings.items[i];
+        if (!row->is_primary && same_string(row->file, primary->file) &&
+            same_string(row->target, primary->target) &&
+            same_string(row->driver_id, primary->driver_id))
+            REMOVE_AT(catalog->findings, i);
     }
 }
 
@@ -159,6 +172,7 @@ struct finding *catalog_promote(struct catalog *catalog, struct finding *queued,
     if (!known || !known->is_minimised) {
         if (!replace(catalog, queued, evidence, true, error))
             return NULL;
+        drop_repeats(catalog, queued);
         add_other_targets(catalog, evidence, queued->file);
         return queued;
     }

@@ -1,6 +1,6 @@
 #include "corpus/trial.h"
 
-static const double confirming_timeout_factor = 3;
+#include "corpus/control.h"
 
 struct verdict trial_once(const struct trial *trial, struct target *target)
 {
@@ -12,7 +12,7 @@ struct verdict trial_afresh(const struct trial *trial, struct target *target)
 {
     struct trial fresh = *trial;
     fresh.options.is_fresh = true;
-    fresh.options.limits.timeout *= confirming_timeout_factor;
+    fresh.options.limits.timeout *= CONFIRMING_TIMEOUT_FACTOR;
     return trial_once(&fresh, target);
 }
 
@@ -41,6 +41,22 @@ static bool was_only_slow(const struct trial *trial, const struct verdict *first
            again->execution.slowest_call >= trial->options.limits.timeout / 10;
 }
 
+static void run_control(const struct trial *trial, struct target *target, struct verdict *verdict)
+{
+    const struct test_case *test = control_case(trial->arena, &target->device.limits);
+    const struct reference reference = reference_run(trial->arena, test);
+    const struct trial control = {trial->arena, test, &reference, trial->options};
+    // The worker at hand may be the one that the failure has damaged.
+    struct verdict result = trial_once(&control, target);
+    if (outcome_is_failure(result.outcome))
+        result = trial_afresh(&control, target);
+    verdict->fails_control = outcome_is_failure(result.outcome);
+    if (verdict->fails_control)
+        verdict->remark = arena_format(
+            trial->arena, "the target fails even a trivial case, so check how it is set up: %s",
+            result.signatures.items[0]);
+}
+
 struct verdict trial_confirm(const struct trial *trial, struct target *target,
                              const struct verdict *first)
 {
@@ -48,9 +64,12 @@ struct verdict trial_confirm(const struct trial *trial, struct target *target,
     struct verdict previous = *first;
     for (int attempt = 0; attempt < 2 && outcome_is_failure(previous.outcome); attempt++) {
         struct verdict again = trial_afresh(trial, target);
-        if (again.outcome == OUTCOME_SKIP || was_only_slow(trial, &previous, &again) ||
-            keep_repeated(trial->arena, &previous, &again))
+        if (again.outcome == OUTCOME_SKIP || was_only_slow(trial, &previous, &again))
             return again;
+        if (keep_repeated(trial->arena, &previous, &again)) {
+            run_control(trial, target, &again);
+            return again;
+        }
         previous = again;
     }
     struct verdict flaky = *first;

@@ -4,6 +4,8 @@
 #include "oracle/verdict.h"
 #include "runner/target.h"
 
+enum { CONFIRMING_TIMEOUT_FACTOR = 3 };
+
 struct trial {
     struct arena *arena;
     const struct test_case *test;

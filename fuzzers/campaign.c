@@ -16,10 +16,12 @@ struct run_options campaign_run_options(const struct campaign *campaign)
     return (struct run_options){.limits = {campaign->settings.timeout, campaign->deadline}};
 }
 
-struct run_options campaign_recording_options(const struct campaign *campaign)
+struct run_options campaign_recording_options(const struct campaign *campaign, enum outcome outcome)
 {
     struct run_options options = campaign_run_options(campaign);
     options.limits.deadline += recording_grace;
+    if (outcome == OUTCOME_HANG)
+        options.limits.deadline += CONFIRMING_TIMEOUT_FACTOR * options.limits.timeout;
     return options;
 }
 

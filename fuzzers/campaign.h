@@ -36,7 +36,7 @@ struct lane {
     struct finding *queued; // being minimised
     struct minimizer *minimizer;
     bool is_minimising_now;
-    LIST(const struct finding *) given_up; // queued cases that no longer fail
+    bool is_careful; // every candidate gets a fresh worker
 };
 
 struct campaign {
@@ -71,5 +71,6 @@ void minimise_one_step(struct campaign *campaign, struct lane *lane);
 void checkpoint_minimiser(struct campaign *campaign, struct lane *lane);
 
 struct run_options campaign_run_options(const struct campaign *campaign);
-// With a little time past the deadline, so that a late failure is not lost.
-struct run_options campaign_recording_options(const struct campaign *campaign);
+// With time past the deadline to see this outcome again, so that a late failure is not lost.
+struct run_options campaign_recording_options(const struct campaign *campaign,
+                                              enum outcome outcome);

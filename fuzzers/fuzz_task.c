@@ -69,17 +69,19 @@ static void run_case(struct arena *arena, struct campaign *campaign, struct lane
     if (is_settled)
         return;
 
-    const struct evidence evidence = evidence_confirm(arena, campaign->targets, lane->index, test,
-                                                      &first, campaign_recording_options(campaign));
+    const struct evidence evidence =
+        evidence_confirm(arena, campaign->targets, lane->index, test, &first,
+                         campaign_recording_options(campaign, first.outcome));
     pthread_mutex_lock(&campaign->lock);
     count(campaign, lane, &evidence.verdict);
     if (evidence.results) {
         record(campaign, lane, &evidence);
         campaign_save(campaign);
-    } else if (evidence.verdict.outcome == OUTCOME_FLAKY) {
+    } else if (evidence.verdict.outcome == OUTCOME_FLAKY ||
+               evidence.verdict.execution.was_cut_short) {
         console_say("%s: not believed, since %s: %s (%s)", lane->target->name,
-                    evidence.verdict.remark, first.signatures.items[0],
-                    notes_find(&test->notes, "origin"));
+                    evidence.verdict.remark ? evidence.verdict.remark : "the run ended first",
+                    first.signatures.items[0], notes_find(&test->notes, "origin"));
     }
     pthread_mutex_unlock(&campaign->lock);
 }

@@ -56,6 +56,12 @@ static void test_target(struct arena *arena, struct bytes choices, size_t index)
     const struct verdict *verdict = &trial.results[index].verdict;
     if (verdict->execution.was_unavailable)
         console_say("spirvet: %s: %s", targets.items[index]->name, verdict->execution.reason);
+    if (verdict->fails_control) {
+        console_say("spirvet: %s: %s", targets.items[index]->name, verdict->remark);
+        // Not exit(), which libFuzzer takes for a crash on this input.
+        close_targets();
+        _Exit(STATUS_UNTESTED);
+    }
     if (!verdict_accuses(verdict) || verdict->outcome == OUTCOME_FLAKY)
         return;
     struct text text = text_new(arena);

@@ -19,9 +19,8 @@ struct finding *lane_next_queued(const struct campaign *campaign, const struct l
     struct finding *next = NULL;
     for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
         struct finding *finding = campaign->catalog->findings.items[i];
-        bool is_waiting = !finding->is_minimised && finding_is_for(finding, lane->target);
-        for (size_t g = 0; g < lane->given_up.count && is_waiting; g++)
-            is_waiting = lane->given_up.items[g] != finding;
+        const bool is_waiting = !finding->is_minimised && !finding->is_set_aside &&
+                                finding_is_for(finding, lane->target);
         if (is_waiting && !has_minimised_twin(campaign, lane, finding))
             return finding;
         if (is_waiting && !next)
@@ -35,6 +34,7 @@ static void put_down(struct campaign *campaign, struct lane *lane)
     if (lane->minimizer)
         minimizer_free(lane->minimizer);
     lane->minimizer = NULL;
+    lane->is_careful = false;
     pthread_mutex_lock(&campaign->lock);
     lane->queued = NULL;
     pthread_mutex_unlock(&campaign->lock);
@@ -44,7 +44,7 @@ static void give_up(struct campaign *campaign, struct lane *lane, const char *wh
 {
     pthread_mutex_lock(&campaign->lock);
     console_say("%s: leaving %s in the queue: %s", lane->target->name, lane->queued->file, why);
-    APPEND(&campaign->arena, lane->given_up, lane->queued);
+    lane->queued->is_set_aside = true;
     pthread_mutex_unlock(&campaign->lock);
     put_down(campaign, lane);
 }
@@ -52,7 +52,8 @@ static void give_up(struct campaign *campaign, struct lane *lane, const char *wh
 static void pick_up(struct arena *arena, struct campaign *campaign, struct lane *lane)
 {
     pthread_mutex_lock(&campaign->lock);
-    lane->queued = lane_next_queued(campaign, lane);
+    if (!lane->queued)
+        lane->queued = lane_next_queued(campaign, lane);
     const char *path = catalog_path(arena, campaign->catalog, lane->queued->file);
     pthread_mutex_unlock(&campaign->lock);
     struct error error;
@@ -64,7 +65,7 @@ static void pick_up(struct arena *arena, struct campaign *campaign, struct lane 
     // Most likely another run on this corpus has finished it.
     pthread_mutex_lock(&campaign->lock);
     console_say("%s: %s", lane->target->name, error.message);
-    lane->queued->is_primary = false;
+    catalog_forget(campaign->catalog, lane->queued);
     pthread_mutex_unlock(&campaign->lock);
     put_down(campaign, lane);
 }
@@ -74,7 +75,7 @@ static struct evidence replay_best(struct arena *arena, const struct campaign *c
 {
     return evidence_reproduce(arena, campaign->targets, lane->index,
                               minimizer_best(lane->minimizer), lane->queued->signature,
-                              campaign_recording_options(campaign));
+                              campaign_recording_options(campaign, lane->queued->outcome));
 }
 
 static void finish(struct arena *arena, struct campaign *campaign, struct lane *lane)
@@ -82,6 +83,13 @@ static void finish(struct arena *arena, struct campaign *campaign, struct lane *
     const struct evidence evidence = replay_best(arena, campaign, lane);
     if (evidence.verdict.execution.was_cut_short)
         return;
+    // A worker's earlier cases have misled the search, so it starts again without them.
+    if (!evidence.results && !lane->is_careful) {
+        minimizer_free(lane->minimizer);
+        lane->minimizer = NULL;
+        lane->is_careful = true;
+        return;
+    }
     if (!evidence.results) {
         give_up(campaign, lane, "its smallest form does not fail that way in a fresh worker");
         return;
@@ -104,8 +112,9 @@ static void finish(struct arena *arena, struct campaign *campaign, struct lane *
 static void try_candidate(struct arena *arena, struct campaign *campaign, struct lane *lane,
                           const struct candidate *candidate)
 {
-    const struct trial trial = {arena, candidate->test, &candidate->reference,
-                                campaign_run_options(campaign)};
+    struct trial trial = {arena, candidate->test, &candidate->reference,
+                          campaign_run_options(campaign)};
+    trial.options.is_fresh = lane->is_careful;
     const struct verdict verdict = trial_once(&trial, lane->target);
     if (verdict_shows(&verdict, lane->queued->signature))
         minimizer_accept(lane->minimizer);

@@ -29,7 +29,8 @@ static bool fail_alike(const struct result *a, const struct result *b)
             bits == mismatch->seen)
             return true;
     }
-    return a->verdict.outcome != OUTCOME_MISMATCH;
+    return a->verdict.outcome != OUTCOME_MISMATCH &&
+           same_string(a->verdict.execution.call, b->verdict.execution.call);
 }
 
 // Two vendors against the reference and none for it: spirvet may be the one that is wrong.

@@ -25,6 +25,7 @@ struct verdict {
     LIST(struct mismatch) mismatches; // the first few of each signature
     size_t mismatch_count;
     bool is_suspect;
+    bool fails_control; // the target fails even a trivial case
     const char *remark; // what else the user should know, or NULL
 };
 

@@ -1,5 +1,7 @@
 #include "runner/conversation.h"
 
+enum { INVALID_BUILD_OPTIONS = -43 };
+
 static void encode_argument(struct text *job, const struct argument *argument,
                             const struct type *type)
 {
@@ -104,12 +106,16 @@ void execution_fail(struct execution *execution, enum outcome outcome, const cha
     }
 }
 
-static void take_error(struct arena *arena, struct execution *execution, struct message *reply)
+static void take_error(struct arena *arena, const struct test_case *test,
+                       struct execution *execution, struct message *reply)
 {
     const int64_t code = (int64_t)message_number(reply);
     const bool is_build = same_string(execution->call, "clBuildProgram") ||
                           same_string(execution->call, "clCreateProgramWithIL");
     execution->build_log = message_string(arena, reply);
+    const struct step *step = &test->launch.steps.items[execution->step];
+    if (code == INVALID_BUILD_OPTIONS && step->kind == STEP_BUILD && *step->options)
+        execution_fail(execution, OUTCOME_SKIP, "the driver does not take these build options");
     execution_fail(execution, is_build ? OUTCOME_BUILD_FAILURE : OUTCOME_API_ERROR,
                    error_name(arena, code));
 }
@@ -162,7 +168,7 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
     case MESSAGE_BUFFER:
         return take_buffer(arena, test, execution, reply);
     case MESSAGE_ERROR:
-        take_error(arena, execution, reply);
+        take_error(arena, test, execution, reply);
         return !reply->is_broken;
     case MESSAGE_DONE:
         return has_all_buffers(test, execution);

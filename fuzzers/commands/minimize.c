@@ -64,17 +64,21 @@ static enum status minimise(struct arena *arena, const struct options *options,
     console_say("Minimising for %s: %s", target->name, aim.signature);
     struct run_options limited = options_for_runs(options);
     limited.limits.deadline = clock_now() + options->seconds;
-    struct minimizer *minimizer = minimizer_new(test);
-    shrink(minimizer, target, aim.signature, limited);
-    if (stop_requested())
-        console_say("Stopping early, with the smallest case so far.");
-    stop_forget();
-
-    const struct evidence evidence =
-        evidence_reproduce(arena, targets, aim.target, minimizer_best(minimizer), aim.signature,
-                           options_for_runs(options));
-    const size_t builds = minimizer_proposals(minimizer);
-    minimizer_free(minimizer);
+    struct evidence evidence = {0};
+    size_t builds = 0;
+    // If a worker's earlier cases mislead the search, it starts again without them.
+    for (int attempt = 0; attempt < 2 && !evidence.results; attempt++) {
+        limited.is_fresh = attempt > 0;
+        struct minimizer *minimizer = minimizer_new(test);
+        shrink(minimizer, target, aim.signature, limited);
+        if (stop_requested())
+            console_say("Stopping early, with the smallest case so far.");
+        stop_forget();
+        evidence = evidence_reproduce(arena, targets, aim.target, minimizer_best(minimizer),
+                                      aim.signature, options_for_runs(options));
+        builds += minimizer_proposals(minimizer);
+        minimizer_free(minimizer);
+    }
     if (!evidence.results) {
         console_say("spirvet: wrote nothing, because in a fresh worker the smallest case gave %s",
                     verdict_summary(arena, &evidence.verdict));

@@ -128,24 +128,23 @@ static bool replay_choices(const struct replay *replay, struct entry *entry, str
     struct text bytes;
     if (!file_read(arena, entry->path, MOST_CHOICE_BYTES, &bytes, error))
         return false;
-    bool must_save = options->output != NULL;
+    // The first failing target's case, or else the last usable one's.
+    struct choices_trial to_save = {0};
     for (size_t t = 0; t < replay->targets.count; t++) {
         struct choices_trial trial;
         if (!try_choices(arena, (struct bytes){(const uint8_t *)bytes.data, bytes.length},
                          options->profile, &replay->targets, t, options_for_runs(options), &trial,
                          error))
             return false;
+        if (!entry->accuses && !replay->targets.items[t]->problem)
+            to_save = trial;
         add_result(entry, trial.test, &trial.reference, trial.results, replay->targets.count, t);
-        // The first failing target's case, or else the last target's.
-        if (must_save && (entry->accuses || t + 1 == replay->targets.count)) {
-            must_save = false;
-            reference_annotate(arena, &trial.reference, trial.test);
-            const char *text = case_write(arena, trial.test);
-            if (!file_write(options->output, text, strlen(text), error))
-                return false;
-        }
     }
-    return true;
+    if (!options->output || !to_save.test)
+        return true;
+    reference_annotate(arena, &to_save.reference, to_save.test);
+    const char *text = case_write(arena, to_save.test);
+    return file_write(options->output, text, strlen(text), error);
 }
 
 static void *work(void *user_data)

@@ -56,8 +56,9 @@ static void pass_argument(struct machine *machine, const struct instruction *par
         value_put(machine, value, 0, &(struct value){type, traced.bytes, traced.tags});
         return;
     }
+    const struct module *module = &machine->test->module;
     const struct decoration *promise =
-        module_decoration(&machine->test->module, parameter->id, SpvDecorationAlignment);
+        module_decoration(module, parameter->id, SpvDecorationAlignment);
     const size_t alignment = traced.is_buffer ? BUFFER_ALIGNMENT
                              : promise        ? promise->value
                                               : type->alignment;
@@ -70,7 +71,11 @@ static void pass_argument(struct machine *machine, const struct instruction *par
                         .tags = traced.tags,
                         .size = traced.size,
                         .alignment = alignment,
-                        .is_read_only = value->type->storage == SpvStorageClassUniformConstant},
+                        .is_read_only = value->type->storage == SpvStorageClassUniformConstant ||
+                                        module_has_attribute(module, parameter->id,
+                                                             SpvFunctionParameterAttributeNoWrite),
+                        .is_off_limits = module_has_attribute(
+                            module, parameter->id, SpvFunctionParameterAttributeNoReadWrite)},
         value);
 }
 

@@ -26,7 +26,7 @@ struct object {
     uint8_t *bytes;
     byte_tag *tags;
     size_t size, alignment;
-    bool is_read_only;
+    bool is_read_only, is_off_limits;
 };
 
 struct work_item {

@@ -54,12 +54,15 @@ static void run_variable(struct machine *machine, const struct instruction *inst
     const SpvStorageClass storage = result->type->storage;
     if (storage != SpvStorageClassFunction && storage != SpvStorageClassUniformConstant)
         machine_unsupported(machine, "the reference has no variables of this storage class");
+    if (module_is_imported(module, instruction->id))
+        machine_unsupported(machine, "the variable is imported from another module");
     struct object object = object_new(machine, "a variable", type, 1);
     const struct decoration *alignment =
         module_decoration(module, instruction->id, SpvDecorationAlignment);
     if (alignment)
         object.alignment = alignment->value;
-    object.is_read_only = storage == SpvStorageClassUniformConstant;
+    object.is_read_only = storage == SpvStorageClassUniformConstant ||
+                          module_decoration(module, instruction->id, SpvDecorationConstant);
     if (instruction->count > 1)
         value_put(machine, &(struct value){type, object.bytes, object.tags}, 0,
                   machine_operand(machine, instruction, 1));
@@ -81,6 +84,7 @@ static void run_access_chain(struct machine *machine, const struct instruction *
     const struct type *type = base->type->element;
     if (!type->has_layout)
         machine_unsupported(machine, "the reference knows no layout for this type");
+    const struct object *object = &machine->objects.items[pointer.object];
     uint64_t offset = (uint64_t)pointer.offset;
     uint32_t operand = 1;
     if (instruction->op == SpvOpPtrAccessChain || instruction->op == SpvOpInBoundsPtrAccessChain)
@@ -90,9 +94,11 @@ static void run_access_chain(struct machine *machine, const struct instruction *
         if (!type_is_composite(type) || (type->kind != TYPE_ARRAY && index >= type->count))
             machine_undefined(machine, "an index is out of range");
         offset += type_child_offset(type, index);
+        // Past its object, the access itself is caught. Inside it, compilers assume no such thing.
+        if (index >= type->count && offset < object->size)
+            machine_undefined(machine, "an index is out of range");
         type = type_child(type, index);
     }
-    const struct object *object = &machine->objects.items[pointer.object];
     if (offset > object->size && (instruction->op == SpvOpInBoundsAccessChain ||
                                   instruction->op == SpvOpInBoundsPtrAccessChain))
         machine_undefined(machine, "offset %" PRId64 " is outside %s, which has %zu bytes",
@@ -119,6 +125,8 @@ static struct value dereference(struct machine *machine, const struct instructio
     if (offset % alignment != 0 || object->alignment % alignment != 0)
         machine_undefined(machine, "offset %zu of %s need not be aligned to %zu bytes", offset,
                           object->name, alignment);
+    if (object->is_off_limits)
+        machine_undefined(machine, "%s is NoReadWrite", object->name);
     if (is_write && object->is_read_only)
         machine_undefined(machine, "%s is read-only", object->name);
     return (struct value){type, object->bytes + offset, object->tags + offset};

@@ -1,4 +1,5 @@
 // Finds the devices and asks them about themselves. A query that fails reads as 0 or "".
+#include "runner/execution.h"
 #include "runner/worker/worker.h"
 #include "support/scan.h"
 
@@ -75,6 +76,7 @@ static struct device_limits query_limits(struct arena *arena, cl_device_id devic
             device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof(cl_ulong)),
         .constant_arguments = device_number(device, CL_DEVICE_MAX_CONSTANT_ARGS, sizeof(cl_uint)),
     };
+    limits.constant_bytes -= MIN(limits.constant_bytes, GUARD_BYTES);
     const char *languages = version >= 21 || has_word(extensions, "cl_khr_il_program")
                                 ? device_string(arena, device, CL_DEVICE_IL_VERSION)
                                 : "";
