@@ -29,13 +29,56 @@ static int compare_findings(const void *left, const void *right)
     return 0;
 }
 
-static struct finding *sorted_findings(struct arena *arena, const struct catalog *catalog)
+static bool is_form_of(const struct finding *form, const struct finding *general)
 {
-    struct finding *sorted = NEW(arena, struct finding, catalog->findings.count);
-    for (size_t i = 0; i < catalog->findings.count; i++)
-        sorted[i] = *catalog->findings.items[i];
-    qsort(sorted, catalog->findings.count, sizeof *sorted, compare_findings);
-    return sorted;
+    return form->is_primary && general->is_primary && form->is_minimised && general->is_minimised &&
+           (general->needs & ~form->features) == 0 &&
+           same_string(form->signature, general->signature) &&
+           same_string(form->target, general->target) &&
+           same_string(form->driver_id, general->driver_id);
+}
+
+static int compare_generality(const void *left, const void *right)
+{
+    const struct finding *a = left;
+    const struct finding *b = right;
+    const int order = __builtin_popcountll(a->features) - __builtin_popcountll(b->features);
+    return order ? order : strcmp(a->file, b->file);
+}
+
+struct rows {
+    struct finding *items;
+    size_t count;
+};
+
+// A finding that came before a more general one is shown as that one, as it would have been counted
+// had it come after. Its file stays in the corpus.
+static struct rows report_rows(struct arena *arena, const struct catalog *catalog)
+{
+    const size_t count = catalog->findings.count;
+    struct finding *all = NEW(arena, struct finding, count);
+    for (size_t i = 0; i < count; i++)
+        all[i] = *catalog->findings.items[i];
+    qsort(all, count, sizeof *all, compare_generality);
+    struct rows rows = {NEW(arena, struct finding, count), 0};
+    json_t *shown_files = json_object();
+    for (size_t i = 0; i < count; i++) {
+        size_t general = 0;
+        while (general < rows.count && !is_form_of(&all[i], &rows.items[general]))
+            general++;
+        if (general < rows.count) {
+            rows.items[general].hits += all[i].hits;
+        } else if (all[i].is_primary) {
+            rows.items[rows.count++] = all[i];
+            json_object_set_new_nocheck(shown_files, all[i].file, json_true());
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!all[i].is_primary && json_object_get(shown_files, all[i].file))
+            rows.items[rows.count++] = all[i];
+    json_decref(shown_files);
+    qsort(rows.items, rows.count, sizeof *rows.items, compare_findings);
+    return rows;
 }
 
 static void add_other_targets(struct text *text, const struct catalog *catalog,
@@ -53,15 +96,15 @@ static void add_other_targets(struct text *text, const struct catalog *catalog,
 const char *report_text(struct arena *arena, const struct catalog *catalog,
                         const char *replay_command)
 {
-    const struct finding *findings = sorted_findings(arena, catalog);
+    const struct rows rows = report_rows(arena, catalog);
     int width = (int)strlen("TARGET");
-    for (size_t i = 0; i < catalog->findings.count; i++)
-        width = MAX(width, (int)strlen(findings[i].target));
+    for (size_t i = 0; i < rows.count; i++)
+        width = MAX(width, (int)strlen(rows.items[i].target));
     struct text text = text_new(arena);
     size_t count = 0;
     size_t queued = 0;
-    for (size_t i = 0; i < catalog->findings.count; i++) {
-        const struct finding *finding = &findings[i];
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct finding *finding = &rows.items[i];
         if (!finding->is_primary)
             continue;
         if (count++ == 0)
@@ -108,10 +151,10 @@ const char *report_tallies(struct arena *arena, const struct tally *tallies, siz
 
 const char *report_json(struct arena *arena, const struct catalog *catalog)
 {
-    const struct finding *sorted = sorted_findings(arena, catalog);
+    const struct rows rows = report_rows(arena, catalog);
     json_t *findings = json_array();
-    for (size_t i = 0; i < catalog->findings.count; i++)
-        json_array_append_new(findings, finding_to_json(&sorted[i]));
+    for (size_t i = 0; i < rows.count; i++)
+        json_array_append_new(findings, finding_to_json(&rows.items[i]));
     json_t *targets = json_array();
     for (size_t t = 0; t < catalog->tallies.count; t++)
         json_array_append_new(targets, tally_to_json(&catalog->tallies.items[t]));

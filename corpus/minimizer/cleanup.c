@@ -178,7 +178,12 @@ struct test_case *draft_finish(struct draft *draft)
     struct error error;
     struct test_case *test =
         case_create_canonical(draft->arena, &draft->module, &draft->launch, &error);
-    if (test)
-        test->notes = notes_copy(draft->arena, &draft->test->notes);
-    return test;
+    if (!test)
+        return NULL;
+    test->notes = notes_copy(draft->arena, &draft->test->notes);
+    if (!draft->then)
+        return test;
+    struct draft next = draft_new(draft->arena, test, 0, SIZE_MAX);
+    draft->then(&next);
+    return draft_finish(&next);
 }

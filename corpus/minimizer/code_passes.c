@@ -64,25 +64,55 @@ static bool path_from(struct draft *draft, uint32_t variable, uint32_t pointer, 
     return true;
 }
 
-static void promote(struct draft *draft, const struct instruction *store)
+// Turns the loads through a pointer into extracts from the value that it points to.
+static void promote(struct draft *draft, uint32_t pointer, uint32_t value)
 {
-    draft_edit(draft, store)->removed = true;
     FOR_EACH_INSTRUCTION (load, draft) {
         struct words path = {0};
-        if (load->op != SpvOpLoad ||
-            !path_from(draft, store->operands[0], load->operands[0], &path))
+        if (load->op != SpvOpLoad || !path_from(draft, pointer, load->operands[0], &path))
             continue;
         if (path.count == 1) {
-            draft_replace(draft, load->id, store->operands[1]);
+            draft_replace(draft, load->id, value);
             continue;
         }
         struct instruction *extract = draft_edit(draft, load);
         extract->op = SpvOpCompositeExtract;
         extract->count = (uint32_t)path.count;
         extract->operands = path.items;
-        extract->operands[0] = store->operands[1];
+        extract->operands[0] = value;
         extract->is_id = NEW(draft->arena, bool, path.count);
         extract->is_id[0] = true;
+    }
+}
+
+static void pass_directly(struct draft *draft, const struct instruction *kernel, uint32_t position)
+{
+    const struct instruction *parameter = function_parameter(kernel, position);
+    const uint32_t type = parameter_type(draft->test, parameter)->id;
+    promote(draft, parameter->id, parameter->id);
+    draft_edit(draft, parameter)->type = type;
+    draft_own_signature(draft, kernel)->operands[1 + position] = type;
+    for (const struct decoration *d = draft->test->module.decorations[parameter->id]; d;
+         d = d->next)
+        draft_edit(draft, d->source)->removed = true;
+}
+
+// A ByVal struct of one member becomes that member. It never stops halfway, as a direct struct:
+// drivers handle those apart, so the case could drift to another bug.
+void unwrap_by_value(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (kernel, draft) {
+        const struct instruction *parameter = NULL;
+        for (uint32_t p = 0;
+             kernel->op == SpvOpFunction && (parameter = function_parameter(kernel, p)); p++) {
+            const struct type *type = parameter_type(draft->test, parameter);
+            if (!module_is_by_value(&draft->test->module, parameter->id) ||
+                type->kind != TYPE_STRUCT || type->count != 1 ||
+                type_holds(type->members[0], TYPE_STRUCT) || !draft_takes(draft))
+                continue;
+            pass_directly(draft, kernel, p);
+            draft->then = unwrap_types;
+        }
     }
 }
 
@@ -92,8 +122,10 @@ void promote_variables(struct draft *draft)
     FOR_EACH_INSTRUCTION (store, draft)
         if (store->op == SpvOpStore &&
             module_definition(&draft->test->module, store->operands[0])->op == SpvOpVariable &&
-            draft_takes(draft))
-            promote(draft, store);
+            draft_takes(draft)) {
+            draft_edit(draft, store)->removed = true;
+            promote(draft, store->operands[0], store->operands[1]);
+        }
 }
 
 // Takes a member straight from what its composite was made of.

@@ -23,6 +23,7 @@ struct draft {
     LIST(struct instruction) first_globals; // new ones, before all other types and constants
     LIST(struct instruction) last_globals;  // and after them
     uint32_t *replacements;                 // by id in `test`
+    void (*then)(struct draft *draft);      // a pass that completes this edit, at all its sites
     bool merges;                            // equal types and constants become one
 };
 
@@ -69,6 +70,7 @@ void shrink_buffers(struct draft *draft);
 void drop_statements(struct draft *draft);
 void bypass_instructions(struct draft *draft);
 void promote_variables(struct draft *draft);
+void unwrap_by_value(struct draft *draft);
 void fold_extracts(struct draft *draft);
 void simplify_constants(struct draft *draft);
 void lower_elements(struct draft *draft);

@@ -13,8 +13,9 @@ static const struct pass {
     {drop_memory_operands, false}, {drop_members, false},       {unwrap_types, false},
     {drop_steps, false},           {promote_variables, false},  {fold_extracts, false},
     {bypass_instructions, false},  {simplify_constants, false}, {drop_annotations, false},
-    {lower_elements, false},       {shrink_buffers, true},      {retype_scalars, true},
-    {merge_duplicates, true},      {drop_capabilities, false},  {lower_version, true},
+    {lower_elements, false},       {unwrap_by_value, true},     {shrink_buffers, true},
+    {retype_scalars, true},        {merge_duplicates, true},    {drop_capabilities, false},
+    {lower_version, true},
 };
 
 struct minimizer {

@@ -54,15 +54,16 @@ test_one_fault_in_several_forms_is_one_finding() {
 }
 
 test_the_queue_outlives_a_killed_run() {
-    # The first build fails and is confirmed. The worker that confirmed it then hangs in whatever
-    # comes next, so the run cannot get to the end of minimising.
-    export TEST_DRIVER_FAULTS="build-failure hang+build=2"
+    # The first build fails and is confirmed. The worker that confirmed it passes the control case,
+    # and hangs in whatever comes next, so the run cannot get to the end of minimising.
+    export TEST_DRIVER_FAULTS="build-failure+spec-constant hang+build=3"
     add_target faulty
-    "$build/spirvet" fuzz --seed 1 --jobs 1 --timeout 1h --corpus corpus >out 2>err &
+    "$build/spirvet" fuzz --seed 1 --profile spec-constants --jobs 1 --timeout 1h --corpus corpus \
+        >out 2>err &
     wait_until journal_has 1 "fault hang"
     kill -KILL $!
     wait $! 2>/dev/null || true
-    export TEST_DRIVER_FAULTS=build-failure
+    export TEST_DRIVER_FAULTS=build-failure+spec-constant
     spirvet 0 report --corpus corpus --json
     expect_json '.findings | map([(.file | startswith("queue/")), .minimised])' '[[true,false]]'
     local size

@@ -39,7 +39,7 @@ test_the_log_in_a_replay() {
 }
 
 test_the_log_in_a_corpus() {
-    add_hostile_target hostile-log
+    add_hostile_target hostile-log+int8
     spirvet 1 fuzz --seed 1 --cases 3 --corpus corpus
     expect_harmless out err
     spirvet 0 minimize --corpus corpus

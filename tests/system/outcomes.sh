@@ -90,10 +90,34 @@ test_a_crash_spoils_neither_other_files_nor_other_targets() {
         '["faulty crash","sound pass","faulty pass","sound pass"]'
 }
 
-test_a_crash_in_the_compiler_is_a_finding_even_if_the_reference_cannot_judge() {
+# The module could have undefined behaviour past the point where the reference stopped.
+test_a_crash_accuses_nobody_if_the_reference_cannot_judge() {
     add_target faulty FAULTS=segfault
-    spirvet 1 replay --json "$cases/unsupported.spvasm"
-    expect_json '.results[] | [.outcome, .class]' '["crash","violation"]'
+    spirvet 0 replay --json "$cases/unsupported.spvasm"
+    expect_json '.results[] | [.outcome, .class]' '["crash","divergence"]'
+}
+
+test_a_target_that_fails_on_everything_gives_no_finding() {
+    add_target broken FAULTS=build-failure
+    spirvet 125 fuzz --seed 1 --cases 5 --corpus corpus
+    expect_text err "fails even a trivial case"
+    expect_equal "$(count_files corpus/findings) $(count_files corpus/queue)" "0 0"
+    spirvet 1 replay "$cases/struct.spvasm"
+    expect_text out "fails even a trivial case"
+}
+
+test_a_hang_near_the_end_of_a_campaign_is_kept() {
+    add_target faulty FAULTS=hang+spec-constant
+    spirvet 1 fuzz --seed 1 --profile spec-constants --jobs 1 --time 4s --timeout 2.5s --corpus corpus
+    spirvet 0 report --corpus corpus --json
+    expect_json '.findings | map(.outcome)' '["hang"]'
+}
+
+test_a_launch_must_have_the_local_size_that_the_kernel_demands() {
+    add_target sound
+    sed '/OpEntryPoint/a OpExecutionMode %k LocalSize 4 1 1' "$trivial" >sized.spvasm
+    spirvet 2 replay sized.spvasm
+    expect_text err "LocalSize demands 'local 4,1,1'"
 }
 
 run_tests

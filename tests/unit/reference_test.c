@@ -209,6 +209,28 @@ TEST(undefined_behaviour_stops_it)
         assert_stops(with_body(faults[i].body), REFERENCE_UNDEFINED, faults[i].cause);
 }
 
+TEST(promises_about_memory_are_held_to)
+{
+    struct sketch sketch = with_body("OpStore %p0 %c0");
+    const char *usual = sketch.decorations;
+    sketch.decorations = arena_format(&scratch, "%s\nOpDecorate %%p0 FuncParamAttr NoWrite", usual);
+    assert_stops(sketch, REFERENCE_UNDEFINED, "argument 0 is read-only");
+    sketch.decorations = replaced(sketch.decorations, "NoWrite", "NoReadWrite");
+    sketch.body = "%x = OpLoad %i32 %p0";
+    assert_stops(sketch, REFERENCE_UNDEFINED, "argument 0 is NoReadWrite");
+}
+
+TEST(an_index_may_not_leave_its_array_for_the_next_member)
+{
+    assert_stops((struct sketch){.launch = BUILD_AND_RUN "arg: buffer 1",
+                                 .globals = "%one = OpTypeArray %i32 %c1\n"
+                                            "%s = OpTypeStruct %one %i32\n"
+                                            "%to = OpTypePointer CrossWorkgroup %s",
+                                 .parameters = "%to",
+                                 .body = "%at = OpAccessChain %out %p0 %c0 %c1"},
+                 REFERENCE_UNDEFINED, "an index is out of range");
+}
+
 TEST(an_unknown_instruction_is_named_with_its_line)
 {
     const struct sketch sketch = with_body("%x = OpAtomicIIncrement %i32 %p0 %c1 %c0");
@@ -243,6 +265,8 @@ int main(void)
         RUN(conversions_extend_as_they_say),
         RUN(what_derives_from_an_undefined_value_is_masked),
         RUN(undefined_behaviour_stops_it),
+        RUN(promises_about_memory_are_held_to),
+        RUN(an_index_may_not_leave_its_array_for_the_next_member),
         RUN(an_unknown_instruction_is_named_with_its_line),
         RUN(annotating_reports_a_stale_expectation),
     };
