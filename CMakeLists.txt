@@ -54,7 +54,7 @@ add_folder(support USES Threads::Threads)
 add_folder(case
     USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS PkgConfig::XXHASH stdc++ m)
 add_folder(generators USES spirvet_case)
-add_folder(runner USES spirvet_case PkgConfig::INIH)
+add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH)
 add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
 add_folder(corpus PARTS minimizer USES spirvet_oracle PkgConfig::JANSSON)
 add_folder(fuzzers WITHOUT fuzzers/libfuzzer_target.c USES spirvet_corpus spirvet_generators)

@@ -11,8 +11,9 @@ struct test_case *case_create(struct arena *arena, const struct module *module,
     if (!spirv_validate(arena, module, error))
         return NULL;
     struct test_case *test = NEW(arena, struct test_case, 1);
-    *test = (struct test_case){
-        .module = *module, .types = types_of_module(arena, module, error), .launch = *launch};
+    *test = (struct test_case){.module = *module,
+                               .types = types_of_module(arena, module, launch, error),
+                               .launch = *launch};
     const bool is_legal =
         test->types && check_module(arena, test, error) && check_launch(test, error);
     return is_legal ? test : NULL;
@@ -34,7 +35,7 @@ struct test_case *case_copy(struct arena *arena, const struct test_case *origina
     test->module = module_copy(arena, &original->module);
     module_index(arena, &test->module);
     struct error error;
-    test->types = types_of_module(arena, &test->module, &error);
+    test->types = types_of_module(arena, &test->module, &original->launch, &error);
     assert(test->types);
     test->launch = launch_copy(arena, &original->launch);
     test->notes = notes_copy(arena, &original->notes);

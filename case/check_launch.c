@@ -113,5 +113,6 @@ bool check_launch(const struct test_case *test, struct error *error)
         if (step->kind == STEP_RUN && !check_run(test, step, &total_bytes, error))
             return false;
     }
-    return has_run || FAIL(error, "the launch has no 'run:' line");
+    // With no steps at all, the case is only a module, for a user's own test to judge.
+    return has_run || test->launch.steps.count == 0 || FAIL(error, "the launch has no 'run:' line");
 }

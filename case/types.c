@@ -123,8 +123,9 @@ static bool read_type(struct arena *arena, const struct module *module, struct t
 }
 
 const struct type **types_of_module(struct arena *arena, const struct module *module,
-                                    struct error *error)
+                                    const struct launch *launch, struct error *error)
 {
+    (void)launch;
     struct type **types = NEW(arena, struct type *, module->bound);
     for (size_t i = 0; i < module->code.count; i++) {
         const struct instruction *instruction = &module->code.items[i];

@@ -42,9 +42,10 @@ struct leaf {
 
 // False if the type is past the limits on size or depth.
 bool type_lay_out(struct arena *arena, struct type *type);
-// A valid module's types, by id.
+// A valid module's types, by id. The launch's specialization decides the length of some arrays.
+struct launch;
 const struct type **types_of_module(struct arena *arena, const struct module *module,
-                                    struct error *error);
+                                    const struct launch *launch, struct error *error);
 
 bool type_is_composite(const struct type *type);
 bool type_holds(const struct type *type, enum type_kind kind);

@@ -11,6 +11,8 @@ struct candidate {
 };
 
 struct minimizer *minimizer_new(const struct test_case *failing);
+// For a test that is not the oracle: candidates are legal, but the reference does not run them.
+struct minimizer *minimizer_new_unjudged(const struct test_case *failing);
 // NULL when nothing is left to try. The candidate lasts until the next call.
 const struct candidate *minimizer_propose(struct minimizer *minimizer);
 // The last candidate still fails, and is the new best.

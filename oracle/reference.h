@@ -39,6 +39,8 @@ struct traced_argument {
 struct reference {
     enum reference_status status;
     const char *reason; // if it did not finish, with the instruction
+    // Another launch could avoid the stop: an argument's buffer was overrun, or the steps ran out.
+    bool may_be_launch;
     LIST(struct traced_argument) arguments;
 };
 

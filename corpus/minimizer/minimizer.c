@@ -22,6 +22,7 @@ struct minimizer {
     struct arena own, best_arena, candidate_arena;
     const struct test_case *best;
     struct candidate candidate;
+    bool runs_reference;
     bool needs_verdict; // the reference judged the original, so it must judge every candidate
     LIST(uint64_t) tried;
     size_t proposals;
@@ -32,15 +33,22 @@ struct minimizer {
     bool round_has_progress;
 };
 
-struct minimizer *minimizer_new(const struct test_case *failing)
+struct minimizer *minimizer_new_unjudged(const struct test_case *failing)
 {
     struct arena own = {0};
     struct minimizer *minimizer = NEW(&own, struct minimizer, 1);
     minimizer->own = own;
     minimizer->best = case_copy(&minimizer->best_arena, failing);
+    APPEND(&minimizer->own, minimizer->tried, case_hash(failing));
+    return minimizer;
+}
+
+struct minimizer *minimizer_new(const struct test_case *failing)
+{
+    struct minimizer *minimizer = minimizer_new_unjudged(failing);
+    minimizer->runs_reference = true;
     minimizer->needs_verdict =
         reference_run(&minimizer->candidate_arena, failing).status == REFERENCE_FINISHED;
-    APPEND(&minimizer->own, minimizer->tried, case_hash(failing));
     return minimizer;
 }
 
@@ -100,7 +108,9 @@ const struct candidate *minimizer_propose(struct minimizer *minimizer)
         const struct test_case *test = draft_finish(&draft);
         if (!test || !is_new(minimizer, test))
             continue;
-        minimizer->candidate = (struct candidate){test, reference_run(arena, test)};
+        minimizer->candidate = (struct candidate){test, {.status = REFERENCE_UNSUPPORTED}};
+        if (minimizer->runs_reference)
+            minimizer->candidate.reference = reference_run(arena, test);
         const enum reference_status status = minimizer->candidate.reference.status;
         if (status == REFERENCE_FINISHED ||
             (status == REFERENCE_UNSUPPORTED && !minimizer->needs_verdict)) {
