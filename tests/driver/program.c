@@ -19,7 +19,7 @@ static bool load_module(cl_program program, const void *il, size_t size)
     struct error error;
     if (!spirv_parse(arena, words, &test->module, &error))
         return false;
-    test->types = types_of_module(arena, &test->module, &error);
+    test->types = types_of_module(arena, &test->module, &test->launch, &error);
     return test->types != NULL;
 }
 
