@@ -167,6 +167,7 @@ static const struct key {
     {"signature", NULL},
     {"features", NULL},
     {"seen", NULL},
+    {"opencl-c", NULL},
     {"elsewhere", NULL},
     {"log", NULL},
     {"note", NULL},

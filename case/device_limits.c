@@ -13,6 +13,45 @@ const char *il_versions_write(struct arena *arena, uint32_t il_versions)
     return text.length ? text.data : "none";
 }
 
+static const char *lacks(struct arena *arena, const struct device_limits *limits,
+                         const char *extension)
+{
+    return limits->extensions && has_word(limits->extensions, extension)
+               ? NULL
+               : arena_format(arena, "the device has no %s", extension);
+}
+
+// OpenCL SPIR-V Environment, "OpenCL Extensions".
+static const char *extension_reason(struct arena *arena, const char *name,
+                                    const struct device_limits *limits)
+{
+    static const char *const extensions[][2] = {
+        {"SPV_KHR_no_integer_wrap_decoration", "cl_khr_spirv_no_integer_wrap_decoration"},
+        {"SPV_KHR_linkonce_odr", "cl_khr_spirv_linkonce_odr"},
+        {"SPV_KHR_expect_assume", "cl_khr_expect_assume"},
+        {"SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"},
+    };
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (same_string(name, extensions[i][0]))
+            return lacks(arena, limits, extensions[i][1]);
+    return arena_format(arena, "spirvet cannot tell whether the device has %s", name);
+}
+
+// Built-ins are imported too, but the driver provides those.
+static const char *import_reason(struct arena *arena, const struct module *module,
+                                 const struct instruction *definition)
+{
+    if (!module_is_imported(module, definition->id) ||
+        module_decoration(module, definition->id, SpvDecorationBuiltIn))
+        return NULL;
+    const char *name = instruction_string(
+        module_decoration(module, definition->id, SpvDecorationLinkageAttributes)->source, 2);
+    return strstr(name, "__spirv_BuiltIn")
+               ? NULL
+               : arena_format(arena, "the module imports %s, so it must be linked with another",
+                              name);
+}
+
 // OpenCL SPIR-V Environment, "Required Capabilities".
 static const char *capability_reason(struct arena *arena, const struct instruction *capability,
                                      const struct device_limits *limits)
@@ -25,7 +64,12 @@ static const char *capability_reason(struct arena *arena, const struct instructi
     case SpvCapabilityKernel:
     case SpvCapabilityLinkage:
     case SpvCapabilityVector16:
+    // These two need an OpExtension, which is checked.
+    case SpvCapabilityExpectAssumeKHR:
+    case SpvCapabilityBitInstructions:
         return NULL;
+    case SpvCapabilityInt64Atomics:
+        return lacks(arena, limits, "cl_khr_int64_extended_atomics");
     case SpvCapabilityInt64:
         return limits->has_int64 ? NULL : "the device has no 64-bit integers";
     case SpvCapabilityFloat16:
@@ -33,10 +77,16 @@ static const char *capability_reason(struct arena *arena, const struct instructi
     case SpvCapabilityFloat64:
         return limits->has_double ? NULL : "the device has no double precision";
     case SpvCapabilityGenericPointer:
-        return limits->has_generic_pointers ? NULL : "the device has no generic address space";
+        return limits->has_generic_pointers || limits->is_lowered
+                   ? NULL
+                   : "the device has no generic address space";
     default:
-        return arena_format(arena, "spirvet cannot tell whether the device has capability %u (%s)",
-                            capability->operands[0], instruction_describe(arena, capability));
+        // The lowering refuses by instruction.
+        return limits->is_lowered
+                   ? NULL
+                   : arena_format(arena,
+                                  "spirvet cannot tell whether the device has capability %u (%s)",
+                                  capability->operands[0], instruction_describe(arena, capability));
     }
 }
 
@@ -79,7 +129,12 @@ static const char *run_reason(const struct test_case *test, const struct step *r
     if (group_items > limits->work_group_items)
         return "the work-group is larger than the device takes";
     const struct instruction *kernel = module_kernel(&test->module, run->kernel);
+    // All the module's variables, which is at least what this kernel uses.
     size_t local_bytes = 0;
+    for (const struct instruction *next = test->module.code.items; next->op != SpvOpFunction;
+         next++)
+        if (next->op == SpvOpVariable && next->operands[0] == SpvStorageClassWorkgroup)
+            local_bytes += test->types[next->type]->element->size;
     for (size_t a = 0; a < run->arguments.count; a++) {
         const struct argument *argument = &run->arguments.items[a];
         const struct type *pointer = test->types[function_parameter(kernel, a)->type];
@@ -97,9 +152,9 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
                               const struct device_limits *limits)
 {
     const struct module *module = &test->module;
-    if (limits->il_versions == 0)
+    if (!limits->is_lowered && limits->il_versions == 0)
         return "the device takes no SPIR-V";
-    if (!(limits->il_versions >> SPIRV_MINOR(module->version) & 1U))
+    if (!limits->is_lowered && !(limits->il_versions >> SPIRV_MINOR(module->version) & 1U))
         return arena_format(arena, "the module is SPIR-V 1.%u, and the device takes %s",
                             SPIRV_MINOR(module->version),
                             il_versions_write(arena, limits->il_versions));
@@ -113,13 +168,14 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
             reason = capability_reason(arena, instruction, limits);
         else if (instruction->op == SpvOpEntryPoint)
             reason = signature_reason(arena, test, instruction, limits);
-        else if (instruction->op == SpvOpExtension)
-            reason = arena_format(arena, "spirvet cannot tell whether the device has %s",
-                                  instruction_string(instruction, 0));
+        else if (instruction->op == SpvOpExtension && !limits->is_lowered)
+            reason = extension_reason(arena, instruction_string(instruction, 0), limits);
+        else if (instruction->op == SpvOpFunction || instruction->op == SpvOpVariable)
+            reason = import_reason(arena, module, instruction);
     }
     for (size_t s = 0; s < test->launch.steps.count && !reason; s++) {
         const struct step *step = &test->launch.steps.items[s];
-        if (step->kind == STEP_SET && !limits->can_specialize)
+        if (step->kind == STEP_SET && !limits->can_specialize && !limits->is_lowered)
             reason = "setting a specialization constant needs OpenCL 2.2";
         else if (step->kind == STEP_RUN)
             reason = run_reason(test, step, limits);

@@ -8,6 +8,9 @@ struct device_limits {
     uint32_t address_bits;
     bool has_int64, has_half, has_double, has_generic_pointers;
     bool can_specialize; // clSetProgramSpecializationConstant came with OpenCL 2.2
+    bool has_opencl_c;
+    bool is_lowered;        // the device gets OpenCL C, so its support for SPIR-V does not matter
+    const char *extensions; // or NULL
     uint64_t parameter_bytes;
     uint64_t work_group_items;
     uint64_t local_bytes;

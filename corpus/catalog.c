@@ -28,8 +28,9 @@ const char *catalog_path(struct arena *arena, const struct catalog *catalog, con
 struct finding *catalog_add(struct catalog *catalog, const struct finding *finding)
 {
     struct finding *copy = arena_copy(&catalog->arena, finding, sizeof *finding);
-    const char **const strings[] = {&copy->file,      &copy->target, &copy->driver,
-                                    &copy->driver_id, &copy->route,  &copy->signature};
+    const char **const strings[] = {&copy->file,       &copy->target, &copy->driver,
+                                    &copy->driver_id,  &copy->route,  &copy->signature,
+                                    &copy->in_opencl_c};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = arena_strdup(&catalog->arena, *strings[i]);
     APPEND(&catalog->arena, catalog->findings, copy);
@@ -66,11 +67,13 @@ static void fold_tally(struct catalog *catalog, const struct tally *tally)
 {
     size_t t = 0;
     while (t < catalog->tallies.count &&
-           !same_string(catalog->tallies.items[t].target, tally->target))
+           !(same_string(catalog->tallies.items[t].target, tally->target) &&
+             same_string(catalog->tallies.items[t].route, tally->route)))
         t++;
     if (t == catalog->tallies.count)
         APPEND(&catalog->arena, catalog->tallies,
-               (struct tally){.target = arena_strdup(&catalog->arena, tally->target)});
+               (struct tally){.target = arena_strdup(&catalog->arena, tally->target),
+                              .route = arena_strdup(&catalog->arena, tally->route)});
     struct tally *sum = &catalog->tallies.items[t];
     sum->driver = arena_strdup(&catalog->arena, tally->driver);
     sum->cases += tally->cases;
@@ -148,6 +151,8 @@ static void load_case(struct loader *loader, const char *path, const char *file)
     }
     if (is_finding && outcome_parse(outcome, &finding.outcome) &&
         class_parse(class, &finding.class)) {
+        const char *in_opencl_c = notes_find(&test->notes, "opencl-c");
+        finding.in_opencl_c = printable(&arena, in_opencl_c ? in_opencl_c : "");
         finding.is_suspect = notes_find(&test->notes, "suspect") != NULL;
         finding.features = finding.needs = case_features(test);
         finding.instructions = test->module.code.count;
@@ -166,8 +171,7 @@ static void adopt_orphan(struct loader *loader, json_t *row)
     finding_from_json(&loader->arena, row, &orphan);
     for (size_t i = loader->catalog->findings.count; !orphan.is_minimised && i-- > 0;) {
         struct finding *heir = loader->catalog->findings.items[i];
-        if (heir->is_primary && same_string(heir->target, orphan.target) &&
-            same_string(heir->driver_id, orphan.driver_id) &&
+        if (heir->is_primary && findings_share_target(heir, &orphan) &&
             same_string(heir->signature, orphan.signature)) {
             heir->hits += orphan.hits;
             return;
@@ -177,7 +181,8 @@ static void adopt_orphan(struct loader *loader, json_t *row)
 
 static const char *row_key(struct loader *loader, const struct finding *row)
 {
-    return arena_format(&loader->arena, "%s\n%s\n%s", row->file, row->target, row->driver_id);
+    return arena_format(&loader->arena, "%s\n%s\n%s\n%s", row->file, row->target, row->driver_id,
+                        row->route);
 }
 
 // One run tried a file on a target, and another minimised the same file for it.

@@ -15,6 +15,7 @@ struct finding {
     const char *file; // relative to the corpus
     const char *target, *driver, *driver_id, *route;
     const char *signature;
+    const char *in_opencl_c; // as in a verdict, or ""
     enum outcome outcome;
     enum finding_class class;
     bool is_suspect;
@@ -34,7 +35,7 @@ struct finding {
 
 // What one target did.
 struct tally {
-    const char *target, *driver, *host;
+    const char *target, *route, *driver, *host;
     uint64_t cases, failures, flaky, skipped;
 };
 
@@ -43,7 +44,7 @@ struct catalog {
     const char *folder;
     const char *run_file;
     LIST(struct finding *) findings;
-    LIST(struct tally) tallies; // of the runs that were loaded, by target
+    LIST(struct tally) tallies; // of the runs that were loaded, by target and route
     struct strings warnings;    // files that could not be read
 };
 
@@ -64,6 +65,8 @@ bool catalog_save_run(const struct catalog *catalog, const struct tally *tallies
 struct finding *catalog_match(const struct catalog *catalog, const struct target *target,
                               const char *signature, feature_set features);
 bool finding_is_for(const struct finding *finding, const struct target *target);
+// The same target, driver and route.
+bool findings_share_target(const struct finding *a, const struct finding *b);
 void finding_count_hits(struct finding *finding, uint64_t hits);
 // Drops a row from memory; the files stay.
 void catalog_forget(struct catalog *catalog, const struct finding *finding);

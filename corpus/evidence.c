@@ -65,7 +65,7 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
     struct text elsewhere = text_new(arena);
     for (size_t t = 0; t < targets->count; t++)
         if (t != evidence->accused && !targets->items[t]->problem)
-            text_add(&elsewhere, "%s: %s\n", targets->items[t]->name,
+            text_add(&elsewhere, "%s: %s\n", targets->items[t]->label,
                      verdict_summary(arena, &evidence->results[t].verdict));
 
     const struct note notes[] = {
@@ -74,7 +74,7 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
         {"driver", target_describe(arena, target)},
         {"driver-id", target->driver_id},
         {"host", target->device.host},
-        {"route", ROUTE_IL},
+        {"route", route_name(target->route)},
         {"outcome", outcome_name(verdict->outcome)},
         {"class", class_name(verdict->class)},
         {"suspect", verdict->is_suspect ? "yes" : ""},
@@ -83,6 +83,7 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
         {"seen", explain(arena, evidence->test, &evidence->reference, evidence->results,
                          targets->count, evidence->accused, signature)},
         {"log", explain_logs(arena, &verdict->execution, LOG_LINES)},
+        {"opencl-c", verdict->in_opencl_c ? verdict->in_opencl_c : ""},
         {"elsewhere", elsewhere.data},
     };
     struct test_case test = *evidence->test;

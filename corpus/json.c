@@ -36,6 +36,8 @@ json_t *finding_to_json(const struct finding *finding)
         "signature", finding->signature, "features", features_write(&arena, finding->features),
         "needs", features_write(&arena, finding->needs), "driver", finding->driver, "driver_id",
         finding->driver_id);
+    if (*finding->in_opencl_c)
+        json_object_set_new(row, "opencl_c", json_text(finding->in_opencl_c));
     arena_free(&arena);
     return row;
 }
@@ -80,6 +82,7 @@ bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding
         !read_string(arena, row, "features", &features) ||
         !read_string(arena, row, "needs", &needs))
         return false;
+    read_string(arena, row, "opencl_c", &finding->in_opencl_c);
     finding->is_minimised = !starts_with(finding->file, "queue/");
     finding->features = features_parse(features);
     finding->needs = features_parse(needs);
@@ -91,16 +94,17 @@ bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding
 
 json_t *tally_to_json(const struct tally *tally)
 {
-    return json_pack("{s:s, s:I, s:I, s:I, s:I, s:s, s:s*}", "name", tally->target, "cases",
-                     (json_int_t)tally->cases, "failures", (json_int_t)tally->failures, "flaky",
-                     (json_int_t)tally->flaky, "skipped", (json_int_t)tally->skipped, "driver",
-                     tally->driver, "host", tally->host);
+    return json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:s, s:s*}", "name", tally->target, "route",
+                     tally->route, "cases", (json_int_t)tally->cases, "failures",
+                     (json_int_t)tally->failures, "flaky", (json_int_t)tally->flaky, "skipped",
+                     (json_int_t)tally->skipped, "driver", tally->driver, "host", tally->host);
 }
 
 bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
 {
     *tally = (struct tally){0};
     return read_string(arena, row, "name", &tally->target) &&
+           read_string(arena, row, "route", &tally->route) &&
            read_string(arena, row, "driver", &tally->driver) &&
            read_count(row, "cases", &tally->cases) &&
            read_count(row, "failures", &tally->failures) &&

@@ -21,7 +21,8 @@ static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left;
     const struct finding *b = right;
-    const int orders[] = {strcmp(a->target, b->target), b->is_minimised - a->is_minimised,
+    const int orders[] = {strcmp(a->target, b->target), strcmp(a->route, b->route),
+                          b->is_minimised - a->is_minimised,
                           (a->hits < b->hits) - (a->hits > b->hits), strcmp(a->file, b->file)};
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i] != 0)
@@ -33,9 +34,7 @@ static bool is_form_of(const struct finding *form, const struct finding *general
 {
     return form->is_primary && general->is_primary && form->is_minimised && general->is_minimised &&
            (general->needs & ~form->features) == 0 &&
-           same_string(form->signature, general->signature) &&
-           same_string(form->target, general->target) &&
-           same_string(form->driver_id, general->driver_id);
+           same_string(form->signature, general->signature) && findings_share_target(form, general);
 }
 
 static int compare_generality(const void *left, const void *right)
@@ -87,8 +86,8 @@ static void add_other_targets(struct text *text, const struct catalog *catalog,
     for (size_t i = 0; i < catalog->findings.count; i++) {
         const struct finding *other = catalog->findings.items[i];
         if (!other->is_primary && same_string(other->file, finding->file) &&
-            !same_string(other->target, finding->target))
-            text_add(text, "%*s  also on %s: %s\n", indent, "", other->target,
+            !findings_share_target(other, finding))
+            text_add(text, "%*s  also on %s (%s): %s\n", indent, "", other->target, other->route,
                      outcome_name(other->outcome));
     }
 }
@@ -108,19 +107,22 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
         if (!finding->is_primary)
             continue;
         if (count++ == 0)
-            text_add(&text, "%-*s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET", "OUTCOME",
-                     "CLASS", "SIZE", "HITS", "SIGNATURE");
+            text_add(&text, "%-*s  %-6s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET", "ROUTE",
+                     "OUTCOME", "CLASS", "SIZE", "HITS", "SIGNATURE");
         queued += !finding->is_minimised;
-        text_add(&text, "%-*s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n", width,
-                 finding->target, outcome_name(finding->outcome), class_name(finding->class),
-                 finding->instructions, finding->hits, finding->signature,
-                 finding->is_suspect ? " (suspect)" : "");
+        text_add(&text, "%-*s  %-6s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n", width,
+                 finding->target, finding->route, outcome_name(finding->outcome),
+                 class_name(finding->class), finding->instructions, finding->hits,
+                 finding->signature, finding->is_suspect ? " (suspect)" : "");
         if (!finding->is_minimised)
             text_add(&text, "%*s  not yet minimised\n", width, "");
         else if (finding->features)
             text_add(&text, "%*s  with: %s\n", width, "", features_write(arena, finding->features));
+        if (starts_with(finding->in_opencl_c, "yes"))
+            text_add(&text, "%*s  OpenCL C shows it too\n", width, "");
         add_other_targets(&text, catalog, finding, width);
-        text_add(&text, "%*s  %s %s\n", width, "", replay_command,
+        text_add(&text, "%*s  %s%s %s\n", width, "", replay_command,
+                 same_string(finding->route, route_name(ROUTE_SOURCE)) ? " --route source" : "",
                  shell_quote(arena, catalog_path(arena, catalog, finding->file)));
     }
     text_add(&text, "%s%zu finding%s in %s", count ? "\n" : "", count, count == 1 ? "" : "s",
@@ -139,12 +141,12 @@ const char *report_tallies(struct arena *arena, const struct tally *tallies, siz
         width = MAX(width, (int)strlen(tallies[t].target));
     struct text text = text_new(arena);
     if (count > 0)
-        text_add(&text, "%-*s  %8s  %8s  %5s  %7s  %s\n", width, "TARGET", "CASES", "FAILURES",
-                 "FLAKY", "SKIPPED", "DRIVER");
+        text_add(&text, "%-*s  %-6s  %8s  %8s  %5s  %7s  %s\n", width, "TARGET", "ROUTE", "CASES",
+                 "FAILURES", "FLAKY", "SKIPPED", "DRIVER");
     for (const struct tally *tally = tallies; tally && tally < tallies + count; tally++)
-        text_add(&text, "%-*s  %8" PRIu64 "  %8" PRIu64 "  %5" PRIu64 "  %7" PRIu64 "  %s\n", width,
-                 tally->target, tally->cases, tally->failures, tally->flaky, tally->skipped,
-                 tally->driver);
+        text_add(&text, "%-*s  %-6s  %8" PRIu64 "  %8" PRIu64 "  %5" PRIu64 "  %7" PRIu64 "  %s\n",
+                 width, tally->target, tally->route, tally->cases, tally->failures, tally->flaky,
+                 tally->skipped, tally->driver);
     text_add(&text, "%s", count ? "\n" : "");
     return text.data;
 }

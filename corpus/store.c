@@ -8,10 +8,22 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+static bool is_about(const struct finding *finding, const struct target *target)
+{
+    return same_string(finding->target, target->name) &&
+           same_string(finding->driver_id, target->driver_id) &&
+           same_string(finding->route, route_name(target->route));
+}
+
 bool finding_is_for(const struct finding *finding, const struct target *target)
 {
-    return finding->is_primary && same_string(finding->target, target->name) &&
-           same_string(finding->driver_id, target->driver_id);
+    return finding->is_primary && is_about(finding, target);
+}
+
+bool findings_share_target(const struct finding *a, const struct finding *b)
+{
+    return same_string(a->target, b->target) && same_string(a->driver_id, b->driver_id) &&
+           same_string(a->route, b->route);
 }
 
 struct finding *catalog_match(const struct catalog *catalog, const struct target *target,
@@ -49,7 +61,8 @@ static struct finding describe(struct arena *arena, const struct evidence *evide
                             .target = target->name,
                             .driver = target_describe(arena, target),
                             .driver_id = target->driver_id,
-                            .route = ROUTE_IL,
+                            .route = route_name(target->route),
+                            .in_opencl_c = verdict->in_opencl_c ? verdict->in_opencl_c : "",
                             .signature = signature,
                             .outcome = verdict->outcome,
                             .class = verdict->class,
@@ -72,7 +85,7 @@ static const char *write_case(struct catalog *catalog, const struct evidence *ev
         // One case can wait for several targets, and be minimised for each at its own time.
         const struct target *target = evidence->targets->items[evidence->accused];
         const char *owner =
-            arena_format(&arena, "%s\n%s\n%s", target->name, target->driver_id, signature);
+            arena_format(&arena, "%s\n%s\n%s", target->label, target->driver_id, signature);
         hash = XXH64(owner, strlen(owner), hash);
     }
     const char *file = arena_format(&catalog->arena, "%s/%016" PRIx64 ".spvasm",
@@ -114,6 +127,7 @@ static bool replace(struct catalog *catalog, struct finding *queued,
         describe(&catalog->arena, evidence, evidence->accused, queued->signature, file);
     next.target = queued->target;
     next.driver_id = queued->driver_id;
+    next.in_opencl_c = arena_strdup(&catalog->arena, next.in_opencl_c);
     next.needs &= queued->needs;
     next.hits = queued->hits;
     next.own_hits = queued->own_hits;
@@ -131,8 +145,7 @@ static bool has_row(const struct catalog *catalog, const char *file, const struc
 {
     for (size_t i = 0; i < catalog->findings.count; i++) {
         const struct finding *finding = catalog->findings.items[i];
-        if (same_string(finding->file, file) && same_string(finding->target, target->name) &&
-            same_string(finding->driver_id, target->driver_id))
+        if (same_string(finding->file, file) && is_about(finding, target))
             return true;
     }
     return false;
@@ -158,8 +171,7 @@ static void drop_repeats(struct catalog *catalog, const struct finding *primary)
     for (size_t i = catalog->findings.count; i-- > 0;) {
         const struct finding *row = catalog->findings.items[i];
         if (!row->is_primary && same_string(row->file, primary->file) &&
-            same_string(row->target, primary->target) &&
-            same_string(row->driver_id, primary->driver_id))
+            findings_share_target(row, primary))
             REMOVE_AT(catalog->findings, i);
     }
 }

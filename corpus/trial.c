@@ -1,6 +1,7 @@
 #include "corpus/trial.h"
 
 #include "corpus/control.h"
+#include "oracle/explain.h"
 
 struct verdict trial_once(const struct trial *trial, struct target *target)
 {
@@ -79,17 +80,50 @@ struct verdict trial_confirm(const struct trial *trial, struct target *target,
     return flaky;
 }
 
+struct result target_result(const struct target *target, struct verdict verdict)
+{
+    return (struct result){target->name, target->device.vendor ? target->device.vendor : "",
+                           verdict, target->route};
+}
+
+static struct verdict confirmed(const struct trial *trial, struct target *target)
+{
+    const struct verdict verdict = trial_once(trial, target);
+    return outcome_is_failure(verdict.outcome) && !trial->options.debugger
+               ? trial_confirm(trial, target, &verdict)
+               : verdict;
+}
+
+static const char *try_opencl_c(const struct trial *trial, const struct target *target,
+                                const struct verdict *il)
+{
+    if (!target->source_twin)
+        return "unknown: the device takes no OpenCL C 1.2";
+    const struct verdict source = confirmed(trial, target->source_twin);
+    const char *summary = verdict_summary(trial->arena, &source);
+    if (source.outcome == OUTCOME_PASS)
+        return HAS_FEATURE(case_features(trial->test), FEATURE_SPEC_CONSTANT)
+                   ? "no: it passes, but with the specialization applied by spirvet"
+                   : "no: it passes";
+    if (source.outcome == OUTCOME_SKIP || source.outcome == OUTCOME_FLAKY || source.fails_control)
+        return arena_format(trial->arena, "unknown: %s",
+                            source.fails_control ? source.remark : summary);
+    return arena_format(
+        trial->arena, "%s%s",
+        source.outcome == il->outcome ? "yes: " : "no: it fails in another way: ", summary);
+}
+
 struct result *trial_everywhere(const struct trial *trial, const struct targets *targets,
                                 const struct target *known, const struct verdict *known_verdict)
 {
     struct result *results = NEW(trial->arena, struct result, targets->count);
     for (size_t t = 0; t < targets->count; t++) {
         struct target *target = targets->items[t];
-        struct verdict verdict = target == known ? *known_verdict : trial_once(trial, target);
-        if (target != known && outcome_is_failure(verdict.outcome) && !trial->options.debugger)
-            verdict = trial_confirm(trial, target, &verdict);
-        results[t] = (struct result){target->name,
-                                     target->device.vendor ? target->device.vendor : "", verdict};
+        struct verdict verdict = target == known ? *known_verdict : confirmed(trial, target);
+        if (target->route == ROUTE_IL && verdict_accuses(&verdict) &&
+            verdict.outcome != OUTCOME_FLAKY && !trial->options.debugger)
+            verdict.in_opencl_c = try_opencl_c(trial, target, &verdict);
+        results[t] = target_result(target, verdict);
     }
     compare_targets(trial->arena, trial->test, trial->reference, results, targets->count);
     return results;

@@ -20,6 +20,7 @@ struct verdict trial_afresh(const struct trial *trial, struct target *target);
 // OUTCOME_FLAKY, or a pass if it was merely slow, or a skip if there was no time or no worker.
 struct verdict trial_confirm(const struct trial *trial, struct target *target,
                              const struct verdict *first);
+struct result target_result(const struct target *target, struct verdict verdict);
 // Confirmed results in the order of `targets`. `known`, if given, already has `known_verdict`.
 struct result *trial_everywhere(const struct trial *trial, const struct targets *targets,
                                 const struct target *known, const struct verdict *known_verdict);

@@ -44,7 +44,7 @@ void lane_note_start(struct lane *lane, const struct execution *execution)
     lane->failed_starts = execution->was_unavailable ? lane->failed_starts + 1 : 0;
     if (lane->failed_starts == MOST_FAILED_STARTS) {
         lane->is_dead = true;
-        console_say("%s: giving up on this target: %s", lane->target->name, execution->reason);
+        console_say("%s: giving up on this target: %s", lane->target->label, execution->reason);
     }
 }
 
@@ -140,7 +140,8 @@ static void show_progress(const struct campaign *campaign)
              counts[true], counts[false]);
     for (size_t l = 0; l < campaign->lanes.count && !campaign->settings.only_minimises; l++) {
         const struct tally *tally = &campaign->tallies[l];
-        text_add(&line, "%s %s %" PRIu64 "/%" PRIu64, l ? "," : "; failed/cases:", tally->target,
+        text_add(&line, "%s %s %" PRIu64 "/%" PRIu64,
+                 l ? "," : "; failed/cases:", campaign->lanes.items[l].target->label,
                  tally->failures, tally->cases);
     }
     console_status(line.data);
@@ -174,6 +175,7 @@ static void add_lanes(struct campaign *campaign)
             continue;
         struct tally *tally = &campaign->tallies[campaign->lanes.count];
         *tally = (struct tally){.target = target->name,
+                                .route = route_name(target->route),
                                 .driver = target_describe(&campaign->arena, target),
                                 .host = target->device.host};
         APPEND(&campaign->arena, campaign->lanes,

@@ -24,6 +24,6 @@ bool try_choices(struct arena *arena, struct bytes choices, feature_set profile,
     outcome->results = NEW(arena, struct result, targets->count);
     for (size_t t = 0; t < targets->count; t++)
         outcome->results[t].verdict.outcome = OUTCOME_SKIP;
-    outcome->results[index] = (struct result){target->name, target->device.vendor, verdict};
+    outcome->results[index] = target_result(target, verdict);
     return true;
 }

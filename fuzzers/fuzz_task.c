@@ -31,7 +31,7 @@ static void record(struct campaign *campaign, struct lane *lane, const struct ev
         if (known)
             finding_count_hits(known, 1);
         else if (catalog_enqueue(campaign->catalog, evidence, signature, &error))
-            console_say("%s: found: %s", lane->target->name, signature);
+            console_say("%s: found: %s", lane->target->label, signature);
         else
             campaign_fail(campaign, &error);
     }
@@ -79,7 +79,7 @@ static void run_case(struct arena *arena, struct campaign *campaign, struct lane
         campaign_save(campaign);
     } else if (evidence.verdict.outcome == OUTCOME_FLAKY ||
                evidence.verdict.execution.was_cut_short) {
-        console_say("%s: not believed, since %s: %s (%s)", lane->target->name,
+        console_say("%s: not believed, since %s: %s (%s)", lane->target->label,
                     evidence.verdict.remark ? evidence.verdict.remark : "the run ended first",
                     first.signatures.items[0], notes_find(&test->notes, "origin"));
     }

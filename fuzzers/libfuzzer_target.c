@@ -35,7 +35,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         error_locate(&error, "SPIRVET_PROFILE");
         exit((int)bad_input(&error));
     }
-    if (!open_targets(&lasting, NULL, &(struct strings){0}, &targets, &error))
+    if (!open_targets(&lasting, NULL, &(struct strings){0}, ROUTES_AUTOMATIC, &targets, &error))
         exit((int)bad_input(&error));
     mention_unusable(&targets);
     if (!targets_any_usable(&targets))
@@ -55,9 +55,9 @@ static void test_target(struct arena *arena, struct bytes choices, size_t index)
     }
     const struct verdict *verdict = &trial.results[index].verdict;
     if (verdict->execution.was_unavailable)
-        console_say("spirvet: %s: %s", targets.items[index]->name, verdict->execution.reason);
+        console_say("spirvet: %s: %s", targets.items[index]->label, verdict->execution.reason);
     if (verdict->fails_control) {
-        console_say("spirvet: %s: %s", targets.items[index]->name, verdict->remark);
+        console_say("spirvet: %s: %s", targets.items[index]->label, verdict->remark);
         // Not exit(), which libFuzzer takes for a crash on this input.
         close_targets();
         _Exit(STATUS_UNTESTED);
@@ -65,7 +65,7 @@ static void test_target(struct arena *arena, struct bytes choices, size_t index)
     if (!verdict_accuses(verdict) || verdict->outcome == OUTCOME_FLAKY)
         return;
     struct text text = text_new(arena);
-    text_add(&text, "spirvet: %s: %s\n", targets.items[index]->name,
+    text_add(&text, "spirvet: %s: %s\n", targets.items[index]->label,
              verdict_summary(arena, verdict));
     text_add_lines(
         &text, "  ",

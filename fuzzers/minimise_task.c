@@ -43,7 +43,7 @@ static void put_down(struct campaign *campaign, struct lane *lane)
 static void give_up(struct campaign *campaign, struct lane *lane, const char *why)
 {
     pthread_mutex_lock(&campaign->lock);
-    console_say("%s: leaving %s in the queue: %s", lane->target->name, lane->queued->file, why);
+    console_say("%s: leaving %s in the queue: %s", lane->target->label, lane->queued->file, why);
     lane->queued->is_set_aside = true;
     pthread_mutex_unlock(&campaign->lock);
     put_down(campaign, lane);
@@ -64,7 +64,7 @@ static void pick_up(struct arena *arena, struct campaign *campaign, struct lane 
     }
     // Most likely another run on this corpus has finished it.
     pthread_mutex_lock(&campaign->lock);
-    console_say("%s: %s", lane->target->name, error.message);
+    console_say("%s: %s", lane->target->label, error.message);
     catalog_forget(campaign->catalog, lane->queued);
     pthread_mutex_unlock(&campaign->lock);
     put_down(campaign, lane);
@@ -99,7 +99,7 @@ static void finish(struct arena *arena, struct campaign *campaign, struct lane *
     const struct finding *finding =
         catalog_promote(campaign->catalog, lane->queued, &evidence, &error);
     if (finding)
-        console_say("%s: minimised to %zu instructions in %zu builds: %s%s", lane->target->name,
+        console_say("%s: minimised to %zu instructions in %zu builds: %s%s", lane->target->label,
                     evidence.test->module.code.count, minimizer_proposals(lane->minimizer),
                     finding == lane->queued ? "" : "another form of ", finding->file);
     else

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 bool open_targets(struct arena *arena, const char *file, const struct strings *names,
-                  struct targets *targets, struct error *error)
+                  enum routes routes, struct targets *targets, struct error *error)
 {
     if (!file)
         file = getenv("SPIRVET_TARGETS");
@@ -15,20 +15,31 @@ bool open_targets(struct arena *arena, const char *file, const struct strings *n
         *configs = target_configs_installed(arena);
     else if (!target_configs_read(arena, file, configs, error))
         return false;
-    return targets_open(arena, configs, names, targets, error);
+    return targets_open(arena, configs, names, routes, targets, error);
 }
 
 void mention_unusable(const struct targets *targets)
 {
     for (size_t t = 0; t < targets->count; t++)
         if (targets->items[t]->problem)
-            console_say("spirvet: cannot use %s: %s", targets->items[t]->name,
+            console_say("spirvet: cannot use %s: %s", targets->items[t]->label,
                         targets->items[t]->problem);
+}
+
+void mention_source_route(const struct targets *targets)
+{
+    for (size_t t = 0; t < targets->count; t++) {
+        if (!targets->items[t]->problem && targets->items[t]->route == ROUTE_SOURCE) {
+            console_say("On the source route a driver gets OpenCL C that spirvet has specialised, "
+                        "so its own SPIR-V reader and specialization are not tested.");
+            return;
+        }
+    }
 }
 
 enum status advise_no_device(void)
 {
-    fputs("spirvet: nothing was tested, because there is no OpenCL device that takes SPIR-V.\n"
+    fputs("spirvet: nothing was tested, because there is no usable OpenCL device.\n"
           "  - scripts/drivers, in spirvet's source, sets up PoCL and rusticl for the CPU and\n"
           "    prints the --targets option to use.\n"
           "  - rusticl shows no device until RUSTICL_ENABLE names one, such as llvmpipe.\n"

@@ -14,9 +14,11 @@ enum status {
 
 // From `file`, or else the file in $SPIRVET_TARGETS, or else what is installed.
 bool open_targets(struct arena *arena, const char *file, const struct strings *names,
-                  struct targets *targets, struct error *error);
+                  enum routes routes, struct targets *targets, struct error *error);
 // Says which targets cannot be used, and why.
 void mention_unusable(const struct targets *targets);
+// If a target takes it, says what that route does not test.
+void mention_source_route(const struct targets *targets);
 // Says how to get a driver.
 enum status advise_no_device(void);
 // Prints the message.

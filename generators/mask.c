@@ -19,19 +19,19 @@ struct mask mask_default(void)
 struct mask mask_for_device(const struct device_limits *limits, feature_set profile)
 {
     // A device that is beyond these gets cases all the same, and skips them with a reason.
-    struct mask mask = {.features = profile,
-                        .il_versions = limits->il_versions ? limits->il_versions : 1,
-                        .address_bits = limits->address_bits == 32 ? 32 : 64,
-                        .parameter_bytes =
-                            (uint32_t)MAX(MIN(limits->parameter_bytes, MOST_PARAMETER_BYTES),
-                                          LEAST_PARAMETER_BYTES)};
+    struct mask mask = {
+        .features = profile,
+        .il_versions = limits->il_versions ? limits->il_versions : mask_default().il_versions,
+        .address_bits = limits->address_bits == 32 ? 32 : 64,
+        .parameter_bytes = (uint32_t)MAX(MIN(limits->parameter_bytes, MOST_PARAMETER_BYTES),
+                                         LEAST_PARAMETER_BYTES)};
     if (!limits->has_int64)
         mask.features &= ~FEATURE_BIT(FEATURE_INT64);
     if (!limits->has_half)
         mask.features &= ~FEATURE_BIT(FEATURE_HALF);
     if (!limits->has_double)
         mask.features &= ~FEATURE_BIT(FEATURE_DOUBLE);
-    if (!limits->can_specialize)
+    if (!limits->can_specialize && !limits->is_lowered)
         mask.features &= ~FEATURE_BIT(FEATURE_SPEC_SET);
     return mask;
 }

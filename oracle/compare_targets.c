@@ -1,6 +1,13 @@
 // What targets say about each other, and about the reference.
 #include "oracle/verdict.h"
 
+const char *result_label(struct arena *arena, const struct result *result)
+{
+    return result->route == ROUTE_IL
+               ? result->target
+               : arena_format(arena, "%s (%s)", result->target, route_name(result->route));
+}
+
 static bool has_outputs(const struct result *result)
 {
     return result->verdict.execution.outcome == OUTCOME_PASS &&
@@ -71,7 +78,7 @@ static const char *buffer_difference(struct arena *arena, const struct test_case
         write_scalar(&text, here, leaf.type);
         text_add(&text, ", but ");
         write_scalar(&text, there, leaf.type);
-        text_add(&text, " on %s", b->target);
+        text_add(&text, " on %s", result_label(arena, b));
         return text.data;
     }
     return NULL;

@@ -132,7 +132,8 @@ static void add_others(struct text *text, const struct mismatch *mismatch,
         const struct verdict *verdict = &results[i].verdict;
         if (i == index || verdict->outcome == OUTCOME_SKIP)
             continue;
-        text_add(text, "%s%s ", has_any ? ", " : "  other targets: ", results[i].target);
+        text_add(text, "%s%s ",
+                 has_any ? ", " : "  other targets: ", result_label(text->arena, &results[i]));
         has_any = true;
         const struct readback *buffer = execution_buffer(
             &verdict->execution, mismatch->buffer->step, mismatch->buffer->argument);
@@ -226,6 +227,9 @@ const char *explain(struct arena *arena, const struct test_case *test,
         text_add(&text, "a matter of convention, because of: %s\n",
                  features_write(
                      arena, conventional_features(test, &verdict->execution, verdict->outcome)));
+    if (results[index].route == ROUTE_SOURCE &&
+        HAS_FEATURE(case_features(test), FEATURE_SPEC_CONSTANT))
+        text_add(&text, "spirvet applied the specialization, so the driver's own is not tested\n");
     if (verdict->is_suspect)
         text_add(&text, "suspect: another vendor's driver fails alike and none passes, so spirvet "
                         "may be the one that is wrong\n");

@@ -26,6 +26,9 @@ struct verdict {
     size_t mismatch_count;
     bool is_suspect;
     bool fails_control; // the target fails even a trivial case
+    // Whether OpenCL C shows a failure of the il route too: "yes", "no" or "unknown", and then a
+    // colon and why. NULL if that was not tried.
+    const char *in_opencl_c;
     const char *remark; // what else the user should know, or NULL
 };
 
@@ -55,7 +58,11 @@ struct result {
     const char *target;
     const char *vendor;
     struct verdict verdict;
+    enum route route;
 };
+
+// The target's name, and the route unless it is il.
+const char *result_label(struct arena *arena, const struct result *result);
 
 // Sets the suspect flags; where the reference did not finish, compares the targets instead.
 void compare_targets(struct arena *arena, const struct test_case *test,

@@ -1,5 +1,7 @@
 #include "runner/conversation.h"
 
+#include "runner/source/lower.h"
+
 enum { INVALID_BUILD_OPTIONS = -43 };
 
 static void encode_argument(struct text *job, const struct argument *argument,
@@ -20,43 +22,62 @@ static void encode_argument(struct text *job, const struct argument *argument,
     text_append(job, guard, guard_size);
 }
 
-static void encode_step(struct text *job, const struct test_case *test, const struct step *step)
+static void encode_run(struct text *job, const struct test_case *test, enum route route,
+                       const struct step *run)
 {
-    switch (step->kind) {
-    case STEP_SET:
+    message_add_number(job, JOB_RUN);
+    message_add_string(job, route == ROUTE_IL ? run->kernel
+                                              : source_kernel_name(job->arena, test, run->kernel));
+    message_add_number(job, run->dimensions);
+    for (size_t d = 0; d < run->dimensions; d++) {
+        message_add_number(job, run->global[d]);
+        message_add_number(job, run->local[d]);
+    }
+    message_add_number(job, run->arguments.count);
+    for (size_t a = 0; a < run->arguments.count; a++)
+        encode_argument(job, &run->arguments.items[a], case_argument_type(test, run, a));
+}
+
+static bool encode_step(struct text *job, const struct test_case *test, enum route route,
+                        size_t index, struct error *error)
+{
+    const struct step *step = &test->launch.steps.items[index];
+    if (step->kind == STEP_RUN) {
+        encode_run(job, test, route, step);
+    } else if (step->kind == STEP_SET && route == ROUTE_SOURCE) {
+        message_add_number(job, JOB_NOTHING);
+    } else if (step->kind == STEP_SET) {
         message_add_number(job, JOB_SET);
         message_add_number(job, step->spec_id);
         message_add_bytes(job, step->spec_value);
-        break;
-    case STEP_BUILD:
+    } else if (route == ROUTE_SOURCE) {
+        const char *source = lower_to_source(job->arena, test, index, error);
+        if (!source)
+            return FAIL(error, "it has no form in OpenCL C 1.2: %s", error->message);
+        message_add_number(job, JOB_BUILD_SOURCE);
+        message_add_string(job, source);
+        message_add_string(job, step->options);
+    } else {
         message_add_number(job, JOB_BUILD);
         message_add_string(job, step->options);
-        break;
-    case STEP_RUN:
-        message_add_number(job, JOB_RUN);
-        message_add_string(job, step->kernel);
-        message_add_number(job, step->dimensions);
-        for (size_t d = 0; d < step->dimensions; d++) {
-            message_add_number(job, step->global[d]);
-            message_add_number(job, step->local[d]);
-        }
-        message_add_number(job, step->arguments.count);
-        for (size_t a = 0; a < step->arguments.count; a++)
-            encode_argument(job, &step->arguments.items[a], case_argument_type(test, step, a));
-        break;
     }
+    return true;
 }
 
-struct bytes job_encode(struct arena *arena, const struct test_case *test)
+bool job_encode(struct arena *arena, const struct test_case *test, enum route route,
+                struct bytes *job, struct error *error)
 {
-    struct text job = message_new(arena, MESSAGE_JOB);
-    const struct words words = module_encode(arena, &test->module);
-    message_add_bytes(&job,
+    struct text message = message_new(arena, MESSAGE_JOB);
+    const struct words words =
+        route == ROUTE_IL ? module_encode(arena, &test->module) : (struct words){0};
+    message_add_bytes(&message,
                       (struct bytes){(const uint8_t *)words.items, words.count * sizeof(uint32_t)});
-    message_add_number(&job, test->launch.steps.count);
+    message_add_number(&message, test->launch.steps.count);
     for (size_t s = 0; s < test->launch.steps.count; s++)
-        encode_step(&job, test, &test->launch.steps.items[s]);
-    return message_finish(&job);
+        if (!encode_step(&message, test, route, s, error))
+            return false;
+    *job = message_finish(&message);
+    return true;
 }
 
 // The codes of CL/cl.h, which has no function that names them.
@@ -111,7 +132,7 @@ static void take_error(struct arena *arena, const struct test_case *test,
 {
     const int64_t code = (int64_t)message_number(reply);
     const bool is_build = same_string(execution->call, "clBuildProgram") ||
-                          same_string(execution->call, "clCreateProgramWithIL");
+                          starts_with(execution->call, "clCreateProgramWith");
     execution->build_log = message_string(arena, reply);
     const struct step *step = &test->launch.steps.items[execution->step];
     if (code == INVALID_BUILD_OPTIONS && step->kind == STEP_BUILD && *step->options)
@@ -169,6 +190,9 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
         return take_buffer(arena, test, execution, reply);
     case MESSAGE_ERROR:
         take_error(arena, test, execution, reply);
+        return !reply->is_broken;
+    case MESSAGE_REFUSAL:
+        execution_fail(execution, OUTCOME_SKIP, message_string(arena, reply));
         return !reply->is_broken;
     case MESSAGE_DONE:
         return has_all_buffers(test, execution);

@@ -5,7 +5,9 @@
 #include "runner/execution.h"
 #include "runner/protocol.h"
 
-struct bytes job_encode(struct arena *arena, const struct test_case *test);
+// False if the case cannot take the route.
+bool job_encode(struct arena *arena, const struct test_case *test, enum route route,
+                struct bytes *job, struct error *error);
 
 // False if the reply makes no sense for the case, as after a driver has corrupted the worker.
 // So the steps, arguments and sizes in an execution can be trusted.

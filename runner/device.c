@@ -3,14 +3,18 @@
 void device_write(struct text *message, const struct device *device)
 {
     const struct device_limits *limits = &device->limits;
-    const char *const strings[] = {device->platform, device->vendor,         device->name,
-                                   device->version,  device->driver_version, device->library,
-                                   device->build_id, device->host,           device->unusable};
+    const char *const strings[] = {
+        device->platform,       device->vendor,
+        device->name,           device->version,
+        device->driver_version, device->library,
+        device->build_id,       device->host,
+        device->unusable,       limits->extensions ? limits->extensions : ""};
     const uint64_t numbers[] = {
         limits->il_versions,    limits->address_bits,    limits->has_int64,
         limits->has_half,       limits->has_double,      limits->has_generic_pointers,
         limits->can_specialize, limits->parameter_bytes, limits->work_group_items,
-        limits->local_bytes,    limits->constant_bytes,  limits->constant_arguments};
+        limits->local_bytes,    limits->constant_bytes,  limits->constant_arguments,
+        limits->has_opencl_c};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         message_add_string(message, strings[i]);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -20,9 +24,10 @@ void device_write(struct text *message, const struct device *device)
 struct device device_read(struct arena *arena, struct message *message)
 {
     struct device device = {0};
-    const char **const strings[] = {&device.platform, &device.vendor,         &device.name,
-                                    &device.version,  &device.driver_version, &device.library,
-                                    &device.build_id, &device.host,           &device.unusable};
+    const char **const strings[] = {
+        &device.platform,       &device.vendor,           &device.name,     &device.version,
+        &device.driver_version, &device.library,          &device.build_id, &device.host,
+        &device.unusable,       &device.limits.extensions};
     // Made printable once here, since they end up in terminals and in case files.
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = printable(arena, message_string(arena, message));
@@ -39,5 +44,6 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->local_bytes = message_number(message);
     limits->constant_bytes = message_number(message);
     limits->constant_arguments = message_number(message);
+    limits->has_opencl_c = message_number(message) != 0;
     return device;
 }

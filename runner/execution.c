@@ -11,6 +11,11 @@ static const char *const names[OUTCOME_COUNT] = {
     [OUTCOME_SKIP] = "skip",
 };
 
+const char *route_name(enum route route)
+{
+    return route == ROUTE_IL ? "il" : "source";
+}
+
 const char *outcome_name(enum outcome outcome)
 {
     return names[outcome];

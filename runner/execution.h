@@ -15,8 +15,8 @@ enum outcome {
     OUTCOME_COUNT,
 };
 
-// How a module reaches the driver: through clCreateProgramWithIL.
-#define ROUTE_IL "il"
+// How a module reaches the driver: as it is, or specialised and lowered to OpenCL C.
+enum route { ROUTE_IL, ROUTE_SOURCE };
 
 // Every buffer ends in this many bytes that no kernel may touch.
 enum { GUARD_BYTES = 256 };
@@ -41,6 +41,7 @@ struct execution {
     LIST(struct readback) buffers;
 };
 
+const char *route_name(enum route route);
 const char *outcome_name(enum outcome outcome);
 bool outcome_parse(const char *name, enum outcome *outcome);
 // Neither a pass nor a skip.

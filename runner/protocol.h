@@ -4,14 +4,14 @@
 
 #include "support/text.h"
 
-enum { PROTOCOL_VERSION = 1, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
+enum { PROTOCOL_VERSION = 2, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
 
 enum message_kind {
     // To the worker.
     // version, scratch folder, start-up cache, driver library or "", device or NO_DEVICE,
     // count, NAME=VALUE...
     MESSAGE_HELLO = 0x53505601,
-    // module, count, steps...; a step is a job_step and its fields
+    // module or nothing, count, steps...; a step is a job_step and its fields
     MESSAGE_JOB,
 
     // From the worker. Each request is answered by some of these and then MESSAGE_DONE.
@@ -20,14 +20,16 @@ enum message_kind {
     MESSAGE_CALL,           // step, function: it is about to be called
     MESSAGE_BUFFER,         // step, argument, bytes
     MESSAGE_ERROR,          // code, build log: the last call failed
-    MESSAGE_REFUSAL,        // reason: the worker cannot start
+    MESSAGE_REFUSAL,        // reason: the worker cannot start, or the device cannot take the job
     MESSAGE_DONE,
 };
 
 enum job_step {
-    JOB_SET,   // id, bytes
-    JOB_BUILD, // options
-    JOB_RUN,   // kernel, dimensions, (global, local)..., count, (job_argument, field)...
+    JOB_SET,          // id, bytes
+    JOB_BUILD,        // options
+    JOB_BUILD_SOURCE, // OpenCL C, options: in place of the program so far
+    JOB_NOTHING,
+    JOB_RUN, // kernel, dimensions, (global, local)..., count, (job_argument, field)...
 };
 
 enum job_argument {

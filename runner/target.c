@@ -1,5 +1,6 @@
 #include "runner/target.h"
 
+#include "runner/conversation.h"
 #include "support/clock.h"
 
 #include <inttypes.h>
@@ -24,8 +25,11 @@ static struct target *add_target(struct arena *arena, struct targets *targets,
                                  const struct target_config *config)
 {
     struct target *target = NEW(arena, struct target, 1);
-    *target = (struct target){.name = config->name, .config = config, .driver_id = ""};
-    pthread_mutex_init(&target->lock, NULL);
+    *target = (struct target){.name = config->name,
+                              .config = config,
+                              .driver_id = "",
+                              .pool = NEW(arena, struct pool, 1)};
+    pthread_mutex_init(&target->pool->lock, NULL);
     APPEND(arena, *targets, target);
     return target;
 }
@@ -42,8 +46,6 @@ static void add_device(struct arena *arena, struct target *target, const struct 
     target->driver_id = driver_id(arena, target);
     if (*target->device.unusable)
         target->problem = target->device.unusable;
-    else if (target->device.limits.il_versions == 0)
-        target->problem = "the device takes no SPIR-V";
 }
 
 static const char *no_device_reason(struct arena *arena, const struct target_config *config,
@@ -135,8 +137,39 @@ static bool keep_wanted(struct arena *arena, const struct target_configs *config
     return true;
 }
 
+static struct target *source_twin(struct arena *arena, const struct target *target)
+{
+    struct target *twin = arena_copy(arena, target, sizeof *target);
+    twin->route = ROUTE_SOURCE;
+    twin->label = arena_format(arena, "%s (source)", target->name);
+    twin->device.limits.is_lowered = true;
+    if (!twin->problem && !twin->device.limits.has_opencl_c)
+        twin->problem = "the device takes no OpenCL C 1.2";
+    return twin;
+}
+
+static void choose_routes(struct arena *arena, enum routes routes, struct targets *targets)
+{
+    struct targets routed = {0};
+    for (size_t t = 0; t < targets->count; t++) {
+        struct target *il = targets->items[t];
+        il->label = il->name;
+        struct target *source = source_twin(arena, il);
+        if (!il->problem && il->device.limits.il_versions == 0)
+            il->problem = "the device takes no SPIR-V";
+        il->source_twin = source->problem ? NULL : source;
+        const bool falls_back = routes == ROUTES_AUTOMATIC && il->problem && !source->problem;
+        if (routes != ROUTES_SOURCE && !falls_back)
+            APPEND(arena, routed, il);
+        if (routes == ROUTES_SOURCE || routes == ROUTES_BOTH || falls_back)
+            APPEND(arena, routed, source);
+    }
+    *targets = routed;
+}
+
 bool targets_open(struct arena *arena, const struct target_configs *configs,
-                  const struct strings *wanted, struct targets *targets, struct error *error)
+                  const struct strings *wanted, enum routes routes, struct targets *targets,
+                  struct error *error)
 {
     struct probe *probes = NEW(arena, struct probe, configs->count);
     size_t count = 0;
@@ -157,16 +190,17 @@ bool targets_open(struct arena *arena, const struct target_configs *configs,
         if (probes[p].worker)
             worker_stop(probes[p].worker);
     }
+    choose_routes(arena, routes, targets);
     return keep_wanted(arena, configs, wanted, targets, error);
 }
 
 void targets_close(struct targets *targets)
 {
     for (size_t t = 0; t < targets->count; t++) {
-        struct target *target = targets->items[t];
-        while (target->idle.count > 0)
-            worker_stop(target->idle.items[--target->idle.count]);
-        arena_free(&target->arena);
+        struct pool *pool = targets->items[t]->pool;
+        while (pool->idle.count > 0)
+            worker_stop(pool->idle.items[--pool->idle.count]);
+        arena_free(&pool->arena);
     }
     targets->count = 0;
 }
@@ -179,29 +213,30 @@ bool targets_any_usable(const struct targets *targets)
     return false;
 }
 
-static struct worker *take_idle(struct target *target)
+static struct worker *take_idle(struct pool *pool)
 {
-    pthread_mutex_lock(&target->lock);
-    struct worker *worker = target->idle.count ? target->idle.items[--target->idle.count] : NULL;
-    pthread_mutex_unlock(&target->lock);
+    pthread_mutex_lock(&pool->lock);
+    struct worker *worker = pool->idle.count ? pool->idle.items[--pool->idle.count] : NULL;
+    pthread_mutex_unlock(&pool->lock);
     return worker;
 }
 
-static void give_back(struct target *target, struct worker *worker)
+static void give_back(struct pool *pool, struct worker *worker)
 {
     if (worker->is_spent || worker->cases >= CASES_PER_WORKER) {
         worker_stop(worker);
         return;
     }
-    pthread_mutex_lock(&target->lock);
-    APPEND(&target->arena, target->idle, worker);
-    pthread_mutex_unlock(&target->lock);
+    pthread_mutex_lock(&pool->lock);
+    APPEND(&pool->arena, pool->idle, worker);
+    pthread_mutex_unlock(&pool->lock);
 }
 
 static struct execution run_once(struct arena *arena, struct target *target,
-                                 const struct test_case *test, struct run_options options)
+                                 const struct test_case *test, struct bytes job,
+                                 struct run_options options)
 {
-    struct worker *worker = take_idle(target);
+    struct worker *worker = take_idle(target->pool);
     if (worker && options.is_fresh) {
         worker_stop(worker);
         worker = NULL;
@@ -214,8 +249,8 @@ static struct execution run_once(struct arena *arena, struct target *target,
         return execution_cut_short();
     if (!worker)
         return execution_unavailable(arena_strdup(arena, error.message));
-    const struct execution execution = worker_run(arena, worker, test, options.limits);
-    give_back(target, worker);
+    const struct execution execution = worker_run(arena, worker, test, job, options.limits);
+    give_back(target->pool, worker);
     return execution;
 }
 
@@ -226,15 +261,19 @@ struct execution target_run(struct arena *arena, struct target *target,
         target->problem ? target->problem : case_unfit_reason(arena, test, &target->device.limits);
     if (unfit)
         return execution_skipped(unfit);
+    struct bytes job;
+    struct error error;
+    if (!job_encode(arena, test, target->route, &job, &error))
+        return execution_skipped(arena_strdup(arena, error.message));
     if (options.debugger)
         return worker_run_in_foreground(arena, target->config, target->device_index,
-                                        options.debugger, test);
-    const struct execution execution = run_once(arena, target, test, options);
+                                        options.debugger, test, job);
+    const struct execution execution = run_once(arena, target, test, job, options);
     if (!execution.was_unavailable)
         return execution;
     // An idle worker may have died since its last case.
     options.is_fresh = true;
-    return run_once(arena, target, test, options);
+    return run_once(arena, target, test, job, options);
 }
 
 const char *target_describe(struct arena *arena, const struct target *target)

@@ -1,23 +1,33 @@
-// A target is one device of one driver, with a pool of workers. Any thread may run cases on it.
+// A target is one device of one driver, on one route. Any thread may run cases on it.
 #pragma once
 
 #include "runner/worker_link.h"
 
 #include <pthread.h>
 
+// A device's idle workers, which serve both its routes.
+struct pool {
+    pthread_mutex_t lock;
+    struct arena arena;
+    LIST(struct worker *) idle;
+};
+
 struct target {
     const char *name;
+    enum route route;
+    const char *label; // the name, and the route unless it is il
     const struct target_config *config;
     uint64_t device_index;
     struct device device;
     // Changes with the driver's build, the device and the configured environment.
     const char *driver_id;
-    const char *problem; // why no case can run on it, or NULL
-
-    pthread_mutex_t lock;
-    struct arena arena;
-    LIST(struct worker *) idle;
+    const char *problem;        // why no case can run on it, or NULL
+    struct target *source_twin; // of an il target: the same device on the source route, or NULL
+    struct pool *pool;
 };
+
+// Automatic is il where the device takes SPIR-V, and source elsewhere.
+enum routes { ROUTES_AUTOMATIC, ROUTES_IL, ROUTES_SOURCE, ROUTES_BOTH };
 
 struct targets {
     struct target **items;
@@ -27,7 +37,8 @@ struct targets {
 // Asks each driver for its devices. One that has none, or fails, still gives a target, with a
 // `problem`. With `wanted` names, keeps only those, and fails if one is unknown.
 bool targets_open(struct arena *arena, const struct target_configs *configs,
-                  const struct strings *wanted, struct targets *targets, struct error *error);
+                  const struct strings *wanted, enum routes routes, struct targets *targets,
+                  struct error *error);
 void targets_close(struct targets *targets);
 bool targets_any_usable(const struct targets *targets);
 

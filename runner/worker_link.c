@@ -161,12 +161,13 @@ static void settle(struct arena *arena, struct execution *execution)
 }
 
 struct execution worker_run(struct arena *arena, struct worker *worker,
-                            const struct test_case *test, struct run_limits limits)
+                            const struct test_case *test, struct bytes job,
+                            struct run_limits limits)
 {
     struct process *process = &worker->process;
     struct execution execution = execution_new();
     process_take_log(arena, process);
-    process_send(process, job_encode(arena, test));
+    process_send(process, job);
     worker->cases++;
     worker->is_spent = true;
     for (;;) {
@@ -217,7 +218,7 @@ static struct execution read_replies(struct arena *arena, const struct test_case
 
 struct execution worker_run_in_foreground(struct arena *arena, const struct target_config *config,
                                           uint64_t device, const struct strings *debugger,
-                                          const struct test_case *test)
+                                          const struct test_case *test, struct bytes job)
 {
     struct error error;
     const char *scratch = folder_create_temporary(arena, &error);
@@ -230,7 +231,7 @@ struct execution worker_run_in_foreground(struct arena *arena, const struct targ
     APPEND(arena, recipe.command, "--foreground");
     APPEND(arena, recipe.command, requests_path);
     APPEND(arena, recipe.command, replies_path);
-    const struct bytes job = job_encode(arena, test);
+
     struct text requests = text_new(arena);
     text_append(&requests, recipe.hello.data, recipe.hello.size);
     text_append(&requests, job.data, job.size);

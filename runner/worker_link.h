@@ -26,10 +26,11 @@ struct run_limits {
 struct worker *worker_start(const struct target_config *config, uint64_t device, double deadline,
                             struct error *error);
 struct execution worker_run(struct arena *arena, struct worker *worker,
-                            const struct test_case *test, struct run_limits limits);
+                            const struct test_case *test, struct bytes job,
+                            struct run_limits limits);
 void worker_stop(struct worker *worker);
 
 // Runs one case in a worker that shares our terminal, behind the words of `debugger`.
 struct execution worker_run_in_foreground(struct arena *arena, const struct target_config *config,
                                           uint64_t device, const struct strings *debugger,
-                                          const struct test_case *test);
+                                          const struct test_case *test, struct bytes job);

@@ -126,6 +126,15 @@ bool ends_with(const char *string, const char *suffix)
     return length >= strlen(suffix) && same_string(string + length - strlen(suffix), suffix);
 }
 
+bool has_word(const char *list, const char *word)
+{
+    const size_t length = strlen(word);
+    for (const char *found = strstr(list, word); found; found = strstr(found + 1, word))
+        if ((found == list || found[-1] == ' ') && (found[length] == ' ' || !found[length]))
+            return true;
+    return false;
+}
+
 bool same_string(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;

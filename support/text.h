@@ -37,6 +37,8 @@ const char *printable(struct arena *arena, const char *string);
 struct strings split_lines(struct arena *arena, const char *string);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
+// Whether a list with spaces between its words has this one.
+bool has_word(const char *list, const char *word);
 bool same_string(const char *a, const char *b);
 
 uint64_t load_little_endian(const uint8_t *bytes, size_t size);

@@ -45,7 +45,7 @@ enum status run_campaign(struct arena *arena, const struct options *options, boo
 {
     struct targets targets;
     struct error error;
-    if (!open_targets(arena, options->targets_file, &options->target_names, &targets, &error))
+    if (!options_open_targets(arena, options, &targets, &error))
         return bad_input(&error);
     mention_unusable(&targets);
     if (!targets_any_usable(&targets))
@@ -64,7 +64,9 @@ enum status run_campaign(struct arena *arena, const struct options *options, boo
     mention_warnings(&catalog);
     for (size_t t = 0; t < targets.count; t++)
         if (!targets.items[t]->problem)
-            console_say("%s: %s", targets.items[t]->name, target_describe(arena, targets.items[t]));
+            console_say("%s: %s", targets.items[t]->label,
+                        target_describe(arena, targets.items[t]));
+    mention_source_route(&targets);
     if (!only_minimises)
         console_say("Fuzzing from seed %" PRIu64 " with %zu jobs. Control-C stops.",
                     settings.first_seed, settings.jobs);
@@ -91,6 +93,6 @@ const struct command fuzz_command = {
     .summary = "Run generated cases on every target, and minimise what fails.\n"
                "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
                "random unless --seed or --shard is given.",
-    .options = "targets target jobs timeout seed profile time cases shard corpus ",
+    .options = "targets target route jobs timeout seed profile time cases shard corpus ",
     .run = run,
 };

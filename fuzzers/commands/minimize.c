@@ -141,7 +141,7 @@ static enum status run(struct arena *arena, const struct options *options)
         return STATUS_BAD_INPUT;
     }
     struct targets targets;
-    if (!open_targets(arena, options->targets_file, &options->target_names, &targets, &error))
+    if (!options_open_targets(arena, options, &targets, &error))
         return bad_input(&error);
     mention_unusable(&targets);
     if (!targets_any_usable(&targets))
@@ -159,7 +159,7 @@ const struct command minimize_command = {
     .summary = "Shrink a failing case, or all that waits in a corpus's queue.\n"
                "The result is legal, defined and fails in the same way. Control-C or --time ends\n"
                "the search early and keeps the smallest case so far.",
-    .options = "targets target jobs timeout time corpus spec output ",
+    .options = "targets target route jobs timeout time corpus spec output ",
     .takes_files = true,
     .run = run,
 };

@@ -16,6 +16,7 @@ enum { MOST_JOBS = 1024 };
 enum option_id {
     OPTION_TARGETS,
     OPTION_TARGET,
+    OPTION_ROUTE,
     OPTION_JOBS,
     OPTION_TIMEOUT,
     OPTION_SEED,
@@ -41,6 +42,7 @@ static const struct description {
 } descriptions[] = {
     [OPTION_TARGETS] = {"targets", " FILE", "take targets from FILE, not from what is installed"},
     [OPTION_TARGET] = {"target", " NAME", "use only this target; repeatable"},
+    [OPTION_ROUTE] = {"route", " R", "il, source or both (default: il where the device takes it)"},
     [OPTION_JOBS] = {"jobs", " N", "cases to run at once (default: by processors and targets)"},
     [OPTION_TIMEOUT] = {"timeout", " TIME", "when an OpenCL call counts as hung (default: 10s)"},
     [OPTION_SEED] = {"seed", " N", "the first seed"},
@@ -111,6 +113,15 @@ static bool parse_shard(const char *text, struct options *options, struct error 
            FAIL(error, "expected I/N with I from 0 to N-1, such as 0/4");
 }
 
+static bool parse_routes(const char *text, enum routes *routes, struct error *error)
+{
+    *routes = same_string(text, "il")       ? ROUTES_IL
+              : same_string(text, "source") ? ROUTES_SOURCE
+                                            : ROUTES_BOTH;
+    return *routes != ROUTES_BOTH || same_string(text, "both") ||
+           FAIL(error, "expected il, source or both");
+}
+
 static bool parse_path(const char *text, const char **path, struct error *error)
 {
     *path = text;
@@ -128,6 +139,8 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_TARGET:
         APPEND(arena, options->target_names, value);
         return true;
+    case OPTION_ROUTE:
+        return parse_routes(value, &options->routes, error);
     case OPTION_JOBS:
         return parse_count(value, MOST_JOBS, &options->jobs, error);
     case OPTION_TIMEOUT:
@@ -220,6 +233,13 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
         APPEND(arena, options->files, argv[optind]);
     return command->takes_files || options->files.count == 0 ||
            FAIL(error, "%s takes no argument such as '%s'", command->name, options->files.items[0]);
+}
+
+bool options_open_targets(struct arena *arena, const struct options *options,
+                          struct targets *targets, struct error *error)
+{
+    return open_targets(arena, options->targets_file, &options->target_names, options->routes,
+                        targets, error);
 }
 
 const char *options_corpus(const struct options *options)

@@ -11,6 +11,7 @@ struct options {
 
     const char *targets_file;
     struct strings target_names;
+    enum routes routes;
     uint64_t jobs; // 0 for the default
     double timeout;
 
@@ -46,6 +47,8 @@ struct command {
 bool options_parse(struct arena *arena, const struct command *command, int argc, char **argv,
                    struct options *options, struct error *error);
 void command_print_help(const struct command *command);
+bool options_open_targets(struct arena *arena, const struct options *options,
+                          struct targets *targets, struct error *error);
 const char *options_corpus(const struct options *options);
 // A job for each processor, but no more than the targets are likely to use well.
 size_t options_jobs(const struct options *options, const struct targets *targets);

@@ -37,7 +37,7 @@ static json_t *result_to_json(struct arena *arena, const char *path, const struc
     const struct execution *execution = &verdict->execution;
     json_t *row =
         json_pack("{s:o, s:s, s:s, s:s}", "file", json_text(path), "target", result->target,
-                  "route", ROUTE_IL, "outcome", outcome_name(verdict->outcome));
+                  "route", route_name(result->route), "outcome", outcome_name(verdict->outcome));
     if (verdict->outcome == OUTCOME_SKIP)
         json_object_set_new(row, "reason", json_text(execution->reason));
     if (*explanation)
@@ -52,6 +52,8 @@ static json_t *result_to_json(struct arena *arena, const char *path, const struc
         json_pack("{s:s, s:b, s:o, s:o}", "class", class_name(verdict->class), "suspect",
                   verdict->is_suspect, "signatures", signatures, "log",
                   json_text(arena_format(arena, "%s%s", execution->build_log, execution->output))));
+    if (verdict->in_opencl_c)
+        json_object_set_new(row, "opencl_c", json_text(verdict->in_opencl_c));
     if (outcome_is_failure(execution->outcome))
         json_object_set_new(row, "step", json_text(execution->call));
     return row;
@@ -70,9 +72,11 @@ static void add_result(struct entry *entry, const struct test_case *test,
     entry->accuses |= verdict_accuses(verdict);
     json_array_append_new(entry->rows,
                           result_to_json(arena, entry->path, &results[index], explanation));
-    text_add(&entry->text, "  %s (%s): %s\n", results[index].target, ROUTE_IL,
-             verdict_summary(arena, verdict));
+    text_add(&entry->text, "  %s (%s): %s\n", results[index].target,
+             route_name(results[index].route), verdict_summary(arena, verdict));
     text_add_lines(&entry->text, "    ", explanation);
+    if (verdict->in_opencl_c)
+        text_add_lines(&entry->text, "    OpenCL C shows it too? ", verdict->in_opencl_c);
     if (outcome_is_failure(verdict->outcome))
         text_add_lines(&entry->text, "    | ", explain_logs(arena, &verdict->execution, LOG_LINES));
 }
@@ -81,9 +85,9 @@ static void add_skipped_everywhere(const struct replay *replay, struct entry *en
                                    const char *reason)
 {
     for (size_t t = 0; t < replay->targets.count; t++) {
-        const struct result result = {
-            .target = replay->targets.items[t]->name,
-            .verdict = {.outcome = OUTCOME_SKIP, .execution = execution_skipped(reason)}};
+        const struct result result = target_result(
+            replay->targets.items[t],
+            (struct verdict){.outcome = OUTCOME_SKIP, .execution = execution_skipped(reason)});
         json_array_append_new(entry->rows, result_to_json(&entry->arena, entry->path, &result, ""));
     }
 }
@@ -247,8 +251,7 @@ static enum status run(struct arena *arena, const struct options *options)
     struct replay replay = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct error error;
     if (!list_entries(arena, &replay, &error) ||
-        !open_targets(arena, options->targets_file, &options->target_names, &replay.targets,
-                      &error))
+        !options_open_targets(arena, options, &replay.targets, &error))
         return bad_input(&error);
     if (!options->debugger)
         stop_on_signals();
@@ -272,7 +275,7 @@ const struct command replay_command = {
              "       spirvet replay --choices FILE [--profile P] [-o FILE]",
     .summary = "Run case files on every target, and explain what fails.\n"
                "For a debugger: --target NAME --debug='gdb --args'.",
-    .options = "targets target jobs timeout profile spec choices debug output json ",
+    .options = "targets target route jobs timeout profile spec choices debug output json ",
     .takes_files = true,
     .run = run,
 };

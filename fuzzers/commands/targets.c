@@ -8,8 +8,9 @@ static json_t *target_to_json(const struct target *target)
 {
     const struct device *device = &target->device;
     const struct device_limits *limits = &device->limits;
-    json_t *row = json_pack("{s:s, s:b, s:s?}", "name", target->name, "usable", !target->problem,
-                            "reason", target->problem);
+    json_t *row =
+        json_pack("{s:s, s:s, s:b, s:s?}", "name", target->name, "route", route_name(target->route),
+                  "usable", !target->problem, "reason", target->problem);
     if (!device->name)
         return row;
     json_t *versions = json_array();
@@ -31,7 +32,7 @@ static json_t *target_to_json(const struct target *target)
 static void print_target(struct arena *arena, const struct target *target)
 {
     const struct device_limits *limits = &target->device.limits;
-    printf("%s: %s\n", target->name, target_describe(arena, target));
+    printf("%s: %s\n", target->label, target_describe(arena, target));
     if (target->problem)
         printf("  cannot be used: %s\n", target->problem);
     else
@@ -45,7 +46,7 @@ static enum status run(struct arena *arena, const struct options *options)
 {
     struct targets targets;
     struct error error;
-    if (!open_targets(arena, options->targets_file, &options->target_names, &targets, &error))
+    if (!options_open_targets(arena, options, &targets, &error))
         return bad_input(&error);
     if (options->json) {
         json_t *rows = json_array();
@@ -64,6 +65,6 @@ const struct command targets_command = {
     .name = "targets",
     .usage = "[--json]",
     .summary = "List the devices that would be tested.",
-    .options = "targets target json ",
+    .options = "targets target route json ",
     .run = run,
 };

@@ -34,22 +34,13 @@ static uint64_t device_number(cl_device_id device, cl_device_info query, size_t 
     return clGetDeviceInfo(device, query, size, &number, NULL) == CL_SUCCESS ? number : 0;
 }
 
-static bool has_word(const char *list, const char *word)
-{
-    const size_t length = strlen(word);
-    for (const char *found = strstr(list, word); found; found = strstr(found + 1, word))
-        if ((found == list || found[-1] == ' ') && (found[length] == ' ' || !found[length]))
-            return true;
-    return false;
-}
-
-// "OpenCL 2.1 ..." gives 21.
+// "OpenCL 2.1 ..." and "OpenCL C 2.1 ..." give 21.
 static uint64_t opencl_version(const char *version)
 {
     uint64_t major = 0;
     uint64_t minor = 0;
-    if (scan_literal(&version, "OpenCL") && scan_number(&version, 99, &major) &&
-        scan_literal(&version, "."))
+    version += strcspn(version, "0123456789");
+    if (scan_number(&version, 99, &major) && scan_literal(&version, "."))
         scan_number(&version, 9, &minor);
     return 10 * major + minor;
 }
@@ -69,6 +60,9 @@ static struct device_limits query_limits(struct arena *arena, cl_device_id devic
             version / 10 == 2 ||
             device_number(device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof(cl_bool)),
         .can_specialize = version >= 22,
+        .has_opencl_c =
+            opencl_version(device_string(arena, device, CL_DEVICE_OPENCL_C_VERSION)) >= 12,
+        .extensions = extensions,
         .parameter_bytes = device_number(device, CL_DEVICE_MAX_PARAMETER_SIZE, sizeof(size_t)),
         .work_group_items = device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t)),
         .local_bytes = device_number(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong)),

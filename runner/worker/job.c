@@ -70,6 +70,24 @@ static bool build(struct job *job)
     return check_with_log(job, status, status == CL_SUCCESS ? "" : build_log(job));
 }
 
+static bool release_program(struct job *job)
+{
+    cl_program program = job->program;
+    job->program = NULL;
+    return !program || CALL(job, clReleaseProgram, program);
+}
+
+static bool build_source(struct job *job)
+{
+    const char *source = message_string(job->arena, job->fields);
+    if (!release_program(job))
+        return false;
+    cl_int status = CL_SUCCESS;
+    announce(job, "clCreateProgramWithSource");
+    job->program = clCreateProgramWithSource(job->session->context, 1, &source, NULL, &status);
+    return check(job, status) && build(job);
+}
+
 // A host's struct is aligned as its type demands, and a driver may count on that.
 static void *aligned_copy(struct arena *arena, struct bytes bytes)
 {
@@ -111,6 +129,20 @@ static bool read_back(struct job *job, size_t argument, const struct buffer *buf
     return true;
 }
 
+// A kernel's own limit can be below the device's, and only the built kernel knows it.
+static bool is_group_too_large(const struct job *job, cl_kernel kernel, cl_uint dimensions,
+                               const size_t *local)
+{
+    size_t items = 1;
+    for (cl_uint d = 0; d < dimensions; d++)
+        items *= local[d];
+    size_t most = 0;
+    return items > 1 &&
+           clGetKernelWorkGroupInfo(kernel, job->session->device, CL_KERNEL_WORK_GROUP_SIZE,
+                                    sizeof most, &most, NULL) == CL_SUCCESS &&
+           items > most;
+}
+
 // clFinish succeeds even when a command failed; only the command's event tells.
 static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const size_t *global,
                     const size_t *local)
@@ -120,6 +152,10 @@ static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const
     cl_event event = NULL;
     cl_int status = clEnqueueNDRangeKernel(job->session->queue, kernel, dimensions, NULL, global,
                                            local[0] ? local : NULL, 0, NULL, &event);
+    if (status != CL_SUCCESS && is_group_too_large(job, kernel, dimensions, local)) {
+        send_string(job->arena, MESSAGE_REFUSAL, "the work-group is larger than the kernel takes");
+        return false;
+    }
     if (status == CL_SUCCESS)
         status = clFinish(job->session->queue);
     if (event) {
@@ -162,24 +198,42 @@ static bool run(struct job *job)
     return is_well;
 }
 
+static bool create_program(struct job *job, struct bytes module)
+{
+    const struct session *session = job->session;
+    cl_int status = CL_INVALID_OPERATION;
+    announce(job, "clCreateProgramWithIL");
+    if (session->create_program)
+        job->program = session->create_program(session->context, aligned_copy(job->arena, module),
+                                               module.size, &status);
+    return check(job, status);
+}
+
+static bool take_step(struct job *job)
+{
+    switch (message_number(job->fields)) {
+    case JOB_SET:
+        return set_constant(job);
+    case JOB_BUILD:
+        return build(job);
+    case JOB_BUILD_SOURCE:
+        return build_source(job);
+    case JOB_RUN:
+        return run(job);
+    default:
+        return true;
+    }
+}
+
 void run_job(struct arena *arena, const struct session *session, struct message *fields)
 {
     struct job job = {.arena = arena, .session = session, .fields = fields};
     const struct bytes module = message_bytes(fields);
-    cl_int status = CL_INVALID_OPERATION;
-    announce(&job, "clCreateProgramWithIL");
-    if (session->create_program)
-        job.program = session->create_program(session->context, aligned_copy(arena, module),
-                                              module.size, &status);
-    bool is_well = check(&job, status);
+    bool is_well = module.size == 0 || create_program(&job, module);
     const uint64_t count = message_number(fields);
     for (uint64_t step = 0; step < count && is_well; step++) {
         job.step = step;
-        const uint64_t kind = message_number(fields);
-        is_well = kind == JOB_SET     ? set_constant(&job)
-                  : kind == JOB_BUILD ? build(&job)
-                                      : run(&job);
+        is_well = take_step(&job);
     }
-    if (job.program)
-        CALL(&job, clReleaseProgram, job.program);
+    release_program(&job);
 }
