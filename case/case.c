@@ -5,8 +5,8 @@
 
 #include <assert.h>
 
-struct test_case *case_create(struct arena *arena, const struct module *module,
-                              const struct launch *launch, struct error *error)
+struct test_case *case_of_module(struct arena *arena, const struct module *module,
+                                 const struct launch *launch, struct error *error)
 {
     if (!spirv_validate(arena, module, error))
         return NULL;
@@ -14,9 +14,14 @@ struct test_case *case_create(struct arena *arena, const struct module *module,
     *test = (struct test_case){.module = *module,
                                .types = types_of_module(arena, module, launch, error),
                                .launch = *launch};
-    const bool is_legal =
-        test->types && check_module(arena, test, error) && check_launch(test, error);
-    return is_legal ? test : NULL;
+    return test->types && check_module(arena, test, error) ? test : NULL;
+}
+
+struct test_case *case_create(struct arena *arena, const struct module *module,
+                              const struct launch *launch, struct error *error)
+{
+    struct test_case *test = case_of_module(arena, module, launch, error);
+    return test && check_launch(test, error) ? test : NULL;
 }
 
 struct test_case *case_create_canonical(struct arena *arena, struct module *module,

@@ -25,6 +25,9 @@ struct test_case {
 // `module` must be indexed. The case shares its memory and the launch's.
 struct test_case *case_create(struct arena *arena, const struct module *module,
                               const struct launch *launch, struct error *error);
+// The first half of case_create(): the launch may be unfinished, and still needs check_launch().
+struct test_case *case_of_module(struct arena *arena, const struct module *module,
+                                 const struct launch *launch, struct error *error);
 // As case_create(), after renumbering the ids of `module`, which need not be indexed.
 struct test_case *case_create_canonical(struct arena *arena, struct module *module,
                                         const struct launch *launch, struct error *error);

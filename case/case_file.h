@@ -6,8 +6,18 @@
 struct test_case *case_parse(struct arena *arena, const char *text, struct error *error);
 // The error's message names the file.
 struct test_case *case_load(struct arena *arena, const char *path, struct error *error);
-// "ID=HEX", as in a header's "set:" line and on the command line.
-bool parse_set_step(struct arena *arena, const char *text, struct step *set, struct error *error);
+
+// Whatever a user brings: a case file, or a bare module as assembly or binary in either byte order.
+// Nothing is validated yet, and the launch has only what the file says.
+struct case_source {
+    struct module module;
+    struct launch launch;
+    struct notes notes;
+    bool is_case_file, is_binary;
+};
+
+bool case_source_load(struct arena *arena, const char *path, struct case_source *source,
+                      struct error *error);
 
 const char *case_write(struct arena *arena, const struct test_case *test);
 // The launch's header lines, each behind `prefix`.

@@ -2,6 +2,8 @@
 // "; word: ..." whose word is in lower case is a key; any other comment is prose.
 #include "case/case_file.h"
 
+#include "case/launch_text.h"
+#include "case/legality.h"
 #include "case/limits.h"
 #include "case/spirv_tools.h"
 #include "support/files.h"
@@ -45,18 +47,6 @@ static bool read_version(struct header *header, const char *value, struct error 
     return true;
 }
 
-bool parse_set_step(struct arena *arena, const char *text, struct step *set, struct error *error)
-{
-    uint64_t id = 0;
-    *set = (struct step){.kind = STEP_SET};
-    if (!scan_number(&text, UINT32_MAX, &id) || !scan_literal(&text, "=") ||
-        !scan_hex_bytes(arena, &text, &set->spec_value) || !scan_end(&text))
-        return FAIL(error, "expected ID=HEX, with the bytes in memory order and no 0x, as in "
-                           "7=2a000000");
-    set->spec_id = (uint32_t)id;
-    return true;
-}
-
 static bool read_set(struct header *header, const char *value, struct error *error)
 {
     struct step set;
@@ -76,29 +66,15 @@ static bool read_build(struct header *header, const char *value, struct error *e
     return expect_end(value, error);
 }
 
-// Returns how many there were, or 0.
-static size_t scan_sizes(const char **cursor, size_t sizes[3])
-{
-    size_t count = 0;
-    do {
-        uint64_t size = 0;
-        if (count == 3 || !scan_number(cursor, UINT32_MAX, &size) || size == 0)
-            return 0;
-        sizes[count++] = size;
-    } while (scan_literal(cursor, ","));
-    return count;
-}
-
 static bool read_run(struct header *header, const char *value, struct error *error)
 {
-    struct step run = {.kind = STEP_RUN, .line = header->line, .dimensions = 1, .global = {1}};
+    struct step run = {.kind = STEP_RUN, .line = header->line};
     if (!scan_quoted(header->arena, &value, &run.kernel))
         return FAIL(error, "expected a kernel name in double quotes");
-    if (scan_literal(&value, "global"))
-        run.dimensions = scan_sizes(&value, run.global);
-    if (run.dimensions == 0)
+    if (scan_literal(&value, "global") && !(run.dimensions = scan_sizes(&value, run.global)))
         return FAIL(error, "expected one to three sizes above 0, as in 'global 8,4'");
-    if (scan_literal(&value, "local") && scan_sizes(&value, run.local) != run.dimensions)
+    if (scan_literal(&value, "local") &&
+        (!run.dimensions || scan_sizes(&value, run.local) != run.dimensions))
         return FAIL(error, "'local' needs as many sizes above 0 as 'global' has");
     APPEND(header->arena, header->launch.steps, run);
     return expect_end(value, error);
@@ -116,22 +92,12 @@ static bool read_argument(struct header *header, const char *value, struct error
     struct step *run = current_run(header);
     if (!run)
         return FAIL(error, "it must follow a 'run:' line");
-    struct argument argument = {.kind = ARGUMENT_VALUE, .line = header->line};
-    if (scan_literal(&value, "buffer"))
-        argument.kind = ARGUMENT_BUFFER;
-    else if (scan_literal(&value, "local"))
-        argument.kind = ARGUMENT_LOCAL;
-    uint64_t count = 0;
-    if (argument.kind != ARGUMENT_VALUE && !scan_number(&value, SIZE_MAX, &count))
-        return FAIL(error, "expected the number of elements");
-    argument.count = count;
-    scan_blanks(&value);
-    const bool has_value =
-        argument.kind == ARGUMENT_VALUE || (argument.kind == ARGUMENT_BUFFER && *value == '{');
-    if (has_value && !tree_scan(header->arena, &value, &argument.value, error))
+    struct argument argument;
+    if (!parse_argument(header->arena, value, &argument, error))
         return false;
+    argument.line = header->line;
     APPEND(header->arena, run->arguments, argument);
-    return expect_end(value, error);
+    return true;
 }
 
 static bool read_expected(struct header *header, const char *value, struct error *error)
@@ -198,7 +164,8 @@ static bool read_comment(struct header *header, const char *comment, struct erro
     }
     const bool is_prose =
         strspn(name, "abcdefghijklmnopqrstuvwxyz-") != length || starts_with(value, "//");
-    return is_prose ||
+    // Only a case file claims all the keys; a pasted module's comments are its author's.
+    return is_prose || !header->has_format ||
            FAIL_AT(error, header->line, "unknown key '%s'; for a remark, use 'note:'", name);
 }
 
@@ -218,26 +185,94 @@ static bool read_header(const char *text, struct header *header, struct error *e
     return true;
 }
 
-struct test_case *case_parse(struct arena *arena, const char *text, struct error *error)
+static bool assemble(struct arena *arena, const char *text, uint32_t version, struct module *module,
+                     struct error *error)
+{
+    if (!spirv_assemble(arena, text, version ? version : SPIRV_VERSION(NEWEST_SPIRV_MINOR), module,
+                        error))
+        return false;
+    if (module->code.count == 0)
+        return FAIL(error, "not a case file: it lacks a module");
+    // Assembly carries no version, and most drivers refuse the newest. If none validates, it stays
+    // at the newest, where the error is not about the version.
+    struct error ignored;
+    for (uint32_t minor = 0; !version && minor <= NEWEST_SPIRV_MINOR; minor++) {
+        module->version = SPIRV_VERSION(minor);
+        if (spirv_validate(arena, module, &ignored))
+            break;
+    }
+    return true;
+}
+
+static bool read_text(struct arena *arena, const char *text, struct case_source *source,
+                      struct error *error)
 {
     struct header header = {.arena = arena};
-    struct module module;
     if (!read_header(text, &header, error) ||
-        !spirv_assemble(arena, text,
-                        header.version ? header.version : SPIRV_VERSION(NEWEST_SPIRV_MINOR),
-                        &module, error))
+        !assemble(arena, text, header.version, &source->module, error))
+        return false;
+    source->launch = header.launch;
+    source->notes = header.notes;
+    source->is_case_file = header.has_format;
+    return header.version || !header.has_format ||
+           FAIL(error, "not a case file: it lacks a header line such as '; Version: 1.2'");
+}
+
+static bool read_binary(struct arena *arena, const struct text *contents, bool is_swapped,
+                        struct case_source *source, struct error *error)
+{
+    if (contents->length % sizeof(uint32_t) != 0)
+        return FAIL(error, "broken SPIR-V: %zu bytes are no whole number of words",
+                    contents->length);
+    const struct words words = {.items = arena_copy(arena, contents->data, contents->length),
+                                .count = contents->length / sizeof(uint32_t)};
+    for (size_t i = 0; is_swapped && i < words.count; i++)
+        words.items[i] = __builtin_bswap32(words.items[i]);
+    source->is_binary = true;
+    return spirv_parse(arena, words, &source->module, error);
+}
+
+bool case_source_load(struct arena *arena, const char *path, struct case_source *source,
+                      struct error *error)
+{
+    *source = (struct case_source){0};
+    struct text contents;
+    if (!file_read(arena, path, MAX_FILE_BYTES, &contents, error))
+        return false;
+    const uint32_t magic = (uint32_t)load_little_endian((const uint8_t *)contents.data,
+                                                        MIN(contents.length, sizeof magic));
+    const bool is_swapped = magic == __builtin_bswap32(SpvMagicNumber);
+    const bool is_read =
+        magic == SpvMagicNumber || is_swapped
+            ? read_binary(arena, &contents, is_swapped, source, error)
+            : text_make_plain(&contents, error) && read_text(arena, contents.data, source, error);
+    if (!is_read)
+        error_locate(error, path);
+    return is_read;
+}
+
+struct test_case *case_parse(struct arena *arena, const char *text, struct error *error)
+{
+    struct case_source source = {0};
+    if (!read_text(arena, text, &source, error))
         return NULL;
-    const char *missing = module.code.count == 0 ? "a module"
-                          : !header.has_format   ? "the header line '; spirvet-case: 1'"
-                          : !header.version      ? "a header line such as '; Version: 1.2'"
-                                                 : NULL;
-    if (missing) {
-        error_set(error, 0, "not a case file: it lacks %s", missing);
+    if (!source.is_case_file) {
+        error_set(error, 0, "not a case file: it lacks the header line '; spirvet-case: 1'");
         return NULL;
     }
-    struct test_case *test = case_create(arena, &module, &header.launch, error);
-    if (test)
-        test->notes = header.notes;
+    struct test_case *test = case_of_module(arena, &source.module, &source.launch, error);
+    for (size_t s = 0; test && s < test->launch.steps.count; s++) {
+        struct step *run = &test->launch.steps.items[s];
+        if (run->kind == STEP_RUN && run->dimensions == 0)
+            run->dimensions = run->global[0] = 1;
+        if (run->kind == STEP_RUN && !resolve_arguments(arena, test, run, error))
+            return NULL;
+    }
+    if (test && test->launch.steps.count == 0)
+        error_set(error, 0, "the launch has no 'run:' line");
+    if (!test || test->launch.steps.count == 0 || !check_launch(test, error))
+        return NULL;
+    test->notes = source.notes;
     return test;
 }
 

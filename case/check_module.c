@@ -168,6 +168,21 @@ static bool check_recursion(const struct module *module, const struct instructio
     return true;
 }
 
+// With Float16Buffer alone, half may only be pointed to; spirv-val lets it be anything.
+static bool check_half_values(const struct test_case *test, struct error *error)
+{
+    for (size_t i = 0; i < test->module.code.count; i++) {
+        const struct instruction *next = &test->module.code.items[i];
+        if (next->op == SpvOpCapability && next->operands[0] == SpvCapabilityFloat16)
+            return true;
+        const struct type *lane = next->type ? type_lane(test->types[next->type]) : NULL;
+        if (lane && lane->kind == TYPE_FLOAT && lane->bits == 16)
+            return FAIL_AT(error, next->line,
+                           "invalid SPIR-V: a half value needs the Float16 capability");
+    }
+    return true;
+}
+
 bool check_module(struct arena *arena, const struct test_case *test, struct error *error)
 {
     const struct module *module = &test->module;
@@ -182,5 +197,5 @@ bool check_module(struct arena *arena, const struct test_case *test, struct erro
                              error))
             return false;
     }
-    return check_spec_operations(arena, module, error);
+    return check_half_values(test, error) && check_spec_operations(arena, module, error);
 }

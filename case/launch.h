@@ -3,7 +3,14 @@
 
 #include "case/tree.h"
 
-enum argument_kind { ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL };
+enum argument_kind {
+    ARGUMENT_VALUE,
+    ARGUMENT_BUFFER,
+    ARGUMENT_LOCAL,
+    // Only in a launch that is still being read:
+    ARGUMENT_BYTES,   // a value or a buffer, as the host would pass it
+    ARGUMENT_DERIVED, // left to spirvet
+};
 
 struct argument {
     enum argument_kind kind;
@@ -11,6 +18,7 @@ struct argument {
     // A value; or a buffer's first elements as children, repeated to fill it. A buffer with none
     // starts as POISON_UNWRITTEN.
     struct tree value;
+    struct bytes bytes;
     const char *expected; // a buffer afterwards, for readers of the case file; or NULL
     size_t line;
 };
@@ -27,7 +35,7 @@ struct step {
     const char *options; // build
 
     const char *kernel; // run
-    size_t dimensions;
+    size_t dimensions;  // 0 while the work size is still to be derived
     size_t global[3];
     size_t local[3]; // zeros leave the choice to the driver
     LIST(struct argument) arguments;

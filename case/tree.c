@@ -1,15 +1,18 @@
 #include "case/tree.h"
 
+#include "case/decimal.h"
 #include "case/floats.h"
 #include "case/limits.h"
 #include "support/scan.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <strings.h>
 
 struct tree tree_copy(struct arena *arena, const struct tree *tree)
 {
-    struct tree copy = {.bits = tree->bits};
+    struct tree copy = {.bits = tree->bits,
+                        .decimal = tree->decimal ? arena_strdup(arena, tree->decimal) : NULL};
     for (size_t i = 0; i < tree->children.count; i++)
         APPEND(arena, copy.children, tree_copy(arena, &tree->children.items[i]));
     return copy;
@@ -35,6 +38,35 @@ void tree_to_bytes(const struct tree *tree, const struct type *type, uint8_t *by
                       bytes + type_child_offset(type, i));
 }
 
+static bool resolve_leaf(struct tree *leaf, const struct type *type, struct error *error)
+{
+    const char *text = leaf->decimal;
+    leaf->decimal = NULL;
+    if (type->kind == TYPE_FLOAT) {
+        // strtof, since rounding to a double first can give another float.
+        leaf->bits =
+            float_nearest(type->bits == 32 ? strtof(text, NULL) : strtod(text, NULL), type->bits);
+        return true;
+    }
+    const bool is_negative = *text == '-';
+    const uint64_t most =
+        is_negative ? UINT64_C(1) << (type->bits - 1) : truncate_bits(UINT64_MAX, type->bits);
+    if (!parse_number(text + (is_negative || *text == '+'), most, &leaf->bits))
+        return FAIL(error, "%s is no whole number of %u bits", text, type->bits);
+    leaf->bits = truncate_bits(is_negative ? 0 - leaf->bits : leaf->bits, type->bits);
+    return true;
+}
+
+bool tree_resolve(struct tree *tree, const struct type *type, struct error *error)
+{
+    if (tree->decimal && !type_is_composite(type))
+        return resolve_leaf(tree, type, error);
+    for (size_t i = 0; i < MIN(tree->children.count, type->count); i++)
+        if (!tree_resolve(&tree->children.items[i], type_child(type, i), error))
+            return false;
+    return true;
+}
+
 bool tree_fits(const struct tree *tree, const struct type *type, struct error *error)
 {
     if (tree->children.count != type->count) {
@@ -57,14 +89,24 @@ bool tree_fits(const struct tree *tree, const struct type *type, struct error *e
     return true;
 }
 
+static bool scan_leaf(struct arena *arena, const char **cursor, struct tree *leaf)
+{
+    if (strncasecmp(*cursor, "0x", 2) == 0)
+        return scan_number(cursor, UINT64_MAX, &leaf->bits);
+    char *end = NULL;
+    (void)strtod(*cursor, &end);
+    leaf->decimal = arena_string(arena, *cursor, (size_t)(end - *cursor));
+    *cursor = end;
+    return *leaf->decimal;
+}
+
 static bool scan_subtree(struct arena *arena, const char **cursor, size_t depth, struct tree *tree,
                          struct error *error)
 {
     *tree = (struct tree){0};
     if (!scan_literal(cursor, "{"))
-        return (strncasecmp(*cursor, "0x", 2) == 0 &&
-                scan_number(cursor, UINT64_MAX, &tree->bits)) ||
-               FAIL(error, "expected '{' or a number's bits such as 0x2a, at '%.20s'", *cursor);
+        return scan_leaf(arena, cursor, tree) ||
+               FAIL(error, "expected '{' or a number such as 42, 1.5 or 0x2a, at '%.20s'", *cursor);
     if (depth > MAX_TYPE_DEPTH)
         return FAIL(error, "braces nest deeper than the limit of %d", MAX_TYPE_DEPTH);
     do {

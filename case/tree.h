@@ -8,7 +8,8 @@
 enum { POISON_PADDING = 0xf5, POISON_UNWRITTEN = 0xee, POISON_GUARD = 0xfa };
 
 struct tree {
-    uint64_t bits; // of a leaf
+    uint64_t bits;       // of a leaf
+    const char *decimal; // a leaf as it was typed, until tree_resolve() knows its type
     LIST(struct tree) children;
 };
 
@@ -16,6 +17,8 @@ struct tree tree_copy(struct arena *arena, const struct tree *tree);
 struct tree tree_from_bytes(struct arena *arena, const struct type *type, const uint8_t *bytes);
 // Writes the leaves and leaves the padding alone.
 void tree_to_bytes(const struct tree *tree, const struct type *type, uint8_t *bytes);
+// Gives decimal leaves their bits. Parts of another shape than the type's are left alone.
+bool tree_resolve(struct tree *tree, const struct type *type, struct error *error);
 bool tree_fits(const struct tree *tree, const struct type *type, struct error *error);
 
 // The text form is {0x12, {0x0034, 0x0056}}.

@@ -1,6 +1,6 @@
 // A kernel's parameters, and the arguments that go with them.
-#include "case/floats.h"
 #include "generators/generator.h"
+#include "generators/pattern.h"
 
 enum {
     SINK_BYTES = 16, // a pointer, and padding before it
@@ -36,30 +36,12 @@ static uint32_t add_parameter(struct generator *generator, const struct type *ty
     return parameter.id;
 }
 
-// Bytes count up through all of a case's inputs. The period is a prime, so that no offset error of
-// a power of two hides, and it stops short of the poisons.
-static struct tree patterned_value(struct generator *generator, const struct type *type)
-{
-    const size_t period = 233;
-    generator->input_bytes += choose(generator->choices, 128);
-    uint8_t *bytes = NEW(generator->arena, uint8_t, type->size);
-    for (size_t i = 0; i < type->size; i++)
-        bytes[i] = (uint8_t)(1 + generator->input_bytes++ % period);
-    for (size_t i = 0; i < type->leaves; i++) {
-        const struct leaf leaf = type_leaf(type, i);
-        const uint64_t bits = load_little_endian(bytes + leaf.offset, leaf.type->size);
-        if (leaf.type->kind == TYPE_FLOAT)
-            store_little_endian(bytes + leaf.offset, leaf.type->size,
-                                float_make_normal(bits, leaf.type->bits));
-    }
-    return tree_from_bytes(generator->arena, type, bytes);
-}
-
 uint32_t add_input(struct generator *generator, const struct type *parameter_type,
                    const struct type *value_type)
 {
     generator->kernel.parameter_bytes += value_type->size + value_type->alignment - 1;
-    const struct tree value = patterned_value(generator, value_type);
+    generator->input_bytes += choose(generator->choices, 128);
+    const struct tree value = patterned_tree(generator->arena, value_type, &generator->input_bytes);
     return add_parameter(generator, parameter_type,
                          (struct argument){.kind = ARGUMENT_VALUE, .value = value});
 }

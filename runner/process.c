@@ -246,3 +246,25 @@ const char *process_run_in_foreground(struct arena *arena, const struct strings 
     sigaction(SIGINT, &previous, NULL);
     return describe_ending(arena, &child);
 }
+
+const char *process_run_quietly(struct arena *arena, const struct strings *command, double deadline,
+                                bool *has_succeeded, struct error *error)
+{
+    struct process process;
+    if (!process_start(&process, command, &(struct strings){0}, error))
+        return NULL;
+    shutdown(process.stream, SHUT_WR);
+    // Its standard output is no protocol, so what arrives there is thrown away.
+    while (!has_ended(&process) && clock_now() < deadline && !stop_requested()) {
+        if (!exchange(&process))
+            clock_sleep(0.001);
+        text_drop_front(&process.received, process.received.length);
+    }
+    *has_succeeded = process.ending && same_string(process.ending, "exit status 0");
+    const struct strings lines = split_lines(arena, process_take_log(arena, &process));
+    const char *ending =
+        arena_format(arena, "%s%s%s", process.ending ? process.ending : "no answer in time",
+                     lines.count ? ": " : "", lines.count ? lines.items[lines.count - 1] : "");
+    process_stop(&process);
+    return ending;
+}

@@ -36,3 +36,7 @@ void process_stop(struct process *process);
 // Runs a command on our own terminal to its end. Returns how it ended, or NULL on an error.
 const char *process_run_in_foreground(struct arena *arena, const struct strings *command,
                                       const struct strings *variables, struct error *error);
+// Runs a command with no input until it ends or the deadline passes, and kills all that it started.
+// Returns how it ended and the last line that it printed, or NULL on an error.
+const char *process_run_quietly(struct arena *arena, const struct strings *command, double deadline,
+                                bool *has_succeeded, struct error *error);

@@ -15,7 +15,7 @@
 bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                struct error *error)
 {
-    FILE *file = fopen(path, "rbe");
+    FILE *file = same_string(path, "-") ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rbe");
     if (!file)
         return FAIL(error, "cannot read %s: %s", path, strerror(errno));
     *contents = text_new(arena);
@@ -31,15 +31,11 @@ bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct 
     return true;
 }
 
-bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
-                    struct error *error)
+bool text_make_plain(struct text *contents, struct error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (!file_read(arena, path, most_bytes, contents, error))
-        return false;
     if (strlen(contents->data) != contents->length)
-        return FAIL(error, "%s: holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text",
-                    path);
+        return FAIL(error, "holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text");
     if (starts_with(contents->data, byte_order_mark))
         text_drop_front(contents, strlen(byte_order_mark));
     const bool ends_lines_with_return = !strchr(contents->data, '\n');
@@ -55,6 +51,14 @@ bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, st
     *end = '\0';
     contents->length = (size_t)(end - contents->data);
     return true;
+}
+
+bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
+                    struct error *error)
+{
+    if (!file_read(arena, path, most_bytes, contents, error))
+        return false;
+    return text_make_plain(contents, error) || FAIL(error, "%s: %s", path, error->message);
 }
 
 static bool write_and_close(FILE *file, const void *data, size_t size)

@@ -4,10 +4,12 @@
 #include "support/error.h"
 #include "support/text.h"
 
+// The path "-" is standard input.
 bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                struct error *error);
-// As file_read(), for text: drops a byte-order mark, makes spaces and line ends plain, and refuses
-// binary data.
+// Drops a byte-order mark, makes spaces and line ends plain, and refuses binary data.
+bool text_make_plain(struct text *contents, struct error *error);
+// Both of the above.
 bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                     struct error *error);
 // Readers see the old file or the whole new one, never a part.

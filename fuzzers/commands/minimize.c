@@ -1,3 +1,4 @@
+#include "case/case_file.h"
 #include "corpus/minimizer.h"
 #include "fuzzers/commands/options.h"
 #include "fuzzers/console.h"
@@ -7,6 +8,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <unistd.h>
 
 // The failure to preserve.
@@ -61,7 +63,7 @@ static enum status minimise(struct arena *arena, const struct options *options,
                             struct aim aim)
 {
     struct target *target = targets->items[aim.target];
-    console_say("Minimising for %s: %s", target->name, aim.signature);
+    console_say("Minimising for %s: %s", target->label, aim.signature);
     struct run_options limited = options_for_runs(options);
     limited.limits.deadline = clock_now() + options->seconds;
     struct evidence evidence = {0};
@@ -102,7 +104,8 @@ static enum status find_and_minimise(struct arena *arena, const struct options *
         return minimise(arena, options, trial->test, targets, aim);
     bool has_run = false;
     for (size_t t = 0; t < targets->count; t++) {
-        console_say("%s: %s", results[t].target, verdict_summary(arena, &results[t].verdict));
+        console_say("%s: %s", targets->items[t]->label,
+                    verdict_summary(arena, &results[t].verdict));
         has_run |= results[t].verdict.outcome != OUTCOME_SKIP;
     }
     console_say("spirvet: %s: no target fails on it repeatably, so there is nothing to minimise",
@@ -123,22 +126,26 @@ static bool check_output(struct arena *arena, const char *path, struct error *er
 static enum status run(struct arena *arena, const struct options *options)
 {
     struct error error;
-    if (options->corpus && options->files.count == 0 && !options->output)
+    if (options->corpus && options->files.count == 0 && !options->output && !options->interesting)
         return check_corpus(arena, options->corpus, &error) ? run_campaign(arena, options, true)
                                                             : bad_input(&error);
     if (options->files.count != 1 || !options->output || options->corpus) {
         console_say("spirvet: minimize needs one FILE and -o FILE, or else --corpus DIR");
         return STATUS_BAD_INPUT;
     }
-    const struct test_case *test =
-        options_load_case(arena, options, options->files.items[0], &error);
-    if (!test || !check_output(arena, options->output, &error))
+    if (!check_output(arena, options->output, &error))
         return bad_input(&error);
-    const struct reference reference = reference_run(arena, test);
-    if (reference.status == REFERENCE_UNDEFINED) {
-        console_say("spirvet: %s: undefined behaviour: %s", options->files.items[0],
-                    reference.reason);
-        return STATUS_BAD_INPUT;
+    if (options->interesting)
+        return minimise_for_command(arena, options);
+    struct input input;
+    if (input_load(arena, options->files.items[0], &options->launch, &input, &error) != INPUT_READY)
+        return bad_input(&error);
+    const struct test_case *test = input.test;
+    const struct reference reference = input.reference;
+    if (input.is_derived) {
+        struct text launch = text_new(arena);
+        case_write_launch(&launch, "  ; ", test, false);
+        fprintf(stderr, "Derived launch:\n%s", launch.data);
     }
     struct targets targets;
     if (!options_open_targets(arena, options, &targets, &error))
@@ -155,11 +162,13 @@ static enum status run(struct arena *arena, const struct options *options)
 
 const struct command minimize_command = {
     .name = "minimize",
-    .usage = "FILE [--spec ID=HEX]... -o FILE\n       spirvet minimize --corpus DIR",
+    .usage =
+        "FILE [--spec ID=HEX]... [--interesting CMD] -o FILE\n       spirvet minimize --corpus DIR",
     .summary = "Shrink a failing case, or all that waits in a corpus's queue.\n"
                "The result is legal, defined and fails in the same way. Control-C or --time ends\n"
                "the search early and keeps the smallest case so far.",
-    .options = "targets target route jobs timeout time corpus spec output ",
+    .options = "targets target route jobs timeout time corpus spec kernel arg global local "
+               "build-options interesting output ",
     .takes_files = true,
     .run = run,
 };

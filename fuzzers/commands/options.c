@@ -1,7 +1,6 @@
 #include "fuzzers/commands/options.h"
 
-#include "case/case_file.h"
-#include "case/legality.h"
+#include "case/launch_text.h"
 #include "support/scan.h"
 
 #include <ctype.h>
@@ -28,6 +27,13 @@ enum option_id {
     OPTION_SHARD,
     OPTION_CORPUS,
     OPTION_SPEC,
+    OPTION_KERNEL,
+    OPTION_ARG,
+    OPTION_GLOBAL,
+    OPTION_LOCAL,
+    OPTION_BUILD_OPTIONS,
+    OPTION_INTERESTING,
+    OPTION_SHOW_SOURCE,
     OPTION_CHOICES,
     OPTION_DEBUG,
     OPTION_OUTPUT,
@@ -54,6 +60,15 @@ static const struct description {
     [OPTION_SHARD] = {"shard", " I/N", "take every Nth seed, from the Ith; I counts from 0"},
     [OPTION_CORPUS] = {"corpus", " DIR", "the corpus folder (default: spirvet-corpus)"},
     [OPTION_SPEC] = {"spec", " ID=HEX", "set a SpecId to bytes in memory order; repeatable"},
+    [OPTION_KERNEL] = {"kernel", " NAME", "run only this kernel"},
+    [OPTION_ARG] = {"arg", " N=VALUE",
+                    "argument N: 1.5, '{1, 2}', 'buffer 8', 'bytes 2a00'; repeatable"},
+    [OPTION_GLOBAL] = {"global", " X[,Y,Z]", "the global work size"},
+    [OPTION_LOCAL] = {"local", " X[,Y,Z]", "the work-group size"},
+    [OPTION_BUILD_OPTIONS] = {"build-options", " S", "options for clBuildProgram"},
+    [OPTION_INTERESTING] = {"interesting", " CMD",
+                            "keep a candidate if CMD exits 0 on it, and use no driver"},
+    [OPTION_SHOW_SOURCE] = {"show-source", "", "print the case as OpenCL C, and run nothing"},
     [OPTION_CHOICES] = {"choices", " FILE", "run what a libFuzzer artifact generates; repeatable"},
     [OPTION_DEBUG] = {"debug", "[=COMMAND]",
                       "one foreground worker with no time-out, behind COMMAND"},
@@ -77,7 +92,7 @@ void command_print_help(const struct command *command)
     for (size_t id = 0; id < COUNT_OF(descriptions); id++) {
         const struct description *option = &descriptions[id];
         if (has_option(command, id))
-            printf("  --%s%-*s %s\n", option->name, 17 - (int)strlen(option->name), option->value,
+            printf("  --%s%-*s %s\n", option->name, 18 - (int)strlen(option->name), option->value,
                    option->help);
     }
 }
@@ -122,6 +137,25 @@ static bool parse_routes(const char *text, enum routes *routes, struct error *er
            FAIL(error, "expected il, source or both");
 }
 
+static bool parse_sizes(const char *text, size_t sizes[3], size_t *dimensions, struct error *error)
+{
+    *dimensions = scan_sizes(&text, sizes);
+    return (*dimensions && scan_end(&text)) ||
+           FAIL(error, "expected one to three sizes above 0, as in 8,4");
+}
+
+static bool parse_override(struct arena *arena, const char *text, struct launch_overrides *launch,
+                           struct error *error)
+{
+    struct argument_override override;
+    if (!scan_number(&text, UINT32_MAX, &override.position) || !scan_literal(&text, "="))
+        return FAIL(error, "expected N=VALUE, with N counted from 0");
+    if (!parse_argument(arena, text, &override.argument, error))
+        return false;
+    APPEND(arena, launch->arguments, override);
+    return true;
+}
+
 static bool parse_path(const char *text, const char **path, struct error *error)
 {
     *path = text;
@@ -144,6 +178,7 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_JOBS:
         return parse_count(value, MOST_JOBS, &options->jobs, error);
     case OPTION_TIMEOUT:
+        options->has_timeout = true;
         return parse_duration(value, &options->timeout, error);
     case OPTION_SEED:
         options->has_seed = true;
@@ -166,8 +201,26 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_SPEC:
         if (!parse_set_step(arena, value, &set, error))
             return false;
-        APPEND(arena, options->sets.steps, set);
+        APPEND(arena, options->launch.sets.steps, set);
         return true;
+    case OPTION_KERNEL:
+        options->launch.kernel = value;
+        return true;
+    case OPTION_ARG:
+        return parse_override(arena, value, &options->launch, error);
+    case OPTION_GLOBAL:
+        return parse_sizes(value, options->launch.global, &options->launch.global_dimensions,
+                           error);
+    case OPTION_LOCAL:
+        return parse_sizes(value, options->launch.local, &options->launch.local_dimensions, error);
+    case OPTION_BUILD_OPTIONS:
+        options->launch.build_options = value;
+        return true;
+    case OPTION_INTERESTING:
+        options->interesting = value;
+        return *value || FAIL(error, "expected a command");
+    case OPTION_SHOW_SOURCE:
+        return options->shows_source = true;
     case OPTION_CHOICES:
         APPEND(arena, options->choices, value);
         return true;
@@ -262,18 +315,4 @@ struct run_options options_for_runs(const struct options *options)
 {
     return (struct run_options){.limits = {options->timeout, INFINITY},
                                 .debugger = options->debugger};
-}
-
-struct test_case *options_load_case(struct arena *arena, const struct options *options,
-                                    const char *path, struct error *error)
-{
-    struct test_case *test = case_load(arena, path, error);
-    if (!test || options->sets.steps.count == 0)
-        return test;
-    for (size_t s = 0; s < options->sets.steps.count; s++)
-        launch_override(arena, &test->launch, options->sets.steps.items[s]);
-    if (check_launch(test, error))
-        return test;
-    error_set(error, 0, "%s: --spec: %s", path, error->message);
-    return NULL;
 }

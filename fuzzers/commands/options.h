@@ -2,6 +2,7 @@
 #pragma once
 
 #include "corpus/catalog.h"
+#include "fuzzers/input.h"
 #include "fuzzers/setup.h"
 #include "generators/mask.h"
 
@@ -14,6 +15,7 @@ struct options {
     enum routes routes;
     uint64_t jobs; // 0 for the default
     double timeout;
+    bool has_timeout;
 
     bool has_seed;
     uint64_t seed;
@@ -26,7 +28,9 @@ struct options {
     uint64_t shard, shards;
     const char *corpus; // NULL for the default
 
-    struct launch sets;
+    struct launch_overrides launch;
+    const char *interesting;
+    bool shows_source;
     struct strings choices;
     const struct strings *debugger;
     const char *output;
@@ -53,15 +57,14 @@ const char *options_corpus(const struct options *options);
 // A job for each processor, but no more than the targets are likely to use well.
 size_t options_jobs(const struct options *options, const struct targets *targets);
 struct run_options options_for_runs(const struct options *options);
-// Loads a case, with the values of --spec in place of its own.
-struct test_case *options_load_case(struct arena *arena, const struct options *options,
-                                    const char *path, struct error *error);
 
 extern const struct command targets_command, gen_command, fuzz_command, replay_command,
     minimize_command, report_command;
 
 // fuzz.c; `minimize --corpus` is a campaign too.
 enum status run_campaign(struct arena *arena, const struct options *options, bool only_minimises);
+// interesting.c
+enum status minimise_for_command(struct arena *arena, const struct options *options);
 // report.c
 const char *replay_command_line(struct arena *arena, const struct options *options);
 void mention_warnings(const struct catalog *catalog);

@@ -4,6 +4,7 @@
 #include "fuzzers/commands/options.h"
 #include "fuzzers/console.h"
 #include "oracle/explain.h"
+#include "runner/source/lower.h"
 #include "support/clock.h"
 #include "support/files.h"
 
@@ -81,8 +82,28 @@ static void add_result(struct entry *entry, const struct test_case *test,
         text_add_lines(&entry->text, "    | ", explain_logs(arena, &verdict->execution, LOG_LINES));
 }
 
+// Adds to each row what holds for the whole file.
+static void describe_input(struct entry *entry, const struct input *input)
+{
+    static const char *const statuses[] = {[REFERENCE_FINISHED] = "finished",
+                                           [REFERENCE_UNSUPPORTED] = "unsupported",
+                                           [REFERENCE_UNDEFINED] = "undefined"};
+    struct text launch = text_new(&entry->arena);
+    if (input->is_derived)
+        case_write_launch(&launch, "; ", input->test, false);
+    size_t index = 0;
+    json_t *row = NULL;
+    json_array_foreach (entry->rows, index, row) {
+        json_object_set_new(row, "reference", json_string(statuses[input->reference.status]));
+        if (input->reference.status != REFERENCE_FINISHED)
+            json_object_set_new(row, "reference_reason", json_text(input->reference.reason));
+        if (input->is_derived)
+            json_object_set_new(row, "launch", json_text(launch.data));
+    }
+}
+
 static void add_skipped_everywhere(const struct replay *replay, struct entry *entry,
-                                   const char *reason)
+                                   const char *reason, const struct input *input)
 {
     for (size_t t = 0; t < replay->targets.count; t++) {
         const struct result result = target_result(
@@ -90,23 +111,59 @@ static void add_skipped_everywhere(const struct replay *replay, struct entry *en
             (struct verdict){.outcome = OUTCOME_SKIP, .execution = execution_skipped(reason)});
         json_array_append_new(entry->rows, result_to_json(&entry->arena, entry->path, &result, ""));
     }
+    describe_input(entry, input);
+}
+
+static bool show_source(struct entry *entry, const struct test_case *test, struct error *error)
+{
+    for (size_t s = 0; s < test->launch.steps.count; s++) {
+        if (test->launch.steps.items[s].kind != STEP_BUILD)
+            continue;
+        const char *source = lower_to_source(&entry->arena, test, s, error);
+        if (!source)
+            return FAIL(error, "%s: it has no form in OpenCL C 1.2: %s", entry->path,
+                        error->message);
+        text_add(&entry->text, "%s", source);
+    }
+    return true;
+}
+
+static bool save(struct arena *arena, const struct test_case *test, const char *path,
+                 struct error *error)
+{
+    const char *text = case_write(arena, test);
+    return file_write(path, text, strlen(text), error);
 }
 
 static bool replay_case(const struct replay *replay, struct entry *entry, struct error *error)
 {
     struct arena *arena = &entry->arena;
-    struct test_case *test = options_load_case(arena, replay->options, entry->path, error);
-    if (!test)
+    const struct options *options = replay->options;
+    struct input input;
+    const enum input_status status =
+        input_load(arena, entry->path, &options->launch, &input, error);
+    if (status == INPUT_BAD)
         return false;
-    const struct reference reference = reference_run(arena, test);
-    if (reference.status == REFERENCE_UNDEFINED) {
-        error_set(error, 0, "%s: undefined behaviour, so no driver is to blame: %s", entry->path,
-                  reference.reason);
-        add_skipped_everywhere(replay, entry, arena_strdup(arena, error->message));
-        return false;
+    struct test_case *test = input.test;
+    const struct reference reference = input.reference;
+    if (input.is_derived && !options->shows_source) {
+        text_add(&entry->text, "  derived launch:\n");
+        case_write_launch(&entry->text, "    ; ", test, false);
+    }
+    if (status != INPUT_READY)
+        add_skipped_everywhere(replay, entry, arena_strdup(arena, error->message), &input);
+    if (status == INPUT_NOT_LAUNCHABLE) {
+        text_add_lines(&entry->text, "  skip: ", error->message);
+        return true;
     }
     const size_t stale_line = reference_annotate(arena, &reference, test);
-    if (stale_line && replay->options->sets.steps.count == 0)
+    if (options->output && !save(arena, test, options->output, error))
+        return false;
+    if (options->shows_source)
+        return show_source(entry, test, error);
+    if (status == INPUT_UNDEFINED)
+        return false;
+    if (stale_line && !launch_overrides_any(&options->launch))
         console_say("spirvet: %s:%zu: this argument's 'expect:' line is not what the module gives; "
                     "targets are judged by the module",
                     entry->path, stale_line);
@@ -118,6 +175,7 @@ static bool replay_case(const struct replay *replay, struct entry *entry, struct
     const struct result *results = trial_everywhere(&trial, &replay->targets, NULL, NULL);
     for (size_t t = 0; t < replay->targets.count; t++)
         add_result(entry, test, &reference, results, replay->targets.count, t);
+    describe_input(entry, &input);
     if (!targets_any_usable(&replay->targets) && reference.status == REFERENCE_FINISHED) {
         text_add(&entry->text, "  the case is legal and defined, and should give:\n");
         case_write_launch(&entry->text, "    ", test, true);
@@ -147,8 +205,7 @@ static bool replay_choices(const struct replay *replay, struct entry *entry, str
     if (!options->output || !to_save.test)
         return true;
     reference_annotate(arena, &to_save.reference, to_save.test);
-    const char *text = case_write(arena, to_save.test);
-    return file_write(options->output, text, strlen(text), error);
+    return save(arena, to_save.test, options->output, error);
 }
 
 static void *work(void *user_data)
@@ -171,7 +228,9 @@ static void *work(void *user_data)
             struct entry *next = &replay->entries.items[replay->next_to_print];
             if (!next->is_done)
                 break;
-            if (!replay->options->json && next->text.length > 0)
+            if (replay->options->shows_source)
+                fputs(next->text.data, stdout);
+            else if (!replay->options->json && next->text.length > 0)
                 printf("%s\n%s", printable(&next->arena, next->path), next->text.data);
             fflush(stdout);
             arena_free(&next->arena);
@@ -190,20 +249,25 @@ static bool list_entries(struct arena *arena, struct replay *replay, struct erro
         const size_t before = paths.count;
         if (!is_folder(path))
             APPEND(arena, paths, path);
-        else if (!folder_list(arena, path, ".spvasm", &paths, error))
+        else if (!folder_list(arena, path, ".spvasm", &paths, error) ||
+                 !folder_list(arena, path, ".spv", &paths, error))
             return false;
         if (paths.count == before)
-            return FAIL(error, "%s holds no .spvasm file", path);
+            return FAIL(error, "%s holds no .spvasm or .spv file", path);
     }
     for (size_t p = 0; p < paths.count; p++)
         APPEND(arena, replay->entries, (struct entry){.path = paths.items[p]});
     for (size_t c = 0; c < options->choices.count; c++)
         APPEND(arena, replay->entries,
                (struct entry){.path = options->choices.items[c], .is_choices = true});
-    if (options->output && options->choices.count != 1)
-        return FAIL(error, "-o saves the case of exactly one --choices file");
-    if (options->choices.count > 0 && options->sets.steps.count > 0)
-        return FAIL(error, "--spec needs a case file; save one with --choices FILE -o CASE");
+    if (options->output && replay->entries.count > 1)
+        return FAIL(error, "-o saves one case, so it takes one file");
+    if (options->choices.count > 0 &&
+        (launch_overrides_any(&options->launch) || options->shows_source))
+        return FAIL(error,
+                    "--spec and its like need a case file; save one with --choices FILE -o CASE");
+    if (options->shows_source && options->json)
+        return FAIL(error, "--show-source does not go with --json");
     return replay->entries.count > 0 || FAIL(error, "replay needs a FILE, a DIR or --choices FILE");
 }
 
@@ -229,12 +293,14 @@ static enum status conclude(struct arena *arena, const struct replay *replay)
     }
     if (replay->options->json)
         fputs(json, stdout);
-    else if (replay->entries.count > 1)
+    else if (replay->entries.count > 1 && !replay->options->shows_source)
         printf("\n%zu files%s.\n", replay->next_to_print, counts.data);
     fflush(stdout);
 
     if (all.is_bad)
         return STATUS_BAD_INPUT;
+    if (replay->options->shows_source)
+        return STATUS_OK;
     if (all.accuses)
         return STATUS_FINDINGS;
     if (!targets_any_usable(&replay->targets))
@@ -251,8 +317,9 @@ static enum status run(struct arena *arena, const struct options *options)
     struct replay replay = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct error error;
     if (!list_entries(arena, &replay, &error) ||
-        !options_open_targets(arena, options, &replay.targets, &error))
+        (!options->shows_source && !options_open_targets(arena, options, &replay.targets, &error)))
         return bad_input(&error);
+    mention_source_route(&replay.targets);
     if (!options->debugger)
         stop_on_signals();
     const size_t jobs =
@@ -273,9 +340,13 @@ const struct command replay_command = {
     .name = "replay",
     .usage = "FILE|DIR... [--spec ID=HEX]... [--json] [--debug]\n"
              "       spirvet replay --choices FILE [--profile P] [-o FILE]",
-    .summary = "Run case files on every target, and explain what fails.\n"
-               "For a debugger: --target NAME --debug='gdb --args'.",
-    .options = "targets target route jobs timeout profile spec choices debug output json ",
+    .summary =
+        "Run case files or bare modules on every target, and explain what fails.\n"
+        "A module is .spv or .spvasm, and - is standard input. What its launch lacks is derived\n"
+        "and printed; -o saves the whole as a case file.\n"
+        "For a debugger: --target NAME --debug='gdb --args'.",
+    .options = "targets target route jobs timeout profile spec kernel arg global local "
+               "build-options show-source choices debug output json ",
     .takes_files = true,
     .run = run,
 };

@@ -1,0 +1,304 @@
+#include "fuzzers/input.h"
+
+#include "case/launch_text.h"
+#include "case/legality.h"
+#include "fuzzers/console.h"
+#include "generators/derive.h"
+
+struct loader {
+    struct arena *arena;
+    const char *path;
+    const struct launch_overrides *overrides;
+    struct test_case *test;
+    struct error *error;
+    bool chose_kernels;   // nobody named them, so one that cannot run may be left out
+    const char *left_out; // why the last one was
+};
+
+bool launch_overrides_any(const struct launch_overrides *overrides)
+{
+    return overrides->sets.steps.count || overrides->kernel || overrides->arguments.count ||
+           overrides->global_dimensions || overrides->local_dimensions || overrides->build_options;
+}
+
+static size_t count_steps(const struct launch *launch, enum step_kind kind)
+{
+    size_t count = 0;
+    for (size_t s = 0; s < launch->steps.count; s++)
+        count += launch->steps.items[s].kind == kind;
+    return count;
+}
+
+// The sets and builds, which the module's types can depend on.
+static struct launch with_builds(struct arena *arena, struct launch given,
+                                 const struct launch_overrides *overrides)
+{
+    for (size_t s = 0; s < overrides->sets.steps.count; s++)
+        launch_override(arena, &given, overrides->sets.steps.items[s]);
+    const struct step build = {.kind = STEP_BUILD, .options = ""};
+    bool lacks_build = count_steps(&given, STEP_BUILD) == 0;
+    struct launch launch = {0};
+    for (size_t s = 0; s <= given.steps.count; s++) {
+        if (lacks_build && (s == given.steps.count || given.steps.items[s].kind == STEP_RUN)) {
+            APPEND(arena, launch.steps, build);
+            lacks_build = false;
+        }
+        if (s < given.steps.count)
+            APPEND(arena, launch.steps, given.steps.items[s]);
+    }
+    for (size_t s = 0; overrides->build_options && s < launch.steps.count; s++)
+        if (launch.steps.items[s].kind == STEP_BUILD)
+            launch.steps.items[s].options = overrides->build_options;
+    return launch;
+}
+
+static void leave_out(struct loader *loader, const char *kernel, const char *why)
+{
+    loader->left_out = arena_format(loader->arena, "kernel \"%s\": %s", kernel, why);
+    console_say("spirvet: %s: leaving out %s", loader->path, loader->left_out);
+}
+
+static bool choose_kernels(struct loader *loader)
+{
+    const struct module *module = &loader->test->module;
+    struct launch *launch = &loader->test->launch;
+    const char *wanted = loader->overrides->kernel;
+    for (size_t s = launch->steps.count; wanted && s-- > 0;)
+        if (launch->steps.items[s].kind == STEP_RUN &&
+            !same_string(launch->steps.items[s].kernel, wanted))
+            REMOVE_AT(launch->steps, s);
+    if (count_steps(launch, STEP_RUN) > 0)
+        return true;
+
+    loader->chose_kernels = true;
+    struct text names = text_new(loader->arena);
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *entry = &module->code.items[i];
+        if (entry->op != SpvOpEntryPoint)
+            continue;
+        const char *name = instruction_string(entry, 2);
+        text_add(&names, "%s\"%s\"", names.length ? ", " : "", name);
+        if (wanted && !same_string(wanted, name))
+            continue;
+        const size_t unpassable = unpassable_parameter(loader->test, module_kernel(module, name));
+        if (unpassable == SIZE_MAX)
+            APPEND(loader->arena, launch->steps, (struct step){.kind = STEP_RUN, .kernel = name});
+        else
+            leave_out(
+                loader, name,
+                arena_format(loader->arena,
+                             "spirvet cannot pass argument %zu, which is an image or the like",
+                             unpassable));
+    }
+    if (names.length == 0)
+        loader->left_out = "the module has no entry point";
+    return !wanted || module_kernel(module, wanted) ||
+           FAIL(loader->error, "the module has no kernel \"%s\"; it has %s", wanted,
+                names.length ? names.data : "none");
+}
+
+static bool override_work_size(struct loader *loader, const struct instruction *kernel,
+                               struct step *run)
+{
+    const struct launch_overrides *overrides = loader->overrides;
+    if (overrides->global_dimensions) {
+        run->dimensions = overrides->global_dimensions;
+        memcpy(run->global, overrides->global, sizeof run->global);
+        if (!module_required_local_size(&loader->test->module, kernel, run->local))
+            memset(run->local, 0, sizeof run->local);
+    }
+    if (!overrides->local_dimensions)
+        return true;
+    memcpy(run->local, overrides->local, sizeof run->local);
+    if (run->dimensions == 0) {
+        run->dimensions = overrides->local_dimensions;
+        memcpy(run->global, run->local, sizeof run->global);
+    }
+    return run->dimensions == overrides->local_dimensions ||
+           FAIL(loader->error, "--local needs as many sizes as the global size has, which is %zu",
+                run->dimensions);
+}
+
+static bool override_run(struct loader *loader, struct step *run, bool is_case_file)
+{
+    const struct launch_overrides *overrides = loader->overrides;
+    const struct instruction *kernel = module_kernel(&loader->test->module, run->kernel);
+    if (!kernel)
+        return FAIL_AT(loader->error, run->line, "the module has no kernel \"%s\"", run->kernel);
+    const size_t count = function_parameter_count(kernel);
+    const size_t unpassable = unpassable_parameter(loader->test, kernel);
+    if (unpassable != SIZE_MAX)
+        return FAIL_AT(loader->error, run->line,
+                       "spirvet cannot pass argument %zu of kernel \"%s\"", unpassable,
+                       run->kernel);
+    // In a case file, a short list is more likely a line that got lost.
+    const bool may_be_short = !is_case_file || run->arguments.count == 0;
+    while (may_be_short && run->arguments.count < count)
+        APPEND(loader->arena, run->arguments, (struct argument){.kind = ARGUMENT_DERIVED});
+    if (run->arguments.count != count)
+        return FAIL_AT(loader->error, run->line, "kernel \"%s\" takes %zu arguments, not %zu",
+                       run->kernel, count, run->arguments.count);
+    for (size_t o = 0; o < overrides->arguments.count; o++) {
+        const struct argument_override *override = &overrides->arguments.items[o];
+        if (override->position >= count)
+            return FAIL(loader->error,
+                        "--arg %zu: kernel \"%s\" takes %zu arguments, counted from 0",
+                        (size_t) override->position, run->kernel, count);
+        struct argument *argument = &run->arguments.items[override->position];
+        *argument = override->argument;
+        argument->value = tree_copy(loader->arena, &argument->value);
+    }
+    return override_work_size(loader, kernel, run) &&
+           resolve_arguments(loader->arena, loader->test, run, loader->error);
+}
+
+// The case with only this of its runs.
+static struct test_case with_only(struct arena *arena, const struct test_case *test, size_t index,
+                                  struct step run)
+{
+    struct test_case single = *test;
+    single.launch = (struct launch){0};
+    for (size_t s = 0; s < index; s++)
+        if (test->launch.steps.items[s].kind != STEP_RUN)
+            APPEND(arena, single.launch.steps, test->launch.steps.items[s]);
+    APPEND(arena, single.launch.steps, run);
+    return single;
+}
+
+static bool is_between_work_items(const struct reference *reference)
+{
+    return reference->status == REFERENCE_UNDEFINED &&
+           (strstr(reference->reason, "data race") || strstr(reference->reason, "barrier"));
+}
+
+// Takes the first recipe that the reference runs to its end, or else the one that says most.
+// `*stop` is why the reference stopped on that one.
+static bool derive(struct loader *loader, size_t index, struct reference *stop)
+{
+    struct arena *arena = loader->arena;
+    struct launch given = {0};
+    APPEND(arena, given.steps, loader->test->launch.steps.items[index]);
+    int best_rank = -1;
+    for (size_t recipe = 0; recipe < DERIVATION_RECIPES; recipe++) {
+        struct step run = launch_copy(arena, &given).steps.items[0];
+        derive_run(arena, loader->test, recipe, &run);
+        // One work-item would hide a race, not show that there is none.
+        if (best_rank >= 0 && is_between_work_items(stop) && step_work_items(&run) == 1)
+            break;
+        struct arena scratch = {0};
+        const struct test_case single = with_only(&scratch, loader->test, index, run);
+        if (!check_launch(&single, loader->error)) {
+            arena_free(&scratch);
+            return best_rank >= 0;
+        }
+        const struct reference reference = reference_run(&scratch, &single);
+        // Where the reference cannot see the rest, the first recipe's large values are a risk.
+        const int rank = reference.status == REFERENCE_FINISHED                    ? 4
+                         : reference.may_be_launch                                 ? 0
+                         : reference.status == REFERENCE_UNSUPPORTED && recipe > 0 ? 3
+                         : recipe > 0                                              ? 2
+                                                                                   : 1;
+        if (rank > best_rank) {
+            best_rank = rank;
+            loader->test->launch.steps.items[index] = run;
+            *stop = (struct reference){.status = reference.status,
+                                       .reason = arena_strdup(arena, reference.reason),
+                                       .may_be_launch = reference.may_be_launch};
+        }
+        arena_free(&scratch);
+        if (rank >= 3)
+            break;
+    }
+    return true;
+}
+
+static bool complete_runs(struct loader *loader, bool is_case_file, bool *is_derived)
+{
+    struct launch *launch = &loader->test->launch;
+    if (loader->overrides->arguments.count > 0 && !loader->overrides->kernel &&
+        count_steps(launch, STEP_RUN) > 1)
+        return FAIL(loader->error, "there are several kernels, so --arg needs --kernel");
+    for (size_t s = 0; s < launch->steps.count; s++) {
+        struct step *run = &launch->steps.items[s];
+        if (run->kind != STEP_RUN)
+            continue;
+        if (!override_run(loader, run, is_case_file))
+            return false;
+        if (!run_needs_deriving(run))
+            continue;
+        struct step sized = *run;
+        sized.dimensions = 1;
+        const bool derives_arguments = run_needs_deriving(&sized);
+        struct reference stop = {0};
+        if (!derive(loader, s, &stop))
+            return false;
+        *is_derived |= derives_arguments || !is_case_file || step_work_items(run) > 1;
+        if (stop.status == REFERENCE_UNDEFINED && stop.may_be_launch && loader->chose_kernels &&
+            count_steps(launch, STEP_RUN) > 1) {
+            leave_out(loader, run->kernel,
+                      arena_format(loader->arena, "no derived launch suits it: %s", stop.reason));
+            REMOVE_AT(launch->steps, s);
+            s--;
+        }
+    }
+    return true;
+}
+
+static enum input_status judge_input(struct loader *loader, struct input *input)
+{
+    if (count_steps(&loader->test->launch, STEP_RUN) == 0) {
+        input->reference =
+            (struct reference){.status = REFERENCE_UNSUPPORTED, .reason = loader->left_out};
+        error_set(loader->error, 0, "%s: no kernel can be run: %s", loader->path, loader->left_out);
+        return INPUT_NOT_LAUNCHABLE;
+    }
+    if (!check_launch(loader->test, loader->error)) {
+        error_locate(loader->error, loader->path);
+        return INPUT_BAD;
+    }
+    input->reference = reference_run(loader->arena, loader->test);
+    if (input->reference.status != REFERENCE_UNDEFINED)
+        return INPUT_READY;
+    if (input->is_derived && input->reference.may_be_launch)
+        error_set(loader->error, 0,
+                  "%s: the derived launch does not suit the kernel, which is no fault of the "
+                  "module or of a driver: %s; give what it needs with --arg, --global and --local",
+                  loader->path, input->reference.reason);
+    else
+        error_set(loader->error, 0, "%s: undefined behaviour%s, so no driver is to blame: %s",
+                  loader->path, input->is_derived ? " under the derived launch" : "",
+                  input->reference.reason);
+    return INPUT_UNDEFINED;
+}
+
+enum input_status input_complete(struct arena *arena, const char *path,
+                                 const struct case_source *source,
+                                 const struct launch_overrides *overrides, struct input *input,
+                                 struct error *error)
+{
+    *input = (struct input){0};
+    const struct launch launch = with_builds(arena, source->launch, overrides);
+    struct loader loader = {.arena = arena,
+                            .path = path,
+                            .overrides = overrides,
+                            .test = case_of_module(arena, &source->module, &launch, error),
+                            .error = error};
+    if (!loader.test || !choose_kernels(&loader) ||
+        !complete_runs(&loader, source->is_case_file, &input->is_derived)) {
+        error_locate(error, path);
+        return INPUT_BAD;
+    }
+    input->test = loader.test;
+    input->test->notes = source->notes;
+    return judge_input(&loader, input);
+}
+
+enum input_status input_load(struct arena *arena, const char *path,
+                             const struct launch_overrides *overrides, struct input *input,
+                             struct error *error)
+{
+    struct case_source source;
+    return case_source_load(arena, path, &source, error)
+               ? input_complete(arena, path, &source, overrides, input, error)
+               : INPUT_BAD;
+}
