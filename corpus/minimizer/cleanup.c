@@ -3,31 +3,6 @@
 
 #include <xxhash.h>
 
-// Whether an operand only says something about an id, and so does not keep it alive.
-static bool is_mention(const struct instruction *instruction, uint32_t operand)
-{
-    return (is_annotation(instruction->op) && operand == 0) ||
-           (instruction->op == SpvOpGroupDecorate && operand > 0) ||
-           (instruction->op == SpvOpEntryPoint && operand > 1);
-}
-
-static void count_uses(const struct instruction *instruction, uint32_t *uses, uint32_t change)
-{
-    uses[instruction->type] += change;
-    for (uint32_t i = 0; i < instruction->count; i++)
-        if (instruction->is_id[i] && !is_mention(instruction, i))
-            uses[instruction->operands[i]] += change;
-}
-
-uint32_t *module_uses(struct arena *arena, const struct module *module)
-{
-    uint32_t *uses = NEW(arena, uint32_t, module->bound);
-    for (size_t i = 0; i < module->code.count; i++)
-        if (!module->code.items[i].removed)
-            count_uses(&module->code.items[i], uses, 1);
-    return uses;
-}
-
 static void map_ids(struct instruction *instruction, const uint32_t *map)
 {
     instruction->type = map[instruction->type];
@@ -84,35 +59,6 @@ static void replace_and_merge(struct draft *draft)
     }
 }
 
-static void remove_counted(struct instruction *instruction, uint32_t *uses)
-{
-    if (!instruction->removed)
-        count_uses(instruction, uses, UINT32_MAX);
-    instruction->removed = true;
-}
-
-// What was unused before the edit stays: it can be the trigger, and is a pass's to remove.
-static void sweep(struct draft *draft)
-{
-    struct module *module = &draft->module;
-    uint32_t *uses = module_uses(draft->arena, module);
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (size_t i = module->code.count; i-- > 0;) {
-            struct instruction *next = &module->code.items[i];
-            const bool was_used = next->id >= draft->test->module.bound || draft->uses[next->id];
-            if (next->removed || !next->id || uses[next->id] || !was_used ||
-                next->op == SpvOpLabel || next->op == SpvOpFunctionParameter)
-                continue;
-            has_changed = true;
-            remove_counted(next, uses);
-            for (const bool is_function = next->op == SpvOpFunction;
-                 is_function && next->op != SpvOpFunctionEnd;)
-                remove_counted(++next, uses);
-        }
-    }
-}
-
 static void remove_stale_mentions(struct draft *draft)
 {
     struct module *module = &draft->module;
@@ -124,11 +70,12 @@ static void remove_stale_mentions(struct draft *draft)
         for (uint32_t o = next->count; o-- > 0;) {
             if (!next->is_id[o] || !is_mention(next, o) || is_defined[next->operands[o]])
                 continue;
-            if (is_annotation(next->op))
+            if (o == 0)
                 next->removed = true;
             else
                 instruction_remove_operand(next, o);
         }
+        next->removed |= next->op == SpvOpGroupDecorate && next->count == 1;
     }
 }
 
@@ -156,6 +103,7 @@ static void place_added(struct draft *draft)
         APPEND(draft->arena, placed.code, draft->capabilities.items[i]);
     size_t first = 0;
     size_t last = 0;
+    uint32_t function = 0; // whose first label is still to come
     for (size_t i = 0; i < draft->module.code.count; i++) {
         const struct instruction *next = &draft->module.code.items[i];
         const bool is_type = next->op >= SpvOpTypeVoid && next->op <= SpvOpTypeForwardPointer;
@@ -164,15 +112,21 @@ static void place_added(struct draft *draft)
         while (next->op == SpvOpFunction && last < draft->last_globals.count)
             APPEND(draft->arena, placed.code, draft->last_globals.items[last++]);
         APPEND(draft->arena, placed.code, *next);
+        for (size_t v = 0; next->op == SpvOpLabel && v < draft->variables.count; v++)
+            if (draft->variables.items[v].function == function)
+                APPEND(draft->arena, placed.code, draft->variables.items[v].instruction);
+        function = next->op == SpvOpFunction ? next->id : next->op == SpvOpLabel ? 0 : function;
     }
     draft->module = placed;
 }
 
 struct test_case *draft_finish(struct draft *draft)
 {
+    if (!draft_mend(draft))
+        return NULL;
     place_added(draft);
     replace_and_merge(draft);
-    sweep(draft);
+    draft_sweep(draft);
     remove_stale_mentions(draft);
     remove_stale_sets(draft);
     struct error error;

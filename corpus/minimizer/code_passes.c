@@ -3,9 +3,8 @@
 
 static bool is_structural(SpvOp op)
 {
-    return op == SpvOpFunctionParameter || op == SpvOpFunctionEnd || op == SpvOpLabel ||
-           op == SpvOpBranch || op == SpvOpBranchConditional || op == SpvOpSwitch ||
-           op == SpvOpReturn || op == SpvOpReturnValue || op == SpvOpUnreachable;
+    return op == SpvOpFunction || op == SpvOpFunctionParameter || op == SpvOpFunctionEnd ||
+           op == SpvOpLabel || is_terminator(op);
 }
 
 // Stores, and whatever nothing uses.
@@ -14,13 +13,9 @@ void drop_statements(struct draft *draft)
     bool in_functions = false;
     FOR_EACH_INSTRUCTION (next, draft) {
         in_functions |= next->op == SpvOpFunction;
-        const bool is_root = next->id ? !draft->uses[next->id] : in_functions;
-        if (!is_root || is_structural(next->op) || !draft_takes(draft))
-            continue;
-        draft_edit(draft, next)->removed = true;
-        for (const struct instruction *inner = next;
-             next->op == SpvOpFunction && inner->op != SpvOpFunctionEnd;)
-            draft_edit(draft, ++inner)->removed = true;
+        const bool is_root = next->id ? draft->is_unused[next->id] : in_functions;
+        if (is_root && !is_structural(next->op) && draft_takes(draft))
+            draft_edit(draft, next)->removed = true;
     }
 }
 
@@ -28,12 +23,15 @@ void drop_statements(struct draft *draft)
 void bypass_instructions(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (next, draft) {
-        if (!next->type || next->op == SpvOpFunction)
+        if (!next->type || next->op == SpvOpFunction || draft->is_unused[next->id] ||
+            is_debug_instruction(&draft->test->module, next))
             continue;
         for (uint32_t i = 0; i < next->count; i++) {
             const struct instruction *operand =
                 next->is_id[i] ? module_definition(&draft->test->module, next->operands[i]) : NULL;
             if (operand && operand->type == next->type && operand->op != SpvOpFunction &&
+                flow_is_available(&draft->flow, draft_position(draft, operand),
+                                  draft_position(draft, next)) &&
                 draft_takes(draft))
                 draft_replace(draft, next->id, operand->id);
         }
@@ -116,11 +114,15 @@ void unwrap_by_value(struct draft *draft)
     }
 }
 
-// Reads a value that was stored to a variable directly, not from the variable.
+// Reads a value that was a variable's only store directly, not from the variable.
 void promote_variables(struct draft *draft)
 {
+    uint32_t *stores = NEW(draft->arena, uint32_t, draft->test->module.bound);
     FOR_EACH_INSTRUCTION (store, draft)
-        if (store->op == SpvOpStore &&
+        if (store->op == SpvOpStore)
+            stores[store->operands[0]]++;
+    FOR_EACH_INSTRUCTION (store, draft)
+        if (store->op == SpvOpStore && stores[store->operands[0]] == 1 &&
             module_definition(&draft->test->module, store->operands[0])->op == SpvOpVariable &&
             draft_takes(draft)) {
             draft_edit(draft, store)->removed = true;
@@ -136,7 +138,8 @@ void fold_extracts(struct draft *draft)
             continue;
         const struct instruction *whole =
             module_definition(&draft->test->module, extract->operands[0]);
-        if (!is_construction(whole, draft->test->types[whole->type]) || !draft_takes(draft))
+        if (!is_construction(whole, draft->test->types[whole->type]) ||
+            extract->operands[1] >= whole->count || !draft_takes(draft))
             continue;
         const uint32_t member = whole->operands[extract->operands[1]];
         if (extract->count == 2) {
@@ -171,7 +174,7 @@ void simplify_constants(struct draft *draft)
                 make_plain(draft, constant, plainer[i][1]);
         const struct type *type = draft->test->types[constant->type];
         if (constant->op != SpvOpConstantNull || type->kind == TYPE_POINTER ||
-            type_is_composite(type) || !draft_takes(draft))
+            type->kind == TYPE_OPAQUE || type_is_composite(type) || !draft_takes(draft))
             continue;
         make_plain(draft, constant, type->kind == TYPE_BOOL ? SpvOpConstantFalse : SpvOpConstant);
         if (type->kind != TYPE_BOOL)

@@ -6,7 +6,8 @@ bool is_annotation(SpvOp op)
 {
     return op == SpvOpName || op == SpvOpMemberName || op == SpvOpDecorate ||
            op == SpvOpMemberDecorate || op == SpvOpDecorateId || op == SpvOpDecorateString ||
-           op == SpvOpExecutionMode || op == SpvOpExecutionModeId;
+           op == SpvOpMemberDecorateString || op == SpvOpExecutionMode ||
+           op == SpvOpExecutionModeId;
 }
 
 bool is_construction(const struct instruction *instruction, const struct type *type)
@@ -20,9 +21,12 @@ bool is_construction(const struct instruction *instruction, const struct type *t
 struct draft draft_new(struct arena *arena, const struct test_case *test, size_t first_site,
                        size_t end_site)
 {
+    const uint32_t *uses = module_uses(arena, &test->module);
     return (struct draft){.arena = arena,
                           .test = test,
-                          .uses = module_uses(arena, &test->module),
+                          .uses = uses,
+                          .is_unused = module_unused(arena, &test->module, uses),
+                          .flow = flow_of(arena, &test->module),
                           .module = module_copy(arena, &test->module),
                           .launch = launch_copy(arena, &test->launch),
                           .first_site = first_site,
@@ -36,9 +40,73 @@ bool draft_takes(struct draft *draft)
     return site >= draft->first_site && site < draft->end_site;
 }
 
+size_t draft_position(const struct draft *draft, const struct instruction *original)
+{
+    return (size_t)(original - draft->test->module.code.items);
+}
+
+const struct instruction *draft_original(const struct draft *draft, size_t position)
+{
+    return &draft->test->module.code.items[position];
+}
+
 struct instruction *draft_edit(struct draft *draft, const struct instruction *original)
 {
-    return &draft->module.code.items[original - draft->test->module.code.items];
+    return &draft->module.code.items[draft_position(draft, original)];
+}
+
+void instruction_add_id(struct arena *arena, struct instruction *instruction, uint32_t id)
+{
+    uint32_t *operands = NEW(arena, uint32_t, instruction->count + 1);
+    bool *is_id = NEW(arena, bool, instruction->count + 1);
+    for (uint32_t i = 0; i < instruction->count; i++) {
+        operands[i] = instruction->operands[i];
+        is_id[i] = instruction->is_id[i];
+    }
+    operands[instruction->count] = id;
+    is_id[instruction->count++] = true;
+    instruction->operands = operands;
+    instruction->is_id = is_id;
+}
+
+struct instruction draft_instruction(struct draft *draft, SpvOp op, const uint32_t *ids,
+                                     uint32_t count)
+{
+    const struct instruction made = {.op = op,
+                                     .count = count,
+                                     .operands = arena_copy(draft->arena, ids, count * sizeof *ids),
+                                     .is_id = NEW(draft->arena, bool, count)};
+    for (uint32_t i = 0; i < count; i++)
+        made.is_id[i] = true;
+    return made;
+}
+
+void draft_branch(struct draft *draft, const struct block *from, const struct block *to)
+{
+    draft->module.code.items[from->terminator] =
+        draft_instruction(draft, SpvOpBranch, &to->label, 1);
+    draft->has_new_edges = true;
+}
+
+void draft_return(struct draft *draft, const struct block *from)
+{
+    const uint32_t type = draft_original(draft, from->function)->type;
+    struct instruction exit = draft_instruction(draft, SpvOpReturn, NULL, 0);
+    if (module_definition(&draft->test->module, type)->op != SpvOpTypeVoid) {
+        exit.op = SpvOpReturnValue;
+        const uint32_t value = draft_stand_in(draft, from, &exit, 0, draft->test->types[type]);
+        instruction_add_id(draft->arena, &exit,
+                           value ? value : draft_constant(draft, draft->test->types[type], false));
+    }
+    draft->module.code.items[from->terminator] = exit;
+    draft->has_new_edges = true;
+}
+
+void draft_remove_function(struct draft *draft, const struct instruction *function)
+{
+    draft_edit(draft, function)->removed = true;
+    while (function->op != SpvOpFunctionEnd)
+        draft_edit(draft, ++function)->removed = true;
 }
 
 uint32_t draft_resolve(const struct draft *draft, uint32_t id)

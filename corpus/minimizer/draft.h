@@ -1,17 +1,26 @@
 // A case being edited. A pass reads `test`, which never changes, and edits the copy: instruction N
 // of one is instruction N of the other. It need not be careful, because a draft that comes out
-// illegal is thrown away before any driver sees it.
+// illegal is thrown away before any driver sees it. It may remove a value that is still used, or
+// redirect a branch: draft_finish() supplies stand-ins and mends the blocks.
 //
 // A pass is one function that walks its sites, the places where it could simplify, and edits those
 // for which draft_takes() is true. To add one, write the function and list it in minimizer.c.
 #pragma once
 
 #include "case/case.h"
+#include "corpus/minimizer/flow.h"
+
+struct new_variable {
+    uint32_t function;
+    struct instruction instruction;
+};
 
 struct draft {
     struct arena *arena;
     const struct test_case *test;
-    const uint32_t *uses; // by id in `test`; names and decorations do not count
+    const uint32_t *uses;  // by id in `test`; names and decorations do not count
+    const bool *is_unused; // by id in `test`: it has no uses, or only in a cycle that has none
+    struct flow flow;      // of `test`
 
     struct module module;
     struct launch launch;
@@ -22,9 +31,12 @@ struct draft {
     LIST(struct instruction) capabilities;  // new ones
     LIST(struct instruction) first_globals; // new ones, before all other types and constants
     LIST(struct instruction) last_globals;  // and after them
-    uint32_t *replacements;                 // by id in `test`
-    void (*then)(struct draft *draft);      // a pass that completes this edit, at all its sites
-    bool merges;                            // equal types and constants become one
+    LIST(struct new_variable) variables;
+    uint32_t *replacements;            // by id in `test`
+    void (*then)(struct draft *draft); // a pass that completes this edit, at all its sites
+    bool merges;                       // equal types and constants become one
+    bool has_new_edges;                // a branch goes elsewhere
+    bool keeps_unused;                 // instructions in blocks stay when they lose their last use
 };
 
 struct draft draft_new(struct arena *arena, const struct test_case *test, size_t first_site,
@@ -33,8 +45,39 @@ bool draft_takes(struct draft *draft);
 // Clears away what the edits left unused. NULL if the result is not legal.
 struct test_case *draft_finish(struct draft *draft);
 
+// liveness.c
+// Whether an operand only says something about an id, and so does not keep it alive.
+bool is_mention(const struct instruction *instruction, uint32_t operand);
 uint32_t *module_uses(struct arena *arena, const struct module *module);
+bool *module_unused(struct arena *arena, const struct module *module, const uint32_t *uses);
+// Where each id is defined, by a removed instruction too; 0 if nowhere.
+size_t *module_positions(struct arena *arena, const struct module *module);
+void draft_sweep(struct draft *draft);
 
+// mend.c
+// False if the edits made an endless loop.
+bool draft_mend(struct draft *draft);
+
+// stand_ins.c
+// A constant 1, or 0, in every lane; for other types a null or undefined value.
+uint32_t draft_constant(struct draft *draft, const struct type *type, bool is_one);
+// A value for an operand that the user, which is in `block`, can most likely work with. 0 for a
+// pointer if there is no memory for it.
+uint32_t draft_stand_in(struct draft *draft, const struct block *block,
+                        const struct instruction *user, uint32_t operand, const struct type *type);
+// Whether a pointer parameter may be both read and written through.
+bool is_free_of_promises(const struct module *module, uint32_t parameter);
+
+// draft.c
+size_t draft_position(const struct draft *draft, const struct instruction *original);
+const struct instruction *draft_original(const struct draft *draft, size_t position);
+// An instruction whose operands are all ids.
+struct instruction draft_instruction(struct draft *draft, SpvOp op, const uint32_t *ids,
+                                     uint32_t count);
+void draft_branch(struct draft *draft, const struct block *from, const struct block *to);
+void draft_return(struct draft *draft, const struct block *from);
+void draft_remove_function(struct draft *draft, const struct instruction *function);
+void instruction_add_id(struct arena *arena, struct instruction *instruction, uint32_t id);
 // The editable copy of an instruction of `test`.
 struct instruction *draft_edit(struct draft *draft, const struct instruction *original);
 // Removes the definition of `id`, and makes its users use `replacement`.
@@ -60,7 +103,40 @@ void draft_rewrite_trees(struct draft *draft, tree_rewriter *rewrite, const void
     for (const struct instruction *(name) = (draft)->test->module.code.items;                      \
          (name) < (draft)->test->module.code.items + (draft)->test->module.code.count; (name)++)
 
+#define FOR_EACH_BLOCK(name, list)                                                                 \
+    for (struct block *const *name##_at = (list).items, *(name) = NULL;                            \
+         name##_at && name##_at < (list).items + (list).count && ((name) = *name##_at);            \
+         name##_at++)
+
+// function_passes.c
+void drop_functions(struct draft *draft);
+void empty_functions(struct draft *draft);
+void drop_calls(struct draft *draft);
+void drop_results(struct draft *draft);
+void inline_calls(struct draft *draft);
+
+// block_passes.c
+void straighten_functions(struct draft *draft);
+void open_loops(struct draft *draft);
+void cut_edges(struct draft *draft);
+void return_early(struct draft *draft);
+void drop_unreachable_blocks(struct draft *draft);
+void skip_empty_blocks(struct draft *draft);
+void merge_blocks(struct draft *draft);
+
+// value_passes.c
+void drop_instructions(struct draft *draft);
+void replace_operands(struct draft *draft);
+void reuse_values(struct draft *draft);
+void forward_stores(struct draft *draft);
+void merge_chains(struct draft *draft);
+void drop_zero_elements(struct draft *draft);
+void null_constants(struct draft *draft);
+
 // launch_passes.c
+void run_one_item(struct draft *draft);
+void shrink_work(struct draft *draft);
+void simplify_contents(struct draft *draft);
 void drop_kernels(struct draft *draft);
 void drop_steps(struct draft *draft);
 void drop_parameters(struct draft *draft);
@@ -77,8 +153,11 @@ void lower_elements(struct draft *draft);
 void merge_duplicates(struct draft *draft);
 
 // annotation_passes.c
+bool is_debug_instruction(const struct module *module, const struct instruction *instruction);
+void strip_debug_information(struct draft *draft);
+void trim_debug_instructions(struct draft *draft);
 void drop_annotations(struct draft *draft);
-void drop_memory_operands(struct draft *draft);
+void drop_optional_operands(struct draft *draft);
 void drop_capabilities(struct draft *draft);
 void lower_version(struct draft *draft);
 

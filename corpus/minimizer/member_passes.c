@@ -7,6 +7,7 @@ struct shape {
     bool *is_dropped;  // by child
     bool is_unwrapped; // the type gives way to its one child that is not dropped
     bool has_changed;
+    bool is_fixed; // a built-in has it
 };
 
 struct plan {
@@ -58,11 +59,13 @@ static void mark_named(struct plan *plan, struct index index)
     plan->shapes[index.type->id].is_named[index.child] = true;
 }
 
-static const struct type *composite_declared_by(const struct draft *draft,
+static const struct type *composite_declared_by(const struct plan *plan,
                                                 const struct instruction *instruction)
 {
-    const struct type *type = draft->test->types[instruction->id];
-    return type && type_is_composite(type) && type->count > 0 ? type : NULL;
+    const struct type *type = plan->draft->test->types[instruction->id];
+    return type && type_is_composite(type) && type->count > 0 && !plan->shapes[type->id].is_fixed
+               ? type
+               : NULL;
 }
 
 static struct plan plan_new(struct draft *draft)
@@ -74,6 +77,9 @@ static struct plan plan_new(struct draft *draft)
             plan.shapes[type->id] =
                 (struct shape){.is_named = NEW(draft->arena, bool, type->count + 1),
                                .is_dropped = NEW(draft->arena, bool, type->count + 1)};
+        if (next->op == SpvOpVariable &&
+            module_decoration(&draft->test->module, next->id, SpvDecorationBuiltIn))
+            plan.shapes[draft->test->types[next->type]->element->id].is_fixed = true;
     }
     visit_indices(&plan, mark_named);
     return plan;
@@ -190,7 +196,7 @@ void drop_members(struct draft *draft)
 {
     struct plan plan = plan_new(draft);
     FOR_EACH_INSTRUCTION (next, draft) {
-        const struct type *type = composite_declared_by(draft, next);
+        const struct type *type = composite_declared_by(&plan, next);
         if (!type || type->count <= (type->kind == TYPE_VECTOR ? 2U : 1U))
             continue;
         struct shape *shape = &plan.shapes[type->id];
@@ -219,7 +225,7 @@ void unwrap_types(struct draft *draft)
 {
     struct plan plan = plan_new(draft);
     FOR_EACH_INSTRUCTION (next, draft) {
-        const struct type *type = composite_declared_by(draft, next);
+        const struct type *type = composite_declared_by(&plan, next);
         if (!type)
             continue;
         struct shape *shape = &plan.shapes[type->id];

@@ -9,12 +9,51 @@ static const struct pass {
     void (*edit)(struct draft *draft);
     bool is_one_by_one; // its sites are alternatives, or seldom go together
 } passes[] = {
-    {drop_kernels, false},         {drop_statements, false},    {drop_parameters, false},
-    {drop_memory_operands, false}, {drop_members, false},       {unwrap_types, false},
-    {drop_steps, false},           {promote_variables, false},  {fold_extracts, false},
-    {bypass_instructions, false},  {simplify_constants, false}, {drop_annotations, false},
-    {lower_elements, false},       {unwrap_by_value, true},     {shrink_buffers, true},
-    {retype_scalars, true},        {merge_duplicates, true},    {drop_capabilities, false},
+    // Whole parts of a module.
+    {drop_kernels, false},
+    {strip_debug_information, false},
+    {run_one_item, false},
+    {drop_functions, false},
+    {empty_functions, false},
+    {drop_unreachable_blocks, false},
+    {straighten_functions, false},
+    {open_loops, false},
+    {cut_edges, false},
+    {merge_blocks, false},
+    {drop_calls, false},
+    {inline_calls, false},
+    // Instructions.
+    {forward_stores, false},
+    {drop_statements, false},
+    {drop_instructions, false},
+    {return_early, false},
+    {skip_empty_blocks, false},
+    {drop_parameters, false},
+    {drop_results, false},
+    {drop_optional_operands, false},
+    // Types, and details.
+    {drop_members, false},
+    {unwrap_types, false},
+    {drop_steps, false},
+    {promote_variables, false},
+    {fold_extracts, false},
+    {bypass_instructions, false},
+    {reuse_values, false},
+    {replace_operands, false},
+    {merge_chains, false},
+    {simplify_constants, false},
+    {null_constants, false},
+    {drop_annotations, false},
+    {trim_debug_instructions, false},
+    {drop_zero_elements, false},
+    {lower_elements, false},
+    {unwrap_by_value, true},
+    {shrink_work, true},
+    {shrink_buffers, true},
+    {simplify_contents, true},
+    {retype_scalars, true},
+    {merge_duplicates, true},
+    {drop_capabilities, false},
     {lower_version, true},
 };
 
@@ -105,6 +144,11 @@ const struct candidate *minimizer_propose(struct minimizer *minimizer)
         minimizer->end -= MIN(minimizer->chunk, end);
         struct draft draft = draft_new(arena, minimizer->best, minimizer->end, end);
         passes[minimizer->pass].edit(&draft);
+        // An accepted edit can take earlier sites with it.
+        if (draft.sites <= minimizer->end) {
+            minimizer->end = draft.sites;
+            continue;
+        }
         const struct test_case *test = draft_finish(&draft);
         if (!test || !is_new(minimizer, test))
             continue;
