@@ -5,6 +5,7 @@ add_library(unit_fixture STATIC fixture.c sketch.c)
 target_link_libraries(unit_fixture PUBLIC spirvet_corpus spirvet_generators PkgConfig::CMOCKA)
 target_compile_definitions(unit_fixture PUBLIC
     CLANG_PROGRAM="${SPIRVET_CLANG}"
+    KERNELS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
     LOGS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/logs"
     SEED_DIVISOR=$<IF:$<BOOL:${SPIRVET_SANITIZE}>,5,1>)
 
