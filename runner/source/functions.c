@@ -1,0 +1,157 @@
+// A function starts with the module-scope constants and variables that it uses, since C cannot
+// compute most of them at program scope. Only a kernel may declare local memory, so a function
+// takes the Workgroup variables that it uses as extra parameters.
+#include "runner/source/lowering.h"
+
+// The next instruction of a block that can be reached, or NULL. `previous` may be the OpFunction.
+static const struct instruction *next_live(const struct lowering *lowering,
+                                           const struct instruction *previous)
+{
+    bool is_live = previous->op != SpvOpFunction;
+    for (const struct instruction *next = previous + 1; next->op != SpvOpFunctionEnd; next++) {
+        if (next->op == SpvOpLabel)
+            is_live = lowering->facts[next->id].is_reachable;
+        if (is_live && !is_debug_information(lowering, next))
+            return next;
+    }
+    return NULL;
+}
+
+static bool is_variable_in(const struct instruction *instruction, SpvStorageClass storage)
+{
+    return instruction->op == SpvOpVariable && instruction->operands[0] == storage;
+}
+
+static void mark_operands(const struct instruction *instruction, bool *is_used)
+{
+    for (uint32_t i = 0; i < instruction->count; i++)
+        if (instruction->is_id[i])
+            is_used[instruction->operands[i]] = true;
+}
+
+// The module-scope values that a function uses, last first. Its callees are lowered on the way.
+static struct words used_globals(struct lowering *lowering, const struct instruction *function)
+{
+    const struct module *module = lowering->module;
+    bool *is_used = NEW(lowering->arena, bool, module->bound);
+    for (const struct instruction *next = function; (next = next_live(lowering, next));) {
+        mark_operands(next, is_used);
+        if (next->op != SpvOpFunctionCall)
+            continue;
+        struct id_facts *callee = &lowering->facts[next->operands[0]];
+        if (!callee->is_lowered)
+            lower_function(lowering, module_definition(module, next->operands[0]), NULL);
+        callee->is_lowered = true;
+        for (size_t i = 0; i < callee->locals.count; i++)
+            is_used[callee->locals.items[i]] = true;
+    }
+    size_t end = 0;
+    while (module->code.items[end].op != SpvOpFunction)
+        end++;
+    struct words globals = {0};
+    while (end-- > 0) {
+        const struct instruction *global = &module->code.items[end];
+        if (!global->type || !is_used[global->id])
+            continue;
+        APPEND(lowering->arena, globals, global->id);
+        if (global->op != SpvOpVariable)
+            mark_operands(global, is_used);
+    }
+    return globals;
+}
+
+// OpenCL C 1.2, "Restrictions".
+static void check_kernel_parameter(struct lowering *lowering, const struct instruction *parameter)
+{
+    if (type_holds(parameter_type(lowering->test, parameter), TYPE_POINTER))
+        refuse(lowering, "a kernel parameter cannot hold a pointer, or point to one");
+}
+
+static const char *declare_parameter(struct lowering *lowering, const struct instruction *parameter,
+                                     bool in_kernel)
+{
+    const uint32_t id = parameter->id;
+    const char *name = name_of(lowering, id);
+    const struct type *type = type_of(lowering, id);
+    lowering->current = parameter;
+    if (in_kernel)
+        check_kernel_parameter(lowering, parameter);
+    if (module_is_by_value(lowering->module, id)) {
+        if (space_of(lowering, id) != SPACE_PRIVATE || !type->element->has_layout)
+            refuse(lowering, "ByVal needs a pointer to a private object");
+        bind_object(lowering, id, name);
+        return c_declaration(lowering, c_type(lowering, type->element), name);
+    }
+    const char *declaration = c_declaration(lowering, c_type_of(lowering, id), name);
+    if (in_kernel && type->kind == TYPE_POINTER)
+        bind_plain_pointer(lowering, id, name);
+    else
+        bind_variable(lowering, id);
+    return declaration;
+}
+
+static void write_heading(struct lowering *lowering, const struct instruction *function,
+                          const char *kernel_name)
+{
+    struct strings parameters = {0};
+    const struct instruction *parameter = NULL;
+    for (size_t p = 0; (parameter = function_parameter(function, p)); p++)
+        APPEND(lowering->arena, parameters, declare_parameter(lowering, parameter, kernel_name));
+    const struct words *locals = &lowering->facts[function->id].locals;
+    for (size_t i = 0; !kernel_name && i < locals->count; i++) {
+        const char *name = name_of(lowering, locals->items[i]);
+        APPEND(lowering->arena, parameters,
+               c_declaration(lowering, c_type_of(lowering, locals->items[i]), name));
+        bind_plain_pointer(lowering, locals->items[i], name);
+    }
+
+    lowering->current = function;
+    struct text *text = &lowering->functions;
+    text_add(text, "\n");
+    size_t sizes[3];
+    if (kernel_name && module_required_local_size(lowering->module, function, sizes))
+        text_add(text, "__attribute__((reqd_work_group_size(%zu, %zu, %zu)))\n", sizes[0], sizes[1],
+                 sizes[2]);
+    text_add(text, "%s%s(", kernel_name ? "kernel " : "",
+             c_declaration(lowering, c_type_of(lowering, function->id),
+                           kernel_name ? kernel_name : name_of(lowering, function->id)));
+    for (size_t i = 0; i < parameters.count; i++)
+        text_add(text, "%s%s%s", i ? "," : "",
+                 parameters.count > 3 ? "\n    "
+                 : i                  ? " "
+                                      : "",
+                 parameters.items[i]);
+    text_add(text, "%s)\n{\n", parameters.count ? "" : "void");
+}
+
+void lower_function(struct lowering *lowering, const struct instruction *function,
+                    const char *kernel_name)
+{
+    const struct module *module = lowering->module;
+    lowering->current = function;
+    mark_reachable_blocks(lowering, function);
+    const struct words globals = used_globals(lowering, function);
+    struct words *locals = &lowering->facts[function->id].locals;
+    locals->count = 0;
+    for (size_t i = globals.count; i-- > 0;)
+        if (is_variable_in(module_definition(module, globals.items[i]), SpvStorageClassWorkgroup))
+            APPEND(lowering->arena, *locals, globals.items[i]);
+
+    lowering->function = function;
+    lowering->block = 0;
+    write_heading(lowering, function, kernel_name);
+    for (size_t i = 0; kernel_name && i < locals->count; i++)
+        declare_local(lowering, locals->items[i]);
+    for (size_t i = globals.count; i-- > 0;)
+        lower_instruction(lowering, module_definition(module, globals.items[i]));
+    for (const struct instruction *next = function; (next = next_live(lowering, next));) {
+        lowering->current = next;
+        if (next->op == SpvOpPhi)
+            emit(lowering, "%s;",
+                 c_declaration(lowering, c_type_of(lowering, next->id),
+                               FORMAT(lowering, "t%u_next", next->id)));
+    }
+    for (const struct instruction *next = function; (next = next_live(lowering, next));)
+        lower_instruction(lowering, next);
+    text_add(&lowering->functions, "}\n");
+}
