@@ -171,6 +171,39 @@ static bool is_between_work_items(const struct reference *reference)
            (strstr(reference->reason, "data race") || strstr(reference->reason, "barrier"));
 }
 
+// How much a launch tells about a module, from least to most.
+enum rank {
+    RANK_NONE,
+    RANK_MISFIT,    // it overruns a buffer, or never ends
+    RANK_RISKY,     // it stops, perhaps only because of the first recipe's large values
+    RANK_IDLE,      // it finishes without a result
+    RANK_UNDEFINED, // even with harmless values
+    RANK_UNJUDGED,
+    RANK_FINISHED,
+};
+
+static bool has_result(const struct reference *reference)
+{
+    for (size_t a = 0; a < reference->arguments.count; a++) {
+        const struct traced_argument *buffer = &reference->arguments.items[a];
+        for (size_t i = 0; buffer->is_buffer && i < buffer->size; i++)
+            if (buffer->tags[i] != TAG_UNDEFINED && buffer->tags[i] != buffer->first_tag + i)
+                return true;
+    }
+    return false;
+}
+
+static enum rank rank_recipe(const struct reference *reference, size_t recipe)
+{
+    if (reference->status == REFERENCE_FINISHED)
+        return has_result(reference) ? RANK_FINISHED : RANK_IDLE;
+    if (reference->may_be_launch)
+        return RANK_MISFIT;
+    if (recipe == 0)
+        return RANK_RISKY;
+    return reference->status == REFERENCE_UNDEFINED ? RANK_UNDEFINED : RANK_UNJUDGED;
+}
+
 // Takes the first recipe that the reference runs to its end, or else the one that says most.
 // `*stop` is why the reference stopped on that one.
 static bool derive(struct loader *loader, size_t index, struct reference *stop)
@@ -178,26 +211,21 @@ static bool derive(struct loader *loader, size_t index, struct reference *stop)
     struct arena *arena = loader->arena;
     struct launch given = {0};
     APPEND(arena, given.steps, loader->test->launch.steps.items[index]);
-    int best_rank = -1;
+    enum rank best_rank = RANK_NONE;
     for (size_t recipe = 0; recipe < DERIVATION_RECIPES; recipe++) {
         struct step run = launch_copy(arena, &given).steps.items[0];
         derive_run(arena, loader->test, recipe, &run);
         // One work-item would hide a race, not show that there is none.
-        if (best_rank >= 0 && is_between_work_items(stop) && step_work_items(&run) == 1)
+        if (best_rank != RANK_NONE && is_between_work_items(stop) && step_work_items(&run) == 1)
             break;
         struct arena scratch = {0};
         const struct test_case single = with_only(&scratch, loader->test, index, run);
         if (!check_launch(&single, loader->error)) {
             arena_free(&scratch);
-            return best_rank >= 0;
+            return best_rank != RANK_NONE;
         }
         const struct reference reference = reference_run(&scratch, &single);
-        // Where the reference cannot see the rest, the first recipe's large values are a risk.
-        const int rank = reference.status == REFERENCE_FINISHED                    ? 4
-                         : reference.may_be_launch                                 ? 0
-                         : reference.status == REFERENCE_UNSUPPORTED && recipe > 0 ? 3
-                         : recipe > 0                                              ? 2
-                                                                                   : 1;
+        const enum rank rank = rank_recipe(&reference, recipe);
         if (rank > best_rank) {
             best_rank = rank;
             loader->test->launch.steps.items[index] = run;
@@ -206,7 +234,7 @@ static bool derive(struct loader *loader, size_t index, struct reference *stop)
                                        .may_be_launch = reference.may_be_launch};
         }
         arena_free(&scratch);
-        if (rank >= 3)
+        if (rank >= RANK_UNJUDGED)
             break;
     }
     return true;

@@ -113,7 +113,9 @@ static struct argument derive_argument(struct arena *arena, const struct test_ca
         argument.value = patterned_tree(arena, type, position);
         if (!recipe->is_patterned || type->kind == TYPE_FLOAT)
             make_small(&argument.value, type, false, &counter);
-        if (!recipe->is_patterned && type->kind == TYPE_INT)
+        // Beside many work-items, a wide integer is most often their number or a row's length.
+        const bool is_count = step_work_items(run) > 1 && type->bits >= 32;
+        if ((!recipe->is_patterned || is_count) && type->kind == TYPE_INT)
             argument.value.bits =
                 recipe->integer ? recipe->integer : truncate_bits(run->global[0], type->bits);
         return argument;

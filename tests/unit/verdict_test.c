@@ -85,7 +85,7 @@ static const char *summary(struct verdict verdict)
 
 static const char *explanation(const struct subject *subject, struct verdict verdict)
 {
-    const struct result alone = {"a", "A", verdict};
+    const struct result alone = {"a", "A", verdict, ROUTE_IL};
     return explain(&scratch, subject->test, &subject->reference, &alone, 1, 0, NULL);
 }
 
@@ -208,13 +208,13 @@ TEST(without_a_reference_nobody_is_accused)
     assert_int_equal(crash.class, CLASS_DIVERGENCE);
     assert_false(verdict_accuses(&crash));
 
-    struct result agree[] = {{"a", "A", returned(mixed, "07000000")},
-                             {"b", "B", returned(mixed, "07000000")}};
+    struct result agree[] = {{"a", "A", returned(mixed, "07000000"), ROUTE_IL},
+                             {"b", "B", returned(mixed, "07000000"), ROUTE_IL}};
     compare_targets(&scratch, mixed->test, &mixed->reference, agree, 2);
     assert_string_equal(summary(agree[0].verdict), "pass");
 
-    struct result differ[] = {{"a", "A", returned(mixed, "07000000")},
-                              {"b", "B", returned(mixed, "05000000")}};
+    struct result differ[] = {{"a", "A", returned(mixed, "07000000"), ROUTE_IL},
+                              {"b", "B", returned(mixed, "05000000"), ROUTE_IL}};
     compare_targets(&scratch, mixed->test, &mixed->reference, differ, 2);
     assert_string_equal(summary(differ[0].verdict), "mismatch (divergence): targets disagree");
     assert_false(verdict_accuses(&differ[0].verdict));
@@ -230,12 +230,12 @@ static bool first_is_suspect(const struct subject *subject, struct result *resul
 TEST(suspect_means_two_vendors_alike_and_none_right)
 {
     const struct subject *copy = padded_copy();
-    const struct result wrong = {"a", "A", returned(copy, "11f500004455")};
-    const struct result same_vendor = {"a2", "A", wrong.verdict};
-    const struct result alike = {"b", "B", wrong.verdict};
-    const struct result otherwise = {"b", "B", returned(copy, "11f599994455")};
-    const struct result crash = {"b", "B", crashed(copy, "clBuildProgram")};
-    const struct result right = {"c", "C", returned(copy, "11f522334455")};
+    const struct result wrong = {"a", "A", returned(copy, "11f500004455"), ROUTE_IL};
+    const struct result same_vendor = {"a2", "A", wrong.verdict, ROUTE_IL};
+    const struct result alike = {"b", "B", wrong.verdict, ROUTE_IL};
+    const struct result otherwise = {"b", "B", returned(copy, "11f599994455"), ROUTE_IL};
+    const struct result crash = {"b", "B", crashed(copy, "clBuildProgram"), ROUTE_IL};
+    const struct result right = {"c", "C", returned(copy, "11f522334455"), ROUTE_IL};
     assert_true(first_is_suspect(copy, (struct result[]){wrong, alike}, 2));
     assert_false(first_is_suspect(copy, (struct result[]){wrong, same_vendor}, 2));
     assert_false(first_is_suspect(copy, (struct result[]){wrong, otherwise}, 2));
@@ -246,9 +246,9 @@ TEST(suspect_means_two_vendors_alike_and_none_right)
 TEST(a_wrong_member_is_explained_with_its_source_and_the_other_targets)
 {
     const struct subject *copy = padded_copy();
-    const struct result results[] = {{"a", "A", returned(copy, "11f544554455")},
-                                     {"b", "B", returned(copy, "11f522334455")},
-                                     {"c", "C", crashed(copy, "clBuildProgram")}};
+    const struct result results[] = {{"a", "A", returned(copy, "11f544554455"), ROUTE_IL},
+                                     {"b", "B", returned(copy, "11f522334455"), ROUTE_IL},
+                                     {"c", "C", crashed(copy, "clBuildProgram"), ROUTE_IL}};
     assert_string_equal(
         explain(&scratch, copy->test, &copy->reference, results, COUNT_OF(results), 0, NULL),
         "kernel \"k\", element [0].1 of argument 0: expected 0x3322, seen 0x5544\n"
