@@ -1,5 +1,6 @@
 #include "case/types.h"
 
+#include "case/array_lengths.h"
 #include "case/limits.h"
 
 size_t align_up(size_t offset, size_t alignment)
@@ -77,10 +78,10 @@ static struct type *type_slot(struct arena *arena, struct type **types, uint32_t
 
 // False if the instruction declares no type that has a layout.
 static bool read_type(struct arena *arena, const struct module *module, struct type **types,
-                      const struct instruction *instruction, struct type *type)
+                      const uint64_t *lengths, const struct instruction *instruction,
+                      struct type *type)
 {
     const uint32_t *operands = instruction->operands;
-    uint64_t length = 0;
     switch (instruction->op) {
     case SpvOpTypeBool:
         *type = (struct type){.kind = TYPE_BOOL, .bits = 8};
@@ -104,9 +105,9 @@ static bool read_type(struct arena *arena, const struct module *module, struct t
                               .count = operands[1]};
         return true;
     case SpvOpTypeArray:
-        module_integer_constant(module, operands[1], &length);
-        *type = (struct type){
-            .kind = TYPE_ARRAY, .element = type_slot(arena, types, operands[0]), .count = length};
+        *type = (struct type){.kind = TYPE_ARRAY,
+                              .element = type_slot(arena, types, operands[0]),
+                              .count = lengths[instruction->id]};
         return true;
     case SpvOpTypeStruct:
         *type = (struct type){
@@ -125,14 +126,14 @@ static bool read_type(struct arena *arena, const struct module *module, struct t
 const struct type **types_of_module(struct arena *arena, const struct module *module,
                                     const struct launch *launch, struct error *error)
 {
-    (void)launch;
+    const uint64_t *lengths = array_lengths(arena, module, launch);
     struct type **types = NEW(arena, struct type *, module->bound);
     for (size_t i = 0; i < module->code.count; i++) {
         const struct instruction *instruction = &module->code.items[i];
         if (instruction->type)
             type_slot(arena, types, instruction->type);
         struct type type;
-        if (!read_type(arena, module, types, instruction, &type))
+        if (!read_type(arena, module, types, lengths, instruction, &type))
             continue;
         type.id = instruction->id ? instruction->id : instruction->operands[0];
         if (!type_lay_out(arena, &type)) {

@@ -7,11 +7,13 @@
 // What is known about one byte. Besides these, a tag can name an origin; see reference_origin().
 typedef uint32_t byte_tag;
 enum {
-    TAG_UNDEFINED,          // padding, OpUndef, unwritten memory
-    TAG_UNSPECIFIED,        // a proper value, but one that drivers may differ on
-    TAG_COMPUTED,           // known, with no origin worth naming
+    TAG_UNDEFINED,   // padding, OpUndef, unwritten memory
+    TAG_POISON,      // from an overflow or the like; unlike the above, no mask makes it known again
+    TAG_UNSPECIFIED, // a proper value, but one that drivers may differ on
+    TAG_COMPUTED,    // known, with no origin worth naming
+    TAG_ROUNDED,     // known, but arithmetic on it may be contracted and see it unrounded
     TAG_FIRST_ORIGIN,       // plain constants, then specialization constants, then arguments
-    TAG_ADDRESS = 1U << 30, // and above: part of a pointer to the object with this number
+    TAG_ADDRESS = 1U << 30, // and above: part of a pointer; the rest says to which object
 };
 
 static inline bool tag_is_known(byte_tag tag)

@@ -1,6 +1,13 @@
 // Instructions that only move bytes between values.
-#include "case/floats.h"
 #include "oracle/interpreter/machine.h"
+
+static void copy_lane(struct machine *machine, struct value *to, size_t to_index,
+                      const struct value *from, size_t from_index)
+{
+    struct value target = value_part(to, to_index);
+    const struct value source = value_part(from, from_index);
+    value_put(machine, &target, 0, &source);
+}
 
 static void run_construct(struct machine *machine, const struct instruction *instruction)
 {
@@ -13,8 +20,10 @@ static void run_construct(struct machine *machine, const struct instruction *ins
             continue;
         }
         for (size_t l = 0; l < type_lane_count(part->type) && child < result->type->count; l++)
-            value_set_lane(result, child++, value_lane(part, l));
+            copy_lane(machine, result, child++, part, l);
     }
+    if (result->type->kind == TYPE_ARRAY && instruction->count != result->type->count)
+        machine_unsupported(machine, "the array is specialised to another length than it is given");
 }
 
 static size_t path_offset(struct machine *machine, const struct instruction *instruction,
@@ -52,6 +61,19 @@ static void run_copy(struct machine *machine, const struct instruction *instruct
               machine_operand(machine, instruction, 0));
 }
 
+// The two types have the same leaves, but one may be packed.
+static void run_copy_logical(struct machine *machine, const struct instruction *instruction)
+{
+    const struct value *from = machine_operand(machine, instruction, 0);
+    struct value *result = machine_result(machine, instruction);
+    machine_spend(machine, result->type->leaves);
+    for (size_t i = 0; i < MIN(result->type->leaves, from->type->leaves); i++) {
+        const struct leaf leaf = type_leaf(from->type, i);
+        value_put(machine, result, type_leaf(result->type, i).offset,
+                  &(struct value){leaf.type, from->bytes + leaf.offset, from->tags + leaf.offset});
+    }
+}
+
 static void run_shuffle(struct machine *machine, const struct instruction *instruction)
 {
     const struct value *first = machine_operand(machine, instruction, 0);
@@ -60,28 +82,91 @@ static void run_shuffle(struct machine *machine, const struct instruction *instr
     for (uint32_t i = 0; i < result->type->count && 2 + i < instruction->count; i++) {
         const size_t index = instruction->operands[2 + i];
         if (index < first->type->count)
-            value_set_lane(result, i, value_lane(first, index));
+            copy_lane(machine, result, i, first, index);
         else if (index - first->type->count < second->type->count)
-            value_set_lane(result, i, value_lane(second, index - first->type->count));
+            copy_lane(machine, result, i, second, index - first->type->count);
+    }
+}
+
+// Returns whether `index` is a lane of `vector`. If not, it gives `result` the tag that follows.
+static bool check_lane(struct lane index, const struct value *vector, struct value *result)
+{
+    if (tag_is_known(index.tag) && index.bits < type_lane_count(vector->type))
+        return true;
+    tag_leaves(result->tags, result->type, 1,
+               tag_is_known(index.tag) ? TAG_POISON : combine_tags(index.tag, index.tag), false);
+    return false;
+}
+
+static void run_extract_dynamic(struct machine *machine, const struct instruction *instruction)
+{
+    const struct value *vector = machine_operand(machine, instruction, 0);
+    const struct lane index = value_lane(machine_operand(machine, instruction, 1), 0);
+    struct value *result = machine_result(machine, instruction);
+    if (check_lane(index, vector, result))
+        copy_lane(machine, result, 0, vector, index.bits);
+}
+
+static void run_insert_dynamic(struct machine *machine, const struct instruction *instruction)
+{
+    const struct lane index = value_lane(machine_operand(machine, instruction, 2), 0);
+    struct value *result = machine_result(machine, instruction);
+    value_put(machine, result, 0, machine_operand(machine, instruction, 0));
+    if (check_lane(index, result, result))
+        copy_lane(machine, result, index.bits, machine_operand(machine, instruction, 1), 0);
+}
+
+// shuffle and shuffle2, which ignore the high bits of their mask.
+static void run_shuffle_dynamic(struct machine *machine, const struct instruction *instruction)
+{
+    const uint32_t sources = instruction->op == (SpvOp)STD(Shuffle2) ? 2 : 1;
+    const struct value *mask = machine_operand(machine, instruction, sources);
+    const size_t lanes = type_lane_count(machine_operand(machine, instruction, 0)->type);
+    struct value *result = machine_result(machine, instruction);
+    for (size_t i = 0; i < type_lane_count(result->type); i++) {
+        const struct lane choice = value_lane(mask, i);
+        const struct value *from =
+            machine_operand(machine, instruction, (uint32_t)(choice.bits / lanes % sources));
+        struct value part = value_part(result, i);
+        if (check_lane((struct lane){choice.bits % lanes, choice.tag}, from, &part))
+            copy_lane(machine, &part, 0, from, choice.bits % lanes);
+    }
+}
+
+static void choose(struct machine *machine, struct value *result, byte_tag choice,
+                   const struct value *chosen)
+{
+    value_put(machine, result, 0, chosen);
+    for (size_t at = 0; at < result->type->size; at++) {
+        const byte_tag tag = result->tags[at];
+        if (!tag_is_known(choice))
+            result->tags[at] = combine_tags(choice, choice);
+        else if (tag_is_known(tag) && tag != TAG_ROUNDED)
+            result->tags[at] = MAX(tag, computed_tag(machine, choice, choice));
     }
 }
 
 static void run_select(struct machine *machine, const struct instruction *instruction)
 {
-    const struct value *condition = machine_operand(machine, instruction, 0);
+    // OpenCL.std's has its operands the other way round, and tests the top bit of a vector's lanes.
+    const bool is_core = instruction->op == SpvOpSelect;
+    const struct value *condition = machine_operand(machine, instruction, is_core ? 0 : 2);
+    const bool is_by_lane = condition->type->kind == TYPE_VECTOR;
+    const struct decoration *fast =
+        machine_decoration(machine, instruction, SpvDecorationFPFastMathMode);
     struct value *result = machine_result(machine, instruction);
-    const size_t parts = type_lane_count(condition->type);
-    const size_t size = parts > 1 ? type_lane(result->type)->size : result->type->size;
-    for (size_t part = 0; part < parts; part++) {
-        const struct lane choice = value_lane(condition, part);
-        const struct value *chosen = machine_operand(machine, instruction, choice.bits ? 1 : 2);
-        const size_t end = MIN((part + 1) * size, MIN(result->type->size, chosen->type->size));
-        for (size_t at = part * size; at < end; at++) {
-            const bool stays_address = tag_is_known(choice.tag) && chosen->tags[at] >= TAG_ADDRESS;
-            result->bytes[at] = chosen->bytes[at];
-            result->tags[at] =
-                stays_address ? chosen->tags[at] : combine_tags(choice.tag, chosen->tags[at]);
-        }
+    for (size_t i = 0; i < type_lane_count(condition->type); i++) {
+        const struct lane choice = value_lane(condition, i);
+        const bool is_true = !is_core && is_by_lane
+                                 ? sign_extend(choice.bits, value_width(condition)) < 0
+                                 : choice.bits != 0;
+        const struct value *chosen = machine_operand(machine, instruction,
+                                                     is_true   ? 1
+                                                     : is_core ? 2
+                                                               : 0);
+        const struct value from = is_by_lane ? value_part(chosen, i) : *chosen;
+        struct value to = is_by_lane ? value_part(result, i) : *result;
+        choose(machine, &to, fast && fast->value ? TAG_UNSPECIFIED : choice.tag, &from);
     }
 }
 
@@ -93,13 +178,11 @@ static void run_bitcast(struct machine *machine, const struct instruction *instr
     memcpy(result->bytes, from->bytes, size);
     memcpy(result->tags, from->tags, size * sizeof(byte_tag));
 
-    // A NaN's bits need not survive in a register, and a denormal may be flushed.
     const struct type *lane = type_lane(from->type);
     for (size_t at = 0; lane->kind == TYPE_FLOAT && at < size; at++) {
-        const uint64_t bits = value_lane(from, at / lane->size).bits;
-        if (float_is_nan(bits, lane->bits) ||
-            (lane->bits < 64 && float_is_denormal(bits, lane->bits)))
-            result->tags[at] = combine_tags(result->tags[at], TAG_UNSPECIFIED);
+        const struct lane source = value_lane(from, at / lane->size);
+        if (tag_is_known(source.tag) && !tag_is_known(float_bits_tag(source, lane->bits)))
+            result->tags[at] = TAG_UNSPECIFIED;
     }
 }
 
@@ -110,8 +193,14 @@ const struct operation composite_operations[] = {
     {SpvOpCompositeExtract, run_extract},
     {SpvOpCompositeInsert, run_insert},
     {SpvOpCopyObject, run_copy},
+    {SpvOpCopyLogical, run_copy_logical},
     {SpvOpVectorShuffle, run_shuffle},
+    {SpvOpVectorExtractDynamic, run_extract_dynamic},
+    {SpvOpVectorInsertDynamic, run_insert_dynamic},
+    {STD(Shuffle), run_shuffle_dynamic},
+    {STD(Shuffle2), run_shuffle_dynamic},
     {SpvOpSelect, run_select},
+    {STD(Select), run_select},
     {SpvOpBitcast, run_bitcast},
     {0},
 };

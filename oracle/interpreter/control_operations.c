@@ -1,11 +1,174 @@
-// Entering and leaving a kernel.
-#include "oracle/interpreter/machine.h"
+// Branches, calls and barriers.
+#include "oracle/interpreter/memory.h"
 
-void machine_enter(struct machine *machine, const struct instruction *function)
+static void copy_by_value(struct machine *machine, const struct instruction *parameter,
+                          const struct value *argument)
 {
-    while (function->op != SpvOpLabel)
-        function++;
-    machine->item->next = function;
+    const struct value source = memory_dereference(machine, argument, 1, ACCESS_READ);
+    const struct object *copy = machine_add_private(machine, parameter, "a ByVal parameter");
+    value_put(machine, &(struct value){copy->type, copy->bytes, copy->tags}, 0, &source);
+    memory_forget_padding(machine, &(struct value){copy->type, copy->bytes, copy->tags});
+}
+
+static void hold_to_promises(struct machine *machine, const struct instruction *parameter)
+{
+    const struct module *module = &machine->test->module;
+    struct value *value = &machine->item->locals[parameter->id].value;
+    struct pointer pointer;
+    if (!pointer_decode(machine, value_lane(value, 0), value->type->bits, &pointer))
+        return;
+    const struct decoration *promise =
+        machine_decoration(machine, parameter, SpvDecorationAlignment);
+    if (promise && promise->value &&
+        (machine->objects.items[pointer.object].alignment | (size_t)pointer.offset) %
+                promise->value !=
+            0) {
+        value_set_lane(value, 0, (struct lane){0, TAG_POISON});
+        return;
+    }
+    const bool forbids_reads =
+        module_has_attribute(module, parameter->id, SpvFunctionParameterAttributeNoReadWrite);
+    if (!forbids_reads &&
+        !module_has_attribute(module, parameter->id, SpvFunctionParameterAttributeNoWrite))
+        return;
+    pointer.is_guarded = true;
+    value_set_lane(value, 0, pointer_encode(pointer));
+    APPEND(machine->arena, machine->item->guards, (struct guard){pointer.object, forbids_reads});
+}
+
+void machine_enter(struct machine *machine, const struct instruction *function,
+                   const struct instruction *call)
+{
+    struct work_item *item = machine->item;
+    APPEND(machine->arena, item->frames,
+           (struct frame){call, item->block, item->variables.count, item->guards.count});
+    uint32_t operand = 1;
+    const struct instruction *next = function;
+    for (; next->op != SpvOpLabel; next++) {
+        if (next->op == SpvOpFunctionEnd)
+            machine_unsupported(machine, "the function has no body");
+        if (next->op != SpvOpFunctionParameter)
+            continue;
+        machine_spend(machine, 1);
+        const struct value *argument =
+            call ? machine_operand(machine, call, operand++) : &machine->globals[next->id];
+        const bool is_pointer = argument->type->kind == TYPE_POINTER;
+        if (is_pointer && module_is_by_value(&machine->test->module, next->id))
+            copy_by_value(machine, next, argument);
+        else
+            value_put(machine, machine_result(machine, next), 0, argument);
+        if (is_pointer)
+            hold_to_promises(machine, next);
+    }
+    item->block = next->id;
+    item->next = next + 1;
+}
+
+static void run_call(struct machine *machine, const struct instruction *instruction)
+{
+    machine_enter(machine, module_definition(&machine->test->module, instruction->operands[0]),
+                  instruction);
+}
+
+static void run_return(struct machine *machine, const struct instruction *instruction)
+{
+    struct work_item *item = machine->item;
+    const struct frame frame = item->frames.items[--item->frames.count];
+    while (item->variables.count > frame.variable_count)
+        machine->objects.items[item->variables.items[--item->variables.count]].state = OBJECT_GONE;
+    item->guards.count = frame.guard_count;
+    if (!frame.call)
+        return;
+    if (instruction->op == SpvOpReturnValue)
+        value_put(machine, machine_result(machine, frame.call), 0,
+                  machine_operand(machine, instruction, 0));
+    item->block = frame.block;
+    item->next = frame.call + 1;
+}
+
+static void read_phi(struct machine *machine, const struct instruction *phi)
+{
+    machine->current = phi;
+    machine_spend(machine, 1 + phi->count / 16);
+    if (!machine->incoming)
+        machine->incoming =
+            machine_alloc(machine, machine->test->module.bound, sizeof(struct value));
+    struct value *incoming = &machine->incoming[phi->id];
+    if (!incoming->type)
+        *incoming = value_new(machine, machine->test->types[phi->type]);
+    uint32_t pair = 0;
+    while (pair + 1 < phi->count && phi->operands[pair + 1] != machine->item->block)
+        pair += 2;
+    value_put(machine, incoming, 0, machine_operand(machine, phi, pair));
+}
+
+// A block's phis all read before any of them writes.
+static void jump(struct machine *machine, uint32_t label)
+{
+    const struct instruction *first = module_definition(&machine->test->module, label) + 1;
+    const struct instruction *end = first;
+    for (; end->op == SpvOpPhi || machine_ignores(machine, end); end++) {
+        if (end->op == SpvOpPhi)
+            read_phi(machine, end);
+        else
+            machine_spend(machine, 1);
+    }
+    for (const struct instruction *phi = first; phi < end; phi++)
+        if (phi->op == SpvOpPhi)
+            value_put(machine, machine_result(machine, phi), 0, &machine->incoming[phi->id]);
+    loops_note_branch(machine, label);
+    machine->item->block = label;
+    machine->item->next = end;
+}
+
+static void run_branch(struct machine *machine, const struct instruction *instruction)
+{
+    jump(machine, instruction->operands[0]);
+}
+
+static void run_conditional(struct machine *machine, const struct instruction *instruction)
+{
+    const bool is_true = machine_decide_operand(machine, instruction, 0, "the condition") != 0;
+    jump(machine, instruction->operands[is_true ? 1 : 2]);
+}
+
+static void run_switch(struct machine *machine, const struct instruction *instruction)
+{
+    const uint64_t selector = machine_decide_operand(machine, instruction, 0, "the selector");
+    const uint32_t width = value_width(machine_operand(machine, instruction, 0));
+    const uint32_t words = width > 32 ? 2 : 1;
+    const uint32_t *operands = instruction->operands;
+    uint32_t label = operands[1];
+    machine_spend(machine, instruction->count / 16);
+    for (uint32_t at = 2; at + words < instruction->count; at += words + 1) {
+        const uint64_t literal = operands[at] | (words > 1 ? (uint64_t)operands[at + 1] << 32 : 0);
+        if (truncate_bits(literal, width) == selector) {
+            label = operands[at + words];
+            break;
+        }
+    }
+    jump(machine, label);
+}
+
+static void run_unreachable(struct machine *machine, const struct instruction *instruction)
+{
+    (void)instruction;
+    machine_undefined(machine, "it is reached");
+}
+
+static void run_barrier(struct machine *machine, const struct instruction *instruction)
+{
+    if (machine_decide_operand(machine, instruction, 0, "the scope") != SpvScopeWorkgroup)
+        machine_unsupported(machine, "the reference runs only the barriers of work-groups");
+    machine_need_local_size(machine, "a barrier");
+    const uint64_t scope = machine_decide_operand(machine, instruction, 1, "the memory scope");
+    const uint32_t semantics =
+        (uint32_t)machine_decide_operand(machine, instruction, 2, "the semantics");
+    const bool orders =
+        scope <= SpvScopeWorkgroup && semantics & (SpvMemorySemanticsAcquireReleaseMask |
+                                                   SpvMemorySemanticsSequentiallyConsistentMask);
+    machine->item->barrier = instruction;
+    machine->item->fences = orders ? semantics : 0;
 }
 
 static void run_nothing(struct machine *machine, const struct instruction *instruction)
@@ -13,13 +176,21 @@ static void run_nothing(struct machine *machine, const struct instruction *instr
     (void)machine, (void)instruction;
 }
 
-static void run_return(struct machine *machine, const struct instruction *instruction)
-{
-    (void)instruction;
-    machine->item->has_finished = true;
-}
-
 const struct operation control_operations[] = {
-    {SpvOpNop, run_nothing},   {SpvOpLine, run_nothing},  {SpvOpNoLine, run_nothing},
-    {SpvOpLabel, run_nothing}, {SpvOpReturn, run_return}, {0},
+    {SpvOpFunctionCall, run_call},
+    {SpvOpReturn, run_return},
+    {SpvOpReturnValue, run_return},
+    {SpvOpBranch, run_branch},
+    {SpvOpBranchConditional, run_conditional},
+    {SpvOpSwitch, run_switch},
+    {SpvOpUnreachable, run_unreachable},
+    {SpvOpControlBarrier, run_barrier},
+    // A fence orders work-items only through the result of an atomic, which is never known.
+    {SpvOpMemoryBarrier, run_nothing},
+    {SpvOpNop, run_nothing},
+    {SpvOpLine, run_nothing},
+    {SpvOpNoLine, run_nothing},
+    {SpvOpLoopMerge, run_nothing},
+    {SpvOpSelectionMerge, run_nothing},
+    {0},
 };

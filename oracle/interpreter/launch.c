@@ -1,17 +1,69 @@
-// Runs a launch: for each run step, the constants, then the arguments, then the kernel.
-#include "oracle/interpreter/machine.h"
+// Runs a launch: for each build the constants and variables, and for each run the arguments and
+// then the work-groups.
+#include "oracle/interpreter/memory.h"
 
 // CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least the size of the largest built-in type.
 enum { BUFFER_ALIGNMENT = 128 };
 
-static void run_globals(struct machine *machine)
+static bool options_relax_floats(const char *options)
+{
+    static const char *const relaxing[] = {"-cl-fast-relaxed-math",
+                                           "-cl-unsafe-math-optimizations",
+                                           "-cl-finite-math-only",
+                                           "-cl-no-signed-zero",
+                                           "-cl-mad-enable",
+                                           "-cl-denorms-are-zero",
+                                           "-cl-single-precision-constant"};
+    for (size_t i = 0; options && i < COUNT_OF(relaxing); i++)
+        if (strstr(options, relaxing[i]))
+            return true;
+    return false;
+}
+
+static bool has_mode(const struct module *module, uint32_t kernel, SpvExecutionMode mode)
+{
+    for (const struct instruction *next = module->code.items; next->op != SpvOpFunction; next++)
+        if (next->op == SpvOpExecutionMode && next->operands[0] == kernel &&
+            next->operands[1] == mode)
+            return true;
+    return false;
+}
+
+static void adopt_float_modes(struct machine *machine, uint32_t kernel)
 {
     const struct module *module = &machine->test->module;
-    for (size_t i = 0; i < module->code.count && module->code.items[i].op != SpvOpFunction; i++) {
-        const struct instruction *instruction = &module->code.items[i];
+    machine->may_contract |= !has_mode(module, kernel, SpvExecutionModeContractionOff);
+    machine->has_relaxed_floats |= has_mode(module, kernel, SpvExecutionModeRoundingModeRTZ) ||
+                                   has_mode(module, kernel, SpvExecutionModeDenormFlushToZero);
+}
+
+// A driver may refuse to build such a module even if the call is never reached.
+static void refuse_imported_calls(struct machine *machine)
+{
+    const struct module *module = &machine->test->module;
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *call = machine->current = &module->code.items[i];
+        if (call->op == SpvOpFunctionCall && module_is_imported(module, call->operands[0]))
+            machine_unsupported(machine, "the function is imported from another module");
+    }
+}
+
+static void load_program(struct machine *machine)
+{
+    const struct module *module = &machine->test->module;
+    machine_prepare(machine);
+    // No object has the number 0.
+    APPEND(machine->arena, machine->objects, (struct object){.state = OBJECT_GONE});
+    refuse_imported_calls(machine);
+    loops_find(machine);
+    machine->has_relaxed_floats = machine->has_relaxed_options;
+    for (const struct instruction *next = module->code.items; next->op != SpvOpFunction; next++) {
+        // Constants serve every kernel.
+        if (next->op == SpvOpEntryPoint)
+            adopt_float_modes(machine, next->operands[1]);
         // Something opaque stops the reference only if a kernel uses it.
-        if (instruction->type && machine->test->types[instruction->type]->has_layout)
-            machine_execute(machine, instruction);
+        if (next->type && machine->test->types[next->type]->has_layout)
+            machine_execute(machine, next);
     }
 }
 
@@ -47,55 +99,51 @@ static void pass_argument(struct machine *machine, const struct instruction *par
     const struct type *type = parameter_type(machine->test, parameter);
     const char *name = arena_format(machine->arena, "argument %zu", index);
     struct value *value = machine_result(machine, parameter);
-    if (argument->kind == ARGUMENT_LOCAL) {
-        machine_add_object(machine, object_new(machine, name, type, argument->count), value);
-        return;
-    }
-    const struct traced_argument traced = trace_argument(machine, index, argument, type);
-    if (value->type->kind != TYPE_POINTER) {
-        value_put(machine, value, 0, &(struct value){type, traced.bytes, traced.tags});
-        return;
-    }
-    const struct module *module = &machine->test->module;
     const struct decoration *promise =
-        module_decoration(module, parameter->id, SpvDecorationAlignment);
-    const size_t alignment = traced.is_buffer ? BUFFER_ALIGNMENT
-                             : promise        ? promise->value
-                                              : type->alignment;
-    if (promise && promise->value > alignment)
-        machine_undefined(machine, "no buffer is promised an alignment of %u", promise->value);
-    machine_add_object(
-        machine,
-        (struct object){.name = name,
-                        .bytes = traced.bytes,
-                        .tags = traced.tags,
-                        .size = traced.size,
-                        .alignment = alignment,
-                        .is_read_only = value->type->storage == SpvStorageClassUniformConstant ||
-                                        module_has_attribute(module, parameter->id,
-                                                             SpvFunctionParameterAttributeNoWrite),
-                        .is_off_limits = module_has_attribute(
-                            module, parameter->id, SpvFunctionParameterAttributeNoReadWrite)},
-        value);
+        machine_decoration(machine, parameter, SpvDecorationAlignment);
+    struct object object = {
+        .name = name, .storage = value->type->storage, .alignment = type->alignment};
+    if (argument->kind == ARGUMENT_LOCAL) {
+        object = object_new(machine, name, object.storage, type, argument->count);
+    } else {
+        const struct traced_argument traced = trace_argument(machine, index, argument, type);
+        if (value->type->kind != TYPE_POINTER) {
+            value_put(machine, value, 0, &(struct value){type, traced.bytes, traced.tags});
+            return;
+        }
+        object.bytes = traced.bytes;
+        object.tags = traced.tags;
+        object.size = traced.size;
+    }
+    if (argument->kind == ARGUMENT_BUFFER)
+        object.alignment = BUFFER_ALIGNMENT;
+    if (argument->kind != ARGUMENT_VALUE && promise && promise->value > object.alignment)
+        machine_undefined(machine, "no %s is promised an alignment of %u",
+                          argument->kind == ARGUMENT_BUFFER ? "buffer" : "local memory",
+                          promise->value);
+    object.is_sized_by_launch = argument->kind != ARGUMENT_VALUE;
+    object.is_read_only = object.storage == SpvStorageClassUniformConstant;
+    machine_add_object(machine, object, value);
 }
 
 static void run_kernel(struct machine *machine, const struct step *run)
 {
-    const struct module *module = &machine->test->module;
-    machine_prepare(machine);
-    run_globals(machine);
-    machine->current = NULL;
-    if (step_work_items(run) > 1)
-        machine_unsupported(machine, "the reference runs only one work-item");
+    machine->executed = 0;
+    machine->item = NULL;
+    if (!machine->operations)
+        load_program(machine);
+    const struct instruction *kernel = module_kernel(&machine->test->module, run->kernel);
+    machine->may_contract = false;
+    machine->has_relaxed_floats = machine->has_relaxed_options;
+    adopt_float_modes(machine, kernel->id);
 
-    const struct instruction *kernel = module_kernel(module, run->kernel);
-    machine->item = NEW(machine->arena, struct work_item, 1);
-    machine->item->values = machine_alloc(machine, module->bound, sizeof(struct value));
+    const size_t first_argument = machine->objects.count;
     for (size_t a = 0; a < run->arguments.count; a++)
         pass_argument(machine, function_parameter(kernel, a), a, &run->arguments.items[a]);
-    machine_enter(machine, kernel);
-    while (!machine->item->has_finished)
-        machine_execute(machine, machine->item->next++);
+    const size_t argument_end = machine->objects.count;
+    machine_run_groups(machine, run, kernel);
+    for (size_t o = first_argument; o < argument_end; o++)
+        machine->objects.items[o].state = OBJECT_GONE;
 }
 
 // Apart, because the locals of a function that calls setjmp() do not survive longjmp().
@@ -108,18 +156,22 @@ static void run_until_stopped(struct machine *machine, const struct step *run)
 struct reference reference_run(struct arena *arena, const struct test_case *test)
 {
     struct reference reference = {.status = REFERENCE_FINISHED, .reason = ""};
+    struct arena scratch = {0};
+    const struct machine fresh = {
+        .arena = &scratch, .test = test, .reference = &reference, .reference_arena = arena};
+    struct machine machine = fresh;
     for (size_t s = 0; s < test->launch.steps.count && reference.status == REFERENCE_FINISHED;
          s++) {
-        if (test->launch.steps.items[s].kind != STEP_RUN)
-            continue;
-        struct arena scratch = {0};
-        struct machine machine = {.arena = &scratch,
-                                  .test = test,
-                                  .reference = &reference,
-                                  .reference_arena = arena,
-                                  .step = s};
-        run_until_stopped(&machine, &test->launch.steps.items[s]);
-        arena_free(&scratch);
+        const struct step *step = &test->launch.steps.items[s];
+        if (step->kind == STEP_BUILD) {
+            arena_free(&scratch);
+            machine = fresh;
+            machine.has_relaxed_options = options_relax_floats(step->options);
+        }
+        machine.step = s;
+        if (step->kind == STEP_RUN)
+            run_until_stopped(&machine, step);
     }
+    arena_free(&scratch);
     return reference;
 }

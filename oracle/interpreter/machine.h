@@ -4,9 +4,12 @@
 // To support an opcode, add a row to the table of one of the *_operations files.
 #pragma once
 
+#include "case/floats.h"
+#include "case/integers.h"
 #include "oracle/reference.h"
 
 #include <setjmp.h>
+#include <spirv/unified1/OpenCL.std.h>
 
 struct value {
     const struct type *type;
@@ -20,49 +23,91 @@ struct lane {
     byte_tag tag;
 };
 
-// A variable or a buffer. A pointer is an object's number, in its tags, and an offset.
-struct object {
-    const char *name;
-    uint8_t *bytes;
-    byte_tag *tags;
-    size_t size, alignment;
-    bool is_read_only, is_off_limits;
+// What a work-item holds for an id. With no recursion, an id has one value at a time.
+struct local {
+    struct value value;
+    uint32_t object;     // of a variable or a ByVal parameter: the last that it had, or 0
+    uint32_t iterations; // of a loop's header: since the loop was entered
+};
+
+// A call in progress has promised not to write, or not to touch, an object through a parameter.
+struct guard {
+    uint32_t object;
+    bool forbids_reads;
+};
+
+struct frame {
+    const struct instruction *call;     // NULL for the kernel
+    uint32_t block;                     // that holds the call
+    size_t variable_count, guard_count; // of the work-item, before the call
 };
 
 struct work_item {
-    struct value *values; // by id; with no recursion, an id has one value at a time
+    uint32_t number; // unique in its run, from 1
+    size_t local_id[3];
+    struct local *locals; // by id
     const struct instruction *next;
-    bool has_finished;
+    uint32_t block;
+    LIST(struct frame) frames; // empty once it has finished
+    LIST(uint32_t) variables;  // their objects
+    LIST(struct guard) guards;
+    const struct instruction *barrier; // that it waits at, or NULL
+    uint32_t fences;                   // the memory that this barrier orders, as a semantics mask
+};
+
+// Time, for one kind of shared memory. It passes at each work-group and at each barrier that
+// covers that memory.
+struct epochs {
+    uint32_t now;
+    uint32_t group_start;
+    uint32_t horizon; // all before it is ordered with all that follows
 };
 
 struct machine;
 typedef void operation_function(struct machine *machine, const struct instruction *instruction);
 
+// An OpenCL.std instruction runs as if it had an opcode of its own, with only its own operands.
+enum { CORE_OPCODES = 512, ALL_OPCODES = CORE_OPCODES + 256 };
+#define STD(name) (CORE_OPCODES + OpenCLstd_##name)
+
 // A table of these ends with a NULL function.
 struct operation {
-    SpvOp op;
+    uint32_t op;
     operation_function *run;
 };
 
-extern const struct operation constant_operations[], composite_operations[], memory_operations[],
-    integer_operations[], control_operations[];
+extern const struct operation atomic_operations[], bit_operations[], composite_operations[],
+    constant_operations[], control_operations[], conversion_operations[], float_operations[],
+    float_test_operations[], inexact_operations[], integer_operations[], memory_operations[],
+    pointer_operations[], std_integer_operations[], vector_memory_operations[];
 
+// It lasts for one build, as program-scope variables do.
 struct machine {
-    struct arena *arena; // lasts for one run step
+    struct arena *arena;
     const struct test_case *test;
     struct reference *reference;
     struct arena *reference_arena;
     size_t step;
     size_t allocated_bytes;
-    size_t executed;
+    size_t executed;                 // in this run
     operation_function **operations; // by opcode
     const struct instruction *current;
     struct value *globals;  // by id
-    struct work_item *item; // NULL among the constants
+    struct value *incoming; // by id: what each OpPhi is about to take
     LIST(struct object) objects;
+    const struct loop **loops; // by label; NULL if the module has no barrier
+    bool has_relaxed_options, has_relaxed_floats, may_contract;
+
+    // The run. If the driver chooses the local size, each work-item is taken as a group of one.
+    size_t dimensions, global_size[3], local_size[3], group_id[3];
+    bool is_local_size_open;
+    struct work_item *item; // NULL among the constants
+    LIST(struct work_item *) idle_items;
+    struct epochs local_epochs, global_epochs;
     jmp_buf stopped;
 };
 
+// machine.c
 // These end the interpretation, naming the current instruction.
 _Noreturn void machine_undefined(struct machine *machine, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -71,10 +116,17 @@ _Noreturn void machine_unsupported(struct machine *machine, const char *format, 
 
 void machine_prepare(struct machine *machine);
 void machine_execute(struct machine *machine, const struct instruction *instruction);
+// Whether it is debug information, or otherwise has no effect.
+bool machine_ignores(const struct machine *machine, const struct instruction *instruction);
 void *machine_alloc(struct machine *machine, size_t count, size_t size);
-// Counts towards the limit on steps.
+// These count towards the limit on steps.
 void machine_spend(struct machine *machine, size_t steps);
+void machine_spend_bytes(struct machine *machine, size_t bytes);
+const struct decoration *machine_decoration(const struct machine *machine,
+                                            const struct instruction *instruction,
+                                            SpvDecoration kind);
 
+// values.c
 // Wholly undefined.
 struct value value_new(struct machine *machine, const struct type *type);
 const struct value *machine_operand(struct machine *machine, const struct instruction *instruction,
@@ -87,22 +139,58 @@ void value_get(struct machine *machine, struct value *to, const struct value *fr
 // Gives the leaves tags that count up from `first`, or all the same one.
 void tag_leaves(byte_tag *tags, const struct type *type, size_t count, byte_tag first,
                 bool counts_up);
-
-// A scalar serves for every lane.
+// The bits in each lane.
+uint32_t value_width(const struct value *value);
+// One lane as a value that shares its bytes. Here and below, a scalar serves for every lane.
+struct value value_part(const struct value *value, size_t index);
 struct lane value_lane(const struct value *value, size_t index);
 void value_set_lane(struct value *value, size_t index, struct lane lane);
-// The tag of something computed from two others.
+// The tag of something made of two others. If both are known, it is the more telling origin.
 byte_tag combine_tags(byte_tag a, byte_tag b);
+// The tag of something computed from two others. Its only origin can be a specialization constant.
+byte_tag computed_tag(const struct machine *machine, byte_tag a, byte_tag b);
 // The bits of a lane that decides what happens next, and so must be known.
 uint64_t machine_decide(struct machine *machine, struct lane lane, const char *what);
-int64_t sign_extend(uint64_t bits, uint32_t width);
-
-// memory_operations.c
-// Makes `pointer` point to a new object.
-void machine_add_object(struct machine *machine, struct object object, struct value *pointer);
-// A variable's memory, wholly undefined.
-struct object object_new(struct machine *machine, const char *name, const struct type *type,
-                         size_t count);
+uint64_t machine_decide_operand(struct machine *machine, const struct instruction *instruction,
+                                uint32_t index, const char *what);
 
 // control_operations.c
-void machine_enter(struct machine *machine, const struct instruction *function);
+// Starts a function in the current work-item. `call` is NULL for the kernel, whose arguments are
+// among the globals.
+void machine_enter(struct machine *machine, const struct instruction *function,
+                   const struct instruction *call);
+
+// loops.c
+void loops_find(struct machine *machine);
+// Keeps count of the current work-item's iterations as it branches to a label.
+void loops_note_branch(struct machine *machine, uint32_t label);
+// A hash of the calls and the loop iterations that a work-item is in.
+uint64_t loops_position(const struct machine *machine, const struct work_item *item);
+
+// work_groups.c
+void machine_run_groups(struct machine *machine, const struct step *run,
+                        const struct instruction *kernel);
+void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct value *value);
+// Stops if what `what` does depends on a local size that the driver chooses.
+void machine_need_local_size(struct machine *machine, const char *what);
+
+// reals.c
+struct real {
+    double value;
+    byte_tag tag;
+};
+
+// A float operand; unspecified if a driver may flush it, or may bend the rules of `instruction`.
+struct real real_read(const struct machine *machine, const struct instruction *instruction,
+                      struct lane lane, uint32_t width);
+// A float result; unspecified if drivers may differ on its bits.
+struct lane real_result(const struct machine *machine, struct rounded rounded, uint32_t width,
+                        byte_tag tag, bool has_stated_rounding);
+// A float's bits, which need not survive in a register if it is a NaN or a denormal.
+byte_tag float_bits_tag(struct lane lane, uint32_t width);
+
+// conversion_operations.c
+// `mode` is SpvFPRoundingModeMax for the default.
+struct lane convert_float(const struct machine *machine, const struct instruction *instruction,
+                          struct lane lane, uint32_t from_width, uint32_t to_width,
+                          SpvFPRoundingMode mode);

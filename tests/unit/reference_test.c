@@ -198,11 +198,13 @@ TEST(undefined_behaviour_stops_it)
     } faults[] = {
         {"%at = OpPtrAccessChain %out %p0 %c2\nOpStore %at %c0", "offset 8 overrun argument 0"},
         {"%at = OpPtrAccessChain %out %p0 %minus\n%x = OpLoad %i32 %at", "offset -4 overrun"},
-        {"%at = OpInBoundsPtrAccessChain %out %p0 %c3", "offset 12 is outside argument 0"},
+        {"%at = OpInBoundsPtrAccessChain %out %p0 %c3\n%back = OpPtrAccessChain %out %at %minus\n"
+         "%in = OpPtrAccessChain %out %back %minus\nOpStore %in %c0",
+         "an index is out of range"},
         {"%at = OpAccessChain %word %p1 %c1\n%x = OpLoad %i32 %at", "not be aligned to 4"},
         {"%x = OpLoad %s %p1 Aligned 2", "not be aligned to 2"},
         {"%at = OpPtrAccessChain %out %p0 %c1\nOpStore %at %c0 Aligned 8", "not be aligned to 8"},
-        {"%at = OpPtrAccessChain %out %p0 %undef", "an index is undefined"},
+        {"%at = OpPtrAccessChain %out %p0 %undef\nOpStore %at %c0", "the pointer is undefined"},
         {"OpStore %null %c0", "the pointer is null"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++)
@@ -227,15 +229,15 @@ TEST(an_index_may_not_leave_its_array_for_the_next_member)
                                             "%s = OpTypeStruct %one %i32\n"
                                             "%to = OpTypePointer CrossWorkgroup %s",
                                  .parameters = "%to",
-                                 .body = "%at = OpAccessChain %out %p0 %c0 %c1"},
+                                 .body = "%at = OpAccessChain %out %p0 %c0 %c1\nOpStore %at %c0"},
                  REFERENCE_UNDEFINED, "an index is out of range");
 }
 
 TEST(an_unknown_instruction_is_named_with_its_line)
 {
-    const struct sketch sketch = with_body("%x = OpAtomicIIncrement %i32 %p0 %c1 %c0");
+    const struct sketch sketch = with_body("%x = OpAtomicFlagTestAndSet %bool %p0 %c1 %c0");
     assert_stops(sketch, REFERENCE_UNSUPPORTED,
-                 arena_format(&scratch, "OpAtomicIIncrement on line %zu",
+                 arena_format(&scratch, "OpAtomicFlagTestAndSet on line %zu",
                               line_of(sketch_text(sketch), "OpAtomic")));
 }
 

@@ -1,0 +1,111 @@
+// Finds data races. Two accesses are ordered if one work-item makes both, or if a barrier of their
+// work-group that covers their memory lies between them. Work-groups run one after another, so an
+// access's epoch also tells whether it was this group's.
+#include "oracle/interpreter/memory.h"
+
+enum { PAGE_BYTES = 64, SEVERAL_ITEMS = 0, BYTES_PER_CHECK_STEP = 4 };
+
+struct visit {
+    uint32_t epoch; // 0 for none
+    uint32_t item;
+};
+
+// Of one byte: for each kind of access, the one that is ordered with the least.
+struct history {
+    struct visit visits[ACCESS_KINDS];
+    uint16_t atomic_family;   // that all its atomic updates have, or 0
+    uint16_t narrowest_scope; // among them; a greater SpvScope is narrower
+};
+
+static const struct epochs *epochs_of(const struct machine *machine, const struct object *object)
+{
+    return object->storage == SpvStorageClassWorkgroup ? &machine->local_epochs
+                                                       : &machine->global_epochs;
+}
+
+static struct history *history_of(struct machine *machine, struct object *object, size_t offset)
+{
+    if (!object->history)
+        object->history =
+            machine_alloc(machine, object->size / PAGE_BYTES + 1, sizeof(struct history *));
+    struct history **page = &object->history[offset / PAGE_BYTES];
+    if (!*page)
+        *page = machine_alloc(machine, PAGE_BYTES, sizeof(struct history));
+    return &(*page)[offset % PAGE_BYTES];
+}
+
+static bool is_of_other_group(const struct epochs *epochs, struct visit visit)
+{
+    return visit.epoch >= epochs->horizon && visit.epoch < epochs->group_start;
+}
+
+static bool is_unordered(const struct epochs *epochs, struct visit visit, uint32_t item)
+{
+    return is_of_other_group(epochs, visit) || (visit.epoch == epochs->now && visit.item != item);
+}
+
+static _Noreturn void report_race(struct machine *machine, const struct object *object,
+                                  size_t offset, struct visit visit, enum access earlier)
+{
+    static const char *const verbs[] = {"reads", "writes", "atomically reads",
+                                        "atomically updates"};
+    machine_undefined(machine, "a data race on offset %zu of %s, which another work-item %s %s",
+                      offset, object->name, verbs[earlier],
+                      !is_of_other_group(epochs_of(machine, object), visit)
+                          ? "with no barrier on that memory in between"
+                      : machine->is_local_size_open ? "in what may be another work-group"
+                                                    : "in another work-group");
+}
+
+void races_check(struct machine *machine, struct object *object, size_t offset, size_t size,
+                 enum access access)
+{
+    static const bool conflicts[ACCESS_KINDS][ACCESS_KINDS] = {
+        [ACCESS_READ] = {[ACCESS_WRITE] = true, [ACCESS_ATOMIC_WRITE] = true},
+        [ACCESS_WRITE] = {true, true, true, true},
+        [ACCESS_ATOMIC_READ] = {[ACCESS_WRITE] = true},
+        [ACCESS_ATOMIC_WRITE] = {[ACCESS_READ] = true, [ACCESS_WRITE] = true}};
+    if (machine->global_size[0] * machine->global_size[1] * machine->global_size[2] == 1)
+        return;
+    const struct epochs *epochs = epochs_of(machine, object);
+    const uint32_t item = machine->item->number;
+    machine_spend(machine, size / BYTES_PER_CHECK_STEP);
+    for (size_t at = offset; at < offset + size; at++) {
+        struct visit *visits = history_of(machine, object, at)->visits;
+        for (enum access earlier = 0; earlier < ACCESS_KINDS; earlier++)
+            if (conflicts[access][earlier] && is_unordered(epochs, visits[earlier], item))
+                report_race(machine, object, at, visits[earlier], earlier);
+        if (!is_unordered(epochs, visits[access], item))
+            visits[access] = (struct visit){epochs->now, item};
+        else
+            visits[access].item = SEVERAL_ITEMS;
+    }
+}
+
+bool races_order_matters(struct machine *machine, struct pointer pointer, size_t size,
+                         uint32_t family, SpvScope scope)
+{
+    struct object *object = &machine->objects.items[pointer.object];
+    const struct epochs *epochs = epochs_of(machine, object);
+    // Other work-groups are unordered with all of this one's updates, whatever its barriers.
+    const uint32_t relevant =
+        object->storage == SpvStorageClassWorkgroup ? epochs->now : epochs->horizon;
+    // Sums of different widths do not commute.
+    const uint16_t sized_family = (uint16_t)(family ? family * sizeof(uint64_t) + size : 0);
+    bool matters = false;
+    for (size_t at = (size_t)pointer.offset;
+         at < object->size && at - (size_t)pointer.offset < size; at++) {
+        struct history *history = history_of(machine, object, at);
+        const struct visit last = history->visits[ACCESS_ATOMIC_WRITE];
+        const bool is_first = last.epoch < relevant;
+        history->atomic_family =
+            is_first || history->atomic_family == sized_family ? sized_family : 0;
+        history->narrowest_scope =
+            (uint16_t)MAX(is_first ? 0U : history->narrowest_scope, MIN(scope, SpvScopeInvocation));
+        const SpvScope needed =
+            is_of_other_group(epochs, last) ? SpvScopeDevice : SpvScopeWorkgroup;
+        matters |= is_unordered(epochs, last, machine->item->number) &&
+                   (!history->atomic_family || history->narrowest_scope > needed);
+    }
+    return matters;
+}

@@ -1,0 +1,139 @@
+// Values, their lanes and their tags.
+#include "oracle/interpreter/machine.h"
+
+struct value value_new(struct machine *machine, const struct type *type)
+{
+    if (!type->has_layout)
+        machine_unsupported(machine, "the reference has no values of this type");
+    return (struct value){type, machine_alloc(machine, type->size, 1),
+                          machine_alloc(machine, type->size, sizeof(byte_tag))};
+}
+
+const struct value *machine_operand(struct machine *machine, const struct instruction *instruction,
+                                    uint32_t index)
+{
+    const uint32_t id =
+        index < instruction->count && instruction->is_id[index] ? instruction->operands[index] : 0;
+    if (machine->item && machine->item->locals[id].value.type)
+        return &machine->item->locals[id].value;
+    if (!machine->globals[id].type)
+        machine_unsupported(machine, "the reference has no value for an operand");
+    return &machine->globals[id];
+}
+
+struct value *machine_result(struct machine *machine, const struct instruction *instruction)
+{
+    struct value *result = machine->item ? &machine->item->locals[instruction->id].value
+                                         : &machine->globals[instruction->id];
+    if (result->type)
+        memset(result->tags, 0, result->type->size * sizeof(byte_tag));
+    else
+        *result = value_new(machine, machine->test->types[instruction->type]);
+    machine_spend_bytes(machine, result->type->size);
+    return result;
+}
+
+static void copy_part(struct machine *machine, struct value *to, size_t to_offset,
+                      const struct value *from, size_t from_offset, size_t size)
+{
+    if (to_offset + size > to->type->size || from_offset + size > from->type->size)
+        machine_unsupported(machine, "the operands' types do not fit together");
+    memmove(to->bytes + to_offset, from->bytes + from_offset, size);
+    memmove(to->tags + to_offset, from->tags + from_offset, size * sizeof(byte_tag));
+}
+
+void value_put(struct machine *machine, struct value *to, size_t offset, const struct value *from)
+{
+    copy_part(machine, to, offset, from, 0, from->type->size);
+}
+
+void value_get(struct machine *machine, struct value *to, const struct value *from, size_t offset)
+{
+    copy_part(machine, to, 0, from, offset, to->type->size);
+}
+
+void tag_leaves(byte_tag *tags, const struct type *type, size_t count, byte_tag first,
+                bool counts_up)
+{
+    for (size_t i = 0; i < count * type->leaves; i++) {
+        const struct leaf leaf = type_leaf(type, i);
+        for (size_t at = leaf.offset; at < leaf.offset + leaf.type->size; at++)
+            tags[at] = first + (counts_up ? (byte_tag)at : 0);
+    }
+}
+
+byte_tag combine_tags(byte_tag a, byte_tag b)
+{
+    // The later kinds of origin say more about a wrong value.
+    if (tag_is_known(a) && tag_is_known(b))
+        return MAX(a, b);
+    if (a == TAG_POISON || b == TAG_POISON)
+        return TAG_POISON;
+    return a == TAG_UNDEFINED || b == TAG_UNDEFINED ? TAG_UNDEFINED : TAG_UNSPECIFIED;
+}
+
+byte_tag computed_tag(const struct machine *machine, byte_tag a, byte_tag b)
+{
+    if (!tag_is_known(a) || !tag_is_known(b))
+        return combine_tags(a, b);
+    const uint32_t bound = machine->test->module.bound;
+    const byte_tag first = TAG_FIRST_ORIGIN + bound;
+    return a - first < bound ? a : b - first < bound ? b : TAG_COMPUTED;
+}
+
+uint32_t value_width(const struct value *value)
+{
+    return type_lane(value->type)->bits;
+}
+
+struct value value_part(const struct value *value, size_t index)
+{
+    if (value->type->kind != TYPE_VECTOR)
+        return *value;
+    const struct type *lane = value->type->element;
+    const size_t offset = index < value->type->count ? index * lane->size : 0;
+    return (struct value){lane, value->bytes + offset, value->tags + offset};
+}
+
+struct lane value_lane(const struct value *value, size_t index)
+{
+    const struct value part = value_part(value, index);
+    const size_t size = MIN(part.type->size, sizeof(uint64_t));
+    struct lane lane = {part.bytes[0], part.tags[0]};
+    for (size_t i = 1; i < size; i++) {
+        const byte_tag tag = part.tags[i];
+        lane.bits |= (uint64_t)part.bytes[i] << 8 * i;
+        if (tag != lane.tag && !(tag_is_known(tag) && tag_is_known(lane.tag)))
+            lane.tag = combine_tags(lane.tag, tag);
+    }
+    return lane;
+}
+
+void value_set_lane(struct value *value, size_t index, struct lane lane)
+{
+    const struct value part = value_part(value, index);
+    const size_t size = MIN(part.type->size, sizeof(uint64_t));
+    for (size_t i = 0; i < size; i++) {
+        part.bytes[i] = (uint8_t)(lane.bits >> 8 * i);
+        part.tags[i] = lane.tag;
+    }
+}
+
+uint64_t machine_decide(struct machine *machine, struct lane lane, const char *what)
+{
+    if (lane.tag == TAG_UNDEFINED)
+        machine_undefined(machine, "%s is undefined", what);
+    if (lane.tag == TAG_POISON)
+        machine_undefined(machine, "%s is undefined, after an overflow or an operand out of range",
+                          what);
+    if (!tag_is_known(lane.tag))
+        machine_unsupported(machine, "%s depends on a value that drivers may differ on", what);
+    return lane.bits;
+}
+
+uint64_t machine_decide_operand(struct machine *machine, const struct instruction *instruction,
+                                uint32_t index, const char *what)
+{
+    return machine_decide(machine, value_lane(machine_operand(machine, instruction, index), 0),
+                          what);
+}

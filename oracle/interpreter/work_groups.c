@@ -1,0 +1,178 @@
+// Runs the work-groups one after another, and a group's work-items in turn from barrier to barrier.
+#include "oracle/interpreter/memory.h"
+
+static size_t volume(const size_t size[3])
+{
+    return size[0] * size[1] * size[2];
+}
+
+static void split_index(size_t index, const size_t size[3], size_t id[3])
+{
+    for (size_t d = 0; d < 3; d++) {
+        id[d] = index % size[d];
+        index /= size[d];
+    }
+}
+
+void machine_need_local_size(struct machine *machine, const char *what)
+{
+    if (machine->is_local_size_open)
+        machine_unsupported(machine, "%s needs a local size, which the launch leaves to the driver",
+                            what);
+}
+
+static size_t global_id(const struct machine *machine, size_t d)
+{
+    return machine->group_id[d] * machine->local_size[d] + machine->item->local_id[d];
+}
+
+static struct lane built_in_lane(struct machine *machine, SpvBuiltIn built_in, size_t d)
+{
+    const size_t *global = machine->global_size;
+    const size_t *local = machine->local_size;
+    const size_t *local_id = machine->item->local_id;
+    const byte_tag grouped =
+        machine->is_local_size_open && global[d] > 1 ? TAG_UNSPECIFIED : TAG_COMPUTED;
+    switch (built_in) {
+    case SpvBuiltInWorkDim:
+        return (struct lane){machine->dimensions, TAG_COMPUTED};
+    case SpvBuiltInGlobalSize:
+        return (struct lane){global[d], TAG_COMPUTED};
+    case SpvBuiltInGlobalOffset:
+        return (struct lane){0, TAG_COMPUTED};
+    case SpvBuiltInGlobalInvocationId:
+        return (struct lane){global_id(machine, d), TAG_COMPUTED};
+    case SpvBuiltInGlobalLinearId:
+        return (struct lane){(global_id(machine, 2) * global[1] + global_id(machine, 1)) *
+                                     global[0] +
+                                 global_id(machine, 0),
+                             TAG_COMPUTED};
+    case SpvBuiltInWorkgroupSize:
+    case SpvBuiltInEnqueuedWorkgroupSize:
+        return (struct lane){local[d], grouped};
+    case SpvBuiltInNumWorkgroups:
+        return (struct lane){global[d] / local[d], grouped};
+    case SpvBuiltInWorkgroupId:
+        return (struct lane){machine->group_id[d], grouped};
+    case SpvBuiltInLocalInvocationId:
+        return (struct lane){local_id[d], grouped};
+    case SpvBuiltInLocalInvocationIndex:
+        return (struct lane){(local_id[2] * local[1] + local_id[1]) * local[0] + local_id[0],
+                             machine->is_local_size_open ? TAG_UNSPECIFIED : TAG_COMPUTED};
+    default:
+        machine_unsupported(machine, "the reference does not know this built-in variable");
+    }
+}
+
+void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct value *value)
+{
+    const bool is_scalar = built_in == SpvBuiltInWorkDim || built_in == SpvBuiltInGlobalLinearId ||
+                           built_in == SpvBuiltInLocalInvocationIndex;
+    const size_t lanes = type_lane_count(value->type);
+    for (size_t d = 0; d < MIN(lanes, 3); d++)
+        value_set_lane(value, d, built_in_lane(machine, built_in, d));
+    if (type_lane(value->type)->kind != TYPE_INT || lanes != (is_scalar ? 1 : 3))
+        machine_unsupported(machine, "the built-in variable has an unusual type");
+}
+
+// A kernel with no barrier needs the state of only one work-item.
+static struct work_item *start_item(struct machine *machine, const struct instruction *kernel,
+                                    size_t group, size_t index)
+{
+    struct work_item *item = NULL;
+    if (machine->idle_items.count > 0) {
+        item = machine->idle_items.items[--machine->idle_items.count];
+    } else {
+        item = machine_alloc(machine, 1, sizeof *item);
+        item->locals = machine_alloc(machine, machine->test->module.bound, sizeof(struct local));
+    }
+    item->number = (uint32_t)(group * volume(machine->local_size) + index + 1);
+    split_index(index, machine->local_size, item->local_id);
+    machine->item = item;
+    machine->current = kernel;
+    machine_enter(machine, kernel, NULL);
+    return item;
+}
+
+// Returns whether it waits at a barrier. If not, it has finished.
+static bool advance(struct machine *machine, struct work_item *item)
+{
+    machine->item = item;
+    item->barrier = NULL;
+    while (item->frames.count > 0 && !item->barrier)
+        machine_execute(machine, item->next++);
+    if (!item->barrier)
+        APPEND(machine->arena, machine->idle_items, item);
+    return item->barrier != NULL;
+}
+
+static void pass_barrier(struct machine *machine, struct work_item *const *waiting, size_t count)
+{
+    const struct work_item *first = waiting[0];
+    const uint64_t position = loops_position(machine, first);
+    machine->current = first->barrier;
+    if (count < volume(machine->local_size))
+        machine_undefined(
+            machine, "a divergent barrier: some work-items of the group end without reaching it");
+    for (size_t i = 1; i < count; i++) {
+        if (waiting[i]->barrier != first->barrier || waiting[i]->fences != first->fences)
+            machine_undefined(machine,
+                              "a divergent barrier: some work-items of the group wait at another");
+        if (loops_position(machine, waiting[i]) != position)
+            machine_undefined(
+                machine,
+                "a divergent barrier: work-items reach it in different calls or iterations");
+    }
+    machine->local_epochs.now += (first->fences & SpvMemorySemanticsWorkgroupMemoryMask) != 0;
+    machine->global_epochs.now += (first->fences & SpvMemorySemanticsCrossWorkgroupMemoryMask) != 0;
+}
+
+static void run_group(struct machine *machine, const struct instruction *kernel, size_t group,
+                      struct work_item **waiting)
+{
+    machine->global_epochs.group_start = ++machine->global_epochs.now;
+    machine->local_epochs.horizon = machine->local_epochs.group_start = ++machine->local_epochs.now;
+    size_t count = 0;
+    for (size_t i = 0; i < volume(machine->local_size); i++) {
+        waiting[count] = start_item(machine, kernel, group, i);
+        count += advance(machine, waiting[count]);
+    }
+    while (count > 0) {
+        pass_barrier(machine, waiting, count);
+        count = 0;
+        for (size_t i = 0; i < volume(machine->local_size); i++)
+            if (advance(machine, waiting[i]))
+                waiting[count++] = waiting[i];
+    }
+}
+
+void machine_run_groups(struct machine *machine, const struct step *run,
+                        const struct instruction *kernel)
+{
+    size_t groups[3];
+    machine->dimensions = MAX(run->dimensions, 1);
+    for (size_t d = 0; d < 3; d++) {
+        machine->global_size[d] = d < run->dimensions ? run->global[d] : 1;
+        machine->local_size[d] = d < run->dimensions && run->local[0] ? run->local[d] : 1;
+        groups[d] = machine->global_size[d] / machine->local_size[d];
+    }
+    machine->is_local_size_open = !run->local[0] && volume(machine->global_size) > 1;
+    machine->global_epochs.horizon = machine->global_epochs.now + 1;
+
+    LIST(size_t) local_objects = {0};
+    for (size_t o = 0; o < machine->objects.count; o++)
+        if (machine->objects.items[o].storage == SpvStorageClassWorkgroup &&
+            machine->objects.items[o].state == OBJECT_LIVE)
+            APPEND(machine->arena, local_objects, o);
+    struct work_item **waiting =
+        machine_alloc(machine, volume(machine->local_size), sizeof(struct work_item *));
+    for (size_t group = 0; group < volume(groups); group++) {
+        for (size_t i = 0; i < local_objects.count; i++) {
+            const struct object *object = &machine->objects.items[local_objects.items[i]];
+            machine_spend_bytes(machine, object->size);
+            memset(object->tags, 0, object->size * sizeof(byte_tag));
+        }
+        split_index(group, groups, machine->group_id);
+        run_group(machine, kernel, group, waiting);
+    }
+}
