@@ -54,6 +54,31 @@ void trim_debug_instructions(struct draft *draft)
     }
 }
 
+static bool is_promise(const struct instruction *instruction)
+{
+    const uint32_t *operands = instruction->operands;
+    if (instruction->op != SpvOpDecorate)
+        return false;
+    return operands[1] == SpvDecorationRestrict ||
+           (operands[1] == SpvDecorationFuncParamAttr &&
+            operands[2] >= SpvFunctionParameterAttributeNoAlias &&
+            operands[2] <= SpvFunctionParameterAttributeNoReadWrite);
+}
+
+// What a module promises about its pointers and side effects. Other edits could make that untrue
+// without the reference noticing, so it goes before them, as one site.
+void drop_promises(struct draft *draft)
+{
+    const uint32_t no_effects = SpvFunctionControlPureMask | SpvFunctionControlConstMask;
+    if (!draft_takes(draft))
+        return;
+    FOR_EACH_INSTRUCTION (next, draft) {
+        draft_edit(draft, next)->removed = is_promise(next);
+        if (next->op == SpvOpFunction)
+            draft_edit(draft, next)->operands[0] &= ~no_effects;
+    }
+}
+
 // These go with what they decorate, which means nothing without them.
 static bool is_essential(const struct module *module, const struct instruction *annotation)
 {

@@ -65,8 +65,8 @@ uint32_t draft_constant(struct draft *draft, const struct type *type, bool is_on
 // pointer if there is no memory for it.
 uint32_t draft_stand_in(struct draft *draft, const struct block *block,
                         const struct instruction *user, uint32_t operand, const struct type *type);
-// Whether a pointer parameter may be both read and written through.
-bool is_free_of_promises(const struct module *module, uint32_t parameter);
+// Whether a function promises that a parameter has no alias.
+bool forbids_aliases(const struct module *module, const struct instruction *function);
 
 // draft.c
 size_t draft_position(const struct draft *draft, const struct instruction *original);
@@ -155,6 +155,7 @@ void merge_duplicates(struct draft *draft);
 // annotation_passes.c
 bool is_debug_instruction(const struct module *module, const struct instruction *instruction);
 void strip_debug_information(struct draft *draft);
+void drop_promises(struct draft *draft);
 void trim_debug_instructions(struct draft *draft);
 void drop_annotations(struct draft *draft);
 void drop_optional_operands(struct draft *draft);

@@ -7,7 +7,7 @@ struct shape {
     bool *is_dropped;  // by child
     bool is_unwrapped; // the type gives way to its one child that is not dropped
     bool has_changed;
-    bool is_fixed; // a built-in has it
+    bool is_fixed; // a built-in or an import has it
 };
 
 struct plan {
@@ -78,7 +78,8 @@ static struct plan plan_new(struct draft *draft)
                 (struct shape){.is_named = NEW(draft->arena, bool, type->count + 1),
                                .is_dropped = NEW(draft->arena, bool, type->count + 1)};
         if (next->op == SpvOpVariable &&
-            module_decoration(&draft->test->module, next->id, SpvDecorationBuiltIn))
+            (module_decoration(&draft->test->module, next->id, SpvDecorationBuiltIn) ||
+             module_is_imported(&draft->test->module, next->id)))
             plan.shapes[draft->test->types[next->type]->element->id].is_fixed = true;
     }
     visit_indices(&plan, mark_named);

@@ -5,56 +5,72 @@
 #include "case/case_file.h"
 #include "corpus/minimizer/draft.h"
 
+enum manner {
+    BY_HALVES,
+    ONE_BY_ONE,     // its sites are alternatives, or seldom go together
+    IF_IT_COMPUTES, // by halves; a small case that only moves data needs every move, so is spared
+};
+
+enum {
+    SMALL_MODULE = 60, // instructions
+    // While a large module shrinks fast, a pass yields after this many refusals in a row. What it
+    // leaves is cheaper to search when the other passes have had their turn.
+    PATIENCE = 8,
+    // Some edits only simplify. They must not go on for ever.
+    MOST_ROUNDS_WITHOUT_SHRINKING = 8,
+};
+
 static const struct pass {
     void (*edit)(struct draft *draft);
-    bool is_one_by_one; // its sites are alternatives, or seldom go together
+    enum manner manner;
 } passes[] = {
     // Whole parts of a module.
-    {drop_kernels, false},
-    {strip_debug_information, false},
-    {run_one_item, false},
-    {drop_functions, false},
-    {empty_functions, false},
-    {drop_unreachable_blocks, false},
-    {straighten_functions, false},
-    {open_loops, false},
-    {cut_edges, false},
-    {merge_blocks, false},
-    {drop_calls, false},
-    {inline_calls, false},
+    {drop_kernels, BY_HALVES},
+    {strip_debug_information, BY_HALVES},
+    {run_one_item, BY_HALVES},
+    {drop_functions, BY_HALVES},
+    {drop_promises, IF_IT_COMPUTES},
+    {empty_functions, BY_HALVES},
+    {drop_unreachable_blocks, BY_HALVES},
+    {straighten_functions, BY_HALVES},
+    {open_loops, BY_HALVES},
+    {cut_edges, BY_HALVES},
+    {merge_blocks, BY_HALVES},
+    {drop_calls, BY_HALVES},
+    {inline_calls, BY_HALVES},
     // Instructions.
-    {forward_stores, false},
-    {drop_statements, false},
-    {drop_instructions, false},
-    {return_early, false},
-    {skip_empty_blocks, false},
-    {drop_parameters, false},
-    {drop_results, false},
-    {drop_optional_operands, false},
+    {forward_stores, IF_IT_COMPUTES},
+    {drop_statements, BY_HALVES},
+    {drop_instructions, IF_IT_COMPUTES},
+    {return_early, BY_HALVES},
+    {skip_empty_blocks, BY_HALVES},
+    {drop_parameters, BY_HALVES},
+    {drop_results, BY_HALVES},
+    {drop_optional_operands, BY_HALVES},
     // Types, and details.
-    {drop_members, false},
-    {unwrap_types, false},
-    {drop_steps, false},
-    {promote_variables, false},
-    {fold_extracts, false},
-    {bypass_instructions, false},
-    {reuse_values, false},
-    {replace_operands, false},
-    {merge_chains, false},
-    {simplify_constants, false},
-    {null_constants, false},
-    {drop_annotations, false},
-    {trim_debug_instructions, false},
-    {drop_zero_elements, false},
-    {lower_elements, false},
-    {unwrap_by_value, true},
-    {shrink_work, true},
-    {shrink_buffers, true},
-    {simplify_contents, true},
-    {retype_scalars, true},
-    {merge_duplicates, true},
-    {drop_capabilities, false},
-    {lower_version, true},
+    {drop_members, BY_HALVES},
+    {unwrap_types, BY_HALVES},
+    {drop_steps, BY_HALVES},
+    {promote_variables, BY_HALVES},
+    {fold_extracts, BY_HALVES},
+    {bypass_instructions, BY_HALVES},
+    {reuse_values, IF_IT_COMPUTES},
+    {replace_operands, IF_IT_COMPUTES},
+    {merge_chains, IF_IT_COMPUTES},
+    {simplify_constants, BY_HALVES},
+    {null_constants, IF_IT_COMPUTES},
+    {drop_annotations, BY_HALVES},
+    {trim_debug_instructions, BY_HALVES},
+    {drop_zero_elements, IF_IT_COMPUTES},
+    {lower_elements, BY_HALVES},
+    {unwrap_by_value, ONE_BY_ONE},
+    {shrink_work, ONE_BY_ONE},
+    {shrink_buffers, ONE_BY_ONE},
+    {simplify_contents, ONE_BY_ONE},
+    {retype_scalars, ONE_BY_ONE},
+    {merge_duplicates, ONE_BY_ONE},
+    {drop_capabilities, BY_HALVES},
+    {lower_version, ONE_BY_ONE},
 };
 
 struct minimizer {
@@ -67,10 +83,52 @@ struct minimizer {
     size_t proposals;
 
     size_t pass;
-    size_t chunk; // 0 before a pass has begun
-    size_t end;   // the sites below this are still to try at this chunk size
-    bool round_has_progress;
+    size_t chunk;    // 0 before a pass has begun
+    size_t end;      // the sites below this are still to try at this chunk size
+    size_t refusals; // in a row, in this pass
+
+    bool computes; // the original does more than move data
+    bool is_first_round;
+    bool is_hasty;
+    bool round_is_inconclusive; // it accepted a candidate, or left some untried
+    size_t round_start_size, least_size, rounds_without_shrinking;
 };
+
+static bool only_moves_data(SpvOp op)
+{
+    static const SpvOp moves[] = {SpvOpFunction,
+                                  SpvOpFunctionParameter,
+                                  SpvOpFunctionEnd,
+                                  SpvOpLabel,
+                                  SpvOpReturn,
+                                  SpvOpVariable,
+                                  SpvOpLoad,
+                                  SpvOpStore,
+                                  SpvOpAccessChain,
+                                  SpvOpInBoundsAccessChain,
+                                  SpvOpPtrAccessChain,
+                                  SpvOpInBoundsPtrAccessChain,
+                                  SpvOpCompositeExtract,
+                                  SpvOpBitcast,
+                                  SpvOpUConvert,
+                                  SpvOpSConvert,
+                                  SpvOpSelect};
+    for (size_t i = 0; i < COUNT_OF(moves); i++)
+        if (op == moves[i])
+            return true;
+    return false;
+}
+
+static bool computes(const struct module *module)
+{
+    bool in_functions = false;
+    for (size_t i = 0; i < module->code.count; i++) {
+        in_functions |= module->code.items[i].op == SpvOpFunction;
+        if (in_functions && !only_moves_data(module->code.items[i].op))
+            return true;
+    }
+    return false;
+}
 
 struct minimizer *minimizer_new_unjudged(const struct test_case *failing)
 {
@@ -79,6 +137,9 @@ struct minimizer *minimizer_new_unjudged(const struct test_case *failing)
     minimizer->own = own;
     minimizer->best = case_copy(&minimizer->best_arena, failing);
     APPEND(&minimizer->own, minimizer->tried, case_hash(failing));
+    minimizer->computes = computes(&failing->module);
+    minimizer->is_first_round = minimizer->is_hasty = true;
+    minimizer->round_start_size = minimizer->least_size = failing->module.code.count;
     return minimizer;
 }
 
@@ -93,6 +154,9 @@ struct minimizer *minimizer_new(const struct test_case *failing)
 
 static size_t count_sites(const struct minimizer *minimizer)
 {
+    if (passes[minimizer->pass].manner == IF_IT_COMPUTES && !minimizer->computes &&
+        (minimizer->is_first_round || minimizer->best->module.code.count <= SMALL_MODULE))
+        return 0;
     struct arena arena = {0};
     struct draft draft = draft_new(&arena, minimizer->best, 0, 0);
     passes[minimizer->pass].edit(&draft);
@@ -100,24 +164,43 @@ static size_t count_sites(const struct minimizer *minimizer)
     return draft.sites;
 }
 
+static bool start_round(struct minimizer *minimizer)
+{
+    const size_t size = minimizer->best->module.code.count;
+    const bool has_skipped_passes = minimizer->is_first_round && size > SMALL_MODULE;
+    if ((!minimizer->round_is_inconclusive && !has_skipped_passes) ||
+        minimizer->rounds_without_shrinking == MOST_ROUNDS_WITHOUT_SHRINKING)
+        return false;
+    minimizer->rounds_without_shrinking =
+        size < minimizer->least_size ? 0 : minimizer->rounds_without_shrinking + 1;
+    minimizer->least_size = MIN(minimizer->least_size, size);
+    minimizer->is_hasty = size < minimizer->round_start_size - minimizer->round_start_size / 4;
+    minimizer->round_start_size = size;
+    minimizer->is_first_round = minimizer->round_is_inconclusive = false;
+    minimizer->pass = 0;
+    return true;
+}
+
 // False when a whole round has brought nothing.
 static bool advance(struct minimizer *minimizer)
 {
+    if (minimizer->is_hasty && minimizer->refusals >= PATIENCE &&
+        minimizer->best->module.code.count > SMALL_MODULE) {
+        minimizer->round_is_inconclusive = true;
+        minimizer->end = 0;
+        minimizer->chunk = 1;
+    }
     while (minimizer->end == 0) {
         if (minimizer->chunk == 1) {
-            minimizer->chunk = 0;
+            minimizer->chunk = minimizer->refusals = 0;
             minimizer->pass++;
         }
-        if (minimizer->pass == COUNT_OF(passes)) {
-            if (!minimizer->round_has_progress)
-                return false;
-            minimizer->round_has_progress = false;
-            minimizer->pass = 0;
-        }
+        if (minimizer->pass == COUNT_OF(passes) && !start_round(minimizer))
+            return false;
         const size_t sites = count_sites(minimizer);
-        const size_t chunk = passes[minimizer->pass].is_one_by_one ? 1
-                             : minimizer->chunk                    ? (minimizer->chunk + 1) / 2
-                                                                   : sites;
+        const size_t chunk = passes[minimizer->pass].manner == ONE_BY_ONE ? 1
+                             : minimizer->chunk ? (minimizer->chunk + 1) / 2
+                                                : sites;
         minimizer->chunk = MAX(MIN(chunk, sites), 1);
         minimizer->end = sites;
     }
@@ -159,6 +242,7 @@ const struct candidate *minimizer_propose(struct minimizer *minimizer)
         if (status == REFERENCE_FINISHED ||
             (status == REFERENCE_UNSUPPORTED && !minimizer->needs_verdict)) {
             minimizer->proposals++;
+            minimizer->refusals++; // unless minimizer_accept() follows
             return &minimizer->candidate;
         }
     }
@@ -171,7 +255,8 @@ void minimizer_accept(struct minimizer *minimizer)
     minimizer->best_arena = minimizer->candidate_arena;
     minimizer->candidate_arena = (struct arena){0};
     minimizer->best = minimizer->candidate.test;
-    minimizer->round_has_progress = true;
+    minimizer->round_is_inconclusive = true;
+    minimizer->refusals = 0;
 }
 
 const struct test_case *minimizer_best(const struct minimizer *minimizer)

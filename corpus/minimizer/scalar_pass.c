@@ -100,6 +100,16 @@ static void require(struct draft *draft, SpvCapability capability)
     APPEND(draft->arena, draft->capabilities, added);
 }
 
+// OpenCL has no atomics on narrow integers, and spirv-val does not know.
+static bool is_used_atomically(const struct draft *draft, const struct type *type)
+{
+    FOR_EACH_INSTRUCTION (next, draft)
+        if (next->op >= SpvOpAtomicLoad && next->op <= SpvOpAtomicXor &&
+            case_type_of(draft->test, next->operands[0])->element == type)
+            return true;
+    return false;
+}
+
 void retype_scalars(struct draft *draft)
 {
     // From least to most ordinary; the last site is tried first.
@@ -121,7 +131,8 @@ void retype_scalars(struct draft *draft)
                                              ? type->kind == TYPE_FLOAT
                                              : is_more_ordinary && (bits == 8 || bits == 32);
             is_more_ordinary |= bits == type->bits;
-            if (is_worth_trying && draft_takes(draft)) {
+            if (is_worth_trying && (bits >= 32 || !is_used_atomically(draft, type)) &&
+                draft_takes(draft)) {
                 require(draft, integers[i].capability);
                 retype(&(struct retyping){draft, type, bits});
             }

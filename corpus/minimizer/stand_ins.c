@@ -48,7 +48,17 @@ uint32_t draft_constant(struct draft *draft, const struct type *type, bool is_on
     return intern(draft, constant);
 }
 
-bool is_free_of_promises(const struct module *module, uint32_t parameter)
+bool forbids_aliases(const struct module *module, const struct instruction *function)
+{
+    const struct instruction *parameter = NULL;
+    for (size_t p = 0; (parameter = function_parameter(function, p)); p++)
+        if (module_has_attribute(module, parameter->id, SpvFunctionParameterAttributeNoAlias) ||
+            module_decoration(module, parameter->id, SpvDecorationRestrict))
+            return true;
+    return false;
+}
+
+static bool is_free_of_promises(const struct module *module, uint32_t parameter)
 {
     return !module_has_attribute(module, parameter, SpvFunctionParameterAttributeNoWrite) &&
            !module_has_attribute(module, parameter, SpvFunctionParameterAttributeNoReadWrite);
@@ -96,6 +106,10 @@ static bool wants_one(const struct instruction *user, uint32_t operand, const st
 uint32_t draft_stand_in(struct draft *draft, const struct block *block,
                         const struct instruction *user, uint32_t operand, const struct type *type)
 {
+    const struct module *module = &draft->test->module;
+    if (type->kind == TYPE_POINTER && user->op == SpvOpFunctionCall &&
+        forbids_aliases(module, module_definition(module, user->operands[0])))
+        return 0;
     if (type->kind == TYPE_POINTER && type->storage == SpvStorageClassFunction &&
         user->op != SpvOpReturnValue)
         return variable_of(draft, draft->module.code.items[block->function].id, type);

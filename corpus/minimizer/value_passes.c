@@ -52,12 +52,16 @@ void reuse_values(struct draft *draft)
     size_t *latest = NEW(draft->arena, size_t, module->bound); // by type
     size_t *previous = NEW(draft->arena, size_t, module->code.count);
     size_t function = 0;
+    bool may_alias = true;
+    FOR_EACH_INSTRUCTION (call, draft)
+        may_alias &= call->op != SpvOpFunctionCall ||
+                     !forbids_aliases(module, module_definition(module, call->operands[0]));
     FOR_EACH_INSTRUCTION (next, draft) {
         const size_t position = draft_position(draft, next);
         const struct type *type = draft->test->types[next->type];
         function = next->op == SpvOpFunction ? position : function;
         if (!function || function == position || !type || type->kind == TYPE_OPAQUE ||
-            (type->kind == TYPE_POINTER && next->op != SpvOpVariable))
+            (type->kind == TYPE_POINTER && (next->op != SpvOpVariable || !may_alias)))
             continue;
         size_t earlier = previous[position] = latest[type->id];
         latest[type->id] = position;
