@@ -124,6 +124,9 @@ static void lower_select(struct lowering *lowering, const struct instruction *se
     if (type_of(lowering, operands[0])->kind == TYPE_VECTOR)
         form = FORMAT(lowering, "select($2, $1, convert_%s($0))",
                       c_signed_type(lowering, type_of(lowering, select->id)));
+    // Two null generic pointers would make an int.
+    else if (same_string(value_of(lowering, operands[1]), value_of(lowering, operands[2])))
+        form = "$1";
     define(lowering, select->id, expand(lowering, form, operands));
 }
 
@@ -137,6 +140,7 @@ const struct rule composite_rules[] = {
     {SpvOpVectorExtractDynamic, lower_dynamic_extract, NULL},
     {SpvOpVectorInsertDynamic, lower_dynamic_insert, "$0"},
     {SpvOpCopyObject, lower_copy, NULL},
+    {SpvOpExpectKHR, lower_copy, NULL},
     {SpvOpSelect, lower_select, "$0 ? $1 : $2"},
     {0},
 };

@@ -2,47 +2,6 @@
 // sets before it branches, so that the phis of a block all change at once.
 #include "runner/source/lowering.h"
 
-static bool is_branch(SpvOp op)
-{
-    return op == SpvOpBranch || op == SpvOpBranchConditional || op == SpvOpSwitch;
-}
-
-static bool is_target(const struct instruction *branch, uint32_t operand)
-{
-    return is_branch(branch->op) && branch->is_id[operand] &&
-           (operand > 0 || branch->op == SpvOpBranch);
-}
-
-static const struct instruction *last_of_block(const struct instruction *label)
-{
-    const struct instruction *last = label;
-    for (const struct instruction *next = label + 1;
-         next->op != SpvOpLabel && next->op != SpvOpFunctionEnd; next++)
-        if (next->op != SpvOpLine && next->op != SpvOpNoLine)
-            last = next;
-    return last;
-}
-
-void mark_reachable_blocks(struct lowering *lowering, const struct instruction *function)
-{
-    const struct instruction *entry = function;
-    for (; entry->op != SpvOpLabel; entry++)
-        if (entry->op == SpvOpFunctionEnd)
-            refuse(lowering, "the function is defined in another module");
-    struct words pending = {0};
-    APPEND(lowering->arena, pending, entry->id);
-    while (pending.count > 0) {
-        const uint32_t block = pending.items[--pending.count];
-        if (lowering->facts[block].is_reachable)
-            continue;
-        lowering->facts[block].is_reachable = true;
-        const struct instruction *last = last_of_block(module_definition(lowering->module, block));
-        for (uint32_t i = 0; i < last->count; i++)
-            if (is_target(last, i))
-                APPEND(lowering->arena, pending, last->operands[i]);
-    }
-}
-
 static void set_phis(struct lowering *lowering, uint32_t target)
 {
     for (const struct instruction *phi = module_definition(lowering->module, target) + 1;
@@ -82,7 +41,7 @@ static void lower_branch(struct lowering *lowering, const struct instruction *br
     (void)form;
     const uint32_t *operands = branch->operands;
     for (uint32_t i = 0; i < branch->count; i++)
-        if (is_target(branch, i))
+        if (is_branch_target(branch, i))
             set_phis(lowering, operands[i]);
     if (branch->op == SpvOpSwitch) {
         lower_cases(lowering, branch);
@@ -148,7 +107,7 @@ static void lower_call(struct lowering *lowering, const struct instruction *call
         const bool is_by_value =
             module_is_by_value(lowering->module, function_parameter(callee, i - 1)->id);
         text_add(&arguments, "%s%s", i > 1 ? ", " : "",
-                 is_by_value ? load_from(lowering, call->operands[i], call->id)
+                 is_by_value ? load_from(lowering, call->operands[i])
                              : value_of(lowering, call->operands[i]));
     }
     const struct words *locals = &lowering->facts[callee->id].locals;
@@ -185,6 +144,7 @@ const struct rule control_rules[] = {
     {SpvOpLifetimeStop, lower_hint, NULL},
     {SpvOpLine, lower_hint, NULL},
     {SpvOpNoLine, lower_hint, NULL},
+    {SpvOpAssumeTrueKHR, lower_hint, NULL},
     {SpvOpNop, lower_hint, NULL},
     {0},
 };

@@ -67,6 +67,32 @@ static void check_kernel_parameter(struct lowering *lowering, const struct instr
         refuse(lowering, "a kernel parameter cannot hold a pointer, or point to one");
 }
 
+static void check_execution_modes(struct lowering *lowering, const struct instruction *kernel)
+{
+    const struct module *module = lowering->module;
+    for (const struct instruction *mode = module->code.items; mode->op != SpvOpFunction; mode++) {
+        if ((mode->op != SpvOpExecutionMode && mode->op != SpvOpExecutionModeId) ||
+            mode->operands[0] != kernel->id)
+            continue;
+        lowering->current = mode;
+        switch (mode->operands[1]) {
+        case SpvExecutionModeLocalSizeId:
+            for (uint32_t i = 2; i < mode->count; i++)
+                if (module_definition(module, mode->operands[i])->op != SpvOpConstant)
+                    refuse(lowering, "the work-group size is not a plain constant");
+            break;
+        case SpvExecutionModeLocalSize:
+        case SpvExecutionModeLocalSizeHint:
+        case SpvExecutionModeLocalSizeHintId:
+        case SpvExecutionModeVecTypeHint:
+        case SpvExecutionModeContractionOff:
+            break;
+        default:
+            refuse(lowering, "C does not have this execution mode");
+        }
+    }
+}
+
 static const char *declare_parameter(struct lowering *lowering, const struct instruction *parameter,
                                      bool in_kernel)
 {
@@ -128,6 +154,8 @@ void lower_function(struct lowering *lowering, const struct instruction *functio
                     const char *kernel_name)
 {
     const struct module *module = lowering->module;
+    if (kernel_name)
+        check_execution_modes(lowering, function);
     lowering->current = function;
     mark_reachable_blocks(lowering, function);
     const struct words globals = used_globals(lowering, function);
@@ -139,6 +167,7 @@ void lower_function(struct lowering *lowering, const struct instruction *functio
 
     lowering->function = function;
     lowering->block = 0;
+    lowering->temporaries = 0;
     write_heading(lowering, function, kernel_name);
     for (size_t i = 0; kernel_name && i < locals->count; i++)
         declare_local(lowering, locals->items[i]);

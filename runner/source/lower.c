@@ -11,11 +11,12 @@ static bool has_capability(const struct module *module, SpvCapability capability
     return false;
 }
 
+// NULL stands for any kernel.
 static bool is_run(const struct launch *launch, const char *kernel)
 {
     for (size_t s = 0; s < launch->steps.count; s++)
         if (launch->steps.items[s].kind == STEP_RUN &&
-            same_string(launch->steps.items[s].kernel, kernel))
+            (!kernel || same_string(launch->steps.items[s].kernel, kernel)))
             return true;
     return false;
 }
@@ -41,6 +42,8 @@ static void lower_kernels(struct lowering *lowering, bool only_those_run)
             lower_function(lowering, function,
                            source_kernel_name(lowering->arena, lowering->test, name));
     }
+    if (lowering->functions.length == 0)
+        refuse(lowering, "the module has no kernel");
 }
 
 static const char *write_program(struct lowering *lowering, bool only_those_run)
@@ -97,7 +100,9 @@ static const char *lower_program(struct arena *arena, const struct test_case *te
 const char *lower_to_source(struct arena *arena, const struct test_case *test, size_t build_step,
                             struct error *error)
 {
-    // A kernel that cannot be lowered stops the others only if the launch runs it.
     const char *source = lower_program(arena, test, build_step, false, error);
-    return source ? source : lower_program(arena, test, build_step, true, error);
+    // A kernel that cannot be lowered stops the others only if the launch runs it.
+    if (!source && is_run(&test->launch, NULL))
+        source = lower_program(arena, test, build_step, true, error);
+    return source;
 }

@@ -25,6 +25,8 @@ struct id_facts {
     struct words locals;    // the Workgroup variables that a function and its callees use
     bool is_declared;       // a variable in constant memory
     bool is_reachable;      // a block
+    bool is_on_path;        // a block, during the search for those
+    uint32_t avoided;       // the last loop header without which a block could be reached
     uint32_t space_class;   // of a generic pointer, or of a variable that holds one
     uint32_t space_storage; // of such a class, plus one; 0 if nothing says
 };
@@ -42,6 +44,7 @@ struct lowering {
     const struct instruction *current; // what a refusal names
     const struct instruction *function;
     uint32_t block;
+    size_t temporaries;
     struct id_facts *facts;
     struct term *terms;
     bool has_half_values;
@@ -133,7 +136,7 @@ void define_byte_pointer(struct lowering *lowering, uint32_t pointer, const char
 const char *address_of(struct lowering *lowering, uint32_t pointer);
 
 // memory.c
-const char *load_from(struct lowering *lowering, uint32_t pointer, uint32_t user);
+const char *load_from(struct lowering *lowering, uint32_t pointer);
 void store_to(struct lowering *lowering, uint32_t pointer, const char *value);
 void copy_bytes(struct lowering *lowering, enum space to_space, const char *to,
                 enum space from_space, const char *from, const char *size);
@@ -141,8 +144,11 @@ const char *copy_helpers(struct lowering *lowering);
 // Declares a Workgroup variable, which only a kernel may do.
 void declare_local(struct lowering *lowering, uint32_t variable);
 
-// control.c
+// flow_graph.c
+bool is_branch_target(const struct instruction *branch, uint32_t operand);
+// Also refuses a loop with two entries, which OpenCL C leaves to the implementation.
 void mark_reachable_blocks(struct lowering *lowering, const struct instruction *function);
+
 // functions.c
 // With the functions that it calls. `kernel_name` is NULL unless it is an entry point.
 void lower_function(struct lowering *lowering, const struct instruction *function,

@@ -51,11 +51,11 @@ static void load_bytes(struct lowering *lowering, uint32_t pointer, const char *
                access_size(lowering, pointer));
 }
 
-const char *load_from(struct lowering *lowering, uint32_t pointer, uint32_t user)
+const char *load_from(struct lowering *lowering, uint32_t pointer)
 {
     if (term_of(lowering, pointer)->object)
         return bare(lowering, term_of(lowering, pointer));
-    const char *variable = FORMAT(lowering, "t%u_%zu", user, lowering->functions.length);
+    const char *variable = FORMAT(lowering, "t%zu", lowering->temporaries++);
     load_bytes(lowering, pointer, variable);
     return variable;
 }
@@ -69,7 +69,7 @@ void store_to(struct lowering *lowering, uint32_t pointer, const char *value)
         emit(lowering, "%s = %s;", bare(lowering, term), value);
         return;
     }
-    const char *variable = FORMAT(lowering, "t%u_%zu", pointer, lowering->functions.length);
+    const char *variable = FORMAT(lowering, "t%zu", lowering->temporaries++);
     const char *type = c_type(lowering, type_of(lowering, pointer)->element);
     emit(lowering, "%s = %s;", c_declaration(lowering, type, variable), value);
     copy_bytes(lowering, space, term->bytes, SPACE_PRIVATE,
@@ -85,12 +85,11 @@ static const char *volatile_object(struct lowering *lowering, const struct instr
     if (access->count <= mask_operand || space == SPACE_PRIVATE || space == SPACE_CONSTANT ||
         !(access->operands[mask_operand] & SpvMemoryAccessVolatileMask))
         return NULL;
-    if (type_holds(type_of(lowering, pointer)->element, TYPE_POINTER))
-        refuse(lowering, "it is a volatile access to a pointer");
     const struct term *term = term_of(lowering, pointer);
-    return term->value && term->object
-               ? FORMAT(lowering, "*(volatile %s)%s", c_type_of(lowering, pointer), term->value)
-               : NULL;
+    if (!term->value || !term->object ||
+        type_holds(type_of(lowering, pointer)->element, TYPE_POINTER))
+        refuse(lowering, "a volatile access must be aligned, to data of the pointer's own type");
+    return FORMAT(lowering, "*(volatile %s)%s", c_type_of(lowering, pointer), term->value);
 }
 
 static void lower_load(struct lowering *lowering, const struct instruction *load, const char *form)
@@ -99,7 +98,7 @@ static void lower_load(struct lowering *lowering, const struct instruction *load
     const uint32_t pointer = load->operands[0];
     const char *object = volatile_object(lowering, load, 1);
     if (object || term_of(lowering, pointer)->object) {
-        define(lowering, load->id, object ? object : load_from(lowering, pointer, load->id));
+        define(lowering, load->id, object ? object : load_from(lowering, pointer));
     } else {
         load_bytes(lowering, pointer, name_of(lowering, load->id));
         bind_variable(lowering, load->id);
@@ -123,7 +122,7 @@ static void lower_copy(struct lowering *lowering, const struct instruction *copy
     const uint32_t from = copy->operands[1];
     if (!form) {
         c_type(lowering, type_of(lowering, to)->element);
-        store_to(lowering, to, load_from(lowering, from, to));
+        store_to(lowering, to, load_from(lowering, from));
         return;
     }
     copy_bytes(lowering, space_of(lowering, to), term_of(lowering, to)->bytes,

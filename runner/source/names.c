@@ -35,6 +35,8 @@ const char *name_of(struct lowering *lowering, uint32_t id)
     struct text name = text_new(lowering->arena);
     text_add(&name, "%c%u", is_function ? 'f' : 'v', id);
     const char *hint = lowering->facts[id].name;
+    if (hint && starts_with(hint, "__spirv_BuiltIn"))
+        hint += strlen("__spirv_BuiltIn");
     if (hint && *hint)
         text_add(&name, "_");
     for (size_t i = 0; hint && hint[i] && i < LONGEST_HINT; i++)
