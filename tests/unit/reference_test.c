@@ -1,33 +1,16 @@
 // Small modules whose results are worked out by hand.
-#include "oracle/reference.h"
-#include "tests/unit/sketch.h"
+#include "tests/unit/outputs.h"
 
 #define RUN_WITH(buffer) "run: \"k\"\narg: " buffer "\n"
 
-// The bytes of every buffer of every run, with ".." for those that are not to be compared.
 static const char *outputs(struct sketch sketch)
 {
-    const struct reference reference = reference_run(&scratch, sketch_case(sketch));
-    REQUIRE(reference.status == REFERENCE_FINISHED, "%s", reference.reason);
-    struct text text = text_new(&scratch);
-    for (size_t a = 0; a < reference.arguments.count; a++) {
-        const struct traced_argument *buffer = &reference.arguments.items[a];
-        for (size_t at = 0; buffer->is_buffer && at < buffer->size; at++) {
-            text_add(&text, "%s", at == 0 && text.length > 0 ? " " : "");
-            if (tag_is_known(buffer->tags[at]))
-                text_add(&text, "%02x", buffer->bytes[at]);
-            else
-                text_add(&text, "..");
-        }
-    }
-    return text.data;
+    return case_outputs(sketch_case(sketch));
 }
 
 static void assert_stops(struct sketch sketch, enum reference_status status, const char *cause)
 {
-    const struct reference reference = reference_run(&scratch, sketch_case(sketch));
-    ASSERT_CONTAINS(reference.reason, cause);
-    assert_int_equal(reference.status, status);
+    assert_case_stops(sketch_case(sketch), status, cause);
 }
 
 static const char *specialised(const char *launch)
