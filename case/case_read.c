@@ -76,6 +76,8 @@ static bool read_run(struct header *header, const char *value, struct error *err
     if (scan_literal(&value, "local") &&
         (!run.dimensions || scan_sizes(&value, run.local) != run.dimensions))
         return FAIL(error, "'local' needs as many sizes above 0 as 'global' has");
+    if (header->has_format && run.dimensions == 0)
+        run.dimensions = run.global[0] = 1;
     APPEND(header->arena, header->launch.steps, run);
     return expect_end(value, error);
 }
@@ -263,8 +265,7 @@ struct test_case *case_parse(struct arena *arena, const char *text, struct error
     struct test_case *test = case_of_module(arena, &source.module, &source.launch, error);
     for (size_t s = 0; test && s < test->launch.steps.count; s++) {
         struct step *run = &test->launch.steps.items[s];
-        if (run->kind == STEP_RUN && run->dimensions == 0)
-            run->dimensions = run->global[0] = 1;
+
         if (run->kind == STEP_RUN && !resolve_arguments(arena, test, run, error))
             return NULL;
     }

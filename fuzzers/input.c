@@ -30,13 +30,15 @@ static size_t count_steps(const struct launch *launch, enum step_kind kind)
 }
 
 // The sets and builds, which the module's types can depend on.
-static struct launch with_builds(struct arena *arena, struct launch given,
+static struct launch with_builds(struct arena *arena, const struct case_source *source,
                                  const struct launch_overrides *overrides)
 {
+    struct launch given = source->launch;
     for (size_t s = 0; s < overrides->sets.steps.count; s++)
         launch_override(arena, &given, overrides->sets.steps.items[s]);
     const struct step build = {.kind = STEP_BUILD, .options = ""};
-    bool lacks_build = count_steps(&given, STEP_BUILD) == 0;
+    bool lacks_build = count_steps(&given, STEP_BUILD) == 0 &&
+                       !(source->is_case_file && count_steps(&given, STEP_RUN) > 0);
     struct launch launch = {0};
     for (size_t s = 0; s <= given.steps.count; s++) {
         if (lacks_build && (s == given.steps.count || given.steps.items[s].kind == STEP_RUN)) {
@@ -254,13 +256,10 @@ static bool complete_runs(struct loader *loader, bool is_case_file, bool *is_der
             return false;
         if (!run_needs_deriving(run))
             continue;
-        struct step sized = *run;
-        sized.dimensions = 1;
-        const bool derives_arguments = run_needs_deriving(&sized);
         struct reference stop = {0};
         if (!derive(loader, s, &stop))
             return false;
-        *is_derived |= derives_arguments || !is_case_file || step_work_items(run) > 1;
+        *is_derived = true;
         if (stop.status == REFERENCE_UNDEFINED && stop.may_be_launch && loader->chose_kernels &&
             count_steps(launch, STEP_RUN) > 1) {
             leave_out(loader, run->kernel,
@@ -305,7 +304,7 @@ enum input_status input_complete(struct arena *arena, const char *path,
                                  struct error *error)
 {
     *input = (struct input){0};
-    const struct launch launch = with_builds(arena, source->launch, overrides);
+    const struct launch launch = with_builds(arena, source, overrides);
     struct loader loader = {.arena = arena,
                             .path = path,
                             .overrides = overrides,

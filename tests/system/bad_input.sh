@@ -51,7 +51,7 @@ test_bad_paths() {
     refused "missing.spvasm: No such file" replay missing.spvasm
     refused "missing.bin: No such file" replay --choices missing.bin
     refused "missing.ini: No such file" targets --targets missing.ini
-    refused "empty holds no .spvasm file" replay empty
+    refused "empty holds no .spvasm or .spv file" replay empty
     refused "no corpus folder missing" report --corpus missing
     refused "plain/corpus" fuzz --cases 1 --corpus plain/corpus
     refused "cannot write missing/small" minimize "$trivial" -o missing/small
