@@ -193,6 +193,7 @@ const struct operation composite_operations[] = {
     {SpvOpCompositeExtract, run_extract},
     {SpvOpCompositeInsert, run_insert},
     {SpvOpCopyObject, run_copy},
+    {SpvOpExpectKHR, run_copy},
     {SpvOpCopyLogical, run_copy_logical},
     {SpvOpVectorShuffle, run_shuffle},
     {SpvOpVectorExtractDynamic, run_extract_dynamic},

@@ -156,6 +156,12 @@ static void run_unreachable(struct machine *machine, const struct instruction *i
     machine_undefined(machine, "it is reached");
 }
 
+static void run_assume(struct machine *machine, const struct instruction *instruction)
+{
+    if (!machine_decide_operand(machine, instruction, 0, "the assumption"))
+        machine_undefined(machine, "the assumption is false");
+}
+
 static void run_barrier(struct machine *machine, const struct instruction *instruction)
 {
     if (machine_decide_operand(machine, instruction, 0, "the scope") != SpvScopeWorkgroup)
@@ -184,6 +190,7 @@ const struct operation control_operations[] = {
     {SpvOpBranchConditional, run_conditional},
     {SpvOpSwitch, run_switch},
     {SpvOpUnreachable, run_unreachable},
+    {SpvOpAssumeTrueKHR, run_assume},
     {SpvOpControlBarrier, run_barrier},
     // A fence orders work-items only through the result of an atomic, which is never known.
     {SpvOpMemoryBarrier, run_nothing},

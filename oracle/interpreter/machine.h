@@ -67,7 +67,7 @@ struct machine;
 typedef void operation_function(struct machine *machine, const struct instruction *instruction);
 
 // An OpenCL.std instruction runs as if it had an opcode of its own, with only its own operands.
-enum { CORE_OPCODES = 512, ALL_OPCODES = CORE_OPCODES + 256 };
+enum { CORE_OPCODES = 6144, ALL_OPCODES = CORE_OPCODES + 256 };
 #define STD(name) (CORE_OPCODES + OpenCLstd_##name)
 
 // A table of these ends with a NULL function.
