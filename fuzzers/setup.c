@@ -42,7 +42,7 @@ enum status advise_no_device(void)
     fputs("spirvet: nothing was tested, because there is no usable OpenCL device.\n"
           "  - scripts/drivers, in spirvet's source, sets up PoCL and rusticl for the CPU and\n"
           "    prints the --targets option to use.\n"
-          "  - rusticl shows no device until RUSTICL_ENABLE names one, such as llvmpipe.\n"
+          "  - rusticl shows only the devices that RUSTICL_ENABLE names, such as llvmpipe.\n"
           "  - For a driver with no .icd file, give 'icd = LIBRARY' in a --targets file.\n"
           "  - 'spirvet targets' shows what was found.\n",
           stderr);

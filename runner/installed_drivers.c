@@ -25,8 +25,14 @@ static void add_driver(struct arena *arena, struct target_configs *configs, cons
     const char *name = stem;
     for (int copy = 2; has_name(configs, name); copy++)
         name = arena_format(arena, "%s-%d", stem, copy);
+    // rusticl hides its devices until it is asked for one, and the CPU is on every machine.
+    const bool hides_devices = strstr(library, "Rusticl") && !getenv("RUSTICL_ENABLE");
     APPEND(arena, *configs,
-           (struct target_config){.name = name, .icd = library, .device = NO_DEVICE});
+           (struct target_config){.name = name,
+                                  .icd = library,
+                                  .fallback_variable =
+                                      hides_devices ? "RUSTICL_ENABLE=llvmpipe" : NULL,
+                                  .device = NO_DEVICE});
 }
 
 static void add_icd_file(struct arena *arena, struct target_configs *configs, const char *path)

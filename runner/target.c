@@ -65,6 +65,7 @@ static const char *no_device_reason(struct arena *arena, const struct target_con
 
 struct probe {
     const struct target_config *config;
+    const struct target_config *fallback; // or NULL
     pthread_t thread;
     bool has_thread;
     struct worker *worker;
@@ -75,7 +76,22 @@ static void *run_probe(void *user_data)
 {
     struct probe *probe = user_data;
     probe->worker = worker_start(probe->config, NO_DEVICE, INFINITY, &probe->error);
+    if (probe->worker && probe->worker->devices.count == 0 && probe->fallback) {
+        worker_stop(probe->worker);
+        probe->config = probe->fallback;
+        probe->worker = worker_start(probe->config, NO_DEVICE, INFINITY, &probe->error);
+    }
     return NULL;
+}
+
+static const struct target_config *fallback_config(struct arena *arena,
+                                                   const struct target_config *config)
+{
+    if (!config->fallback_variable)
+        return NULL;
+    struct target_config *fallback = arena_copy(arena, config, sizeof *config);
+    APPEND(arena, fallback->variables, config->fallback_variable);
+    return fallback;
 }
 
 static void add_probed(struct arena *arena, struct targets *targets, const struct probe *probe)
@@ -178,6 +194,7 @@ bool targets_open(struct arena *arena, const struct target_configs *configs,
             continue;
         struct probe *probe = &probes[count++];
         probe->config = &configs->items[c];
+        probe->fallback = fallback_config(arena, probe->config);
         probe->has_thread = pthread_create(&probe->thread, NULL, run_probe, probe) == 0;
     }
     *targets = (struct targets){0};

@@ -9,6 +9,7 @@ struct target_config {
     const char *name;
     const char *icd; // the only driver to load, or "" for the loader's own choice
     struct strings variables;
+    const char *fallback_variable; // added if the driver shows no device without it; or NULL
     struct strings launcher;
     uint64_t device; // or NO_DEVICE for all
 };
