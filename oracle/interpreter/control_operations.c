@@ -36,6 +36,33 @@ static void hold_to_promises(struct machine *machine, const struct instruction *
     APPEND(machine->arena, machine->item->guards, (struct guard){pointer.object, forbids_reads});
 }
 
+static bool parameter_pointer(const struct machine *machine, const struct instruction *parameter,
+                              struct pointer *pointer)
+{
+    const struct value *value = &machine->item->locals[parameter->id].value;
+    return parameter->op == SpvOpFunctionParameter && value->type->kind == TYPE_POINTER &&
+           pointer_decode(machine, value_lane(value, 0), value->type->bits, pointer);
+}
+
+// Whether such a promise is kept depends on which bytes each pointer touches, which is not tracked.
+static void refuse_aliases(struct machine *machine, const struct instruction *first,
+                           const struct instruction *end)
+{
+    for (const struct instruction *a = first; a < end; a++) {
+        struct pointer promised;
+        struct pointer other;
+        if ((!module_has_attribute(&machine->test->module, a->id,
+                                   SpvFunctionParameterAttributeNoAlias) &&
+             !machine_decoration(machine, a, SpvDecorationRestrict)) ||
+            !parameter_pointer(machine, a, &promised))
+            continue;
+        machine_spend(machine, (size_t)(end - first));
+        for (const struct instruction *b = first; b < end; b++)
+            if (b != a && parameter_pointer(machine, b, &other) && other.object == promised.object)
+                machine_unsupported(machine, "a NoAlias parameter shares its object with another");
+    }
+}
+
 void machine_enter(struct machine *machine, const struct instruction *function,
                    const struct instruction *call)
 {
@@ -60,6 +87,8 @@ void machine_enter(struct machine *machine, const struct instruction *function,
         if (is_pointer)
             hold_to_promises(machine, next);
     }
+    if (call)
+        refuse_aliases(machine, function + 1, next);
     item->block = next->id;
     item->next = next + 1;
 }

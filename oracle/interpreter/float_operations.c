@@ -113,7 +113,7 @@ static void run_arithmetic(struct machine *machine, const struct instruction *in
     }
 }
 
-// Either zero may be the lesser. A NaN is passed over, unless it signals, which is not tracked.
+// Either zero may be the lesser. Only a quiet NaN is sure to be passed over.
 static double extreme(double x, double y, bool wants_greater)
 {
     if (isnan(x) || isnan(y) || (x == y && !signbit(x) != !signbit(y)))

@@ -117,10 +117,11 @@ static void pass_argument(struct machine *machine, const struct instruction *par
     }
     if (argument->kind == ARGUMENT_BUFFER)
         object.alignment = BUFFER_ALIGNMENT;
-    if (argument->kind != ARGUMENT_VALUE && promise && promise->value > object.alignment)
-        machine_undefined(machine, "no %s is promised an alignment of %u",
-                          argument->kind == ARGUMENT_BUFFER ? "buffer" : "local memory",
-                          promise->value);
+    const bool asks_more = promise && promise->value > object.alignment;
+    if (asks_more && argument->kind == ARGUMENT_BUFFER)
+        machine_undefined(machine, "no buffer is promised an alignment of %u", promise->value);
+    if (asks_more && argument->kind == ARGUMENT_LOCAL)
+        machine_unsupported(machine, "drivers need not align %s beyond its type", name);
     object.is_sized_by_launch = argument->kind != ARGUMENT_VALUE;
     object.is_read_only = object.storage == SpvStorageClassUniformConstant;
     machine_add_object(machine, object, value);

@@ -143,6 +143,9 @@ struct value memory_access(struct machine *machine, struct pointer pointer, size
     if (pointer.range != POINTER_SOUND)
         machine_undefined(machine, "an index is out of range on the way to offset %zu of %s",
                           offset, object->name);
+    if (alignment > object->alignment && offset % alignment == 0 && object->is_sized_by_launch &&
+        object->storage == SpvStorageClassWorkgroup)
+        machine_unsupported(machine, "drivers need not align %s beyond its type", object->name);
     if (alignment > 1 && (offset % alignment != 0 || object->alignment % alignment != 0))
         machine_undefined(machine, "offset %zu of %s need not be aligned to %zu bytes", offset,
                           object->name, alignment);

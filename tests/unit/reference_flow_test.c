@@ -197,6 +197,46 @@ TEST(a_callee_may_not_write_through_a_no_write_parameter)
     assert_case_stops(extended_sketch_case(sketch), REFERENCE_UNDEFINED, "NoWrite");
 }
 
+TEST(a_no_alias_parameter_beside_an_alias_is_unsupported)
+{
+    struct sketch sketch = with_body(
+        "%v = OpFunctionCall %void %callee %p0 %p0\nOpReturn\nOpFunctionEnd\n"
+        "%callee = OpFunction %void None %two\n%a = OpFunctionParameter %out\n"
+        "%b = OpFunctionParameter %out\n%start = OpLabel\nOpStore %a %c1\nOpStore %b %c2");
+    sketch.globals = "%two = OpTypeFunction %void %out %out";
+    assert_string_equal(case_outputs(sketch_case(sketch)), "02000000");
+    sketch.decorations = "OpDecorate %a FuncParamAttr NoAlias";
+    assert_case_stops(sketch_case(sketch), REFERENCE_UNSUPPORTED, "NoAlias");
+}
+
+// It sets the buffer's first word to 2, and then copies `size` bytes from there to the second.
+static struct sketch copying(const char *size)
+{
+    struct sketch sketch = with_body(arena_format(&scratch,
+                                                  "OpStore %%p0 %%c2\n%%to = OpPtrAccessChain "
+                                                  "%%out %%p0 %%c1\nOpCopyMemorySized %%to %%p0 %s",
+                                                  size));
+    sketch.launch = BUILD_AND_RUN "arg: buffer 3";
+    return sketch;
+}
+
+TEST(a_sized_copy_takes_just_its_bytes_and_may_not_overlap)
+{
+    assert_string_equal(case_outputs(extended_sketch_case(copying("%c3"))),
+                        "02000000020000eeeeeeeeee");
+    assert_case_stops(extended_sketch_case(copying("%c8")), REFERENCE_UNSUPPORTED, "overlap");
+}
+
+TEST(some_instructions_return_a_second_result_through_a_pointer)
+{
+    assert_string_equal(result("%e = OpVariable %word Function\n%m = OpExtInst %float %std frexp "
+                               "%three %e\n%r = OpLoad %i32 %e"),
+                        "02000000");
+    assert_string_equal(result("%e = OpVariable %word Function %c0\n%m = OpExtInst %float %std "
+                               "lgamma_r %three %e\n%r = OpLoad %i32 %e"),
+                        "........");
+}
+
 // The length of an array of 2 * SpecId 1 + 1 words.
 static size_t array_length(const char *steps)
 {
@@ -236,6 +276,9 @@ int main(void)
         RUN(a_branch_on_an_inexact_value_is_unsupported),
         RUN(an_endless_loop_meets_the_step_limit),
         RUN(a_callee_may_not_write_through_a_no_write_parameter),
+        RUN(a_no_alias_parameter_beside_an_alias_is_unsupported),
+        RUN(a_sized_copy_takes_just_its_bytes_and_may_not_overlap),
+        RUN(some_instructions_return_a_second_result_through_a_pointer),
         RUN(array_lengths_follow_the_specialization),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
