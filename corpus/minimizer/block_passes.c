@@ -34,26 +34,12 @@ void straighten_functions(struct draft *draft)
 }
 
 // The first block outside the loop on the shortest way to an exit, or NULL.
-static const struct block *loop_exit(struct draft *draft, const struct block *header,
-                                     struct block *latch)
+static const struct block *loop_exit(const struct block *header)
 {
-    bool *is_inside = NEW(draft->arena, bool, draft->flow.ranked.count);
-    struct blocks pending = {0};
-    is_inside[header->rank] = true;
-    APPEND(draft->arena, pending, latch);
-    while (pending.count) {
-        const struct block *block = pending.items[--pending.count];
-        if (!block->is_reachable || is_inside[block->rank])
-            continue;
-        is_inside[block->rank] = true;
-        for (size_t p = 0; p < block->predecessors.count; p++)
-            APPEND(draft->arena, pending, block->predecessors.items[p]);
-    }
-    if (header->exit_distance == SIZE_MAX)
-        return NULL;
-    while (is_inside[header->rank])
-        header = header->successors.items[0];
-    return header;
+    const struct block *block = header->exit_distance == SIZE_MAX ? NULL : header;
+    while (block && block_is_in_loop(block, header))
+        block = block->successors.items[0];
+    return block;
 }
 
 static void redirect(struct draft *draft, const struct block *from, const struct block *old,
@@ -74,12 +60,11 @@ static void redirect(struct draft *draft, const struct block *from, const struct
 // A loop's body runs at most once.
 void open_loops(struct draft *draft)
 {
-    for (size_t r = 0; r < draft->flow.ranked.count; r++) {
-        struct block *latch = draft->flow.ranked.items[r];
+    FOR_EACH_BLOCK (latch, draft->flow.ranked) {
         FOR_EACH_BLOCK (header, latch->successors) {
             if (!block_dominates(header, latch) || !draft_takes(draft))
                 continue;
-            const struct block *exit = loop_exit(draft, header, latch);
+            const struct block *exit = loop_exit(header);
             if (exit)
                 redirect(draft, latch, header, exit);
             else
@@ -103,6 +88,13 @@ static void cut_cases(struct instruction *branch, const struct block *target)
     }
 }
 
+// A loop's own test is in its header or at its back edge. Its other exits are breaks.
+static bool ends_loop(const struct draft *draft, const struct block *from, const struct block *to)
+{
+    return draft->steers_loop[from->terminator] && !block_is_in_loop(to, from->loop) &&
+           (from == from->loop || blocks_hold(&from->successors, from->loop));
+}
+
 // A branch or a switch loses a target. If all are taken, the one nearest to an exit stays.
 void cut_edges(struct draft *draft)
 {
@@ -116,7 +108,7 @@ void cut_edges(struct draft *draft)
         const struct block *kept = NULL;
         struct blocks cut = {0};
         for (size_t s = 0; s < block->successors.count; s++) {
-            if (draft_takes(draft))
+            if (!ends_loop(draft, block, block->successors.items[s]) && draft_takes(draft))
                 APPEND(draft->arena, cut, block->successors.items[s]);
             else if (!kept)
                 kept = block->successors.items[s];
@@ -150,8 +142,7 @@ void drop_unreachable_blocks(struct draft *draft)
 // Branches go past a block that only branches.
 void skip_empty_blocks(struct draft *draft)
 {
-    for (size_t r = 0; r < draft->flow.ranked.count; r++) {
-        const struct block *block = draft->flow.ranked.items[r];
+    FOR_EACH_BLOCK (block, draft->flow.ranked) {
         const struct instruction *branch = draft_original(draft, block->first + 1);
         if (block == block->entry || branch->op != SpvOpBranch ||
             branch->operands[0] == block->label || !draft_takes(draft))

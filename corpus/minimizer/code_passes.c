@@ -14,7 +14,8 @@ void drop_statements(struct draft *draft)
     FOR_EACH_INSTRUCTION (next, draft) {
         in_functions |= next->op == SpvOpFunction;
         const bool is_root = next->id ? draft->is_unused[next->id] : in_functions;
-        if (is_root && !is_structural(next->op) && draft_takes(draft))
+        if (is_root && !is_structural(next->op) && !draft_steers_loop(draft, next) &&
+            draft_takes(draft))
             draft_edit(draft, next)->removed = true;
     }
 }
@@ -24,7 +25,7 @@ void bypass_instructions(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (next, draft) {
         if (!next->type || next->op == SpvOpFunction || draft->is_unused[next->id] ||
-            is_debug_instruction(&draft->test->module, next))
+            draft_steers_loop(draft, next) || is_debug_instruction(&draft->test->module, next))
             continue;
         for (uint32_t i = 0; i < next->count; i++) {
             const struct instruction *operand =

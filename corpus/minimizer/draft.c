@@ -22,11 +22,13 @@ struct draft draft_new(struct arena *arena, const struct test_case *test, size_t
                        size_t end_site)
 {
     const uint32_t *uses = module_uses(arena, &test->module);
+    const struct flow flow = flow_of(arena, &test->module);
     return (struct draft){.arena = arena,
                           .test = test,
                           .uses = uses,
                           .is_unused = module_unused(arena, &test->module, uses),
-                          .flow = flow_of(arena, &test->module),
+                          .steers_loop = find_loop_steering(arena, &test->module, &flow),
+                          .flow = flow,
                           .module = module_copy(arena, &test->module),
                           .launch = launch_copy(arena, &test->launch),
                           .first_site = first_site,
@@ -43,6 +45,11 @@ bool draft_takes(struct draft *draft)
 size_t draft_position(const struct draft *draft, const struct instruction *original)
 {
     return (size_t)(original - draft->test->module.code.items);
+}
+
+bool draft_steers_loop(const struct draft *draft, const struct instruction *original)
+{
+    return draft->steers_loop[draft_position(draft, original)];
 }
 
 const struct instruction *draft_original(const struct draft *draft, size_t position)

@@ -20,7 +20,10 @@ struct draft {
     const struct test_case *test;
     const uint32_t *uses;  // by id in `test`; names and decorations do not count
     const bool *is_unused; // by id in `test`: it has no uses, or only in a cycle that has none
-    struct flow flow;      // of `test`
+    // By position: what a loop's end depends on. Passes leave it, since an endless loop is the
+    // costliest of candidates.
+    const bool *steers_loop;
+    struct flow flow; // of `test`
 
     struct module module;
     struct launch launch;
@@ -54,11 +57,16 @@ bool *module_unused(struct arena *arena, const struct module *module, const uint
 size_t *module_positions(struct arena *arena, const struct module *module);
 void draft_sweep(struct draft *draft);
 
+// loop_steering.c
+const bool *find_loop_steering(struct arena *arena, const struct module *module,
+                               const struct flow *flow);
+
 // mend.c
 // False if the edits made an endless loop.
 bool draft_mend(struct draft *draft);
 
 // stand_ins.c
+uint32_t draft_number(struct draft *draft, const struct type *type, uint64_t bits);
 // A constant 1, or 0, in every lane; for other types a null or undefined value.
 uint32_t draft_constant(struct draft *draft, const struct type *type, bool is_one);
 // A value for an operand that the user, which is in `block`, can most likely work with. 0 for a
@@ -69,6 +77,7 @@ uint32_t draft_stand_in(struct draft *draft, const struct block *block,
 bool forbids_aliases(const struct module *module, const struct instruction *function);
 
 // draft.c
+bool draft_steers_loop(const struct draft *draft, const struct instruction *original);
 size_t draft_position(const struct draft *draft, const struct instruction *original);
 const struct instruction *draft_original(const struct draft *draft, size_t position);
 // An instruction whose operands are all ids.
@@ -126,6 +135,7 @@ void merge_blocks(struct draft *draft);
 
 // value_passes.c
 void drop_instructions(struct draft *draft);
+void try_other_numbers(struct draft *draft);
 void replace_operands(struct draft *draft);
 void reuse_values(struct draft *draft);
 void forward_stores(struct draft *draft);

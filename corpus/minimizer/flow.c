@@ -137,6 +137,30 @@ static void find_dominators(const struct flow *flow)
     }
 }
 
+static void find_loop(struct arena *arena, struct block *header)
+{
+    struct blocks pending = {0};
+    for (size_t p = 0; p < header->predecessors.count; p++)
+        if (block_dominates(header, header->predecessors.items[p]))
+            APPEND(arena, pending, header->predecessors.items[p]);
+    if (pending.count)
+        header->loop = header;
+    while (pending.count) {
+        struct block *block = pending.items[--pending.count];
+        if (!block->is_reachable || block_is_in_loop(block, header))
+            continue;
+        if (block->loop) {
+            for (block = block->loop; block->outer;)
+                block = block->outer;
+            block->outer = header;
+        } else {
+            block->loop = header;
+        }
+        for (size_t p = 0; p < block->predecessors.count; p++)
+            APPEND(arena, pending, block->predecessors.items[p]);
+    }
+}
+
 struct flow flow_of(struct arena *arena, const struct module *module)
 {
     struct flow flow = {.by_label = NEW(arena, struct block *, module->bound),
@@ -147,7 +171,18 @@ struct flow flow_of(struct arena *arena, const struct module *module)
         if (flow.blocks.items[b] == flow.blocks.items[b]->entry)
             rank_function(arena, &flow, flow.blocks.items[b]);
     find_dominators(&flow);
+    // Inner loops first.
+    for (size_t r = flow.ranked.count; r-- > 0;)
+        find_loop(arena, flow.ranked.items[r]);
     return flow;
+}
+
+bool block_is_in_loop(const struct block *block, const struct block *header)
+{
+    const struct block *loop = block->loop;
+    while (loop && loop != header)
+        loop = loop->outer;
+    return loop != NULL;
 }
 
 bool block_dominates(const struct block *dominator, const struct block *block)

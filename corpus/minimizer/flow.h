@@ -20,6 +20,8 @@ struct block {
     bool is_reachable; // if not, it has no rank and no dominator
     size_t rank;       // its place in flow.ranked
     struct block *dominator;
+    struct block *loop;  // the header of the innermost loop that it is in, or NULL
+    struct block *outer; // of a header: that of the next loop around its own
 };
 
 struct flow {
@@ -31,6 +33,7 @@ struct flow {
 
 struct flow flow_of(struct arena *arena, const struct module *module);
 bool block_dominates(const struct block *dominator, const struct block *block);
+bool block_is_in_loop(const struct block *block, const struct block *header);
 // Whether the result of the instruction at one position can be used at another.
 bool flow_is_available(const struct flow *flow, size_t definition, size_t use);
 bool blocks_hold(const struct blocks *blocks, const struct block *block);

@@ -36,7 +36,7 @@ void empty_functions(struct draft *draft)
 void drop_calls(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (call, draft)
-        if (call->op == SpvOpFunctionCall && draft_takes(draft))
+        if (call->op == SpvOpFunctionCall && !draft_steers_loop(draft, call) && draft_takes(draft))
             draft_edit(draft, call)->removed = true;
     draft->keeps_unused = true;
 }

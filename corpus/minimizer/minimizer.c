@@ -1,5 +1,6 @@
 // Delta debugging over each pass's sites: try all at once, then halves, down to single sites. The
-// passes repeat until a whole round changes nothing.
+// passes repeat until a whole round changes nothing. docs/minimiser.md has the reasons for their
+// order.
 #include "corpus/minimizer.h"
 
 #include "case/case_file.h"
@@ -8,11 +9,12 @@
 enum manner {
     BY_HALVES,
     ONE_BY_ONE,     // its sites are alternatives, or seldom go together
-    IF_IT_COMPUTES, // by halves; a small case that only moves data needs every move, so is spared
+    IF_IT_COMPUTES, // by halves; a case that only moves data needs every move, so is spared
+    LAST_RESORT,    // one by one, in a thorough search
 };
 
 enum {
-    SMALL_MODULE = 60, // instructions
+    SMALL_MODULE = 40, // instructions
     // While a large module shrinks fast, a pass yields after this many refusals in a row. What it
     // leaves is cheaper to search when the other passes have had their turn.
     PATIENCE = 8,
@@ -56,6 +58,7 @@ static const struct pass {
     {bypass_instructions, BY_HALVES},
     {reuse_values, IF_IT_COMPUTES},
     {replace_operands, IF_IT_COMPUTES},
+    {try_other_numbers, LAST_RESORT},
     {merge_chains, IF_IT_COMPUTES},
     {simplify_constants, BY_HALVES},
     {null_constants, IF_IT_COMPUTES},
@@ -87,8 +90,8 @@ struct minimizer {
     size_t end;      // the sites below this are still to try at this chunk size
     size_t refusals; // in a row, in this pass
 
-    bool computes; // the original does more than move data
-    bool is_first_round;
+    bool computes;    // the original does more than move data
+    bool is_thorough; // the cheap ways have left a large module, so nothing is spared
     bool is_hasty;
     bool round_is_inconclusive; // it accepted a candidate, or left some untried
     size_t round_start_size, least_size, rounds_without_shrinking;
@@ -138,7 +141,7 @@ struct minimizer *minimizer_new_unjudged(const struct test_case *failing)
     minimizer->best = case_copy(&minimizer->best_arena, failing);
     APPEND(&minimizer->own, minimizer->tried, case_hash(failing));
     minimizer->computes = computes(&failing->module);
-    minimizer->is_first_round = minimizer->is_hasty = true;
+    minimizer->is_hasty = true;
     minimizer->round_start_size = minimizer->least_size = failing->module.code.count;
     return minimizer;
 }
@@ -152,31 +155,45 @@ struct minimizer *minimizer_new(const struct test_case *failing)
     return minimizer;
 }
 
+static struct draft edit(const struct minimizer *minimizer, struct arena *arena, size_t first_site,
+                         size_t end_site)
+{
+    struct draft draft = draft_new(arena, minimizer->best, first_site, end_site);
+    if (minimizer->is_thorough)
+        draft.steers_loop = NEW(arena, bool, draft.module.code.count);
+    passes[minimizer->pass].edit(&draft);
+    return draft;
+}
+
 static size_t count_sites(const struct minimizer *minimizer)
 {
-    if (passes[minimizer->pass].manner == IF_IT_COMPUTES && !minimizer->computes &&
-        (minimizer->is_first_round || minimizer->best->module.code.count <= SMALL_MODULE))
+    const enum manner manner = passes[minimizer->pass].manner;
+    if (!minimizer->is_thorough &&
+        (manner == LAST_RESORT || (manner == IF_IT_COMPUTES && !minimizer->computes)))
         return 0;
     struct arena arena = {0};
-    struct draft draft = draft_new(&arena, minimizer->best, 0, 0);
-    passes[minimizer->pass].edit(&draft);
+    const size_t sites = edit(minimizer, &arena, 0, 0).sites;
     arena_free(&arena);
-    return draft.sites;
+    return sites;
 }
 
 static bool start_round(struct minimizer *minimizer)
 {
     const size_t size = minimizer->best->module.code.count;
-    const bool has_skipped_passes = minimizer->is_first_round && size > SMALL_MODULE;
-    if ((!minimizer->round_is_inconclusive && !has_skipped_passes) ||
-        minimizer->rounds_without_shrinking == MOST_ROUNDS_WITHOUT_SHRINKING)
-        return false;
+    if (!minimizer->round_is_inconclusive ||
+        minimizer->rounds_without_shrinking >= MOST_ROUNDS_WITHOUT_SHRINKING) {
+        if (minimizer->is_thorough || size <= SMALL_MODULE)
+            return false;
+        minimizer->is_thorough = true;
+    } else if (size < minimizer->least_size) {
+        minimizer->is_thorough &= size > SMALL_MODULE;
+    }
     minimizer->rounds_without_shrinking =
         size < minimizer->least_size ? 0 : minimizer->rounds_without_shrinking + 1;
     minimizer->least_size = MIN(minimizer->least_size, size);
     minimizer->is_hasty = size < minimizer->round_start_size - minimizer->round_start_size / 4;
     minimizer->round_start_size = size;
-    minimizer->is_first_round = minimizer->round_is_inconclusive = false;
+    minimizer->round_is_inconclusive = false;
     minimizer->pass = 0;
     return true;
 }
@@ -198,7 +215,8 @@ static bool advance(struct minimizer *minimizer)
         if (minimizer->pass == COUNT_OF(passes) && !start_round(minimizer))
             return false;
         const size_t sites = count_sites(minimizer);
-        const size_t chunk = passes[minimizer->pass].manner == ONE_BY_ONE ? 1
+        const enum manner manner = passes[minimizer->pass].manner;
+        const size_t chunk = manner == ONE_BY_ONE || manner == LAST_RESORT ? 1
                              : minimizer->chunk ? (minimizer->chunk + 1) / 2
                                                 : sites;
         minimizer->chunk = MAX(MIN(chunk, sites), 1);
@@ -225,8 +243,7 @@ const struct candidate *minimizer_propose(struct minimizer *minimizer)
         arena_free(arena);
         const size_t end = minimizer->end;
         minimizer->end -= MIN(minimizer->chunk, end);
-        struct draft draft = draft_new(arena, minimizer->best, minimizer->end, end);
-        passes[minimizer->pass].edit(&draft);
+        struct draft draft = edit(minimizer, arena, minimizer->end, end);
         // An accepted edit can take earlier sites with it.
         if (draft.sites <= minimizer->end) {
             minimizer->end = draft.sites;

@@ -29,16 +29,22 @@ static uint64_t bits_of_one(const struct type *type)
     return type->bits == 16 ? 0x3c00 : type->bits == 32 ? 0x3f800000 : UINT64_C(0x3ff) << 52;
 }
 
+uint32_t draft_number(struct draft *draft, const struct type *type, uint64_t bits)
+{
+    struct instruction constant = {.op = SpvOpConstant, .type = type->id};
+    draft_set_literal(draft, &constant, type->bits, bits);
+    return intern(draft, constant);
+}
+
 uint32_t draft_constant(struct draft *draft, const struct type *type, bool is_one)
 {
+    if (type->kind == TYPE_INT || type->kind == TYPE_FLOAT)
+        return draft_number(draft, type, is_one ? bits_of_one(type) : 0);
     struct instruction constant =
         draft_instruction(draft, type->has_layout ? SpvOpConstantNull : SpvOpUndef, NULL, 0);
     constant.type = type->id;
     if (type->kind == TYPE_BOOL) {
         constant.op = is_one ? SpvOpConstantTrue : SpvOpConstantFalse;
-    } else if (type->kind == TYPE_INT || type->kind == TYPE_FLOAT) {
-        constant.op = SpvOpConstant;
-        draft_set_literal(draft, &constant, type->bits, is_one ? bits_of_one(type) : 0);
     } else if (type->kind == TYPE_VECTOR && is_one) {
         constant.op = SpvOpConstantComposite;
         const uint32_t lane = draft_constant(draft, type->element, true);

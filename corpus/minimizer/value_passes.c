@@ -18,10 +18,25 @@ void drop_instructions(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (next, draft) {
         const bool is_statement = block_of(draft, next) && !next->id && !is_terminator(next->op);
-        if ((is_statement || is_computed(draft, next)) && draft_takes(draft))
+        if ((is_statement || is_computed(draft, next)) && !draft_steers_loop(draft, next) &&
+            draft_takes(draft))
             draft_edit(draft, next)->removed = true;
     }
     draft->keeps_unused = true;
+}
+
+// Where the usual stand-in hides the failure: a small index, or a number with bits all over.
+void try_other_numbers(struct draft *draft)
+{
+    static const uint64_t numbers[] = {3, 2, 0, UINT64_C(0x1726354453627179)};
+    FOR_EACH_INSTRUCTION (next, draft) {
+        const struct type *type = draft->test->types[next->type];
+        if (!is_computed(draft, next) || type->kind != TYPE_INT || !draft->uses[next->id])
+            continue;
+        for (size_t n = 0; n < COUNT_OF(numbers); n++)
+            if (draft_takes(draft))
+                draft_replace(draft, next->id, draft_number(draft, type, numbers[n]));
+    }
 }
 
 // One use of a parameter, or of a value that has others, gets a constant.
@@ -35,8 +50,10 @@ void replace_operands(struct draft *draft)
             const struct instruction *value =
                 module_definition(&draft->test->module, user->operands[o]);
             const struct type *type = draft->test->types[value->type];
-            const bool is_site = value->op == SpvOpFunctionParameter ||
-                                 (is_computed(draft, value) && draft->uses[value->id] > 1);
+            const bool is_site =
+                value->op == SpvOpFunctionParameter ||
+                (is_computed(draft, value) && draft->uses[value->id] > 1 &&
+                 !(draft_steers_loop(draft, value) && draft_steers_loop(draft, user)));
             if (is_site && type->kind != TYPE_POINTER && type->kind != TYPE_OPAQUE &&
                 draft_takes(draft))
                 draft_edit(draft, user)->operands[o] = draft_stand_in(draft, block, user, o, type);
@@ -53,22 +70,27 @@ void reuse_values(struct draft *draft)
     size_t *previous = NEW(draft->arena, size_t, module->code.count);
     size_t function = 0;
     bool may_alias = true;
-    FOR_EACH_INSTRUCTION (call, draft)
-        may_alias &= call->op != SpvOpFunctionCall ||
-                     !forbids_aliases(module, module_definition(module, call->operands[0]));
+    bool *is_counter = NEW(draft->arena, bool, module->bound);
+    FOR_EACH_INSTRUCTION (next, draft) {
+        if (next->op == SpvOpFunctionCall)
+            may_alias &= !forbids_aliases(module, module_definition(module, next->operands[0]));
+        if (next->op == SpvOpLoad)
+            is_counter[next->operands[0]] |= draft_steers_loop(draft, next);
+    }
     FOR_EACH_INSTRUCTION (next, draft) {
         const size_t position = draft_position(draft, next);
         const struct type *type = draft->test->types[next->type];
         function = next->op == SpvOpFunction ? position : function;
         if (!function || function == position || !type || type->kind == TYPE_OPAQUE ||
-            (type->kind == TYPE_POINTER && (next->op != SpvOpVariable || !may_alias)))
+            (type->kind == TYPE_POINTER &&
+             (next->op != SpvOpVariable || !may_alias || is_counter[next->id])))
             continue;
         size_t earlier = previous[position] = latest[type->id];
         latest[type->id] = position;
         while (earlier > function && !flow_is_available(&draft->flow, earlier, position))
             earlier = previous[earlier];
         if (earlier > function && block_of(draft, next) && draft->uses[next->id] &&
-            draft_takes(draft))
+            !draft_steers_loop(draft, next) && draft_takes(draft))
             draft_replace(draft, next->id, draft_original(draft, earlier)->id);
     }
 }
@@ -82,9 +104,15 @@ struct accesses {
 static const struct instruction *store_before(const struct draft *draft,
                                               const struct accesses *accesses, size_t load)
 {
-    for (size_t s = accesses->stores.count; s-- > 0;)
-        if (flow_is_available(&draft->flow, accesses->stores.items[s], load))
-            return draft_original(draft, accesses->stores.items[s]);
+    bool is_counter = false;
+    for (size_t s = accesses->stores.count; s-- > 0;) {
+        const size_t store = accesses->stores.items[s];
+        if (flow_is_available(&draft->flow, store, load))
+            return is_counter && draft->flow.by_position[store] != draft->flow.by_position[load]
+                       ? NULL
+                       : draft_original(draft, store);
+        is_counter |= draft->steers_loop[store] && draft->steers_loop[load];
+    }
     return NULL;
 }
 
