@@ -1,6 +1,5 @@
 // Delta debugging over each pass's sites: try all at once, then halves, down to single sites. The
-// passes repeat until a whole round changes nothing. docs/minimiser.md has the reasons for their
-// order.
+// passes repeat until a whole round changes nothing.
 #include "corpus/minimizer.h"
 
 #include "case/case_file.h"
