@@ -29,6 +29,9 @@ feature_set conventional_features(const struct test_case *test, const struct exe
     feature_set weak = FEATURE_BIT(FEATURE_BYVAL_STRUCT) | FEATURE_BIT(FEATURE_ARRAY_IN_PARAMETER) |
                        FEATURE_BIT(FEATURE_UNALIGNED_ACCESS) | FEATURE_BIT(FEATURE_SPEC_AGGREGATE) |
                        FEATURE_BIT(FEATURE_SHARED_SPEC_ID);
+    // None of that is in the OpenCL C that the source route gives a driver.
+    if (execution->route == ROUTE_SOURCE)
+        weak = 0;
     // No specification places an unpacked struct's members, but that excuses nothing before the
     // host has passed any bytes.
     bool has_passed_bytes = outcome == OUTCOME_MISMATCH;

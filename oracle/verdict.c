@@ -19,12 +19,16 @@ bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen)
 // Wrong values are told apart by where the right one should have come from.
 static const char *mismatch_signature(const struct test_case *test,
                                       const struct reference *reference,
-                                      const struct traced_argument *buffer, size_t offset)
+                                      const struct traced_argument *buffer, size_t offset,
+                                      enum route route)
 {
+    // OpenCL C has no specialization constants, and one way to pass a struct.
+    const bool is_il = route == ROUTE_IL;
     const struct origin origin = reference_origin(test, reference, buffer->tags[offset]);
     if (origin.constant)
-        return is_scalar_spec_constant(origin.constant->op) ? "wrong specialization constant"
-                                                            : "wrong constant";
+        return is_il && is_scalar_spec_constant(origin.constant->op)
+                   ? "wrong specialization constant"
+                   : "wrong constant";
     if (!origin.argument)
         return "wrong computed value";
     if (origin.argument == buffer && origin.offset == offset)
@@ -35,8 +39,8 @@ static const char *mismatch_signature(const struct test_case *test,
         return "wrong scalar or vector argument";
     const struct instruction *kernel =
         module_kernel(&test->module, test->launch.steps.items[origin.argument->step].kernel);
-    return module_is_by_value(&test->module,
-                              function_parameter(kernel, origin.argument->argument)->id)
+    return is_il && module_is_by_value(&test->module,
+                                       function_parameter(kernel, origin.argument->argument)->id)
                ? "wrong member of a ByVal struct"
                : "wrong member of a struct parameter";
 }
@@ -70,7 +74,8 @@ static void compare_buffer(struct arena *arena, const struct test_case *test,
         if (!leaf_is_defined(buffer, leaf) ||
             leaf_matches(leaf.type, mismatch.expected, mismatch.seen))
             continue;
-        mismatch.signature = mismatch_signature(test, reference, buffer, leaf.offset);
+        mismatch.signature =
+            mismatch_signature(test, reference, buffer, leaf.offset, verdict->execution.route);
         add_mismatch(arena, verdict, mismatch);
     }
     for (size_t at = buffer->size; at < seen->bytes.size; at++) {

@@ -30,6 +30,7 @@ struct readback {
 struct execution {
     // OUTCOME_PASS only says that all steps ran: mismatch and flaky are the oracle's to give.
     enum outcome outcome;
+    enum route route;
     bool was_cut_short;    // a skip, because time was up or the user asked to stop
     bool was_unavailable;  // a skip, because no worker would start
     const char *reason;    // for a skip; otherwise the signal, the error code or the like

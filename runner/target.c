@@ -271,8 +271,8 @@ static struct execution run_once(struct arena *arena, struct target *target,
     return execution;
 }
 
-struct execution target_run(struct arena *arena, struct target *target,
-                            const struct test_case *test, struct run_options options)
+static struct execution run_on_route(struct arena *arena, struct target *target,
+                                     const struct test_case *test, struct run_options options)
 {
     const char *unfit =
         target->problem ? target->problem : case_unfit_reason(arena, test, &target->device.limits);
@@ -291,6 +291,14 @@ struct execution target_run(struct arena *arena, struct target *target,
     // An idle worker may have died since its last case.
     options.is_fresh = true;
     return run_once(arena, target, test, job, options);
+}
+
+struct execution target_run(struct arena *arena, struct target *target,
+                            const struct test_case *test, struct run_options options)
+{
+    struct execution execution = run_on_route(arena, target, test, options);
+    execution.route = target->route;
+    return execution;
 }
 
 const char *target_describe(struct arena *arena, const struct target *target)

@@ -187,7 +187,9 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
         } else if (!execution_take_reply(arena, test, &execution, &reply)) {
             execution_fail(&execution, OUTCOME_CRASH, "the worker's replies are corrupt");
         } else if (reply.kind == MESSAGE_DONE) {
-            worker->is_spent = false;
+            // A kernel that faults on a GPU spoils the whole context.
+            worker->is_spent =
+                execution.outcome == OUTCOME_API_ERROR && starts_with(execution.call, "clEnqueue");
         } else {
             continue;
         }

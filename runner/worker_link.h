@@ -14,7 +14,7 @@ struct worker {
     LIST(struct device) devices;
     struct strings empty_platforms;
     size_t cases;
-    bool is_spent; // dead, hung or in the middle of a case: fit only to be stopped
+    bool is_spent; // dead, hung, spoilt or in the middle of a case: fit only to be stopped
 };
 
 struct run_limits {

@@ -106,6 +106,17 @@ test_a_target_that_fails_on_everything_gives_no_finding() {
     expect_text out "fails even a trivial case"
 }
 
+test_a_worker_is_replaced_after_a_kernel_fails_to_run() {
+    add_target faulty FAULTS=error@clEnqueueNDRangeKernel+direct-struct
+    spirvet 1 replay --jobs 1 "$cases/struct.spvasm" "$trivial"
+    local spoilt process
+    spoilt=$(journal fault | cut -d' ' -f1)
+    expect_equal "$(wc -w <<<"$spoilt")" 2
+    for process in $spoilt; do
+        expect_equal "$(journal build | grep -c "^$process ")" 1
+    done
+}
+
 test_a_hang_near_the_end_of_a_campaign_is_kept() {
     add_target faulty FAULTS=hang+spec-constant
     spirvet 1 fuzz --seed 1 --profile spec-constants --jobs 1 --time 4s --timeout 2.5s --corpus corpus
