@@ -1,6 +1,5 @@
 #include "case/tree.h"
 
-#include "case/decimal.h"
 #include "case/floats.h"
 #include "case/limits.h"
 #include "support/scan.h"
@@ -44,8 +43,9 @@ static bool resolve_leaf(struct tree *leaf, const struct type *type, struct erro
     leaf->decimal = NULL;
     if (type->kind == TYPE_FLOAT) {
         // strtof, since rounding to a double first can give another float.
-        leaf->bits =
-            float_nearest(type->bits == 32 ? strtof(text, NULL) : strtod(text, NULL), type->bits);
+        leaf->bits = float_from_double(type->bits == 32 ? strtof(text, NULL) : strtod(text, NULL),
+                                       type->bits, SpvFPRoundingModeRTE)
+                         .bits;
         return true;
     }
     const bool is_negative = *text == '-';

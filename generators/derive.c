@@ -1,6 +1,5 @@
 #include "generators/derive.h"
 
-#include "case/decimal.h"
 #include "case/floats.h"
 #include "generators/pattern.h"
 
@@ -97,7 +96,9 @@ static void make_small(struct tree *tree, const struct type *type, bool only_flo
         make_small(&tree->children.items[i], type_child(type, i), only_floats, counter);
     if (type->kind == TYPE_FLOAT || (type->kind == TYPE_INT && !only_floats)) {
         const uint64_t number = 1 + (*counter)++ * 5 % SMALL_PERIOD;
-        tree->bits = type->kind == TYPE_FLOAT ? float_nearest((double)number, type->bits) : number;
+        tree->bits = type->kind == TYPE_FLOAT
+                         ? float_from_integer(false, number, type->bits, SpvFPRoundingModeRTE).bits
+                         : number;
     }
 }
 
