@@ -146,7 +146,7 @@ struct value memory_access(struct machine *machine, struct pointer pointer, size
     if (alignment > object->alignment && offset % alignment == 0 && object->is_sized_by_launch &&
         object->storage == SpvStorageClassWorkgroup)
         machine_unsupported(machine, "drivers need not align %s beyond its type", object->name);
-    if (alignment > 1 && (offset % alignment != 0 || object->alignment % alignment != 0))
+    if ((offset | object->alignment | alignment) & (alignment - 1))
         machine_undefined(machine, "offset %zu of %s need not be aligned to %zu bytes", offset,
                           object->name, alignment);
     check_permission(machine, pointer, access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE);

@@ -86,7 +86,7 @@ uint32_t value_width(const struct value *value)
     return type_lane(value->type)->bits;
 }
 
-struct value value_part(const struct value *value, size_t index)
+static inline struct value part_of(const struct value *value, size_t index)
 {
     if (value->type->kind != TYPE_VECTOR)
         return *value;
@@ -95,28 +95,52 @@ struct value value_part(const struct value *value, size_t index)
     return (struct value){lane, value->bytes + offset, value->tags + offset};
 }
 
-struct lane value_lane(const struct value *value, size_t index)
+struct value value_part(const struct value *value, size_t index)
 {
-    const struct value part = value_part(value, index);
-    const size_t size = MIN(part.type->size, sizeof(uint64_t));
-    struct lane lane = {part.bytes[0], part.tags[0]};
-    for (size_t i = 1; i < size; i++) {
-        const byte_tag tag = part.tags[i];
+    return part_of(value, index);
+}
+
+static inline struct lane read_lane(struct value part, size_t size)
+{
+    struct lane lane = {0, part.tags[0]};
+    byte_tag differences = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < size; i++) {
         lane.bits |= (uint64_t)part.bytes[i] << 8 * i;
-        if (tag != lane.tag && !(tag_is_known(tag) && tag_is_known(lane.tag)))
-            lane.tag = combine_tags(lane.tag, tag);
+        differences |= part.tags[i] ^ lane.tag;
     }
+    for (size_t i = 1; differences && i < size; i++)
+        if (!tag_is_known(part.tags[i]) || !tag_is_known(lane.tag))
+            lane.tag = combine_tags(lane.tag, part.tags[i]);
     return lane;
 }
 
-void value_set_lane(struct value *value, size_t index, struct lane lane)
+static inline void write_lane(struct value part, size_t size, struct lane lane)
 {
-    const struct value part = value_part(value, index);
-    const size_t size = MIN(part.type->size, sizeof(uint64_t));
+#pragma GCC unroll 8
     for (size_t i = 0; i < size; i++) {
         part.bytes[i] = (uint8_t)(lane.bits >> 8 * i);
         part.tags[i] = lane.tag;
     }
+}
+
+// Most of the interpreter's time goes into these two, so the common sizes have their own code.
+struct lane value_lane(const struct value *value, size_t index)
+{
+    const struct value part = part_of(value, index);
+    const size_t size = part.type->size;
+    return size >= 8 ? read_lane(part, 8) : size == 4 ? read_lane(part, 4) : read_lane(part, size);
+}
+
+void value_set_lane(struct value *value, size_t index, struct lane lane)
+{
+    const struct value part = part_of(value, index);
+    if (part.type->size >= 8)
+        write_lane(part, 8, lane);
+    else if (part.type->size == 4)
+        write_lane(part, 4, lane);
+    else
+        write_lane(part, part.type->size, lane);
 }
 
 uint64_t machine_decide(struct machine *machine, struct lane lane, const char *what)
