@@ -203,6 +203,17 @@ void declare_local(struct lowering *lowering, uint32_t variable)
     bind_object(lowering, variable, name_of(lowering, variable));
 }
 
+// Whether its first use, in the block that declares it, is to store all of it.
+static bool is_stored_first(const struct instruction *variable)
+{
+    for (const struct instruction *next = variable + 1;
+         next->op != SpvOpLabel && next->op != SpvOpFunctionEnd; next++)
+        for (uint32_t i = 0; i < next->count; i++)
+            if (next->is_id[i] && next->operands[i] == variable->id)
+                return next->op == SpvOpStore && i == 0;
+    return false;
+}
+
 static void lower_variable(struct lowering *lowering, const struct instruction *variable,
                            const char *form)
 {
@@ -216,6 +227,8 @@ static void lower_variable(struct lowering *lowering, const struct instruction *
     const char *declaration = variable_declaration(lowering, id);
     if (storage == SpvStorageClassInput && built_in) {
         emit(lowering, "%s = %s;", declaration, built_in_value(lowering, type, built_in->value));
+    } else if (storage == SpvStorageClassFunction && is_stored_first(lowering->current)) {
+        emit(lowering, "%s;", declaration);
     } else if (storage == SpvStorageClassFunction) {
         emit(lowering, "%s = %s;", declaration,
              variable->count > 1 ? expand(lowering, form, variable->operands)
