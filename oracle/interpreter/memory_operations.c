@@ -64,6 +64,15 @@ static void run_store(struct machine *machine, const struct instruction *instruc
     memory_forget_padding(machine, &memory);
 }
 
+// llvm-spirv turns memset into a copy from a constant array of bytes, and states only the target's
+// alignment. Every driver has to cope with that.
+static bool is_fill_pattern(const struct machine *machine, struct pointer pointer)
+{
+    const struct object *object = &machine->objects.items[pointer.object];
+    return object->storage == SpvStorageClassUniformConstant && pointer.offset == 0 &&
+           object->type && object->type->kind == TYPE_ARRAY && object->type->element->size == 1;
+}
+
 static void run_copy(struct machine *machine, const struct instruction *instruction)
 {
     const struct value *target = machine_operand(machine, instruction, 0);
@@ -80,10 +89,11 @@ static void run_copy(struct machine *machine, const struct instruction *instruct
     const size_t usual = is_sized ? 1 : type->alignment;
     const size_t to_stated = stated_alignment(instruction, mask);
     const uint32_t second_mask = mask + (to_stated ? 2 : 1);
-    const size_t from_stated =
-        instruction->count > second_mask ? stated_alignment(instruction, second_mask) : to_stated;
-
     const struct pointer from = pointer_follow(machine, machine_operand(machine, instruction, 1));
+    const size_t from_stated = instruction->count > second_mask
+                                   ? stated_alignment(instruction, second_mask)
+                               : is_fill_pattern(machine, from) ? 1
+                                                                : to_stated;
     const struct pointer to = pointer_follow(machine, target);
     const struct value source =
         memory_access(machine, from, size, from_stated ? from_stated : usual, ACCESS_READ);

@@ -68,6 +68,11 @@ TEST(loops_switches_and_calls)
     assert_gives("\"by_value\" global 2\narg: buffer 2\narg: {2, 30, {4, 5}}", "142 143");
 }
 
+TEST(an_array_is_cleared_by_a_copy)
+{
+    assert_gives("\"cleared\"\narg: buffer 3 {5, 5, 15}", "1 0 15");
+}
+
 TEST(built_in_ids)
 {
     assert_gives("\"ids\" global 4,2 local 2,2\narg: buffer 8",
@@ -131,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUN(loops_switches_and_calls),
+        RUN(an_array_is_cleared_by_a_copy),
         RUN(built_in_ids),
         RUN(program_scope_variables_last_as_long_as_their_build),
         RUN(generic_pointers_and_vectors),

@@ -81,6 +81,14 @@ kernel void vectors(global int *data)
     vstore_half_rtz(data[2] * 0.5f, 14, (global half *)data);
 }
 
+kernel void cleared(global int *data)
+{
+    int counts[16] = {0};
+    counts[data[0]]++;
+    data[0] = counts[data[1]];
+    data[1] = counts[data[2]];
+}
+
 kernel void sum(global int *sums, global const int *terms)
 {
     local int partial[4];
