@@ -41,10 +41,9 @@ static void order_blocks(struct module *module)
 
 static const struct test_case *compiled(const char *folder, const char *options)
 {
+    const char *kernel = KERNELS_FOLDER "/haystack.cl";
     const char *path = arena_format(&scratch, "%s/haystack.spv", folder);
-    const char *words[] = {
-        "sh", "-c", compile_script, "sh", CLANG_PROGRAM, options, KERNELS_FOLDER "/haystack.cl",
-        path};
+    const char *words[] = {"sh", "-c", compile_script, "sh", CLANG_PROGRAM, options, kernel, path};
     const struct strings command = {.items = words, .count = COUNT_OF(words)};
     struct error error = {0};
     bool has_succeeded = false;
