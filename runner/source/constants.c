@@ -138,11 +138,9 @@ static void lower_zero(struct lowering *lowering, const struct instruction *cons
     const char *zero = zero_initialiser(lowering, type);
     if (type_is_composite(type))
         define(lowering, constant->id, zero);
-    else if (is_generic_pointer(type)) // a plain 0 suits every address space
-        lowering->terms[constant->id] = (struct term){.value = zero};
-    else if (type->kind == TYPE_POINTER)
+    else if (type->kind == TYPE_POINTER && !is_generic_pointer(type))
         define(lowering, constant->id, FORMAT(lowering, "(%s)0", c_type(lowering, type)));
-    else
+    else // for a generic pointer, a plain 0 suits every address space
         lowering->terms[constant->id] = (struct term){.value = zero};
 }
 

@@ -186,11 +186,10 @@ static void lower_generic_cast(struct lowering *lowering, const struct instructi
 {
     (void)form;
     const uint32_t pointer = cast->operands[0];
-    if (!term_of(lowering, pointer)->bytes)
-        define(lowering, cast->id, "0");
-    else if (space_of(lowering, cast->id) == space_of(lowering, pointer))
+    const bool is_null = !term_of(lowering, pointer)->bytes;
+    if (!is_null && space_of(lowering, cast->id) == space_of(lowering, pointer))
         lowering->terms[cast->id] = *term_of(lowering, pointer);
-    else if (cast->op == SpvOpGenericCastToPtrExplicit)
+    else if (is_null || cast->op == SpvOpGenericCastToPtrExplicit)
         define(lowering, cast->id, "0");
     else
         refuse(lowering, "the pointer is in another address space");
