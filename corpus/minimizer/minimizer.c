@@ -19,6 +19,7 @@ enum {
     PATIENCE = 8,
     // Some edits only simplify. They must not go on for ever.
     MOST_ROUNDS_WITHOUT_SHRINKING = 8,
+    MOST_ENDLESS = 2, // candidates that use up the reference's steps, before loops are spared again
 };
 
 static const struct pass {
@@ -82,7 +83,7 @@ struct minimizer {
     bool runs_reference;
     bool needs_verdict; // the reference judged the original, so it must judge every candidate
     LIST(uint64_t) tried;
-    size_t proposals;
+    size_t proposals, endless;
 
     size_t pass;
     size_t chunk;    // 0 before a pass has begun
@@ -158,7 +159,7 @@ static struct draft edit(const struct minimizer *minimizer, struct arena *arena,
                          size_t end_site)
 {
     struct draft draft = draft_new(arena, minimizer->best, first_site, end_site);
-    if (minimizer->is_thorough)
+    if (minimizer->is_thorough && minimizer->endless < MOST_ENDLESS)
         draft.steers_loop = NEW(arena, bool, draft.module.code.count);
     passes[minimizer->pass].edit(&draft);
     return draft;
@@ -255,6 +256,8 @@ const struct candidate *minimizer_propose(struct minimizer *minimizer)
         if (minimizer->runs_reference)
             minimizer->candidate.reference = reference_run(arena, test);
         const enum reference_status status = minimizer->candidate.reference.status;
+        minimizer->endless +=
+            status == REFERENCE_UNSUPPORTED && minimizer->candidate.reference.may_be_launch;
         if (status == REFERENCE_FINISHED ||
             (status == REFERENCE_UNSUPPORTED && !minimizer->needs_verdict)) {
             minimizer->proposals++;

@@ -201,7 +201,7 @@ static void assert_all_shrink(const char *folder, const char *options, struct ta
     struct test_case test = *compiled(folder, options);
     if (!task.is_judged)
         test.launch = (struct launch){0};
-    for (size_t t = 0; t<COUNT_OF(triggers); t += SEED_DIVISOR> 1 ? COUNT_OF(triggers) : 1)
+    for (size_t t = 0; t < SEEDS(COUNT_OF(triggers)); t++)
         if (task.holds != is_miscompiled || triggers[t].wrong_op != SpvOpNop)
             assert_shrinks(&test, &triggers[t], task);
 }
