@@ -61,6 +61,13 @@ static bool check_built_in(const struct test_case *test, uint32_t id,
            ILLEGAL(decoration->source, "this built-in must be made of %u-bit integers", bits);
 }
 
+// Two SpecIds have a message of their own.
+static bool may_repeat(SpvDecoration kind)
+{
+    return kind == SpvDecorationFuncParamAttr || kind == SpvDecorationUserSemantic ||
+           kind == SpvDecorationSpecId;
+}
+
 static bool check_decorations(const struct test_case *test, const struct instruction *target,
                               struct error *error)
 {
@@ -70,6 +77,11 @@ static bool check_decorations(const struct test_case *test, const struct instruc
             return ILLEGAL(d->source, "ArrayStride and NoContraction are for shaders");
         if (d->kind == SpvDecorationBuiltIn && !check_built_in(test, target->id, d, error))
             return false;
+        for (const struct decoration *other = d->next; other && !may_repeat(d->kind);
+             other = other->next)
+            if (other->kind == d->kind && other->value != d->value)
+                return FAIL_AT(error, d->source->line,
+                               "invalid SPIR-V: one decoration with two values");
         if (d->kind != SpvDecorationSpecId || target->op == SpvOpDecorationGroup)
             continue;
         if (!is_scalar_spec_constant(target->op))
@@ -114,7 +126,10 @@ static bool check_instruction(const struct test_case *test, const struct instruc
     case SpvOpConstantComposite:
         return check_constituents(test, instruction, error);
     default:
-        return true;
+        // Int64Atomics is spirv-val's to check.
+        return !is_atomic(instruction->op) ||
+               case_type_of(test, operands[0])->element->bits >= 32 ||
+               ILLEGAL(instruction, "an atomic must be at least 32 bits wide");
     }
 }
 

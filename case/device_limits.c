@@ -120,6 +120,61 @@ static const char *signature_reason(struct arena *arena, const struct test_case 
     return NULL;
 }
 
+// OpenCL SPIR-V Environment, "Validation Rules". What OpenCL C 1.2 compiles to is always there.
+static const char *ordering_reason(const struct module *module,
+                                   const struct instruction *instruction,
+                                   const struct device_limits *limits)
+{
+    enum {
+        RELAXED = 1,
+        ACQUIRE_RELEASE = 2,
+        SEQUENTIAL = 4,
+        WORK_ITEM = 8,
+        WORK_GROUP = 16,
+        DEVICE = 32,
+        ALL_DEVICES = 64
+    };
+    const bool is_fence = !is_atomic(instruction->op);
+    const uint32_t first = instruction->op == SpvOpMemoryBarrier ? 0 : 1;
+    uint64_t scope = SpvScopeCrossDevice;
+    uint64_t semantics = SpvMemorySemanticsSequentiallyConsistentMask;
+    module_integer_constant(module, instruction->operands[first], &scope);
+    module_integer_constant(module, instruction->operands[first + 1], &semantics);
+    const uint64_t order =
+        semantics & SpvMemorySemanticsSequentiallyConsistentMask ? SEQUENTIAL
+        : semantics & (SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
+                       SpvMemorySemanticsAcquireReleaseMask)
+            ? ACQUIRE_RELEASE
+            : RELAXED;
+    const uint64_t reach = scope == SpvScopeCrossDevice ? ALL_DEVICES
+                           : scope == SpvScopeDevice    ? DEVICE
+                           : scope == SpvScopeWorkgroup ? WORK_GROUP
+                                                        : WORK_ITEM;
+    const uint64_t available = is_fence
+                                   ? limits->fence_capabilities | WORK_GROUP | RELAXED | SEQUENTIAL
+                                   : limits->atomic_capabilities | WORK_GROUP | DEVICE | RELAXED;
+    return (available & order) && (available & reach)
+               ? NULL
+               : "the device lacks the scope or the order of an atomic or a fence";
+}
+
+static const char *variable_reason(const struct test_case *test, const struct instruction *variable,
+                                   const struct device_limits *limits, size_t *private_bytes)
+{
+    // No query tells, and no specification promises any; CPU drivers overflow their stack.
+    const size_t most_private_bytes = 128 << 10;
+    const size_t size = test->types[variable->type]->element->size;
+    const uint32_t storage = variable->operands[0];
+    *private_bytes += storage == SpvStorageClassFunction ? size : 0;
+    if (*private_bytes > most_private_bytes)
+        return "no device need have this much private memory";
+    if (storage == SpvStorageClassUniformConstant && size > limits->constant_bytes)
+        return "a constant is larger than the device takes";
+    if (storage == SpvStorageClassCrossWorkgroup && size > limits->global_variable_bytes)
+        return "the device has no program-scope variables, or none so large";
+    return NULL;
+}
+
 static const char *run_reason(const struct test_case *test, const struct step *run,
                               const struct device_limits *limits)
 {
@@ -162,6 +217,7 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
         return arena_format(arena, "the module has %u-bit addresses, and the device %u-bit ones",
                             module->address_bits, limits->address_bits);
     const char *reason = NULL;
+    size_t private_bytes = 0;
     for (size_t i = 0; i < module->code.count && !reason; i++) {
         const struct instruction *instruction = &module->code.items[i];
         if (instruction->op == SpvOpCapability)
@@ -172,6 +228,12 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
             reason = extension_reason(arena, instruction_string(instruction, 0), limits);
         else if (instruction->op == SpvOpFunction || instruction->op == SpvOpVariable)
             reason = import_reason(arena, module, instruction);
+        else if (!limits->is_lowered &&
+                 (is_atomic(instruction->op) || instruction->op == SpvOpControlBarrier ||
+                  instruction->op == SpvOpMemoryBarrier))
+            reason = ordering_reason(module, instruction, limits);
+        if (!reason && instruction->op == SpvOpVariable)
+            reason = variable_reason(test, instruction, limits, &private_bytes);
     }
     for (size_t s = 0; s < test->launch.steps.count && !reason; s++) {
         const struct step *step = &test->launch.steps.items[s];

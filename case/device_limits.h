@@ -16,6 +16,8 @@ struct device_limits {
     uint64_t local_bytes;
     uint64_t constant_bytes;
     uint64_t constant_arguments;
+    uint64_t global_variable_bytes;                   // of one program-scope variable
+    uint64_t atomic_capabilities, fence_capabilities; // as cl_device_atomic_capabilities
 };
 
 // Why the device cannot take the case, or NULL if it can.

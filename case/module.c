@@ -221,6 +221,11 @@ bool is_scalar_spec_constant(SpvOp op)
     return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;
 }
 
+bool is_atomic(SpvOp op)
+{
+    return op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor;
+}
+
 bool instruction_indices(const struct instruction *instruction, uint32_t *base,
                          uint32_t *first_index)
 {

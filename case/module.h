@@ -79,6 +79,8 @@ const char *instruction_string(const struct instruction *instruction, uint32_t f
 // The bits of a scalar constant; for a specialization constant, its default.
 uint64_t instruction_literal(const struct instruction *instruction);
 bool is_scalar_spec_constant(SpvOp op);
+// Its operands begin with a pointer, a scope and memory semantics.
+bool is_atomic(SpvOp op);
 // Where the indices of an access chain, extract or insert start, and the operand they lead into.
 // A pointer chain's element operand is not one of them.
 bool instruction_indices(const struct instruction *instruction, uint32_t *base,

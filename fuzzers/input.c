@@ -238,6 +238,9 @@ static bool derive(struct loader *loader, size_t index, struct reference *stop)
         arena_free(&scratch);
         if (rank >= RANK_UNJUDGED)
             break;
+        // Each such run costs seconds, and only the last recipe has fewer steps.
+        if (recipe > 0 && reference.status == REFERENCE_UNSUPPORTED && reference.may_be_launch)
+            recipe = MAX(recipe, DERIVATION_RECIPES - 2);
     }
     return true;
 }
@@ -292,10 +295,36 @@ static enum input_status judge_input(struct loader *loader, struct input *input)
                   "module or of a driver: %s; give what it needs with --arg, --global and --local",
                   loader->path, input->reference.reason);
     else
-        error_set(loader->error, 0, "%s: undefined behaviour%s, so no driver is to blame: %s",
+        error_set(loader->error, 0, "%s: undefined behaviour%s, so no driver is to blame: %s%s",
                   loader->path, input->is_derived ? " under the derived launch" : "",
-                  input->reference.reason);
+                  input->reference.reason,
+                  input->is_derived ? "; --kernel, --arg, --global and --local change the launch"
+                                    : "");
     return INPUT_UNDEFINED;
+}
+
+// llvm-spirv 14 writes some decorations twice. That is invalid, and a driver may refuse it.
+static struct module without_repeated_decorations(struct arena *arena, const char *path,
+                                                  const struct module *module)
+{
+    struct module kept = {.version = module->version, .bound = module->bound};
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *next = &module->code.items[i];
+        bool is_repeat = false;
+        for (const struct decoration *d =
+                 next->op == SpvOpDecorate ? module->decorations[next->operands[0]] : NULL;
+             d; d = d->next)
+            is_repeat |=
+                d->source < next && d->source->count == next->count &&
+                memcmp(d->source->operands, next->operands, next->count * sizeof(uint32_t)) == 0;
+        if (!is_repeat)
+            APPEND(arena, kept.code, *next);
+    }
+    if (kept.code.count < module->code.count)
+        console_say("spirvet: %s: leaving out %zu repeats of a decoration, which make it invalid",
+                    path, module->code.count - kept.code.count);
+    module_index(arena, &kept);
+    return kept;
 }
 
 enum input_status input_complete(struct arena *arena, const char *path,
@@ -305,10 +334,11 @@ enum input_status input_complete(struct arena *arena, const char *path,
 {
     *input = (struct input){0};
     const struct launch launch = with_builds(arena, source, overrides);
+    const struct module module = without_repeated_decorations(arena, path, &source->module);
     struct loader loader = {.arena = arena,
                             .path = path,
                             .overrides = overrides,
-                            .test = case_of_module(arena, &source->module, &launch, error),
+                            .test = case_of_module(arena, &module, &launch, error),
                             .error = error};
     if (!loader.test || !choose_kernels(&loader) ||
         !complete_runs(&loader, source->is_case_file, &input->is_derived)) {

@@ -12,16 +12,17 @@ enum {
     SMALL_PERIOD = 17, // above the number of work-items, so that each reads another value
 };
 
+enum grouping { SEVERAL_GROUPS, ONE_GROUP, GROUPS_OF_ONE, ONE_ITEM };
+
 static const struct recipe {
     bool is_patterned;
     size_t elements_per_item;
     uint64_t integer; // for scalar arguments, if not patterned; 0 means the global size
-    bool has_one_item;
+    enum grouping grouping;
 } recipes[DERIVATION_RECIPES] = {
-    {true, 16, 0, false},
-    {false, 64, 0, false},
-    {false, 4096, 2, false},
-    {false, 65536, 1, true},
+    {true, 16, 0, SEVERAL_GROUPS},    {false, 64, 0, SEVERAL_GROUPS},
+    {false, 4096, 2, SEVERAL_GROUPS}, {false, 4096, 0, ONE_GROUP},
+    {false, 4096, 0, GROUPS_OF_ONE},  {false, 65536, 1, ONE_ITEM},
 };
 
 static bool is_built_in(const struct module *module, const struct instruction *definition)
@@ -63,6 +64,17 @@ static size_t dimensions_used(const struct module *module, const struct instruct
     return dimensions;
 }
 
+static bool works_in_groups(const struct module *module)
+{
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *next = &module->code.items[i];
+        if (next->op == SpvOpControlBarrier ||
+            (next->op == SpvOpTypePointer && next->operands[0] == SpvStorageClassWorkgroup))
+            return true;
+    }
+    return false;
+}
+
 static void derive_work_size(struct arena *arena, const struct module *module,
                              const struct instruction *kernel, const struct recipe *recipe,
                              struct step *run)
@@ -71,13 +83,14 @@ static void derive_work_size(struct arena *arena, const struct module *module,
     static const size_t locals[3][3] = {{8}, {2, 2}, {2, 2, 1}};
     static const size_t globals[3][3] = {{16}, {4, 4}, {4, 2, 2}};
     const size_t used = dimensions_used(module, kernel, NEW(arena, bool, module->bound));
-    const bool is_single = used == 0 || recipe->has_one_item;
+    const bool is_single = used == 0 || recipe->grouping == ONE_ITEM;
     size_t required[3];
     if (module_required_local_size(module, kernel, required)) {
         run->dimensions = required[2] > 1 ? 3 : MAX(used, required[1] > 1 ? 2U : 1U);
         for (size_t d = 0; d < run->dimensions; d++) {
             run->local[d] = required[d];
-            run->global[d] = required[d] * (d == 0 && !is_single ? 2 : 1);
+            run->global[d] =
+                required[d] * (d == 0 && !is_single && recipe->grouping != ONE_GROUP ? 2 : 1);
         }
         return;
     }
@@ -85,6 +98,11 @@ static void derive_work_size(struct arena *arena, const struct module *module,
     for (size_t d = 0; d < run->dimensions; d++) {
         run->local[d] = is_single ? 0 : locals[used - 1][d];
         run->global[d] = is_single ? 1 : globals[used - 1][d];
+        if (!is_single && recipe->grouping == ONE_GROUP)
+            run->local[d] = run->global[d];
+        // That would hide a missing or divergent barrier.
+        if (!is_single && recipe->grouping == GROUPS_OF_ONE && !works_in_groups(module))
+            run->local[d] = 1;
     }
 }
 

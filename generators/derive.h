@@ -6,7 +6,7 @@
 
 // A kernel may use its inputs as indices or sizes, so there are several recipes, from the most
 // telling values to the most harmless. The caller takes the first that runs cleanly.
-enum { DERIVATION_RECIPES = 4 };
+enum { DERIVATION_RECIPES = 6 };
 
 // Fills in the work size if it has no dimensions, and every ARGUMENT_DERIVED.
 void derive_run(struct arena *arena, const struct test_case *test, size_t recipe, struct step *run);

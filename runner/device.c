@@ -9,12 +9,14 @@ void device_write(struct text *message, const struct device *device)
         device->driver_version, device->library,
         device->build_id,       device->host,
         device->unusable,       limits->extensions ? limits->extensions : ""};
-    const uint64_t numbers[] = {
-        limits->il_versions,    limits->address_bits,    limits->has_int64,
-        limits->has_half,       limits->has_double,      limits->has_generic_pointers,
-        limits->can_specialize, limits->parameter_bytes, limits->work_group_items,
-        limits->local_bytes,    limits->constant_bytes,  limits->constant_arguments,
-        limits->has_opencl_c};
+    const uint64_t numbers[] = {limits->il_versions,         limits->address_bits,
+                                limits->has_int64,           limits->has_half,
+                                limits->has_double,          limits->has_generic_pointers,
+                                limits->can_specialize,      limits->parameter_bytes,
+                                limits->work_group_items,    limits->local_bytes,
+                                limits->constant_bytes,      limits->constant_arguments,
+                                limits->has_opencl_c,        limits->global_variable_bytes,
+                                limits->atomic_capabilities, limits->fence_capabilities};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         message_add_string(message, strings[i]);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -45,5 +47,8 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->constant_bytes = message_number(message);
     limits->constant_arguments = message_number(message);
     limits->has_opencl_c = message_number(message) != 0;
+    limits->global_variable_bytes = message_number(message);
+    limits->atomic_capabilities = message_number(message);
+    limits->fence_capabilities = message_number(message);
     return device;
 }

@@ -84,10 +84,19 @@ static struct lane updated(struct machine *machine, const struct instruction *in
                          computed_tag(machine, old.tag, operand.tag)};
 }
 
+// OpenCL SPIR-V Environment, "Validation Rules".
+static struct pointer follow_shared(struct machine *machine, const struct value *value)
+{
+    const struct pointer pointer = pointer_follow(machine, value);
+    if (machine->objects.items[pointer.object].storage == SpvStorageClassFunction)
+        machine_undefined(machine, "an atomic on private memory");
+    return pointer;
+}
+
 static void run_update(struct machine *machine, const struct instruction *instruction)
 {
     const struct value *target = machine_operand(machine, instruction, 0);
-    const struct pointer pointer = pointer_follow(machine, target);
+    const struct pointer pointer = follow_shared(machine, target);
     const SpvScope scope = (SpvScope)machine_decide_operand(machine, instruction, 1, "the scope");
     const bool order_matters = races_order_matters(machine, pointer, target->type->element->size,
                                                    family_of(instruction->op), scope);
@@ -103,7 +112,7 @@ static void run_load(struct machine *machine, const struct instruction *instruct
 {
     const struct value *source = machine_operand(machine, instruction, 0);
     const struct value memory = memory_dereference(machine, source, 0, ACCESS_ATOMIC_READ);
-    return_old_value(machine, instruction, pointer_follow(machine, source), value_lane(&memory, 0));
+    return_old_value(machine, instruction, follow_shared(machine, source), value_lane(&memory, 0));
 }
 
 const struct operation atomic_operations[] = {

@@ -70,6 +70,17 @@ static struct device_limits query_limits(struct arena *arena, cl_device_id devic
             device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof(cl_ulong)),
         .constant_arguments = device_number(device, CL_DEVICE_MAX_CONSTANT_ARGS, sizeof(cl_uint)),
     };
+    limits.global_variable_bytes =
+        device_number(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof(size_t));
+    // OpenCL 2 has them all, and no query.
+    limits.atomic_capabilities = version / 10 == 2
+                                     ? UINT64_MAX
+                                     : device_number(device, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES,
+                                                     sizeof(cl_device_atomic_capabilities));
+    limits.fence_capabilities = version / 10 == 2
+                                    ? UINT64_MAX
+                                    : device_number(device, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES,
+                                                    sizeof(cl_device_atomic_capabilities));
     limits.constant_bytes -= MIN(limits.constant_bytes, GUARD_BYTES);
     const char *languages = version >= 21 || has_word(extensions, "cl_khr_il_program")
                                 ? device_string(arena, device, CL_DEVICE_IL_VERSION)

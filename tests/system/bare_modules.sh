@@ -96,6 +96,49 @@ test_a_data_race_accuses_no_driver() {
     expect_equal "$(journal fault)" ""
 }
 
+test_a_race_that_only_the_work_size_causes_is_avoided() {
+    sed 's/GlobalInvocationId/LocalInvocationId/' "$cases/ids.spvasm" >local.spvasm
+    saved local.spvasm
+    expect_text launch 'global 16 local 16'
+    sed 's/GlobalInvocationId/WorkgroupId/' "$cases/ids.spvasm" >group.spvasm
+    saved group.spvasm
+    expect_text launch 'global 16 local 1'
+}
+
+test_a_repeated_decoration_is_left_out() {
+    sed '/BuiltIn/p' "$cases/ids.spvasm" >twice.spvasm
+    saved twice.spvasm
+    expect_text err "leaving out 1 repeats"
+    expect_equal "$(grep -c 'BuiltIn Global' case.spvasm)" 1
+}
+
+# with_code GLOBALS VARIABLES CODE: the copying kernel, with more before its return.
+with_code() {
+    sed -e "/^%ids =/i %zero = OpConstant %uint 0\n%one = OpConstant %uint 1\n$1" \
+        -e "/OpLabel/a $2\n" -e "/OpReturn/i $3\n" "$cases/ids.spvasm" >more.spvasm
+}
+
+test_what_only_some_devices_have_is_a_skip() {
+    add_target sound
+    with_code '%shared = OpVariable %global CrossWorkgroup' ';' ';'
+    spirvet 125 replay more.spvasm
+    expect_text out "no program-scope variables"
+    with_code ';' ';' '%old = OpAtomicIIncrement %uint %to %zero %zero'
+    spirvet 125 replay more.spvasm
+    expect_text out "lacks the scope or the order"
+    with_code '%n = OpConstant %uint 40000\n%big = OpTypeArray %uint %n\n%own = OpTypePointer Function %big' \
+        '%variable = OpVariable %own Function' ';'
+    spirvet 125 replay more.spvasm
+    expect_text out "this much private memory"
+}
+
+test_an_atomic_on_private_memory_is_undefined() {
+    with_code '%own = OpTypePointer Function %uint' '%variable = OpVariable %own Function %zero' \
+        '%old = OpAtomicIIncrement %uint %variable %one %zero'
+    spirvet 2 replay more.spvasm
+    expect_text err "an atomic on private memory"
+}
+
 test_an_overrun_of_a_derived_buffer_is_the_launchs_fault() {
     sed 's/%in %id/%in %far/' "$cases/ids.spvasm" >far.spvasm
     spirvet 2 replay far.spvasm

@@ -137,7 +137,7 @@ TEST(each_error_names_its_cause_and_line)
         {"local 2,1", "local 2,1 offset", "unexpected 'offset'"},
         {"note: an example", "arg: 0x1", "must follow a 'run:' line"},
         {"note: an example", "expect: {0x1}", "must follow an 'arg:' line"},
-        {"0xab", "ab", "a number such as 42, 1.5 or 0x2a"},
+        {"0xab", "#ab", "a number such as 42, 1.5 or 0x2a"},
         {"0xab", "256", "256 is no whole number of 8 bits"},
         {"0x12345678}", "0x87654321", "expected ',' or '}'"},
         {"buffer 2", "buffer -2", "the number of elements"},
