@@ -31,7 +31,8 @@ void try_other_numbers(struct draft *draft)
     static const uint64_t numbers[] = {3, 2, 0, UINT64_C(0x1726354453627179)};
     FOR_EACH_INSTRUCTION (next, draft) {
         const struct type *type = draft->test->types[next->type];
-        if (!is_computed(draft, next) || type->kind != TYPE_INT || !draft->uses[next->id])
+        if (!is_computed(draft, next) || type->kind != TYPE_INT || !draft->uses[next->id] ||
+            draft_steers_loop(draft, next))
             continue;
         for (size_t n = 0; n < COUNT_OF(numbers); n++)
             if (draft_takes(draft))
