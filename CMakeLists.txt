@@ -56,7 +56,7 @@ add_folder(case
 add_folder(generators USES spirvet_case)
 add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH)
 add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
-add_folder(corpus PARTS minimizer USES spirvet_oracle PkgConfig::JANSSON)
+add_folder(corpus PARTS export minimizer USES spirvet_oracle PkgConfig::JANSSON)
 add_folder(fuzzers WITHOUT fuzzers/libfuzzer_target.c USES spirvet_corpus spirvet_generators)
 
 file(GLOB worker_sources CONFIGURE_DEPENDS runner/worker/*.c)

@@ -173,3 +173,8 @@ const char *instruction_describe(struct arena *arena, const struct instruction *
         text_add(&text, " on line %u", instruction->line);
     return text.data;
 }
+
+const char *spirv_tools_version(void)
+{
+    return spvSoftwareVersionString();
+}

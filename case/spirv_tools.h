@@ -15,3 +15,4 @@ bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
 const char *spirv_disassemble(struct arena *arena, const struct module *module);
 // "%5 = OpLoad", with its line if it has one.
 const char *instruction_describe(struct arena *arena, const struct instruction *instruction);
+const char *spirv_tools_version(void);

@@ -54,6 +54,19 @@ static feature_set choose_features(struct choices *choices, feature_set allowed)
     return features & allowed;
 }
 
+struct test_case *finish_case(struct generator *generator, struct error *error)
+{
+    struct arena *arena = generator->arena;
+    struct launch launch = generator->sets;
+    APPEND(arena, launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
+    for (size_t r = 0; r < generator->runs.steps.count; r++)
+        APPEND(arena, launch.steps, generator->runs.steps.items[r]);
+    struct module module;
+    if (!spirv_parse(arena, builder_finish(generator->builder), &module, error))
+        return NULL;
+    return case_create_canonical(arena, &module, &launch, error);
+}
+
 struct test_case *generate_case(struct arena *arena, struct choices choices,
                                 const struct mask *mask, struct error *error)
 {
@@ -72,15 +85,7 @@ struct test_case *generate_case(struct arena *arena, struct choices choices,
             add_check(&generator);
         finish_kernel(&generator);
     }
-
-    struct launch launch = generator.sets;
-    APPEND(arena, launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
-    for (size_t r = 0; r < generator.runs.steps.count; r++)
-        APPEND(arena, launch.steps, generator.runs.steps.items[r]);
-    struct module module;
-    if (!spirv_parse(arena, builder_finish(&builder), &module, error))
-        return NULL;
-    return case_create_canonical(arena, &module, &launch, error);
+    return finish_case(&generator, error);
 }
 
 struct test_case *generate_from_seed(struct arena *arena, uint64_t seed, const struct mask *mask,

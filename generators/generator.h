@@ -62,6 +62,12 @@ void add_struct_parameter_check(struct generator *generator);
 void add_padded_composite_check(struct generator *generator);
 void add_shared_spec_id_check(struct generator *generator);
 
+// struct_parameters.c
+void add_by_value_check(struct generator *generator, const struct type *type);
+
+// generate.c
+struct test_case *finish_case(struct generator *generator, struct error *error);
+
 // random_types.c
 struct type_rules {
     size_t most_bytes; // at least 4
@@ -89,6 +95,8 @@ void finish_kernel(struct generator *generator);
 
 // observe.c
 void observe_value(struct generator *generator, uint32_t value, const struct type *type);
+// In one store, so that the driver lays the value out in memory.
+void observe_whole(struct generator *generator, uint32_t value, const struct type *type);
 // `pointer` is in Function storage.
 void observe_pointee(struct generator *generator, uint32_t pointer, const struct type *type);
 

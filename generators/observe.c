@@ -163,6 +163,14 @@ static void observe(struct generator *generator, uint32_t base, bool is_pointer,
     observe_place(&walk, (struct place){.base = base, .is_pointer = is_pointer, .type = type});
 }
 
+void observe_whole(struct generator *generator, uint32_t value, const struct type *type)
+{
+    struct walk walk = {.generator = generator, .index = int32_type(generator)};
+    struct sink *sink = find_sink(generator, type);
+    if (sink)
+        store(&walk, sink, value);
+}
+
 void observe_pointee(struct generator *generator, uint32_t pointer, const struct type *type)
 {
     observe(generator, pointer, true, type);

@@ -10,15 +10,8 @@ static void add_neighbours(struct generator *generator)
     }
 }
 
-static void add_by_value_struct(struct generator *generator, struct type_rules rules)
+void add_by_value_check(struct generator *generator, const struct type *type)
 {
-    // A packed member that is reached through a pointer needs an unaligned load.
-    const feature_set features = generator->features;
-    if (!allows(generator, FEATURE_UNALIGNED_ACCESS))
-        generator->features &= ~FEATURE_BIT(FEATURE_PACKED);
-    const struct type *type = random_struct(generator, rules);
-    generator->features = features;
-
     struct builder *builder = generator->builder;
     const uint32_t pointer =
         add_input(generator, builder_pointer(builder, SpvStorageClassFunction, type), type);
@@ -28,6 +21,17 @@ static void add_by_value_struct(struct generator *generator, struct type_rules r
         builder_decorate(builder,
                          OPERANDS(pointer, SpvDecorationAlignment, (uint32_t)type->alignment));
     observe_pointee(generator, pointer, type);
+}
+
+static void add_by_value_struct(struct generator *generator, struct type_rules rules)
+{
+    // A packed member that is reached through a pointer needs an unaligned load.
+    const feature_set features = generator->features;
+    if (!allows(generator, FEATURE_UNALIGNED_ACCESS))
+        generator->features &= ~FEATURE_BIT(FEATURE_PACKED);
+    const struct type *type = random_struct(generator, rules);
+    generator->features = features;
+    add_by_value_check(generator, type);
 }
 
 void add_struct_parameter_check(struct generator *generator)

@@ -280,3 +280,22 @@ const char *verdict_summary(struct arena *arena, const struct verdict *verdict)
     }
     return text.data;
 }
+
+const char *explain_leaf(struct arena *arena, const struct test_case *test,
+                         const struct reference *reference, const struct traced_argument *buffer,
+                         size_t offset)
+{
+    struct text text = text_new(arena);
+    add_position(&text, buffer, offset);
+    const struct origin origin = reference_origin(test, reference, buffer->tags[offset]);
+    const struct decoration *spec_id =
+        origin.constant ? module_decoration(&test->module, origin.constant->id, SpvDecorationSpecId)
+                        : NULL;
+    if (origin.argument) {
+        text_add(&text, ", from ");
+        add_position(&text, origin.argument, origin.offset);
+    } else if (spec_id) {
+        text_add(&text, ", from SpecId %u", spec_id->value);
+    }
+    return text.data;
+}

@@ -12,3 +12,7 @@ const char *explain(struct arena *arena, const struct test_case *test,
 const char *explain_logs(struct arena *arena, const struct execution *execution, size_t most_lines);
 // One line: "mismatch (violation): wrong constant", or "skip: REASON".
 const char *verdict_summary(struct arena *arena, const struct verdict *verdict);
+// What a byte of an output buffer is: "element [0] of argument 1, from member .2 of argument 0".
+const char *explain_leaf(struct arena *arena, const struct test_case *test,
+                         const struct reference *reference, const struct traced_argument *buffer,
+                         size_t offset);

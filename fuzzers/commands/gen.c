@@ -1,35 +1,41 @@
 #include "case/case_file.h"
 #include "fuzzers/commands/options.h"
 #include "generators/generate.h"
+#include "generators/suite.h"
 #include "oracle/reference.h"
 #include "support/files.h"
 
 #include <inttypes.h>
 
-static bool write_case(struct arena *arena, const struct options *options, uint64_t seed,
+static bool write_case(struct arena *arena, const struct options *options, uint64_t index,
                        struct error *error)
 {
     struct mask mask = options->mask;
     mask.features &= options->profile;
+    const char *name = arena_format(arena, "seed-%" PRIu64, options->seed + index);
+    struct test_case *test = options->is_suite
+                                 ? suite_case(arena, index, &name, error)
+                                 : generate_from_seed(arena, options->seed + index, &mask, error);
     struct reference reference;
-    struct test_case *test = generate_from_seed(arena, seed, &mask, error);
     if (!test || !reference_of_generated(arena, test, &reference, error))
         return false;
     reference_annotate(arena, &reference, test);
     const char *text = case_write(arena, test);
-    return file_write(arena_format(arena, "%s/seed-%" PRIu64 ".spvasm", options->output, seed),
-                      text, strlen(text), error);
+    return file_write(arena_format(arena, "%s/%s.spvasm", options->output, name), text,
+                      strlen(text), error);
 }
 
 static enum status run(struct arena *arena, const struct options *options)
 {
     struct error error;
-    bool is_well = (options->has_seed || FAIL(&error, "gen needs --seed N")) &&
+    bool is_well = (options->has_seed != options->is_suite ||
+                    FAIL(&error, "gen needs --seed N, or else --suite")) &&
                    (options->output || FAIL(&error, "gen needs -o DIR")) &&
                    folder_create(options->output, &error);
-    for (uint64_t i = 0; i < options->count && is_well; i++) {
+    const uint64_t count = options->is_suite ? suite_size() : options->count;
+    for (uint64_t i = 0; i < count && is_well; i++) {
         struct arena scratch = {0};
-        is_well = write_case(&scratch, options, options->seed + i, &error);
+        is_well = write_case(&scratch, options, i, &error);
         arena_free(&scratch);
     }
     (void)arena;
@@ -41,6 +47,6 @@ const struct command gen_command = {
     .usage = "--seed N [--count N] [--profile P] -o DIR",
     .summary = "Write generated cases, with their expected values.\n"
                "It needs no driver. The files are DIR/seed-N.spvasm.",
-    .options = "seed count profile mask output ",
+    .options = "seed count profile mask suite output ",
     .run = run,
 };

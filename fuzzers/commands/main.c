@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-static const struct command *const commands[] = {&targets_command,  &gen_command,
-                                                 &fuzz_command,     &replay_command,
-                                                 &minimize_command, &report_command};
+static const struct command *const commands[] = {
+    &targets_command,  &gen_command,    &fuzz_command,  &replay_command,
+    &minimize_command, &export_command, &report_command};
 
 static void print_usage(FILE *stream)
 {

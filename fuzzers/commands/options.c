@@ -1,6 +1,7 @@
 #include "fuzzers/commands/options.h"
 
 #include "case/launch_text.h"
+#include "support/files.h"
 #include "support/scan.h"
 
 #include <ctype.h>
@@ -36,6 +37,11 @@ enum option_id {
     OPTION_SHOW_SOURCE,
     OPTION_CHOICES,
     OPTION_DEBUG,
+    OPTION_SUITE,
+    OPTION_CTS,
+    OPTION_REPRO,
+    OPTION_STRICT,
+    OPTION_TABLE,
     OPTION_OUTPUT,
     OPTION_JSON,
     OPTION_HELP,
@@ -72,6 +78,11 @@ static const struct description {
     [OPTION_CHOICES] = {"choices", " FILE", "run what a libFuzzer artifact generates; repeatable"},
     [OPTION_DEBUG] = {"debug", "[=COMMAND]",
                       "one foreground worker with no time-out, behind COMMAND"},
+    [OPTION_SUITE] = {"suite", "", "write the fixed cases of corpus/regressions, not random ones"},
+    [OPTION_CTS] = {"cts", " CHECKOUT", "add tests to this OpenCL-CTS checkout"},
+    [OPTION_REPRO] = {"repro", " DIR", "write a folder for each case in DIR"},
+    [OPTION_STRICT] = {"strict", "", "leave out cases that rest on a convention"},
+    [OPTION_TABLE] = {"table", "", "print only a table of files by targets"},
     [OPTION_OUTPUT] = {"output", " PATH", "where to write; also -o"},
     [OPTION_JSON] = {"json", "", "print JSON"},
     [OPTION_HELP] = {"help", "", "print this help"},
@@ -227,6 +238,16 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_DEBUG:
         options->debugger = debugger = NEW(arena, struct strings, 1);
         return split_words(arena, value, debugger, error);
+    case OPTION_SUITE:
+        return options->is_suite = true;
+    case OPTION_CTS:
+        return parse_path(value, &options->cts, error);
+    case OPTION_REPRO:
+        return parse_path(value, &options->repro, error);
+    case OPTION_STRICT:
+        return options->is_strict = true;
+    case OPTION_TABLE:
+        return options->is_table = true;
     case OPTION_OUTPUT:
         return parse_path(value, &options->output, error);
     case OPTION_JSON:
@@ -315,4 +336,21 @@ struct run_options options_for_runs(const struct options *options)
 {
     return (struct run_options){.limits = {options->timeout, INFINITY},
                                 .debugger = options->debugger};
+}
+
+bool options_list_files(struct arena *arena, const struct options *options, struct strings *paths,
+                        struct error *error)
+{
+    for (size_t f = 0; f < options->files.count; f++) {
+        const char *path = options->files.items[f];
+        const size_t before = paths->count;
+        if (!is_folder(path))
+            APPEND(arena, *paths, path);
+        else if (!folder_list(arena, path, ".spvasm", paths, error) ||
+                 !folder_list(arena, path, ".spv", paths, error))
+            return false;
+        if (paths->count == before)
+            return FAIL(error, "%s holds no .spvasm or .spv file", path);
+    }
+    return true;
 }

@@ -34,6 +34,8 @@ struct options {
     struct strings choices;
     const struct strings *debugger;
     const char *output;
+    const char *cts, *repro;
+    bool is_suite, is_strict, is_table;
     bool json;
     bool help;
 };
@@ -53,13 +55,16 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
 void command_print_help(const struct command *command);
 bool options_open_targets(struct arena *arena, const struct options *options,
                           struct targets *targets, struct error *error);
+// The files, with each folder replaced by the modules below it.
+bool options_list_files(struct arena *arena, const struct options *options, struct strings *paths,
+                        struct error *error);
 const char *options_corpus(const struct options *options);
 // A job for each processor, but no more than the targets are likely to use well.
 size_t options_jobs(const struct options *options, const struct targets *targets);
 struct run_options options_for_runs(const struct options *options);
 
 extern const struct command targets_command, gen_command, fuzz_command, replay_command,
-    minimize_command, report_command;
+    minimize_command, export_command, report_command;
 
 // fuzz.c; `minimize --corpus` is a campaign too.
 enum status run_campaign(struct arena *arena, const struct options *options, bool only_minimises);

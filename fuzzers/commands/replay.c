@@ -1,5 +1,6 @@
 #include "case/case_file.h"
 #include "corpus/json.h"
+#include "corpus/table.h"
 #include "fuzzers/choices_trial.h"
 #include "fuzzers/commands/options.h"
 #include "fuzzers/console.h"
@@ -230,7 +231,7 @@ static void *work(void *user_data)
                 break;
             if (replay->options->shows_source)
                 fputs(next->text.data, stdout);
-            else if (!replay->options->json && next->text.length > 0)
+            else if (!replay->options->json && !replay->options->is_table && next->text.length > 0)
                 printf("%s\n%s", printable(&next->arena, next->path), next->text.data);
             fflush(stdout);
             arena_free(&next->arena);
@@ -244,17 +245,8 @@ static bool list_entries(struct arena *arena, struct replay *replay, struct erro
 {
     const struct options *options = replay->options;
     struct strings paths = {0};
-    for (size_t f = 0; f < options->files.count; f++) {
-        const char *path = options->files.items[f];
-        const size_t before = paths.count;
-        if (!is_folder(path))
-            APPEND(arena, paths, path);
-        else if (!folder_list(arena, path, ".spvasm", &paths, error) ||
-                 !folder_list(arena, path, ".spv", &paths, error))
-            return false;
-        if (paths.count == before)
-            return FAIL(error, "%s holds no .spvasm or .spv file", path);
-    }
+    if (!options_list_files(arena, options, &paths, error))
+        return false;
     for (size_t p = 0; p < paths.count; p++)
         APPEND(arena, replay->entries, (struct entry){.path = paths.items[p]});
     for (size_t c = 0; c < options->choices.count; c++)
@@ -266,8 +258,8 @@ static bool list_entries(struct arena *arena, struct replay *replay, struct erro
         (launch_overrides_any(&options->launch) || options->shows_source))
         return FAIL(error,
                     "--spec and its like need a case file; save one with --choices FILE -o CASE");
-    if (options->shows_source && options->json)
-        return FAIL(error, "--show-source does not go with --json");
+    if (options->shows_source + options->json + options->is_table > 1)
+        return FAIL(error, "--show-source, --table and --json do not go together");
     return replay->entries.count > 0 || FAIL(error, "replay needs a FILE, a DIR or --choices FILE");
 }
 
@@ -283,6 +275,8 @@ static enum status conclude(struct arena *arena, const struct replay *replay)
         for (size_t o = 0; o < OUTCOME_COUNT; o++)
             all.outcomes[o] += entry->outcomes[o];
     }
+    if (replay->options->is_table)
+        fputs(report_table(arena, all.rows), stdout);
     const char *json = json_write(arena, json_pack("{s:o}", "results", all.rows));
     struct text counts = text_new(arena);
     size_t tested = 0;
@@ -346,7 +340,7 @@ const struct command replay_command = {
         "and printed; -o saves the whole as a case file.\n"
         "For a debugger: --target NAME --debug='gdb --args'.",
     .options = "targets target route jobs timeout profile spec kernel arg global local "
-               "build-options show-source choices debug output json ",
+               "build-options show-source choices debug output table json ",
     .takes_files = true,
     .run = run,
 };

@@ -1,0 +1,67 @@
+// Turns cases into things that need no spirvet: conformance tests, and bug reports.
+#pragma once
+
+#include "corpus/trial.h"
+
+// A case that the reference has finished.
+struct exported {
+    const char *path; // that it was read from
+    const char *name; // a C identifier that says what it tests
+    const struct test_case *test;
+    struct reference reference;
+};
+
+// names.c
+// The file's own name, unless that is only a hash.
+const char *export_name(struct arena *arena, const char *path, const struct test_case *test);
+// The module's assembly, with a name for every id that says what it is.
+const char *named_assembly(struct arena *arena, const struct test_case *test);
+
+// grounds.c
+// What the case's expected result rests on, a line for each rule or open question.
+const char *grounds(struct arena *arena, const struct test_case *test, enum route route);
+bool rests_on_convention(const struct test_case *test);
+
+// escape.c: text from modules and drivers stays text.
+const char *c_string(struct arena *arena, const char *string);
+// `text` as "//" comments of at most 80 columns, each behind `indent`.
+void add_c_comment(struct text *code, const char *indent, const char *text);
+const char *markdown_code(struct arena *arena, const char *string);
+void add_markdown_block(struct text *page, const char *lines);
+
+// host_code.c
+// The launch as statements that are both C and C++. They use `device`, `context`, `queue`, `error`,
+// `program` and `failures`, and the helpers of host_helpers() and of the exporter.
+struct dialect {
+    const char *kernel_type, *memory_type;
+    bool releases; // false where those types release by themselves
+    enum route route;
+};
+bool write_host_code(struct text *code, const char *indent, const struct exported *exported,
+                     const struct dialect *dialect, struct error *error);
+// Helpers for buffers and comparisons. They report through log_error().
+const char *host_helpers(void);
+bool declares_capability(const struct module *module, SpvCapability capability);
+
+// cts.c
+// Why no test can tell whether a device takes the case, or NULL.
+const char *cts_unfit_reason(struct arena *arena, const struct test_case *test);
+// Adds the cases to an OpenCL-CTS checkout: all of them or, on an error, none. Returns through
+// `changed` how many files that changed, and appends what the user should know to `remarks`.
+bool export_cts(struct arena *arena, const char *root, const struct exported *cases, size_t count,
+                size_t *changed, struct strings *remarks, struct error *error);
+
+// repro.c
+// What the drivers at hand do with a case, for its report.
+struct observation {
+    const struct targets *targets;
+    const struct result *results;
+    size_t accused;        // SIZE_MAX if none of them fails
+    size_t runs, failures; // of the accused, each in a fresh worker
+};
+bool export_repro(struct arena *arena, const char *folder, const struct exported *exported,
+                  const struct observation *observation, struct error *error);
+
+// bug_report.c
+const char *bug_report(struct arena *arena, const struct exported *exported,
+                       const struct observation *observation, enum route route, bool has_source);

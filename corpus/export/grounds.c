@@ -1,0 +1,81 @@
+// The rules and open questions behind each feature.
+#include "corpus/export/export.h"
+
+#define ENVIRONMENT "OpenCL SPIR-V Environment Specification, "
+#define KHRONOS "https://github.com/KhronosGroup/"
+
+static const struct ground {
+    enum feature feature;
+    const char *il, *source; // NULL where the route has no such thing
+} table[] = {
+    {FEATURE_DIRECT_STRUCT,
+     ENVIRONMENT "\"Kernel Arguments\": a kernel parameter may be an OpTypeStruct of integers, "
+                 "floats, vectors and structs.",
+     NULL},
+    {FEATURE_PACKED,
+     "SPIR-V Specification, \"Decoration\", CPacked: the struct has alignment 1 and no padding "
+     "between its members.",
+     "OpenCL C Specification, \"Specifying Attributes of Types\": packed places each member so as "
+     "to use the least memory."},
+    {FEATURE_VECTOR3,
+     ENVIRONMENT
+     "\"Alignment of Types\": a 3-component vector has the size and alignment of four components.",
+     "OpenCL C Specification, \"Alignment of Types\": a 3-component vector has the size and "
+     "alignment of four components."},
+    {FEATURE_SPEC_CONSTANT,
+     "OpenCL API Specification, \"Setting SPIR-V Specialization Constants\": a build uses the last "
+     "value that was set, or else the default. For a bool, any byte but zero is true.",
+     NULL},
+    {FEATURE_BYVAL_STRUCT,
+     "Convention: compilers pass a struct as a ByVal pointer to Function storage. Open "
+     "question: " ENVIRONMENT "\"Kernel Arguments\" does not list such pointers.",
+     NULL},
+    {FEATURE_ARRAY_IN_PARAMETER,
+     "Convention: a struct parameter may hold arrays, as in OpenCL C. Open question: " ENVIRONMENT
+     "\"Kernel Arguments\" does not list them as members.",
+     NULL},
+    {FEATURE_NATURAL_LAYOUT,
+     "Convention: members sit where C puts them. Open question: no specification defines the "
+     "layout, see " KHRONOS "OpenCL-Docs/issues/1064",
+     "Convention: members sit at their natural alignment. Open question: no specification defines "
+     "the layout, see " KHRONOS "OpenCL-Docs/issues/1064"},
+    {FEATURE_UNALIGNED_ACCESS,
+     "Convention: a packed member is accessed with Aligned 1. Open question: " ENVIRONMENT
+     "\"Alignment of Types\" makes no exception for it.",
+     NULL},
+    {FEATURE_SPEC_AGGREGATE,
+     "Convention: an OpSpecConstantComposite of a struct or an array holds its specialised "
+     "members, as SYCL compilers expect. Open question: " ENVIRONMENT
+     "\"Supported Types\" says nothing of such constants or their padding.",
+     NULL},
+    {FEATURE_SHARED_SPEC_ID,
+     "Convention: constants that share a SpecId keep their own defaults, and all take a value that "
+     "is set. Open question: " KHRONOS "SPIRV-Registry/issues/357",
+     NULL},
+};
+
+const char *grounds(struct arena *arena, const struct test_case *test, enum route route)
+{
+    struct text text = text_new(arena);
+    if (route == ROUTE_IL)
+        text_add(&text, ENVIRONMENT
+                 "\"Required Capabilities\" and \"Validation Rules\": the module is valid, so a "
+                 "device that has its capabilities must build and run it.\n");
+    else
+        text_add(&text, "OpenCL C Specification: the program is valid OpenCL C 1.2 with no "
+                        "undefined behaviour.\n");
+    const feature_set features = case_features(test);
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        const char *ground = route == ROUTE_IL ? table[i].il : table[i].source;
+        if (ground && HAS_FEATURE(features, table[i].feature))
+            text_add(&text, "%s\n", ground);
+    }
+    return text.data;
+}
+
+// A test checks values, so the layout counts even where the finding was a crash in the build.
+bool rests_on_convention(const struct test_case *test)
+{
+    const struct execution whole_run = execution_new();
+    return conventional_features(test, &whole_run, OUTCOME_MISMATCH) != 0;
+}
