@@ -3,6 +3,7 @@
 #include "case/launch_text.h"
 #include "case/legality.h"
 #include "fuzzers/console.h"
+#include "fuzzers/repair.h"
 #include "generators/derive.h"
 
 struct loader {
@@ -303,30 +304,6 @@ static enum input_status judge_input(struct loader *loader, struct input *input)
     return INPUT_UNDEFINED;
 }
 
-// llvm-spirv 14 writes some decorations twice. That is invalid, and a driver may refuse it.
-static struct module without_repeated_decorations(struct arena *arena, const char *path,
-                                                  const struct module *module)
-{
-    struct module kept = {.version = module->version, .bound = module->bound};
-    for (size_t i = 0; i < module->code.count; i++) {
-        const struct instruction *next = &module->code.items[i];
-        bool is_repeat = false;
-        for (const struct decoration *d =
-                 next->op == SpvOpDecorate ? module->decorations[next->operands[0]] : NULL;
-             d; d = d->next)
-            is_repeat |=
-                d->source < next && d->source->count == next->count &&
-                memcmp(d->source->operands, next->operands, next->count * sizeof(uint32_t)) == 0;
-        if (!is_repeat)
-            APPEND(arena, kept.code, *next);
-    }
-    if (kept.code.count < module->code.count)
-        console_say("spirvet: %s: leaving out %zu repeats of a decoration, which make it invalid",
-                    path, module->code.count - kept.code.count);
-    module_index(arena, &kept);
-    return kept;
-}
-
 enum input_status input_complete(struct arena *arena, const char *path,
                                  const struct case_source *source,
                                  const struct launch_overrides *overrides, struct input *input,
@@ -334,7 +311,7 @@ enum input_status input_complete(struct arena *arena, const char *path,
 {
     *input = (struct input){0};
     const struct launch launch = with_builds(arena, source, overrides);
-    const struct module module = without_repeated_decorations(arena, path, &source->module);
+    const struct module module = repair_module(arena, path, &source->module);
     struct loader loader = {.arena = arena,
                             .path = path,
                             .overrides = overrides,

@@ -4,6 +4,7 @@
 #include "corpus/minimizer.h"
 #include "fuzzers/commands/options.h"
 #include "fuzzers/console.h"
+#include "fuzzers/repair.h"
 #include "support/clock.h"
 #include "support/files.h"
 
@@ -145,7 +146,8 @@ static struct test_case *load(struct arena *arena, const struct options *options
         return NULL;
     *is_binary = source.is_binary;
     if (source.launch.steps.count == 0 && !launch_overrides_any(&options->launch)) {
-        struct test_case *test = case_create(arena, &source.module, &source.launch, error);
+        const struct module module = repair_module(arena, path, &source.module);
+ struct test_case *test = case_create(arena, &module, &source.launch, error);
         if (!test)
             error_locate(error, path);
         return test;

@@ -112,6 +112,21 @@ test_a_repeated_decoration_is_left_out() {
     expect_equal "$(grep -c 'BuiltIn Global' case.spvasm)" 1
 }
 
+test_blocks_out_of_order_are_mended_and_broken_ones_refused() {
+    sed -e '/%entry = OpLabel/a OpBranch %first\n%last = OpLabel\nOpStore %to %word\nOpReturn\n%first = OpLabel' \
+        -e '/OpStore/d; s/^OpReturn/OpBranch %last/' "$cases/ids.spvasm" >order.spvasm
+    sed -i '1i ; Version: 1.0' order.spvasm
+    saved order.spvasm --global 1 --arg '0=buffer 1' --arg '1=buffer 1 {7}'
+    expect_text err "reordering blocks"
+    expect_text launch 'arg: buffer 1 {0x00000007}' 'expect: {0x00000007}'
+    local edit
+    for edit in 's/OpBranch %last/OpBranch %uint/' '/OpBranch %last/d' '/OpFunctionEnd/d' '/%entry =/d'; do
+        sed "$edit" order.spvasm >broken.spvasm
+        spirvet 2 replay broken.spvasm
+        expect_text err "invalid SPIR-V"
+    done
+}
+
 # with_code GLOBALS VARIABLES CODE: the copying kernel, with more before its return.
 with_code() {
     sed -e "/^%ids =/i %zero = OpConstant %uint 0\n%one = OpConstant %uint 1\n$1" \

@@ -3,7 +3,7 @@
 #include "case/case_file.h"
 #include "case/spirv_tools.h"
 #include "corpus/minimizer.h"
-#include "corpus/minimizer/flow.h"
+#include "fuzzers/repair.h"
 #include "runner/process.h"
 #include "support/clock.h"
 #include "tests/unit/sketch.h"
@@ -24,21 +24,6 @@ static const char compile_script[] =
     "    -emit-llvm -c \"$3\" -o \"$4.bc\"\n"
     "\"$translator\" \"$4.bc\" -o \"$4\"";
 
-// llvm-spirv 14 can put a loop's exit before the loop, which SPIR-V does not allow.
-static void order_blocks(struct module *module)
-{
-    const struct flow flow = flow_of(&scratch, module);
-    const struct module old = module_copy(&scratch, module);
-    assert_int_equal(flow.ranked.count, flow.blocks.count);
-    size_t at = 0;
-    for (size_t r = 0; r < flow.ranked.count; r++) {
-        const struct block *block = flow.ranked.items[r];
-        at = block == block->entry ? block->first : at;
-        for (size_t i = block->first; i < block->end; i++)
-            module->code.items[at++] = old.code.items[i];
-    }
-}
-
 static const struct test_case *compiled(const char *folder, const char *options)
 {
     const char *kernel = KERNELS_FOLDER "/haystack.cl";
@@ -52,7 +37,7 @@ static const struct test_case *compiled(const char *folder, const char *options)
     REQUIRE(has_succeeded, "clang or llvm-spirv failed: %s", ending ? ending : error.message);
     struct case_source source;
     REQUIRE(case_source_load(&scratch, path, &source, &error), "%s", error.message);
-    order_blocks(&source.module);
+    source.module = repair_module(&scratch, path, &source.module);
     assert_true(source.module.code.count > LEAST_BEFORE);
     return parsed(arena_format(&scratch, launch_text, SPIRV_MINOR(source.module.version),
                                spirv_disassemble(&scratch, &source.module)));

@@ -1,0 +1,8 @@
+// Mends the ways in which a common compiler's output is invalid but plain in its meaning, and says
+// so. A driver may refuse an invalid module, so it gets the mended one.
+#pragma once
+
+#include "case/module.h"
+
+// Both are indexed, and neither need be valid.
+struct module repair_module(struct arena *arena, const char *path, const struct module *module);
