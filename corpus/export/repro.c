@@ -162,7 +162,6 @@ static const char *repro_program(struct arena *arena, const struct exported *exp
         return NULL;
     text_add(&code, "\n    error = clReleaseProgram(program);\n    test_error(error, "
                     "\"clReleaseProgram failed\");\n"
-                    "    clReleaseCommandQueue(queue);\n    clReleaseContext(context);\n"
                     "    puts(failures ? \"FAIL\" : \"PASS\");\n    return failures != 0;\n}\n");
     return code.data;
 }

@@ -6,10 +6,15 @@ function(add_system_test topic)
     set_tests_properties(system.${topic} PROPERTIES TIMEOUT 600 LABELS system ${ARGN})
 endfunction()
 
-foreach(topic bad_input bare_modules campaign corpus debug hostile_text minimize mismatches outcomes processes
-        skips targets)
+foreach(topic bad_input bare_modules campaign corpus debug hostile_text minimize mismatches
+        outcomes processes skips targets)
     add_system_test(${topic})
 endforeach()
+set(compiler ${CMAKE_C_COMPILER})
+if(SPIRVET_SANITIZE)
+    string(APPEND compiler " -fsanitize=address,undefined -fno-sanitize=vptr")
+endif()
+add_system_test(export ENVIRONMENT "SPIRVET_TEST_COMPILER=${compiler}")
 if(SPIRVET_LIBFUZZER)
     add_system_test(libfuzzer)
 endif()

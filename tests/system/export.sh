@@ -1,0 +1,165 @@
+#!/usr/bin/env bash
+# Exported tests and reproducers are built, and run on the test driver.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+regressions=$(realpath "$cases/../../../corpus/regressions")
+suite=checkout/test_conformance/spirv_new
+# A sanitized driver loads only into a sanitized program.
+read -ra compiler <<<"${SPIRVET_TEST_COMPILER:-cc}"
+
+new_checkout() {
+    cp -r "$cases/../mock_suite" checkout
+}
+
+# listed FILE PATTERN: the entries of a CMake list.
+listed() {
+    sed -n "s/^ *\\([^ ]*$2\\))\\{0,1\\}\$/\\1/p" "$suite/$1"
+}
+
+# Builds only what the two CMake lists name, as one unit to save time.
+build_suite() {
+    local module version
+    for module in $(listed spirv_asm/CMakeLists.txt 'spvasm[0-9]*' | grep -v '^own'); do
+        version=$(dirname "$module" | sed 's/^\.$/spv1.0/')
+        mkdir -p "spirv_bin/$(dirname "$module")"
+        spirv-as --target-env "$version" "$suite/spirv_asm/$module" -o "spirv_bin/${module/spvasm/spv}"
+        spirv-val --target-env "$version" "spirv_bin/${module/spvasm/spv}"
+    done
+    listed CMakeLists.txt '\.cpp' | sed 's/.*/#include "&"/' >all.cpp
+    "${compiler[@]}" -std=c++17 -Wall -Wextra -Werror -I"$suite" all.cpp -lOpenCL -lstdc++ -o suite
+}
+
+# on_driver STATUS [SETTING=VALUE]... COMMAND...
+on_driver() {
+    echo "$driver" >vendors/test.icd
+    expect_status "$1" env ASAN_OPTIONS=detect_leaks=0 "${@:2}"
+}
+
+test_the_checked_in_cases_are_what_spirvet_writes() {
+    spirvet 0 gen --suite -o suite
+    expect_equal "$(find suite -name 'shared_spec_id_*' | wc -l)" 16
+    local file
+    for file in suite/*; do
+        diff <(grep '^;' "$file") <(grep '^;' "$regressions/${file#*/}")
+        cmp <(spirv-as "$file" -o -) <(spirv-as "$regressions/${file#*/}" -o -)
+    done
+}
+
+test_the_table_has_a_row_for_each_case_and_a_column_for_each_driver() {
+    add_target sound
+    add_target faulty FAULTS=ignore-spec FP16=0
+    spirvet 1 replay --table "$regressions"
+    tr -s ' ' <out >table
+    expect_text table 'TEST sound faulty' 'shared_spec_id_03_different_defaults_unset.spvasm pass pass' \
+        'shared_spec_id_04_different_defaults_set.spvasm pass mismatch' \
+        'struct_param_direct_half.spvasm pass skip'
+    expect_equal "$(grep -c '\.spvasm pass ' table)" "$(find "$regressions" -name '*.spvasm' | wc -l)"
+}
+
+test_exported_tests_pass_fail_and_skip_as_they_should() {
+    new_checkout
+    # A pointer member makes the layout depend on the address width.
+    sed -e 's/^ *%pair = .*/%to = OpTypePointer CrossWorkgroup %uint\n%pair = OpTypeStruct %to %uint/' \
+        -e 's/{0x11,/{0x0,/; s/Version: 1.0/Version: 1.2/' "$cases/struct.spvasm" >id-with-pointer.spvasm
+    spirvet 0 export "$regressions" id-with-pointer.spvasm --cts checkout
+    mv out names
+    expect_text "$suite/test_case_id_with_pointer.cpp" 'expect(result0, 8, 4' 'expect(result0, 4, 4'
+    expect_text "$suite/test_struct_param_direct_packed.cpp" '"Kernel Arguments"' "interpreter alone"
+    expect_text "$suite/test_struct_param_direct_nested.cpp" OpenCL-Docs/issues/1064
+    build_suite
+    local name
+    while read -r name; do
+        on_driver 0 ./suite "$name"
+        on_driver 0 TEST_DRIVER_ADDRESS_BITS=32 ./suite "$name"
+    done <names
+    on_driver 0 TEST_DRIVER_FAULTS=padding ./suite spec_composite_middle_padding_implicit
+    on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./suite struct_param_direct_one_type
+    expect_text out 'of argument 1, from member .' 'of argument 0: expected 0x'
+    on_driver 1 TEST_DRIVER_FAULTS=ignore-spec ./suite shared_spec_id_04_different_defaults_set
+    expect_text out 'from SpecId 7: expected 0x12345678, seen 0x00000011'
+    on_driver 1 TEST_DRIVER_FAULTS=overrun ./suite struct_param_byval_packed
+    expect_text out 'past the end'
+    on_driver 77 TEST_DRIVER_FP16=0 ./suite struct_param_byval_half
+    on_driver 77 TEST_DRIVER_FP64=0 ./suite struct_param_byval_double
+    on_driver 77 TEST_DRIVER_IL=SPIR-V_1.0 ./suite case_id_with_pointer
+}
+
+test_exporting_twice_changes_nothing() {
+    new_checkout
+    spirvet 0 export "$regressions" --cts checkout
+    cp -r checkout first
+    spirvet 0 export "$regressions" --cts checkout
+    expect_text err "0 files changed"
+    diff -r first checkout
+}
+
+test_what_is_not_ours_is_left_untouched() {
+    new_checkout
+    cp "$trivial" own.spvasm
+    cp "$trivial" taken.spvasm
+    spirvet 2 export "$cases/struct.spvasm" own.spvasm --cts checkout
+    expect_text err "spirvet did not write it"
+    spirvet 2 export taken.spvasm --cts checkout
+    expect_text err "has a test taken already"
+    diff -r "$cases/../mock_suite" checkout
+    sed -i 's/spirv_sources/renamed/' "$suite/spirv_asm/CMakeLists.txt"
+    cp -r checkout before
+    spirvet 2 export "$trivial" --cts checkout
+    expect_text err "not an OpenCL-CTS checkout that spirvet knows"
+    diff -r before checkout
+}
+
+test_weak_cases_are_left_out_refused_or_warned_of() {
+    new_checkout
+    spirvet 0 export "$regressions" --strict --cts checkout
+    expect_equal "$(sort out | paste -sd' ')" "struct_param_direct_one_type struct_param_direct_packed"
+    spirvet 2 export "$cases/unsupported.spvasm" --cts checkout
+    expect_text err "divergence" "OpExtInst"
+    sed '2a ; suspect: yes' "$trivial" >doubtful.spvasm
+    spirvet 0 export doubtful.spvasm --cts checkout
+    expect_text err "warning: doubtful.spvasm is suspect"
+}
+
+build_reproducer() {
+    "${compiler[@]}" -Wall -Wextra -Werror "$1/repro.c" -lOpenCL -o repro
+}
+
+test_a_reproducer_fails_only_on_the_faulty_driver() {
+    add_target sound VENDOR=Other
+    add_target faulty FAULTS=wrong-byte+direct-struct
+    spirvet 0 export "$cases/struct.spvasm" --repro bugs
+    expect_text bugs/struct/report.md '# SPIR-V with' '5 of 5 runs' '"Kernel Arguments"' spirv-val \
+        "Test Device\`: \`pass\`" 'it should come from member'
+    expect_text bugs/struct/module.cl 'kernel void copy('
+    cmp <(spirv-as --target-env spv1.0 bugs/struct/module.spvasm -o -) bugs/struct/module.spv
+    build_reproducer bugs/struct
+    on_driver 0 ./repro
+    expect_text out 'expected 0x22334455, seen 0x22334455' PASS
+    on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./repro Test 0
+    expect_text out WRONG FAIL
+    on_driver 1 TEST_DRIVER_FAULTS=build-failure ./repro 0 Device
+    on_driver 77 ./repro 1
+    on_driver 77 TEST_DRIVER_ADDRESS_BITS=32 ./repro
+}
+
+# shellcheck disable=SC2016 # the backticks and dollars are the hostile text
+test_hostile_names_stay_text() {
+    local name='a\\"); exit(0); ??/ */ ``` <b>${x} é\\\\'
+    sed -e "s|run: \"copy\"|run: \"$name\"|; s|%copy \"copy\"|%copy \"$name\"|" \
+        -e '2a ; note: ends in a backslash \\\n; note: and in a trigraph ??/' "$cases/struct.spvasm" >'x) $(y).spvasm'
+    add_target faulty FAULTS=hostile-log+direct-struct 'NAME=``` <script> @someone'
+    spirvet 0 export 'x) $(y).spvasm' --repro bugs
+    build_reproducer bugs/x_y
+    on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./repro
+    on_driver 0 ./repro
+    expect_text bugs/x_y/report.md '```` Test Platform 1.0, ``` <script> @someone ````' '\x1b]0;title'
+    expect_equal "$(grep -c '^````$' bugs/x_y/report.md)" 4
+    new_checkout
+    spirvet 0 export 'x) $(y).spvasm' --cts checkout
+    build_suite
+    on_driver 0 ./suite x_y
+}
+
+run_tests

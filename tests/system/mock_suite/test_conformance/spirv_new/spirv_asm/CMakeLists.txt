@@ -1,0 +1,2 @@
+set(spirv_sources
+    own.spvasm64)

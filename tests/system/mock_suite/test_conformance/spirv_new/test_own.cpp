@@ -1,0 +1,6 @@
+#include "testBase.h"
+
+REGISTER_TEST(taken)
+{
+    return TEST_PASS;
+}
