@@ -29,10 +29,14 @@ static struct module without_repeated_decorations(struct arena *arena, const cha
 }
 
 // `owners` has the function of each label.
-static bool targets_are_local(const struct instruction *instruction, const uint32_t *owners, uint32_t function)
+static bool targets_are_local(const struct instruction *instruction, const uint32_t *owners,
+                              uint32_t function)
 {
-    const bool has_targets = instruction->op == SpvOpBranch || instruction->op == SpvOpBranchConditional || instruction->op == SpvOpSwitch || is_merge(instruction->op);
-    const uint32_t first = instruction->op == SpvOpBranchConditional || instruction->op == SpvOpSwitch;
+    const bool has_targets = instruction->op == SpvOpBranch ||
+                             instruction->op == SpvOpBranchConditional ||
+                             instruction->op == SpvOpSwitch || is_merge(instruction->op);
+    const uint32_t first =
+        instruction->op == SpvOpBranchConditional || instruction->op == SpvOpSwitch;
     for (uint32_t i = first; has_targets && i < instruction->count; i++)
         if (instruction->is_id[i] && owners[instruction->operands[i]] != function)
             return false;
@@ -54,13 +58,18 @@ static bool has_whole_blocks(struct arena *arena, const struct module *module)
         const struct instruction *next = &module->code.items[i];
         const bool is_boundary = next->op == SpvOpLabel || next->op == SpvOpFunctionEnd;
         const bool is_in_place = next->op == SpvOpFunction ? place == OUTSIDE
-            : is_boundary ? place == HEAD || place == AFTER_BLOCK
-            : is_terminator(next->op) || is_merge(next->op) ? place == IN_BLOCK : place != AFTER_BLOCK;
+                                 : is_boundary             ? place == HEAD || place == AFTER_BLOCK
+                                 : is_terminator(next->op) || is_merge(next->op)
+                                     ? place == IN_BLOCK
+                                     : place != AFTER_BLOCK;
         function = next->op == SpvOpFunction ? next->id : function;
         if (!is_in_place || !targets_are_local(next, owners, function))
             return false;
-        place = next->op == SpvOpFunction ? HEAD : next->op == SpvOpFunctionEnd ? OUTSIDE
-            : next->op == SpvOpLabel ? IN_BLOCK : is_terminator(next->op) ? AFTER_BLOCK : place;
+        place = next->op == SpvOpFunction      ? HEAD
+                : next->op == SpvOpFunctionEnd ? OUTSIDE
+                : next->op == SpvOpLabel       ? IN_BLOCK
+                : is_terminator(next->op)      ? AFTER_BLOCK
+                                               : place;
     }
     return place == OUTSIDE;
 }
@@ -90,6 +99,8 @@ struct module repair_module(struct arena *arena, const char *path, const struct 
     const struct module ordered = with_blocks_in_order(arena, &plain);
     if (!spirv_validate(arena, &ordered, &error))
         return plain;
-    console_say("spirvet: %s: reordering blocks that come before those they depend on, which makes it invalid", path);
+    console_say("spirvet: %s: reordering blocks that come before those they depend on, which makes "
+                "it invalid",
+                path);
     return ordered;
 }
