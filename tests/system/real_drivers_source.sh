@@ -25,7 +25,8 @@ test_source_route() {
     export SPIRVET_TARGETS=$real_targets
     # A target without an icd line means what is installed.
     unset OCL_ICD_VENDORS
-    spirvet 0 gen --seed 1 --count 4 -o generated
+    # Without half, so that no driver skips a case.
+    spirvet 0 gen --seed 1 --count 4 --mask 0x1ffffff7:0x1f:64:1024 -o generated
     compile source_control -cl-std=CL2.0 -O0
     compile source_memory -cl-std=CL1.2 -O2
     compile source_numbers -cl-std=CL1.2 -O2
