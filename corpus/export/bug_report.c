@@ -53,7 +53,8 @@ static struct account observed_account(struct arena *arena, const struct exporte
         .in_opencl_c = verdict->in_opencl_c ? verdict->in_opencl_c : "",
         .frequency = arena_format(arena, "%zu of %zu runs, each in a fresh process.",
                                   observation->failures, observation->runs),
-        .is_suspect = verdict->is_suspect};
+        .is_suspect = verdict->is_suspect,
+        .elsewhere = split_lines(arena, all_notes(arena, exported->test, "elsewhere"))};
 }
 
 static void add_expectation(struct text *page, const struct exported *exported, enum route route)
@@ -74,7 +75,8 @@ static void add_reproduction(struct text *page, const struct exported *exported,
 {
     const uint32_t minor = SPIRV_MINOR(exported->test->module.version);
     text_add(page, "## To reproduce\n\n");
-    add_markdown_block(page, "cc repro.c -lOpenCL && ./a.out [PLATFORM [DEVICE]]");
+    add_markdown_block(page, "cc repro.c -lOpenCL\n./a.out PLATFORM   # the driver above, by "
+                             "number or part of its name");
     text_add(page,
              "`repro.c` holds the %s, and exits 0 only if the driver is right. `module.spv` and "
              "`module.spvasm` are the module%s.\n\n",

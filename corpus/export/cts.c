@@ -97,7 +97,7 @@ static bool check_names(const struct checkout *checkout, const struct exported *
 }
 
 // Leaves only the files that would change.
-static bool keep_changes(const struct checkout *checkout, struct cts_files *files, size_t generated)
+static bool keep_changes(const struct checkout *checkout, struct cts_files *files)
 {
     size_t kept = 0;
     for (size_t f = 0; f < files->count; f++) {
@@ -105,11 +105,16 @@ static bool keep_changes(const struct checkout *checkout, struct cts_files *file
         const char *old = file_exists(path) ? read_whole(checkout, path) : "";
         if (!old)
             return false;
-        if (f < generated && *old && !strstr(old, CTS_MARKER))
+        const char *marker = files->items[f].marker;
+        // The same case again: whatever differs is someone's edit.
+        if (marker ? strstr(old, marker) != NULL : same_string(old, files->items[f].contents))
+            continue;
+        if (marker && *old)
             return FAIL(checkout->error,
-                        "%s is there already, and spirvet did not write it; rename the case", path);
-        if (!same_string(old, files->items[f].contents))
-            files->items[kept++] = files->items[f];
+                        "%s is there already, and spirvet did not write it for this case; rename "
+                        "the case or remove that file",
+                        path);
+        files->items[kept++] = files->items[f];
     }
     files->count = kept;
     return true;
@@ -134,8 +139,7 @@ bool export_cts(struct arena *arena, const char *root, const struct exported *ca
         APPEND(arena, files, cts_helpers(arena));
     for (size_t c = 0; c < count; c++)
         cts_test(arena, &cases[c], &files, remarks);
-    const size_t generated = files.count;
-    for (size_t f = 0; f < generated; f++) {
+    for (size_t f = 0; f < files.count; f++) {
         const char *path = files.items[f].path;
         if (ends_with(path, ".cpp"))
             add_entry(arena, &sources, path);
@@ -143,9 +147,9 @@ bool export_cts(struct arena *arena, const char *root, const struct exported *ca
             add_entry(arena, &modules, path + strlen("spirv_asm/"));
     }
     // Last, so that the suite still builds if a write fails.
-    APPEND(arena, files, (struct cts_file){modules.path, modules.text});
-    APPEND(arena, files, (struct cts_file){sources.path, sources.text});
-    if (!check_names(&checkout, cases, count) || !keep_changes(&checkout, &files, generated))
+    APPEND(arena, files, (struct cts_file){modules.path, modules.text, NULL});
+    APPEND(arena, files, (struct cts_file){sources.path, sources.text, NULL});
+    if (!check_names(&checkout, cases, count) || !keep_changes(&checkout, &files))
         return false;
     for (*changed = 0; *changed < files.count; ++*changed) {
         const struct cts_file *file = &files.items[*changed];

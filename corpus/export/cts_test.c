@@ -1,11 +1,25 @@
 #include "corpus/export/cts_test.h"
 
+#include "case/case_file.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
 // The suite's files carry its licence.
-#define NOTICE "// SPDX-License-Identifier: Apache-2.0\n// " CTS_MARKER "\n"
+#define LICENCE "// SPDX-License-Identifier: Apache-2.0\n"
+
+static struct cts_file marked_file(struct arena *arena, const char *path, uint64_t hash,
+                                   const char *contents)
+{
+    const char *marker = arena_format(arena, CTS_MARKER " (%016" PRIx64 ")", hash);
+    const char *opening = strstr(path, ".spvasm") ? ";" : LICENCE "//";
+    return (struct cts_file){path, arena_format(arena, "%s %s\n%s", opening, marker, contents),
+                             marker};
+}
 
 struct cts_file cts_helpers(struct arena *arena)
 {
-    static const char head[] = NOTICE
+    static const char head[] =
         "\n"
         "// Helpers for tests that spell out the bytes of their arguments and results.\n"
         "\n#pragma once\n\n#include \"testBase.h\"\n\n#include <string>\n#include <vector>\n"
@@ -17,12 +31,7 @@ struct cts_file cts_helpers(struct arena *arena)
         "    } while (0)\n"
         "\nnamespace explicit_layout {\n\n";
     static const char tail[] =
-        "\ntemplate <typename T> T query(cl_device_id device, cl_device_info name)\n"
-        "{\n"
-        "    T value = 0;\n"
-        "    clGetDeviceInfo(device, name, sizeof(value), &value, NULL);\n"
-        "    return value;\n"
-        "}\n"
+        "\nstatic inline bool has_int64(cl_device_id) { return gHasLong; }\n"
         "\nstatic inline bool has_il(cl_device_id device, const char *version)\n"
         "{\n"
         "    const std::string versions = get_device_il_version_string(device);\n"
@@ -41,10 +50,12 @@ struct cts_file cts_helpers(struct arena *arena)
         "    const std::vector<unsigned char> il = readSPIRV(name);\n"
         "    if (gCoreILProgram)\n"
         "        return clCreateProgramWithIL(context, il.data(), il.size(), error);\n"
+        "    cl_platform_id platform = NULL;\n"
+        "    clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(platform), &platform,\n"
+        "                    NULL);\n"
         "    const auto create =\n"
         "        (clCreateProgramWithILKHR_fn)clGetExtensionFunctionAddressForPlatform(\n"
-        "            query<cl_platform_id>(device, CL_DEVICE_PLATFORM),\n"
-        "            \"clCreateProgramWithILKHR\");\n"
+        "            platform, \"clCreateProgramWithILKHR\");\n"
         "    *error = CL_INVALID_OPERATION;\n"
         "    return create ? create(context, il.data(), il.size(), error) : NULL;\n"
         "}\n"
@@ -57,8 +68,8 @@ struct cts_file cts_helpers(struct arena *arena)
         "    return error;\n"
         "}\n"
         "\n} // namespace explicit_layout\n";
-    return (struct cts_file){CTS_HELPERS_FILE,
-                             arena_format(arena, "%s%s%s", head, host_helpers(), tail)};
+    const char *text = arena_format(arena, "%s%s%s", head, host_helpers(arena), tail);
+    return marked_file(arena, CTS_HELPERS_FILE, XXH64(text, strlen(text), 0), text);
 }
 
 // The same case under the other addressing model. False if it is not legal and defined there, as
@@ -80,104 +91,6 @@ static bool with_other_width(struct arena *arena, const struct exported *origina
     other->reference = reference_run(arena, other->test);
     return other->reference.status == REFERENCE_FINISHED ||
            FAIL(error, "%s", other->reference.reason);
-}
-
-static void add_skip(struct text *code, const char *lacks, const char *what)
-{
-    text_add(code, "    if (%s)\n        return skip(%s);\n", lacks, c_string(code->arena, what));
-}
-
-// The least that a device must offer, by asking spirvet's own check with one limit lowered.
-static uint64_t least_limit(struct arena *arena, const struct test_case *test,
-                            struct device_limits *limits, uint64_t *limit, uint64_t guaranteed)
-{
-    const uint64_t ample = *limit;
-    uint64_t enough = ample;
-    for (uint64_t too_little = guaranteed - 1; enough - too_little > 1;) {
-        *limit = too_little + (enough - too_little) / 2;
-        if (case_unfit_reason(arena, test, limits))
-            too_little = *limit;
-        else
-            enough = *limit;
-    }
-    *limit = ample;
-    return enough > guaranteed ? enough : 0;
-}
-
-static void add_limit_skips(struct text *code, const struct test_case *test,
-                            struct device_limits limits)
-{
-    const struct {
-        uint64_t *limit;
-        uint64_t guaranteed;
-        const char *type, *query;
-    } table[] = {
-        {&limits.parameter_bytes, 256, "size_t", "CL_DEVICE_MAX_PARAMETER_SIZE"},
-        {&limits.work_group_items, 1, "size_t", "CL_DEVICE_MAX_WORK_GROUP_SIZE"},
-        {&limits.local_bytes, 1024, "cl_ulong", "CL_DEVICE_LOCAL_MEM_SIZE"},
-        {&limits.constant_bytes, 768, "cl_ulong", "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"},
-    };
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        const uint64_t least =
-            least_limit(code->arena, test, &limits, table[i].limit, table[i].guaranteed);
-        if (least)
-            add_skip(code,
-                     arena_format(code->arena, "query<%s>(device, %s) < %llu", table[i].type,
-                                  table[i].query, (unsigned long long)least),
-                     arena_format(code->arena, "a larger %s", table[i].query));
-    }
-}
-
-static bool sets_constants(const struct test_case *test)
-{
-    for (size_t s = 0; s < test->launch.steps.count; s++)
-        if (test->launch.steps.items[s].kind == STEP_SET)
-            return true;
-    return false;
-}
-
-// A device with all that a test knows how to ask for.
-static struct device_limits ample_limits(const struct test_case *test)
-{
-    const uint64_t ample = UINT32_MAX;
-    return (struct device_limits){.il_versions = UINT32_MAX,
-                                  .address_bits = test->module.address_bits,
-                                  .has_int64 = true,
-                                  .has_half = true,
-                                  .has_double = true,
-                                  .can_specialize = true,
-                                  .parameter_bytes = ample,
-                                  .work_group_items = ample,
-                                  .local_bytes = ample,
-                                  .constant_bytes = ample,
-                                  .constant_arguments = 4};
-}
-
-const char *cts_unfit_reason(struct arena *arena, const struct test_case *test)
-{
-    const struct device_limits limits = ample_limits(test);
-    return case_unfit_reason(arena, test, &limits);
-}
-
-static void add_skips(struct text *code, const struct test_case *test, bool has_both_widths)
-{
-    const struct module *module = &test->module;
-    const char *version = arena_format(code->arena, "SPIR-V_1.%u", SPIRV_MINOR(module->version));
-    add_skip(code, arena_format(code->arena, "!has_il(device, \"%s\")", version), version);
-    add_skip(code, "!query<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE)", "a little-endian device");
-    if (!has_both_widths)
-        add_skip(code,
-                 arena_format(code->arena, "query<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) != %u",
-                              module->address_bits),
-                 arena_format(code->arena, "%u-bit addresses", module->address_bits));
-    if (declares_capability(module, SpvCapabilityInt64))
-        add_skip(code, "!gHasLong", "64-bit integers");
-    if (declares_capability(module, SpvCapabilityFloat16))
-        text_add(code, "    REQUIRE_EXTENSION(\"cl_khr_fp16\");\n");
-    if (declares_capability(module, SpvCapabilityFloat64))
-        add_skip(code, "!query<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG)",
-                 "double precision");
-    add_limit_skips(code, test, ample_limits(test));
 }
 
 static const char *host_code(struct arena *arena, const struct exported *exported,
@@ -225,20 +138,19 @@ void cts_test(struct arena *arena, const struct exported *exported, struct cts_f
         minor ? arena_format(arena, "spv1.%u/%s", minor, exported->name) : exported->name;
     for (size_t w = 0; w < count; w++)
         APPEND(arena, *files,
-               (struct cts_file){arena_format(arena, "spirv_asm/%s.spvasm%u", program,
-                                              widths[w].test->module.address_bits),
-                                 arena_format(arena, "; " CTS_MARKER "\n%s",
-                                              named_assembly(arena, widths[w].test))});
+               marked_file(arena,
+                           arena_format(arena, "spirv_asm/%s.spvasm%u", program,
+                                        widths[w].test->module.address_bits),
+                           case_hash(exported->test), named_assembly(arena, widths[w].test)));
 
     struct text code = text_new(arena);
-    text_add(&code,
-             NOTICE "\n#include \"" CTS_HELPERS_FILE "\"\n\nusing namespace explicit_layout;\n\n");
+    text_add(&code, "\n#include \"" CTS_HELPERS_FILE "\"\n\nusing namespace explicit_layout;\n\n");
     add_description(&code, exported, count == 2 || module->address_bits == 32);
     if (sets_constants(exported->test))
         text_add(&code, "REGISTER_TEST_VERSION(%s, Version(2, 2))\n{\n", exported->name);
     else
         text_add(&code, "REGISTER_TEST(%s)\n{\n", exported->name);
-    add_skips(&code, exported->test, count == 2);
+    write_requirements(&code, exported->test, ROUTE_IL, count == 2);
     text_add(
         &code,
         "\n    int failures = 0;\n    cl_int error = CL_SUCCESS;\n    clProgramWrapper program =\n"
@@ -249,13 +161,13 @@ void cts_test(struct arena *arena, const struct exported *exported, struct cts_f
     if (count == 1 || same_string(body, host_code(arena, &widths[1], "    ")))
         text_add(&code, "%s", body);
     else
-        text_add(
-            &code,
-            "\n    // The layouts depend on the size of a pointer.\n    if (query<cl_uint>(device, "
-            "CL_DEVICE_ADDRESS_BITS) == %u)\n    {%s    }\n    else\n    {%s    }\n",
-            module->address_bits, host_code(arena, exported, "        "),
-            host_code(arena, &widths[1], "        "));
+        text_add(&code,
+                 "\n    // The layouts depend on the size of a pointer.\n    if "
+                 "(address_bits(device) == %u)\n    {%s    }\n    else\n    {%s    }\n",
+                 module->address_bits, host_code(arena, exported, "        "),
+                 host_code(arena, &widths[1], "        "));
     text_add(&code, "    return failures ? TEST_FAIL : TEST_PASS;\n}\n");
     APPEND(arena, *files,
-           (struct cts_file){arena_format(arena, "test_%s.cpp", exported->name), code.data});
+           marked_file(arena, arena_format(arena, "test_%s.cpp", exported->name),
+                       case_hash(exported->test), code.data));
 }

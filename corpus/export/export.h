@@ -39,13 +39,20 @@ struct dialect {
 };
 bool write_host_code(struct text *code, const char *indent, const struct exported *exported,
                      const struct dialect *dialect, struct error *error);
+// Each value is a statement, so a large buffer can be too much for a compiler.
+bool host_code_is_too_long(const struct exported *exported);
 // Helpers for buffers and comparisons. They report through log_error().
-const char *host_helpers(void);
-bool declares_capability(const struct module *module, SpvCapability capability);
+const char *host_helpers(struct arena *arena);
+
+// requirements.c
+// Statements that `return skip(...)` on a device that cannot take the case.
+void write_requirements(struct text *code, const struct test_case *test, enum route route,
+                        bool has_both_widths);
+// Something that the case needs and those statements do not ask for, or NULL.
+const char *unaskable_requirement(struct arena *arena, const struct test_case *test);
+bool sets_constants(const struct test_case *test);
 
 // cts.c
-// Why no test can tell whether a device takes the case, or NULL.
-const char *cts_unfit_reason(struct arena *arena, const struct test_case *test);
 // Adds the cases to an OpenCL-CTS checkout: all of them or, on an error, none. Returns through
 // `changed` how many files that changed, and appends what the user should know to `remarks`.
 bool export_cts(struct arena *arena, const char *root, const struct exported *cases, size_t count,

@@ -41,14 +41,6 @@ static struct writer open_block(const struct writer *writer)
     return inner;
 }
 
-bool declares_capability(const struct module *module, SpvCapability capability)
-{
-    for (const struct instruction *next = module->code.items; next->op == SpvOpCapability; next++)
-        if (next->operands[0] == capability)
-            return true;
-    return false;
-}
-
 static void write_values(const struct writer *writer, size_t index, const struct argument *argument,
                          const struct type *type)
 {
@@ -157,8 +149,10 @@ static void write_comparisons(const struct writer *writer, const struct traced_a
     line(writer, "failures += expect_unchanged(result%zu, arg%zu, %zu, GUARD_SIZE,", index, index,
          buffer->size);
     line(writer, "                             \"past the end of argument %zu\");", index);
-    if (writer->dialect->releases)
-        line(writer, "clReleaseMemObject(buffer%zu);", index);
+    if (writer->dialect->releases) {
+        line(writer, "error = clReleaseMemObject(buffer%zu);", index);
+        check(writer, "clReleaseMemObject");
+    }
 }
 
 static void write_sizes(const struct writer *writer, const char *name, const size_t *sizes,
@@ -188,19 +182,21 @@ static void write_run(const struct writer *outer, size_t index)
     write_sizes(writer, "global", run->global, run->dimensions);
     if (run->local[0])
         write_sizes(writer, "local", run->local, run->dimensions);
-    line(writer, "error = clEnqueueNDRangeKernel(queue, kernel, %zu, NULL, global_size,",
-         run->dimensions);
-    line(writer, "                               %s, 0, NULL, NULL);",
+    if (run->local[0]) {
+        line(writer, "if (!takes_work_group(kernel, device, %zu, local_size))", run->dimensions);
+        line(writer, "    return skip(\"a larger work-group\");");
+    }
+    line(writer, "error = run_kernel(queue, kernel, %zu, global_size, %s);", run->dimensions,
          run->local[0] ? "local_size" : "NULL");
-    check(writer, "clEnqueueNDRangeKernel");
-    line(writer, "error = clFinish(queue);");
-    check(writer, "clFinish");
+    check(writer, "Running the kernel");
     const struct reference *reference = &writer->exported->reference;
     for (size_t a = 0; a < reference->arguments.count; a++)
         if (reference->arguments.items[a].step == index && reference->arguments.items[a].is_buffer)
             write_comparisons(writer, &reference->arguments.items[a]);
-    if (writer->dialect->releases)
-        line(writer, "clReleaseKernel(kernel);");
+    if (writer->dialect->releases) {
+        line(writer, "error = clReleaseKernel(kernel);");
+        check(writer, "clReleaseKernel");
+    }
     line(outer, "}");
 }
 
@@ -259,4 +255,16 @@ bool write_host_code(struct text *code, const char *indent, const struct exporte
         }
     }
     return true;
+}
+
+bool host_code_is_too_long(const struct exported *exported)
+{
+    const size_t most_bytes = 1 << 20;
+    struct arena arena = {0};
+    struct text code = text_new(&arena);
+    struct error only_for_source;
+    write_host_code(&code, "", exported, &(struct dialect){"", "", false, ROUTE_IL},
+                    &only_for_source);
+    arena_free(&arena);
+    return code.length > most_bytes;
 }

@@ -17,6 +17,31 @@ static const char *identifier(struct arena *arena, const char *words)
     return arena_string(arena, name.data, name.length - ends_with(name.data, "_"));
 }
 
+// Names that the suite's harness takes for an option, that make one of its test_... macros, or that
+// its own tests may have through a macro.
+static bool is_reserved(const char *name)
+{
+    static const char *const prefixes[] = {"id",
+                                           "pid",
+                                           "assert_",
+                                           "conformance_",
+                                           "error",
+                                           "fail",
+                                           "missing_feature",
+                                           "object_failure",
+                                           "op_",
+                                           "decorate_",
+                                           "ext_",
+                                           "function_",
+                                           "spirv1"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(name, prefixes[i]))
+            return true;
+    return !isalpha((unsigned char)*name) ||
+           has_word("all gpu cpu accelerator custom randomize start registry status definition",
+                    name);
+}
+
 const char *export_name(struct arena *arena, const char *path, const struct test_case *test)
 {
     const char *file = basename(path);
@@ -30,10 +55,7 @@ const char *export_name(struct arena *arena, const char *path, const struct test
         const char *features = features_write(arena, case_features(test) & ~minor);
         name = identifier(arena, arena_format(arena, "%.70s %.8s", features, name));
     }
-    // The suite's harness takes an argument that begins with id or pid for an option.
-    const bool needs_prefix =
-        !isalpha((unsigned char)*name) || starts_with(name, "id") || starts_with(name, "pid");
-    return needs_prefix ? identifier(arena, arena_format(arena, "case %s", name)) : name;
+    return is_reserved(name) ? identifier(arena, arena_format(arena, "case %s", name)) : name;
 }
 
 static const char *path_name(struct arena *arena, const struct module *module,

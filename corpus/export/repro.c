@@ -3,12 +3,14 @@
 #include "runner/source/lower.h"
 #include "support/files.h"
 
+#include <unistd.h>
+
 static const char prologue[] =
     "//\n"
     "//     cc repro.c -lOpenCL && ./a.out [PLATFORM [DEVICE]]\n"
     "//\n"
     "// PLATFORM and DEVICE are numbers from 0, or parts of names. The exit status is\n"
-    "// 0 if the driver is right, 1 if not, and 77 if there is no device that fits.\n"
+    "// 0 if the driver is right, 1 if not, and 77 if the device cannot take the case.\n"
     "\n"
     "#define CL_TARGET_OPENCL_VERSION 300\n"
     "#define CL_USE_DEPRECATED_OPENCL_1_2_APIS\n"
@@ -42,12 +44,27 @@ static const char device_helpers[] =
     "    clGetDeviceInfo(device, name, sizeof(text) - 1, text, NULL);\n"
     "    return text;\n"
     "}\n"
-    "\nstatic inline cl_ulong device_number(cl_device_id device, cl_device_info name,\n"
-    "                                     size_t size)\n"
+    "\n"
+    "static inline int has_il(cl_device_id device, const char *version)\n"
     "{\n"
-    "    cl_ulong number = 0;\n"
-    "    clGetDeviceInfo(device, name, size, &number, NULL);\n"
-    "    return number;\n"
+    "    return strstr(device_text(device, CL_DEVICE_IL_VERSION), version) != NULL;\n"
+    "}\n"
+    "\n"
+    "static inline int is_extension_available(cl_device_id device, const char *name)\n"
+    "{\n"
+    "    return strstr(device_text(device, CL_DEVICE_EXTENSIONS), name) != NULL;\n"
+    "}\n"
+    "\n"
+    "static inline int has_int64(cl_device_id device)\n"
+    "{\n"
+    "    return strcmp(device_text(device, CL_DEVICE_PROFILE), \"FULL_PROFILE\") == 0\n"
+    "        || is_extension_available(device, \"cles_khr_int64\");\n"
+    "}\n"
+    "\n"
+    "static int skip(const char *what)\n"
+    "{\n"
+    "    printf(\"This case needs %s.\\n\", what);\n"
+    "    return 77;\n"
     "}\n"
     "\nstatic int is_wanted(const char *wanted, cl_uint index, const char *name)\n"
     "{\n"
@@ -111,33 +128,19 @@ static const char main_module[] =
     "    program = create(context, module, sizeof(module), &error);\n"
     "    test_error(error, \"clCreateProgramWithIL failed\");\n";
 
-static void add_requirement(struct text *code, const char *lacks, const char *what)
+static void add_requirements(struct text *code, const struct test_case *test, enum route route)
 {
-    text_add(code, "    if (%s)\n        return puts(\"The device lacks %s.\"), 77;\n", lacks,
-             what);
-}
-
-static void add_requirements(struct text *code, const struct module *module, enum route route)
-{
-    struct arena *arena = code->arena;
-    const uint32_t minor = SPIRV_MINOR(module->version);
-    if (route == ROUTE_IL)
-        add_requirement(
-            code,
-            arena_format(arena,
-                         "!strstr(device_text(device, CL_DEVICE_IL_VERSION), \"SPIR-V_1.%u\")",
-                         minor),
-            arena_format(arena, "SPIR-V 1.%u", minor));
-    add_requirement(code,
-                    arena_format(arena, "device_number(device, CL_DEVICE_ADDRESS_BITS, 4) != %u",
-                                 module->address_bits),
-                    arena_format(arena, "%u-bit addresses", module->address_bits));
-    if (declares_capability(module, SpvCapabilityFloat16))
-        add_requirement(code, "!strstr(device_text(device, CL_DEVICE_EXTENSIONS), \"cl_khr_fp16\")",
-                        "cl_khr_fp16");
-    if (declares_capability(module, SpvCapabilityFloat64))
-        add_requirement(code, "!device_number(device, CL_DEVICE_DOUBLE_FP_CONFIG, 8)",
-                        "double precision");
+    write_requirements(code, test, route, false);
+    if (route != ROUTE_IL)
+        return;
+    if (sets_constants(test))
+        text_add(code, "    if (strcmp(device_text(device, CL_DEVICE_VERSION), \"OpenCL 2.2\") < "
+                       "0)\n        return skip(\"OpenCL 2.2\");\n");
+    const char *unchecked = unaskable_requirement(code->arena, test);
+    if (unchecked)
+        text_add(code, "    puts(%s);\n",
+                 c_string(code->arena,
+                          arena_format(code->arena, "A failure means nothing if %s.", unchecked)));
 }
 
 static const char *repro_program(struct arena *arena, const struct exported *exported,
@@ -147,7 +150,7 @@ static const char *repro_program(struct arena *arena, const struct exported *exp
     add_c_comment(&code, "",
                   arena_format(arena, "%s: runs %s and checks the results. See report.md.",
                                exported->name, route == ROUTE_IL ? "module.spvasm" : "module.cl"));
-    text_add(&code, "%s%s%s", prologue, host_helpers(), device_helpers);
+    text_add(&code, "%s%s%s", prologue, host_helpers(arena), device_helpers);
     if (route == ROUTE_IL) {
         text_add(&code, "\n// module.spv\nstatic const cl_uint module[] = {");
         for (size_t i = 0; i < words.count; i++)
@@ -155,7 +158,7 @@ static const char *repro_program(struct arena *arena, const struct exported *exp
         text_add(&code, "\n};\n");
     }
     text_add(&code, "%s", main_opening);
-    add_requirements(&code, &exported->test->module, route);
+    add_requirements(&code, exported->test, route);
     text_add(&code, "%s%s", main_context, route == ROUTE_IL ? main_module : "");
     const struct dialect dialect = {"cl_kernel", "cl_mem", true, route};
     if (!write_host_code(&code, "    ", exported, &dialect, error))
@@ -195,6 +198,8 @@ bool export_repro(struct arena *arena, const char *folder, const struct exported
     };
     if (!program || !folder_create(folder, error))
         return false;
+    if (!source)
+        unlink(arena_format(arena, "%s/module.cl", folder));
     for (size_t f = 0; f < COUNT_OF(files); f++)
         if (files[f][1] && !file_write(arena_format(arena, "%s/%s", folder, files[f][0]),
                                        files[f][1], strlen(files[f][1]), error))

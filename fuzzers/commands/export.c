@@ -21,7 +21,7 @@ static const char *refusal(struct arena *arena, const struct options *options,
         return arena_format(
             arena, "at most a divergence, since the reference cannot say what is right: %s",
             input->reference.reason);
-    const char *unfit = options->cts ? cts_unfit_reason(arena, input->test) : NULL;
+    const char *unfit = options->cts ? unaskable_requirement(arena, input->test) : NULL;
     return unfit ? arena_format(
                        arena, "it needs what an exported test cannot ask a device for (%s)", unfit)
                  : NULL;
@@ -54,6 +54,10 @@ static bool add_case(struct arena *arena, const struct options *options, const c
     }
     const struct exported exported = {path, export_name(arena, path, input.test), input.test,
                                       input.reference};
+    if (host_code_is_too_long(&exported))
+        return FAIL(error,
+                    "%s: not exported: its buffers make too much host code; minimise it first",
+                    path);
     for (size_t c = 0; c < cases->list.count; c++) {
         const struct exported *other = &cases->list.items[c];
         if (same_string(other->name, exported.name))

@@ -89,9 +89,14 @@ test_exported_tests_pass_fail_and_skip_as_they_should() {
 test_exporting_twice_changes_nothing() {
     new_checkout
     spirvet 0 export "$regressions" --cts checkout
+    echo '// an edit' >>"$suite/test_struct_param_byval_half.cpp"
     cp -r checkout first
     spirvet 0 export "$regressions" --cts checkout
     expect_text err "0 files changed"
+    diff -r first checkout
+    cp "$trivial" struct_param_byval_half.spvasm
+    spirvet 2 export struct_param_byval_half.spvasm --cts checkout
+    expect_text err "did not write it for this case"
     diff -r first checkout
 }
 
@@ -117,6 +122,12 @@ test_weak_cases_are_left_out_refused_or_warned_of() {
     expect_equal "$(sort out | paste -sd' ')" "struct_param_direct_one_type struct_param_direct_packed"
     spirvet 2 export "$cases/unsupported.spvasm" --cts checkout
     expect_text err "divergence" "OpExtInst"
+    sed 's/arg: buffer 1/arg: buffer 100000/' "$cases/struct.spvasm" >huge.spvasm
+    spirvet 2 export huge.spvasm --cts checkout
+    expect_text err "too much host code"
+    cp "$trivial" error.spvasm
+    spirvet 0 export error.spvasm --cts checkout
+    expect_equal "$(cat out)" case_error
     sed '2a ; suspect: yes' "$trivial" >doubtful.spvasm
     spirvet 0 export doubtful.spvasm --cts checkout
     expect_text err "warning: doubtful.spvasm is suspect"
@@ -140,6 +151,7 @@ test_a_reproducer_fails_only_on_the_faulty_driver() {
     on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./repro Test 0
     expect_text out WRONG FAIL
     on_driver 1 TEST_DRIVER_FAULTS=build-failure ./repro 0 Device
+    on_driver 1 TEST_DRIVER_FAULTS=error@clReleaseKernel ./repro
     on_driver 77 ./repro 1
     on_driver 77 TEST_DRIVER_ADDRESS_BITS=32 ./repro
 }

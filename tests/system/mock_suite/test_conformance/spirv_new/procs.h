@@ -32,9 +32,8 @@ std::string device_text(cl_device_id device, cl_device_info name);
 #define test_error(error, message)                                                                 \
     if (error)                                                                                     \
     return puts(message), TEST_FAIL
-#define REQUIRE_EXTENSION(name)                                                                    \
-    if (device_text(device, CL_DEVICE_EXTENSIONS).find(name) == std::string::npos)                 \
-    return TEST_SKIPPED_ITSELF
+#define is_extension_available(device, name)                                                       \
+    (device_text(device, CL_DEVICE_EXTENSIONS).find(name) != std::string::npos)
 #define REGISTER_TEST(name)                                                                        \
     static test_function test_##name;                                                              \
     static const auto entry_##name = test_registry.emplace(#name, test_##name);                    \

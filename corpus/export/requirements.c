@@ -1,0 +1,112 @@
+// What exported host code asks of a device before it runs the case.
+#include "corpus/export/export.h"
+
+static bool declares_capability(const struct module *module, SpvCapability capability)
+{
+    for (const struct instruction *next = module->code.items; next->op == SpvOpCapability; next++)
+        if (next->operands[0] == capability)
+            return true;
+    return false;
+}
+
+static void add_skip(struct text *code, const char *lacks, const char *what)
+{
+    text_add(code, "    if (%s)\n        return skip(%s);\n", lacks, c_string(code->arena, what));
+}
+
+// The least that a device must offer, by asking spirvet's own check with one limit lowered.
+static uint64_t least_limit(struct arena *arena, const struct test_case *test,
+                            struct device_limits *limits, uint64_t *limit, uint64_t guaranteed)
+{
+    const uint64_t ample = *limit;
+    uint64_t enough = ample;
+    for (uint64_t too_little = guaranteed - 1; enough - too_little > 1;) {
+        *limit = too_little + (enough - too_little) / 2;
+        if (case_unfit_reason(arena, test, limits))
+            too_little = *limit;
+        else
+            enough = *limit;
+    }
+    *limit = ample;
+    return enough > guaranteed ? enough : 0;
+}
+
+static void add_limit_skips(struct text *code, const struct test_case *test,
+                            struct device_limits limits)
+{
+    const struct {
+        uint64_t *limit;
+        uint64_t guaranteed;
+        const char *type, *query;
+    } table[] = {
+        {&limits.parameter_bytes, 256, "size_t", "CL_DEVICE_MAX_PARAMETER_SIZE"},
+        {&limits.work_group_items, 1, "size_t", "CL_DEVICE_MAX_WORK_GROUP_SIZE"},
+        {&limits.local_bytes, 1024, "cl_ulong", "CL_DEVICE_LOCAL_MEM_SIZE"},
+        {&limits.constant_bytes, 768, "cl_ulong", "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        const uint64_t least =
+            least_limit(code->arena, test, &limits, table[i].limit, table[i].guaranteed);
+        if (least)
+            add_skip(
+                code,
+                arena_format(code->arena,
+                             "device_number(device, %s,\n                      sizeof(%s)) < %llu",
+                             table[i].query, table[i].type, (unsigned long long)least),
+                arena_format(code->arena, "a larger %s", table[i].query));
+    }
+}
+
+bool sets_constants(const struct test_case *test)
+{
+    for (size_t s = 0; s < test->launch.steps.count; s++)
+        if (test->launch.steps.items[s].kind == STEP_SET)
+            return true;
+    return false;
+}
+
+// A device with all that a test knows how to ask for.
+static struct device_limits ample_limits(const struct test_case *test)
+{
+    const uint64_t ample = UINT32_MAX;
+    return (struct device_limits){.il_versions = UINT32_MAX,
+                                  .address_bits = test->module.address_bits,
+                                  .has_int64 = true,
+                                  .has_half = true,
+                                  .has_double = true,
+                                  .can_specialize = true,
+                                  .parameter_bytes = ample,
+                                  .work_group_items = ample,
+                                  .local_bytes = ample,
+                                  .constant_bytes = ample,
+                                  .constant_arguments = 4};
+}
+
+const char *unaskable_requirement(struct arena *arena, const struct test_case *test)
+{
+    const struct device_limits limits = ample_limits(test);
+    return case_unfit_reason(arena, test, &limits);
+}
+
+void write_requirements(struct text *code, const struct test_case *test, enum route route,
+                        bool has_both_widths)
+{
+    struct arena *arena = code->arena;
+    const struct module *module = &test->module;
+    const char *version = arena_format(arena, "SPIR-V_1.%u", SPIRV_MINOR(module->version));
+    if (route == ROUTE_IL)
+        add_skip(code, arena_format(arena, "!has_il(device, \"%s\")", version), version);
+    add_skip(code, "!device_number(device, CL_DEVICE_ENDIAN_LITTLE, sizeof(cl_bool))",
+             "a little-endian device");
+    if (!has_both_widths)
+        add_skip(code, arena_format(arena, "address_bits(device) != %u", module->address_bits),
+                 arena_format(arena, "%u-bit addresses", module->address_bits));
+    if (declares_capability(module, SpvCapabilityInt64))
+        add_skip(code, "!has_int64(device)", "64-bit integers");
+    if (declares_capability(module, SpvCapabilityFloat16))
+        add_skip(code, "!is_extension_available(device, \"cl_khr_fp16\")", "cl_khr_fp16");
+    if (declares_capability(module, SpvCapabilityFloat64))
+        add_skip(code, "!device_number(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(cl_ulong))",
+                 "double precision");
+    add_limit_skips(code, test, ample_limits(test));
+}
