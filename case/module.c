@@ -153,6 +153,14 @@ bool module_integer_constant(const struct module *module, uint32_t id, uint64_t 
     return true;
 }
 
+bool declares_capability(const struct module *module, SpvCapability capability)
+{
+    for (const struct instruction *next = module->code.items; next->op == SpvOpCapability; next++)
+        if (next->operands[0] == capability)
+            return true;
+    return false;
+}
+
 const struct instruction *module_kernel(const struct module *module, const char *name)
 {
     for (size_t i = 0; i < module->code.count; i++) {

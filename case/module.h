@@ -66,6 +66,7 @@ bool module_is_by_value(const struct module *module, uint32_t parameter);
 bool module_is_imported(const struct module *module, uint32_t id);
 // The value of an OpConstant or OpConstantNull of integer type.
 bool module_integer_constant(const struct module *module, uint32_t id, uint64_t *value);
+bool declares_capability(const struct module *module, SpvCapability capability);
 // The OpFunction of an entry point, or NULL.
 const struct instruction *module_kernel(const struct module *module, const char *name);
 // The work-group size that a kernel's LocalSize or LocalSizeId demands, if it has one.

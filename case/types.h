@@ -47,6 +47,8 @@ struct launch;
 const struct type **types_of_module(struct arena *arena, const struct module *module,
                                     const struct launch *launch, struct error *error);
 
+// Whether a built-in variable that holds this type is made of size_t.
+bool built_in_is_size(const struct type *type, uint32_t built_in);
 bool type_is_composite(const struct type *type);
 bool type_holds(const struct type *type, enum type_kind kind);
 const struct type *type_child(const struct type *type, size_t index);

@@ -72,27 +72,6 @@ struct cts_file cts_helpers(struct arena *arena)
     return marked_file(arena, CTS_HELPERS_FILE, XXH64(text, strlen(text), 0), text);
 }
 
-// The same case under the other addressing model. False if it is not legal and defined there, as
-// when it reads built-in ids, whose type is the address width.
-static bool with_other_width(struct arena *arena, const struct exported *original,
-                             struct exported *other, struct error *error)
-{
-    struct module module = module_copy(arena, &original->test->module);
-    for (size_t i = 0; i < module.code.count; i++)
-        if (module.code.items[i].op == SpvOpMemoryModel)
-            module.code.items[i].operands[0] = original->test->module.address_bits == 64
-                                                   ? SpvAddressingModelPhysical32
-                                                   : SpvAddressingModelPhysical64;
-    module_index(arena, &module);
-    *other = *original;
-    other->test = case_create(arena, &module, &original->test->launch, error);
-    if (!other->test)
-        return false;
-    other->reference = reference_run(arena, other->test);
-    return other->reference.status == REFERENCE_FINISHED ||
-           FAIL(error, "%s", other->reference.reason);
-}
-
 static const char *host_code(struct arena *arena, const struct exported *exported,
                              const char *indent)
 {
@@ -128,7 +107,7 @@ void cts_test(struct arena *arena, const struct exported *exported, struct cts_f
     const struct module *module = &exported->test->module;
     struct exported widths[2] = {*exported};
     struct error error;
-    const size_t count = with_other_width(arena, exported, &widths[1], &error) ? 2 : 1;
+    const size_t count = with_other_address_width(arena, exported, &widths[1], &error) ? 2 : 1;
     if (count == 1)
         APPEND(arena, *remarks,
                arena_format(arena, "%s: only for %u-bit devices; on others: %s", exported->path,

@@ -52,6 +52,10 @@ void write_requirements(struct text *code, const struct test_case *test, enum ro
 const char *unaskable_requirement(struct arena *arena, const struct test_case *test);
 bool sets_constants(const struct test_case *test);
 
+// address_width.c
+// False if the case is not legal and defined there.
+bool with_other_address_width(struct arena *arena, const struct exported *original, struct exported *other, struct error *error);
+
 // cts.c
 // Adds the cases to an OpenCL-CTS checkout: all of them or, on an error, none. Returns through
 // `changed` how many files that changed, and appends what the user should know to `remarks`.

@@ -1,14 +1,6 @@
 // What exported host code asks of a device before it runs the case.
 #include "corpus/export/export.h"
 
-static bool declares_capability(const struct module *module, SpvCapability capability)
-{
-    for (const struct instruction *next = module->code.items; next->op == SpvOpCapability; next++)
-        if (next->operands[0] == capability)
-            return true;
-    return false;
-}
-
 static void add_skip(struct text *code, const char *lacks, const char *what)
 {
     text_add(code, "    if (%s)\n        return skip(%s);\n", lacks, c_string(code->arena, what));

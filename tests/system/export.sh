@@ -63,7 +63,11 @@ test_exported_tests_pass_fail_and_skip_as_they_should() {
     # A pointer member makes the layout depend on the address width.
     sed -e 's/^ *%pair = .*/%to = OpTypePointer CrossWorkgroup %uint\n%pair = OpTypeStruct %to %uint/' \
         -e 's/{0x11,/{0x0,/; s/Version: 1.0/Version: 1.2/' "$cases/struct.spvasm" >id-with-pointer.spvasm
-    spirvet 0 export "$regressions" id-with-pointer.spvasm --cts checkout
+    { echo '; run: "copy" global 1' && cat "$cases/ids.spvasm"; } >wide.spvasm
+    sed -e 's/Physical64/Physical32/; /Int64/d; /%ulong = /d; s/%ulong/%uint/' wide.spvasm >narrow.spvasm
+    spirvet 0 export "$regressions" id-with-pointer.spvasm wide.spvasm narrow.spvasm --cts checkout
+    expect_text "$suite/spirv_asm/wide.spvasm32" 'OpLoad %v3uint' 'OpUConvert %v3ulong'
+    expect_text "$suite/spirv_asm/narrow.spvasm64" 'OpLoad %v3ulong' 'OpUConvert %v3uint'
     mv out names
     expect_text "$suite/test_case_id_with_pointer.cpp" 'expect(result0, 8, 4' 'expect(result0, 4, 4'
     expect_text "$suite/test_struct_param_direct_packed.cpp" '"Kernel Arguments"' "interpreter alone"
