@@ -53,7 +53,8 @@ static bool check_built_in(const struct test_case *test, uint32_t id,
     if (!pointer || pointer->kind != TYPE_POINTER)
         return true;
     const struct type *lane = type_lane(pointer->element);
-    const uint32_t bits = built_in_is_size(pointer->element, decoration->value) ? test->module.address_bits : 32;
+    const uint32_t bits =
+        built_in_is_size(pointer->element, decoration->value) ? test->module.address_bits : 32;
     return (lane->kind == TYPE_INT && lane->bits == bits) ||
            ILLEGAL(decoration->source, "this built-in must be made of %u-bit integers", bits);
 }

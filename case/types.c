@@ -149,7 +149,8 @@ const struct type **types_of_module(struct arena *arena, const struct module *mo
 
 bool built_in_is_size(const struct type *type, uint32_t built_in)
 {
- return type_lane_count(type) == 3 || built_in == SpvBuiltInGlobalLinearId || built_in == SpvBuiltInLocalInvocationIndex;
+    return type_lane_count(type) == 3 || built_in == SpvBuiltInGlobalLinearId ||
+           built_in == SpvBuiltInLocalInvocationIndex;
 }
 
 bool type_is_composite(const struct type *type)

@@ -54,7 +54,8 @@ bool sets_constants(const struct test_case *test);
 
 // address_width.c
 // False if the case is not legal and defined there.
-bool with_other_address_width(struct arena *arena, const struct exported *original, struct exported *other, struct error *error);
+bool with_other_address_width(struct arena *arena, const struct exported *original,
+                              struct exported *other, struct error *error);
 
 // cts.c
 // Adds the cases to an OpenCL-CTS checkout: all of them or, on an error, none. Returns through
