@@ -18,6 +18,8 @@ static const char prologue[] =
     "#include <stdalign.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include "
     "<unistd.h>\n"
     "\n"
+    "// A case needs only some of the helpers.\n"
+    "#pragma GCC diagnostic ignored \"-Wunused-function\"\n\n"
     "#define log_error printf\n"
     "#define log_comparison(is_equal, ...) \\\n"
     "    (printf(\"%s\", (is_equal) ? \"ok     \" : \"WRONG  \"), printf(__VA_ARGS__))\n"
