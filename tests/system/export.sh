@@ -160,7 +160,7 @@ test_a_reproducer_fails_only_on_the_faulty_driver() {
     on_driver 77 TEST_DRIVER_ADDRESS_BITS=32 ./repro
 }
 
-# shellcheck disable=SC2016 # the backticks and dollars are the hostile text
+# shellcheck disable=SC1003,SC2016 # the backslashes, backticks and dollars are the hostile text
 test_hostile_names_stay_text() {
     local name='a\\"); exit(0); ??/ */ ``` <b>${x} é\\\\'
     sed -e "s|run: \"copy\"|run: \"$name\"|; s|%copy \"copy\"|%copy \"$name\"|" \
