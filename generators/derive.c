@@ -15,14 +15,14 @@ enum {
 enum grouping { SEVERAL_GROUPS, ONE_GROUP, GROUPS_OF_ONE, ONE_ITEM };
 
 static const struct recipe {
-    bool is_patterned;
     size_t elements_per_item;
     uint64_t integer; // for scalar arguments, if not patterned; 0 means the global size
     enum grouping grouping;
+    bool is_patterned;
 } recipes[DERIVATION_RECIPES] = {
-    {true, 16, 0, SEVERAL_GROUPS},    {false, 64, 0, SEVERAL_GROUPS},
-    {false, 4096, 2, SEVERAL_GROUPS}, {false, 4096, 0, ONE_GROUP},
-    {false, 4096, 0, GROUPS_OF_ONE},  {false, 65536, 1, ONE_ITEM},
+    {16, 0, SEVERAL_GROUPS, true},    {64, 0, SEVERAL_GROUPS, false},
+    {4096, 2, SEVERAL_GROUPS, false}, {4096, 0, ONE_GROUP, false},
+    {4096, 0, GROUPS_OF_ONE, false},  {65536, 1, ONE_ITEM, false},
 };
 
 static bool is_built_in(const struct module *module, const struct instruction *definition)

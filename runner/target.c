@@ -40,12 +40,12 @@ static void add_device(struct arena *arena, struct target *target, const struct 
     // A round trip through a message is a deep copy.
     struct text copy = text_new(arena);
     device_write(&copy, &worker->devices.items[index]);
-    target->device =
+    const struct device device =
         device_read(arena, &(struct message){.rest = {(const uint8_t *)copy.data, copy.length}});
+    target->device = device;
     target->device_index = index;
     target->driver_id = driver_id(arena, target);
-    if (*target->device.unusable)
-        target->problem = target->device.unusable;
+    target->problem = *device.unusable ? device.unusable : NULL;
 }
 
 static const char *no_device_reason(struct arena *arena, const struct target_config *config,

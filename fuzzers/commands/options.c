@@ -173,10 +173,34 @@ static bool parse_path(const char *text, const char **path, struct error *error)
     return *text || FAIL(error, "expected a path");
 }
 
+static bool apply_to_launch(struct arena *arena, enum option_id id, const char *value,
+                            struct launch_overrides *launch, struct error *error)
+{
+    struct step set;
+    switch (id) {
+    case OPTION_SPEC:
+        if (!parse_set_step(arena, value, &set, error))
+            return false;
+        APPEND(arena, launch->sets.steps, set);
+        return true;
+    case OPTION_KERNEL:
+        launch->kernel = value;
+        return true;
+    case OPTION_ARG:
+        return parse_override(arena, value, launch, error);
+    case OPTION_GLOBAL:
+        return parse_sizes(value, launch->global, &launch->global_dimensions, error);
+    case OPTION_LOCAL:
+        return parse_sizes(value, launch->local, &launch->local_dimensions, error);
+    default:
+        launch->build_options = value;
+        return true;
+    }
+}
+
 static bool apply(struct arena *arena, enum option_id id, const char *value,
                   struct options *options, struct error *error)
 {
-    struct step set;
     struct strings *debugger = NULL;
     switch (id) {
     case OPTION_TARGETS:
@@ -210,23 +234,12 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_CORPUS:
         return parse_path(value, &options->corpus, error);
     case OPTION_SPEC:
-        if (!parse_set_step(arena, value, &set, error))
-            return false;
-        APPEND(arena, options->launch.sets.steps, set);
-        return true;
     case OPTION_KERNEL:
-        options->launch.kernel = value;
-        return true;
     case OPTION_ARG:
-        return parse_override(arena, value, &options->launch, error);
     case OPTION_GLOBAL:
-        return parse_sizes(value, options->launch.global, &options->launch.global_dimensions,
-                           error);
     case OPTION_LOCAL:
-        return parse_sizes(value, options->launch.local, &options->launch.local_dimensions, error);
     case OPTION_BUILD_OPTIONS:
-        options->launch.build_options = value;
-        return true;
+        return apply_to_launch(arena, id, value, &options->launch, error);
     case OPTION_INTERESTING:
         options->interesting = value;
         return *value || FAIL(error, "expected a command");
