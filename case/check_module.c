@@ -184,10 +184,10 @@ static bool check_recursion(const struct module *module, const struct instructio
 // With Float16Buffer alone, half may only be pointed to; spirv-val lets it be anything.
 static bool check_half_values(const struct test_case *test, struct error *error)
 {
+    if (declares_capability(&test->module, SpvCapabilityFloat16))
+        return true;
     for (size_t i = 0; i < test->module.code.count; i++) {
         const struct instruction *next = &test->module.code.items[i];
-        if (next->op == SpvOpCapability && next->operands[0] == SpvCapabilityFloat16)
-            return true;
         const struct type *lane = next->type ? type_lane(test->types[next->type]) : NULL;
         if (lane && lane->kind == TYPE_FLOAT && lane->bits == 16)
             return FAIL_AT(error, next->line,

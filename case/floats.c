@@ -28,6 +28,11 @@ bool float_is_denormal(uint64_t bits, uint32_t width)
     return (bits & exponent_mask(width)) == 0 && !float_is_zero(bits, width);
 }
 
+bool float_may_be_flushed(uint64_t bits, uint32_t width)
+{
+    return width < 64 && float_is_denormal(bits, width);
+}
+
 bool float_is_zero(uint64_t bits, uint32_t width)
 {
     return truncate_bits(bits, width - 1) == 0;

@@ -7,6 +7,8 @@
 
 bool float_is_nan(uint64_t bits, uint32_t width);
 bool float_is_denormal(uint64_t bits, uint32_t width);
+// A half or float denormal, which a device may turn into zero.
+bool float_may_be_flushed(uint64_t bits, uint32_t width);
 bool float_is_zero(uint64_t bits, uint32_t width);
 // Changes at most one bit, so that the result is a normal number.
 uint64_t float_make_normal(uint64_t bits, uint32_t width);

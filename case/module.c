@@ -224,6 +224,11 @@ uint64_t instruction_literal(const struct instruction *instruction)
     return high << 32 | instruction->operands[0];
 }
 
+bool is_type_declaration(SpvOp op)
+{
+    return op >= SpvOpTypeVoid && op <= SpvOpTypeForwardPointer;
+}
+
 bool is_scalar_spec_constant(SpvOp op)
 {
     return op == SpvOpSpecConstant || op == SpvOpSpecConstantTrue || op == SpvOpSpecConstantFalse;

@@ -79,6 +79,7 @@ size_t function_parameter_count(const struct instruction *function);
 const char *instruction_string(const struct instruction *instruction, uint32_t first_operand);
 // The bits of a scalar constant; for a specialization constant, its default.
 uint64_t instruction_literal(const struct instruction *instruction);
+bool is_type_declaration(SpvOp op);
 bool is_scalar_spec_constant(SpvOp op);
 // Its operands begin with a pointer, a scope and memory semantics.
 bool is_atomic(SpvOp op);

@@ -12,8 +12,7 @@ bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen)
         return expected == seen;
     if (float_is_nan(expected, type->bits))
         return float_is_nan(seen, type->bits);
-    return type->bits < 64 && float_is_denormal(expected, type->bits) &&
-           float_is_zero(seen, type->bits);
+    return float_may_be_flushed(expected, type->bits) && float_is_zero(seen, type->bits);
 }
 
 // Wrong values are told apart by where the right one should have come from.

@@ -99,7 +99,7 @@ bool with_other_address_width(struct arena *arena, const struct exported *origin
             0);
     for (size_t i = 0; i < old->code.count; i++) {
         const struct instruction *next = &old->code.items[i];
-        if (lacks_types && next->op >= SpvOpTypeVoid && next->op <= SpvOpTypeForwardPointer) {
+        if (lacks_types && is_type_declaration(next->op)) {
             add_types(&rewidth);
             lacks_types = false;
         }

@@ -97,8 +97,7 @@ static void write_argument(const struct writer *writer, const struct step *run, 
 static bool is_special(struct leaf leaf, uint64_t bits)
 {
     return leaf.type->kind == TYPE_FLOAT &&
-           (float_is_nan(bits, leaf.type->bits) ||
-            (leaf.type->bits < 64 && float_is_denormal(bits, leaf.type->bits)));
+           (float_is_nan(bits, leaf.type->bits) || float_may_be_flushed(bits, leaf.type->bits));
 }
 
 static void write_unchanged(const struct writer *writer, size_t index, size_t start, size_t end)

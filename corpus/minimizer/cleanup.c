@@ -106,7 +106,7 @@ static void place_added(struct draft *draft)
     uint32_t function = 0; // whose first label is still to come
     for (size_t i = 0; i < draft->module.code.count; i++) {
         const struct instruction *next = &draft->module.code.items[i];
-        const bool is_type = next->op >= SpvOpTypeVoid && next->op <= SpvOpTypeForwardPointer;
+        const bool is_type = is_type_declaration(next->op);
         while (is_type && first < draft->first_globals.count)
             APPEND(draft->arena, placed.code, draft->first_globals.items[first++]);
         while (next->op == SpvOpFunction && last < draft->last_globals.count)

@@ -92,9 +92,8 @@ static void retype(const struct retyping *retyping)
 
 static void require(struct draft *draft, SpvCapability capability)
 {
-    FOR_EACH_INSTRUCTION (next, draft)
-        if (next->op == SpvOpCapability && next->operands[0] == capability)
-            return;
+    if (declares_capability(&draft->test->module, capability))
+        return;
     struct instruction added = {.op = SpvOpCapability};
     draft_set_literal(draft, &added, 32, capability);
     APPEND(draft->arena, draft->capabilities, added);
@@ -104,8 +103,7 @@ static void require(struct draft *draft, SpvCapability capability)
 static bool is_used_atomically(const struct draft *draft, const struct type *type)
 {
     FOR_EACH_INSTRUCTION (next, draft)
-        if (next->op >= SpvOpAtomicLoad && next->op <= SpvOpAtomicXor &&
-            case_type_of(draft->test, next->operands[0])->element == type)
+        if (is_atomic(next->op) && case_type_of(draft->test, next->operands[0])->element == type)
             return true;
     return false;
 }

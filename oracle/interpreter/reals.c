@@ -1,14 +1,10 @@
 // When drivers must agree on a float (OpenCL SPIR-V Environment, "Numerical Compliance").
 #include "oracle/interpreter/machine.h"
 
-static bool may_be_flushed(uint64_t bits, uint32_t width)
-{
-    return width < 64 && float_is_denormal(bits, width);
-}
-
 byte_tag float_bits_tag(struct lane lane, uint32_t width)
 {
-    const bool may_change = float_is_nan(lane.bits, width) || may_be_flushed(lane.bits, width);
+    const bool may_change =
+        float_is_nan(lane.bits, width) || float_may_be_flushed(lane.bits, width);
     return may_change ? combine_tags(lane.tag, TAG_UNSPECIFIED) : lane.tag;
 }
 
@@ -17,8 +13,8 @@ struct real real_read(const struct machine *machine, const struct instruction *i
 {
     const struct decoration *fast =
         machine_decoration(machine, instruction, SpvDecorationFPFastMathMode);
-    const bool is_loose =
-        machine->has_relaxed_floats || (fast && fast->value) || may_be_flushed(lane.bits, width);
+    const bool is_loose = machine->has_relaxed_floats || (fast && fast->value) ||
+                          float_may_be_flushed(lane.bits, width);
     return (struct real){float_to_double(lane.bits, width),
                          combine_tags(lane.tag, is_loose ? TAG_UNSPECIFIED : lane.tag)};
 }
