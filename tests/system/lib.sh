@@ -35,6 +35,21 @@ add_target() {
     done
 }
 
+# Before the tests, since they run in other folders.
+require_real_targets() {
+    if [ -z "${SPIRVET_REAL_TARGETS:-}" ]; then
+        echo "Skipped: set SPIRVET_REAL_TARGETS to a targets file, such as scripts/drivers writes."
+        exit 77
+    fi
+    real_targets=$(realpath "$SPIRVET_REAL_TARGETS")
+}
+
+use_real_targets() {
+    export SPIRVET_TARGETS=$real_targets
+    # A target without an icd line means what is installed.
+    unset OCL_ICD_VENDORS
+}
+
 only_target() {
     rm -f targets.ini
     add_target "$@"

@@ -4,17 +4,11 @@ set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-if [ -z "${SPIRVET_REAL_TARGETS:-}" ]; then
-    echo "Skipped: set SPIRVET_REAL_TARGETS to a targets file, such as scripts/drivers writes."
-    exit 77
-fi
-real_targets=$(realpath "$SPIRVET_REAL_TARGETS")
+require_real_targets
 
 # One test, because a driver's first start with an empty cache is slow.
 test_real_drivers() {
-    export SPIRVET_TARGETS=$real_targets
-    # A target without an icd line means what is installed.
-    unset OCL_ICD_VENDORS
+    use_real_targets
     spirvet 0 replay --json "$trivial"
     expect_json '.results | map(.outcome) | unique' '["pass"]'
     local targets

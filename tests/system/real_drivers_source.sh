@@ -4,11 +4,7 @@ set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-if [ -z "${SPIRVET_REAL_TARGETS:-}" ]; then
-    echo "Skipped: set SPIRVET_REAL_TARGETS to a targets file, such as scripts/drivers writes."
-    exit 77
-fi
-real_targets=$(realpath "$SPIRVET_REAL_TARGETS")
+require_real_targets
 kernels=$(realpath "$cases/../../unit/kernels")
 
 # compile NAME OPTION...
@@ -22,9 +18,7 @@ compile() {
 
 # One test, because a driver's first start with an empty cache is slow.
 test_source_route() {
-    export SPIRVET_TARGETS=$real_targets
-    # A target without an icd line means what is installed.
-    unset OCL_ICD_VENDORS
+    use_real_targets
     # Without half, so that no driver skips a case.
     spirvet 0 gen --seed 1 --count 4 --mask 0x1ffffff7:0x1f:64:1024 -o generated
     compile source_control -cl-std=CL2.0 -O0

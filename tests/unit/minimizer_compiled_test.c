@@ -4,8 +4,7 @@
 #include "case/spirv_tools.h"
 #include "corpus/minimizer.h"
 #include "fuzzers/repair.h"
-#include "runner/process.h"
-#include "support/clock.h"
+#include "tests/unit/compiler.h"
 #include "tests/unit/sketch.h"
 
 enum { LEAST_BEFORE = 2000, MOST_AFTER = 60 };
@@ -16,25 +15,12 @@ static const char launch_text[] =
     ";   arg: buffer 16 {0x11, 0x2468, 0x35, 0x9abd, 0x7, 0x1234567, 0x53}\n"
     ";   arg: local 4\n;   arg: {0x89ab, {0x2, 0x3}}\n;   arg: 0x5\n%s";
 
-// Translators are named after the LLVM that they go with. They lack LLVM's vector reductions.
-static const char compile_script[] =
-    "set -e; translator=llvm-spirv-$(\"$1\" -dumpversion | cut -d. -f1)\n"
-    "command -v \"$translator\" || translator=llvm-spirv\n"
-    "\"$1\" -cl-std=CL1.2 -target spir64 $2 -fno-vectorize -fno-slp-vectorize \\\n"
-    "    -emit-llvm -c \"$3\" -o \"$4.bc\"\n"
-    "\"$translator\" \"$4.bc\" -o \"$4\"";
-
 static const struct test_case *compiled(const char *folder, const char *options)
 {
-    const char *kernel = KERNELS_FOLDER "/haystack.cl";
     const char *path = arena_format(&scratch, "%s/haystack.spv", folder);
-    const char *words[] = {"sh", "-c", compile_script, "sh", CLANG_PROGRAM, options, kernel, path};
-    const struct strings command = {.items = words, .count = COUNT_OF(words)};
+    compile_kernel("haystack", arena_format(&scratch, "-cl-std=CL1.2 -target spir64 %s", options),
+                   "", path);
     struct error error = {0};
-    bool has_succeeded = false;
-    const char *ending =
-        process_run_quietly(&scratch, &command, clock_now() + 300, &has_succeeded, &error);
-    REQUIRE(has_succeeded, "clang or llvm-spirv failed: %s", ending ? ending : error.message);
     struct case_source source;
     REQUIRE(case_source_load(&scratch, path, &source, &error), "%s", error.message);
     source.module = repair_module(&scratch, path, &source.module);

@@ -1,36 +1,20 @@
 // The reference on what clang and llvm-spirv make of kernels/ordinary.cl, at -O0 and at -O2.
 #include "case/spirv_tools.h"
-#include "runner/process.h"
-#include "support/clock.h"
+#include "tests/unit/compiler.h"
 #include "tests/unit/outputs.h"
 
 static const char *const levels[] = {"-O0", "-O2"};
 static const char *folder;
 
-// Translators are named after the LLVM that they go with. They lack LLVM's vector reductions.
-// In SPIR-V 1.4, version 14 leaves variables out of the interfaces of its entry points.
-static const char compile_script[] =
-    "set -e; translator=llvm-spirv-$(\"$1\" -dumpversion | cut -d. -f1)\n"
-    "command -v \"$translator\" || translator=llvm-spirv\n"
-    "\"$1\" -cl-std=CL2.0 -target spir64 $2 -fno-vectorize -fno-slp-vectorize \\\n"
-    "    -emit-llvm -c \"$3\" -o \"$4/k$2.bc\"\n"
-    "\"$translator\" --spirv-max-version=1.2 \"$4/k$2.bc\" -o \"$4/k$2.spv\"";
-
+// In SPIR-V 1.4, llvm-spirv 14 leaves variables out of the interfaces of its entry points.
 static int compile_kernels(void **state)
 {
-    static const char source[] = KERNELS_FOLDER "/ordinary.cl";
     make_folder(state);
     folder = *state;
-    for (size_t l = 0; l < COUNT_OF(levels); l++) {
-        const char *words[] = {"sh",          "-c",      compile_script, "sh",
-                               CLANG_PROGRAM, levels[l], source,         folder};
-        const struct strings command = {.items = words, .count = COUNT_OF(words)};
-        struct error error = {0};
-        bool has_succeeded = false;
-        const char *ending =
-            process_run_quietly(&scratch, &command, clock_now() + 300, &has_succeeded, &error);
-        REQUIRE(has_succeeded, "clang or llvm-spirv failed: %s", ending ? ending : error.message);
-    }
+    for (size_t l = 0; l < COUNT_OF(levels); l++)
+        compile_kernel(
+            "ordinary", arena_format(&scratch, "-cl-std=CL2.0 -target spir64 %s", levels[l]),
+            "--spirv-max-version=1.2", arena_format(&scratch, "%s/k%s.spv", folder, levels[l]));
     return 0;
 }
 

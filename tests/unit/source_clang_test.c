@@ -3,18 +3,13 @@
 #include "runner/source/lower.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "tests/unit/compiler.h"
 #include "tests/unit/sketch.h"
 
-// Each script takes clang, the test's folder, and two words more.
+// It takes clang, the test's folder, and two words more.
 static const char check_script[] =
     "\"$1\" -x cl -cl-std=CL1.2 -target $3 -fsyntax-only -Werror -pedantic $4 \"$2\"/*.cl "
     "2>\"$2/log\" || { grep -m1 error: \"$2/log\" >&2; exit 1; }";
-// Translators are named after the LLVM that they go with, and do not take all that it optimises to.
-static const char compile_script[] =
-    "set -e; translator=llvm-spirv-$(\"$1\" -dumpversion | cut -d. -f1)\n"
-    "command -v \"$translator\" || translator=llvm-spirv\n"
-    "\"$1\" $4 -fno-vectorize -fno-slp-vectorize -emit-llvm -c \"$3\" -o \"$2/kernel.bc\"\n"
-    "\"$translator\" --spirv-max-version=1.0 \"$2/kernel.bc\" -o \"$2/kernel.spv\"";
 
 // The last line of a script that fails, or NULL.
 static const char *failure_of(const char *script, const char *folder, const char *first,
@@ -85,14 +80,11 @@ TEST(a_case_needs_no_extension_that_it_does_not_use)
 
 static const struct test_case *compiled(const char *folder, const char *name, const char *options)
 {
-    const char *failure = failure_of(
-        compile_script, folder, arena_format(&scratch, KERNELS_FOLDER "/%s.cl", name), options);
-    REQUIRE(!failure, "%s with %s: %s", name, options, failure);
+    const char *path = arena_format(&scratch, "%s/kernel.spv", folder);
+    compile_kernel(name, options, "--spirv-max-version=1.0", path);
     struct case_source source;
     struct error error = {0};
-    REQUIRE(case_source_load(&scratch, arena_format(&scratch, "%s/kernel.spv", folder), &source,
-                             &error),
-            "%s", error.message);
+    REQUIRE(case_source_load(&scratch, path, &source, &error), "%s", error.message);
     // llvm-spirv 14 computes with halves, but declares only that it points to them.
     for (struct instruction *next = source.module.code.items; next->op == SpvOpCapability; next++)
         if (next->operands[0] == SpvCapabilityFloat16Buffer &&
