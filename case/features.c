@@ -30,11 +30,49 @@ static const char *const names[FEATURE_COUNT] = {
     [FEATURE_MIXED_SIZE_SPEC_ID] = "mixed-size-spec-id",
     [FEATURE_UNDEF] = "undef",
     [FEATURE_NULL] = "null",
+    [FEATURE_STRUCT_PARAMETER] = "struct-parameter",
+    [FEATURE_MISALIGNED_MEMBER] = "misaligned-member",
+    [FEATURE_INNER_PADDING] = "inner-padding",
+    [FEATURE_TAIL_PADDING] = "tail-padding",
+    [FEATURE_VECTOR_MEMBER] = "vector-member",
+    [FEATURE_ARRAY_OF_STRUCTS] = "array-of-structs",
+    [FEATURE_LARGE_STRUCT] = "large-struct",
+    [FEATURE_DEEP_LANE_EXTRACT] = "deep-lane-extract",
+    [FEATURE_LANE_POINTER] = "lane-pointer",
+    [FEATURE_MIXED_TYPE_SPEC_ID] = "mixed-type-spec-id",
 };
 
 static feature_set when(bool condition, enum feature feature)
 {
     return condition ? FEATURE_BIT(feature) : 0;
+}
+
+// Whether a scalar or vector inside the type is off its own alignment when the type is at `offset`.
+static bool is_misaligned(const struct type *type, size_t offset)
+{
+    if (type->kind != TYPE_STRUCT && type->kind != TYPE_ARRAY)
+        return offset % type->alignment != 0;
+    // If two elements in a row are aligned, all are.
+    const size_t count = type->kind == TYPE_ARRAY ? MIN(type->count, 2) : type->count;
+    for (size_t i = 0; i < count; i++)
+        if (is_misaligned(type_child(type, i), offset + type_child_offset(type, i)))
+            return true;
+    return false;
+}
+
+static feature_set layout_features(const struct type *type)
+{
+    enum { LARGE_BYTES = 128 };
+    if (type->kind != TYPE_STRUCT || !type->has_layout)
+        return 0;
+    feature_set features = when(type->size > LARGE_BYTES, FEATURE_LARGE_STRUCT) |
+                           when(is_misaligned(type, 0), FEATURE_MISALIGNED_MEMBER);
+    size_t end = 0;
+    for (size_t i = 0; i < type->count; i++) {
+        features |= when(type->offsets[i] > end, FEATURE_INNER_PADDING);
+        end = type->offsets[i] + type->members[i]->size;
+    }
+    return features | when(type->size > end, FEATURE_TAIL_PADDING);
 }
 
 static feature_set type_features(const struct type *type)
@@ -51,7 +89,11 @@ static feature_set type_features(const struct type *type)
         when(is_float && type->bits == 64, FEATURE_DOUBLE) | when(is_vector, FEATURE_VECTOR) |
         when(is_vector && type->count == 3, FEATURE_VECTOR3) |
         when(is_vector && type->count > 4, FEATURE_WIDE_VECTOR) |
-        when(type->kind == TYPE_ARRAY, FEATURE_ARRAY) | when(type->packed, FEATURE_PACKED);
+        when(type->kind == TYPE_ARRAY, FEATURE_ARRAY) | when(type->packed, FEATURE_PACKED) |
+        when(type->kind == TYPE_ARRAY && type->element->kind == TYPE_STRUCT,
+             FEATURE_ARRAY_OF_STRUCTS) |
+        when(type->kind == TYPE_STRUCT && type_holds(type, TYPE_VECTOR), FEATURE_VECTOR_MEMBER) |
+        layout_features(type);
     for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
         features |= when(type_holds(type->members[i], TYPE_STRUCT), FEATURE_NESTED_STRUCT);
     return features;
@@ -82,7 +124,8 @@ static feature_set kernel_features(const struct test_case *test, const struct in
         if (parameter_kind(test, parameter) != ARGUMENT_VALUE || type->kind != TYPE_STRUCT)
             continue;
         const bool is_by_value = module_is_by_value(&test->module, parameter->id);
-        features |= FEATURE_BIT(is_by_value ? FEATURE_BYVAL_STRUCT : FEATURE_DIRECT_STRUCT) |
+        features |= FEATURE_BIT(FEATURE_STRUCT_PARAMETER) |
+                    FEATURE_BIT(is_by_value ? FEATURE_BYVAL_STRUCT : FEATURE_DIRECT_STRUCT) |
                     when(type_holds(type, TYPE_ARRAY), FEATURE_ARRAY_IN_PARAMETER);
     }
     return features;
@@ -99,6 +142,26 @@ static feature_set access_features(const struct test_case *test, const struct in
            when(type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY, FEATURE_AGGREGATE_ACCESS);
 }
 
+// Whether the indices of an extract or an access chain end in a vector.
+static bool picks_lane(const struct test_case *test, const struct instruction *instruction)
+{
+    uint32_t base = 0;
+    uint32_t first = 0;
+    if (!instruction_indices(instruction, &base, &first) || first == instruction->count)
+        return false;
+    const struct type *type = case_type_of(test, instruction->operands[base]);
+    const bool is_chain = type->kind == TYPE_POINTER;
+    if (is_chain)
+        type = type->element;
+    for (uint32_t i = first; i + 1 < instruction->count; i++) {
+        uint64_t index = instruction->operands[i];
+        if (is_chain && !module_integer_constant(&test->module, instruction->operands[i], &index))
+            index = 0;
+        type = type_child(type, index);
+    }
+    return type->kind == TYPE_VECTOR;
+}
+
 static feature_set sharing_features(const struct test_case *test,
                                     const struct instruction *constant)
 {
@@ -109,6 +172,7 @@ static feature_set sharing_features(const struct test_case *test,
             module_decoration(module, other->id, SpvDecorationSpecId);
         if (is_scalar_spec_constant(other->op) && other_id && other_id->value == spec_id->value)
             return FEATURE_BIT(FEATURE_SHARED_SPEC_ID) |
+                   when(other->type != constant->type, FEATURE_MIXED_TYPE_SPEC_ID) |
                    when(test->types[other->type]->size != test->types[constant->type]->size,
                         FEATURE_MIXED_SIZE_SPEC_ID);
     }
@@ -125,7 +189,14 @@ static feature_set instruction_features(const struct test_case *test,
     case SpvOpStore:
         return access_features(test, instruction);
     case SpvOpCompositeExtract:
-        return when(instruction->count > 2, FEATURE_DEEP_EXTRACT);
+        return when(instruction->count > 2, FEATURE_DEEP_EXTRACT) |
+               when(instruction->count > 2 && picks_lane(test, instruction),
+                    FEATURE_DEEP_LANE_EXTRACT);
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+        return when(picks_lane(test, instruction), FEATURE_LANE_POINTER);
     case SpvOpVariable:
         return FEATURE_BIT(FEATURE_VARIABLE);
     case SpvOpSpecConstant:

@@ -35,6 +35,16 @@ enum feature {
     FEATURE_MIXED_SIZE_SPEC_ID,
     FEATURE_UNDEF,
     FEATURE_NULL,
+    FEATURE_STRUCT_PARAMETER,
+    FEATURE_MISALIGNED_MEMBER,
+    FEATURE_INNER_PADDING,
+    FEATURE_TAIL_PADDING,
+    FEATURE_VECTOR_MEMBER,
+    FEATURE_ARRAY_OF_STRUCTS,
+    FEATURE_LARGE_STRUCT,
+    FEATURE_DEEP_LANE_EXTRACT,
+    FEATURE_LANE_POINTER,
+    FEATURE_MIXED_TYPE_SPEC_ID,
     FEATURE_COUNT,
 };
 
@@ -42,6 +52,15 @@ typedef uint64_t feature_set;
 #define FEATURE_BIT(feature) ((feature_set)1 << (feature))
 #define HAS_FEATURE(set, feature) (((set)&FEATURE_BIT(feature)) != 0)
 #define ALL_FEATURES (FEATURE_BIT(FEATURE_COUNT) - 1)
+
+// These come about when others meet. They describe a case, but a mask cannot turn them off.
+#define EMERGENT_FEATURES                                                                          \
+    (FEATURE_BIT(FEATURE_MIXED_TYPE_SPEC_ID + 1) - FEATURE_BIT(FEATURE_STRUCT_PARAMETER))
+
+static inline bool has_all_features(feature_set features, feature_set wanted)
+{
+    return (wanted & ~features) == 0;
+}
 
 feature_set case_features(const struct test_case *test);
 

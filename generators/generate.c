@@ -49,7 +49,7 @@ static feature_set choose_features(struct choices *choices, feature_set allowed)
         FEATURE_BIT(FEATURE_SPEC_CONSTANT) | FEATURE_BIT(FEATURE_SHARED_SPEC_ID);
     feature_set features = whole_families;
     for (size_t f = 0; f < FEATURE_COUNT; f++)
-        if (choose_percent(choices, 85))
+        if (!HAS_FEATURE(EMERGENT_FEATURES, f) && choose_percent(choices, 85))
             features |= FEATURE_BIT(f);
     return features & allowed;
 }

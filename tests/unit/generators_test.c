@@ -24,7 +24,7 @@ static void assert_sound(const struct test_case *test, const struct device_limit
     origin = origin ? origin : "from choice bytes";
     const char *unfit = case_unfit_reason(&scratch, test, device);
     REQUIRE(!unfit, "%s: %s", origin, unfit);
-    const feature_set outside = case_features(test) & ~allowed;
+    const feature_set outside = case_features(test) & ~allowed & ~EMERGENT_FEATURES;
     REQUIRE(!outside, "%s: outside its mask: %s", origin, features_write(&scratch, outside));
     const struct reference reference = reference_run(&scratch, test);
     REQUIRE(reference.status == REFERENCE_FINISHED, "%s: %s", origin, reference.reason);
