@@ -8,6 +8,12 @@
 
 enum { LONGEST_DETAIL = 160 };
 
+// A signature is "OUTCOME in CALL: REASON, DETAIL", and the detail begins with its kind.
+#define FRAMES_MARK "at "
+#define FATAL_MARK "fatal: "
+#define HEAP_MARK "heap check: "
+#define ERROR_MARK "log: "
+
 static bool is_word_character(char character)
 {
     return isalnum((unsigned char)character) || character == '_';
@@ -119,6 +125,11 @@ const char *failure_place(struct arena *arena, const struct execution *execution
     return arena_format(arena, "%s in %s", outcome_name(execution->outcome), execution->call);
 }
 
+static const char *marked(struct arena *arena, const char *mark, const char *detail)
+{
+    return detail ? arena_format(arena, "%s%s", mark, detail) : NULL;
+}
+
 const char *failure_signature(struct arena *arena, const struct execution *execution)
 {
     static const char *const fatal[] = {"assert",     "panicked",         "unreachable",
@@ -133,13 +144,46 @@ const char *failure_signature(struct arena *arena, const struct execution *execu
     const struct strings lines =
         split_lines(arena, arena_format(arena, "%.*s\n%s", before_stack, execution->output,
                                         execution->build_log));
-    const char *detail = first_line_with(arena, &lines, fatal, COUNT_OF(fatal));
-    if (!detail && stack)
+    const char *detail =
+        marked(arena, FATAL_MARK, first_line_with(arena, &lines, fatal, COUNT_OF(fatal)));
+    if (!detail && stack) {
         detail = worker_top_frame(arena, stack);
+        if (detail && !same_string(detail, "generated code"))
+            detail = marked(arena, FRAMES_MARK, detail);
+    }
     if (!detail)
-        detail = llvm_top_frame(arena, &lines);
+        detail = marked(arena, FRAMES_MARK, llvm_top_frame(arena, &lines));
     if (!detail && execution->outcome != OUTCOME_CRASH)
-        detail = first_line_with(arena, &lines, errors, COUNT_OF(errors));
+        detail =
+            marked(arena, ERROR_MARK, first_line_with(arena, &lines, errors, COUNT_OF(errors)));
     return arena_format(arena, "%s: %s%s%s", place, execution->reason, detail ? ", " : "",
                         detail ? detail : "");
+}
+
+// No call or reason has a comma in it.
+static const char *detail_of(const char *signature)
+{
+    const char *comma = strstr(signature, ", ");
+    return comma ? comma + 2 : "";
+}
+
+bool signature_is_precise(const char *signature)
+{
+    const char *detail = detail_of(signature);
+    return starts_with(detail, FRAMES_MARK) || starts_with(detail, FATAL_MARK);
+}
+
+bool signature_is_bare_fault(const char *signature)
+{
+    static const char *const faults[] = {": SIGSEGV", ": SIGBUS", ": SIGILL", ": SIGFPE"};
+    if (!starts_with(signature, "crash in "))
+        return false;
+    const char *reason = strchr(signature, ':');
+    const char *detail = detail_of(signature);
+    if (!reason || starts_with(detail, HEAP_MARK))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        if (starts_with(reason, faults[i]))
+            return !starts_with(detail, FATAL_MARK);
+    return false;
 }

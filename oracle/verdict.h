@@ -52,6 +52,11 @@ feature_set conventional_features(const struct test_case *test, const struct exe
 // "OUTCOME in CALL", and the same with what tells this failure from others there.
 const char *failure_place(struct arena *arena, const struct execution *execution);
 const char *failure_signature(struct arena *arena, const struct execution *execution);
+// Whether it names a place in the driver's code: frames, an assertion or another fatal message.
+bool signature_is_precise(const char *signature);
+// A memory or arithmetic fault, or a failed heap check, with no message of the driver's; or only
+// "crash in CALL". One cause can give many of these.
+bool signature_is_bare_fault(const char *signature);
 
 // One target's part in a case that ran on several.
 struct result {

@@ -36,22 +36,22 @@ static const char *build_failure(const char *output)
 TEST(faults_are_told_apart_below_the_drivers_own_handler)
 {
     assert_string_equal(crash(real_log("intel-selection-fault")),
-                        "crash in clBuildProgram: SIGSEGV, libintelocl.so+0x1ffbcd0");
+                        "crash in clBuildProgram: SIGSEGV, at libintelocl.so+0x1ffbcd0");
     assert_string_equal(crash(real_log("intel-reader-fault")),
-                        "crash in clBuildProgram: SIGSEGV, libintelocl.so+0x1d070e0");
+                        "crash in clBuildProgram: SIGSEGV, at libintelocl.so+0x1d070e0");
 }
 
 TEST(an_abort_is_named_by_its_caller)
 {
     assert_string_equal(signature(OUTCOME_CRASH, "SIGABRT", real_log("intel-cannot-select")),
-                        "crash in clBuildProgram: SIGABRT, libintelocl.so+0x2eb1d09");
+                        "crash in clBuildProgram: SIGABRT, at libintelocl.so+0x2eb1d09");
 }
 
 TEST(a_crash_of_the_drivers_translator_is_named_by_llvms_stack)
 {
     assert_string_equal(
         build_failure(real_log("pocl-translator-fault")),
-        "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, llvm::Value::setNameImpl");
+        "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, at llvm::Value::setNameImpl");
 }
 
 TEST(one_fault_has_one_signature)
@@ -86,16 +86,17 @@ TEST(words_in_a_folders_name_do_not_count)
 
 TEST(a_failed_assertion_keeps_its_words_and_loses_its_numbers)
 {
-    assert_string_equal(crash("/src/nir/vtn.c:812: lower: Assertion `size == 24' failed.\n"),
-                        "crash in clBuildProgram: SIGSEGV, vtn.c:#: lower: Assertion `size == #' "
-                        "failed.");
+    assert_string_equal(
+        crash("/src/nir/vtn.c:812: lower: Assertion `size == 24' failed.\n"),
+        "crash in clBuildProgram: SIGSEGV, fatal: vtn.c:#: lower: Assertion `size == #' "
+        "failed.");
 }
 
 TEST(a_build_error_loses_its_temporary_file)
 {
     assert_string_equal(
         build_failure("note\nerror: /tmp/spirvet-abcdef/tempfile_x.bc bad id 17\n"),
-        "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, error: bad id #");
+        "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, log: error: bad id #");
 }
 
 TEST(a_hang_is_only_its_place)
