@@ -34,6 +34,15 @@ struct test_case *case_create_canonical(struct arena *arena, struct module *modu
     return case_create(arena, &parsed, launch, error);
 }
 
+void case_complete(struct arena *arena, struct test_case *test)
+{
+    module_renumber(arena, &test->module);
+    module_index(arena, &test->module);
+    struct error error;
+    test->types = types_of_module(arena, &test->module, &test->launch, &error);
+    assert(test->types);
+}
+
 struct test_case *case_copy(struct arena *arena, const struct test_case *original)
 {
     struct test_case *test = NEW(arena, struct test_case, 1);
@@ -65,6 +74,20 @@ const struct type *parameter_type(const struct test_case *test, const struct ins
 {
     const struct type *type = test->types[parameter->type];
     return type->kind == TYPE_POINTER ? type->element : type;
+}
+
+size_t kernel_parameter_bytes(const struct test_case *test, const struct instruction *kernel,
+                              size_t offset)
+{
+    for (const struct instruction *next = kernel; next->op != SpvOpLabel; next++) {
+        if (next->op != SpvOpFunctionParameter)
+            continue;
+        const struct type *type = parameter_kind(test, next) == ARGUMENT_VALUE
+                                      ? parameter_type(test, next)
+                                      : test->types[next->type];
+        offset = align_up(offset, MAX(type->alignment, 1)) + type->size;
+    }
+    return offset;
 }
 
 const struct type *case_argument_type(const struct test_case *test, const struct step *run,

@@ -1,5 +1,6 @@
 // A case is a module and its launch. Every `struct test_case` is legal: it has passed spirv-val
-// and spirvet's own checks. Whether it is free of undefined behaviour is the oracle's to say.
+// and spirvet's own checks, or was made by code that is tested against them. Whether it is free of
+// undefined behaviour is the oracle's to say.
 #pragma once
 
 #include "case/launch.h"
@@ -31,6 +32,9 @@ struct test_case *case_of_module(struct arena *arena, const struct module *modul
 // As case_create(), after renumbering the ids of `module`, which need not be indexed.
 struct test_case *case_create_canonical(struct arena *arena, struct module *module,
                                         const struct launch *launch, struct error *error);
+// For a module and a launch that are legal by construction: renumbers, indexes and finds the types,
+// and checks nothing.
+void case_complete(struct arena *arena, struct test_case *test);
 struct test_case *case_copy(struct arena *arena, const struct test_case *original);
 
 // The type of the value that an id names, or NULL.
@@ -40,6 +44,9 @@ enum argument_kind parameter_kind(const struct test_case *test,
                                   const struct instruction *parameter);
 const struct type *parameter_type(const struct test_case *test,
                                   const struct instruction *parameter);
+// Where a kernel's parameters end if they begin at `offset`, with padding between them.
+size_t kernel_parameter_bytes(const struct test_case *test, const struct instruction *kernel,
+                              size_t offset);
 const struct type *case_argument_type(const struct test_case *test, const struct step *run,
                                       size_t argument);
 

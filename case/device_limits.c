@@ -98,14 +98,10 @@ static const char *signature_reason(struct arena *arena, const struct test_case 
 {
     const struct instruction *kernel = module_definition(&test->module, entry->operands[1]);
     const size_t count = function_parameter_count(kernel);
-    size_t bytes = 0;
+    const size_t bytes = kernel_parameter_bytes(test, kernel, 0);
     size_t constant_arguments = 0;
     for (size_t p = 0; p < count; p++) {
-        const struct instruction *parameter = function_parameter(kernel, p);
-        const struct type *type = parameter_kind(test, parameter) == ARGUMENT_VALUE
-                                      ? parameter_type(test, parameter)
-                                      : test->types[parameter->type];
-        bytes = align_up(bytes, MAX(type->alignment, 1)) + type->size;
+        const struct type *type = test->types[function_parameter(kernel, p)->type];
         constant_arguments +=
             type->kind == TYPE_POINTER && type->storage == SpvStorageClassUniformConstant;
     }

@@ -1,6 +1,7 @@
 #include "case/spirv_tools.h"
 #include "generators/generator.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 static const struct family {
@@ -54,21 +55,33 @@ static feature_set choose_features(struct choices *choices, feature_set allowed)
     return features & allowed;
 }
 
-struct test_case *finish_case(struct generator *generator, struct error *error)
+static struct test_case *finish_unchecked(struct generator *generator, struct error *error)
 {
     struct arena *arena = generator->arena;
-    struct launch launch = generator->sets;
-    APPEND(arena, launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
+    struct test_case *test = NEW(arena, struct test_case, 1);
+    test->launch = generator->sets;
+    APPEND(arena, test->launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
     for (size_t r = 0; r < generator->runs.steps.count; r++)
-        APPEND(arena, launch.steps, generator->runs.steps.items[r]);
-    struct module module;
-    if (!spirv_parse(arena, builder_finish(generator->builder), &module, error))
+        APPEND(arena, test->launch.steps, generator->runs.steps.items[r]);
+    if (!spirv_parse(arena, builder_finish(generator->builder), &test->module, error))
         return NULL;
-    return case_create_canonical(arena, &module, &launch, error);
+    case_complete(arena, test);
+    return test;
 }
 
-struct test_case *generate_case(struct arena *arena, struct choices choices,
-                                const struct mask *mask, struct error *error)
+static struct test_case *check_case(struct arena *arena, const struct test_case *test,
+                                    struct error *error)
+{
+    return test ? case_create(arena, &test->module, &test->launch, error) : NULL;
+}
+
+struct test_case *finish_case(struct generator *generator, struct error *error)
+{
+    return check_case(generator->arena, finish_unchecked(generator, error), error);
+}
+
+static struct test_case *generate(struct arena *arena, struct choices choices,
+                                  const struct mask *mask, size_t *checks, struct error *error)
 {
     struct builder builder =
         builder_new(arena, choose_version(&choices, mask->il_versions), mask->address_bits);
@@ -77,26 +90,51 @@ struct test_case *generate_case(struct arena *arena, struct choices choices,
                                   .features = choose_features(&choices, mask->features),
                                   .parameter_limit = mask->parameter_bytes,
                                   .builder = &builder};
-    const uint32_t kernels = 1 + choose_weighted(&choices, (const uint32_t[]){12, 3, 1}, 3);
+    // Mostly one of each: a batch gives a check its neighbours, and a small case shrinks sooner.
+    const uint32_t kernels = 1 + choose_weighted(&choices, (const uint32_t[]){60, 3, 1}, 3);
     for (uint32_t k = 0; k < kernels; k++) {
         generator.kernel = (struct kernel){.widens = choose_percent(&choices, 40)};
-        const uint32_t checks = 1 + choose_weighted(&choices, (const uint32_t[]){8, 4, 3, 1}, 4);
-        for (uint32_t c = 0; c < checks; c++)
+        const uint32_t count = 1 + choose_weighted(&choices, (const uint32_t[]){54, 7, 2, 1}, 4);
+        for (uint32_t c = 0; c < count; c++)
             add_check(&generator);
         finish_kernel(&generator);
     }
-    return finish_case(&generator, error);
+    *checks = generator.checks;
+    return finish_unchecked(&generator, error);
+}
+
+struct test_case *generate_case(struct arena *arena, struct choices choices,
+                                const struct mask *mask, struct error *error)
+{
+    size_t checks = 0;
+    return check_case(arena, generate(arena, choices, mask, &checks, error), error);
+}
+
+static struct note origin_note(struct arena *arena, uint64_t seed, const struct mask *mask)
+{
+    return (struct note){"origin", arena_format(arena, "gen --seed %" PRIu64 " --mask %s", seed,
+                                                mask_write(arena, mask))};
 }
 
 struct test_case *generate_from_seed(struct arena *arena, uint64_t seed, const struct mask *mask,
                                      struct error *error)
 {
-    const char *origin =
-        arena_format(arena, "--seed %" PRIu64 " --mask %s", seed, mask_write(arena, mask));
+    const struct note origin = origin_note(arena, seed, mask);
     struct test_case *test = generate_case(arena, choices_from_seed(seed), mask, error);
     if (test)
-        APPEND(arena, test->notes, (struct note){"origin", arena_format(arena, "gen %s", origin)});
+        APPEND(arena, test->notes, origin);
     else
-        error_set(error, 0, "a bug in spirvet's generators, with %s: %s", origin, error->message);
+        error_set(error, 0, "a bug in spirvet's generators, with %s: %s", origin.value,
+                  error->message);
+    return test;
+}
+
+struct test_case *generate_unchecked(struct arena *arena, uint64_t seed, const struct mask *mask,
+                                     size_t *checks)
+{
+    struct error error;
+    struct test_case *test = generate(arena, choices_from_seed(seed), mask, checks, &error);
+    assert(test && "what the builder encodes also parses");
+    APPEND(arena, test->notes, origin_note(arena, seed, mask));
     return test;
 }

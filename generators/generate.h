@@ -10,3 +10,7 @@ struct test_case *generate_case(struct arena *arena, struct choices choices,
 // Also notes the seed and the mask in the case.
 struct test_case *generate_from_seed(struct arena *arena, uint64_t seed, const struct mask *mask,
                                      struct error *error);
+// The same case, without spirv-val and the legality checks, which cost many times what making it
+// does. `checks` counts its struct layouts, padded composites and SpecId groups.
+struct test_case *generate_unchecked(struct arena *arena, uint64_t seed, const struct mask *mask,
+                                     size_t *checks) __attribute__((returns_nonnull));

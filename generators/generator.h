@@ -36,6 +36,7 @@ struct generator {
     struct launch sets, runs;
     LIST(struct spec_id) spec_ids;
     size_t input_bytes; // so far, in the whole case
+    size_t checks;      // likewise: struct layouts, padded composites and SpecId groups
 };
 
 static inline bool allows(const struct generator *generator, enum feature feature)

@@ -153,6 +153,7 @@ static struct constant padded_struct(struct generator *generator, size_t depth)
 
 void add_padded_composite_check(struct generator *generator)
 {
+    generator->checks++;
     const struct constant composite = padded_struct(generator, 0);
     observe_value(generator, composite.id, composite.type);
 }

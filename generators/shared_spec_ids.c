@@ -59,6 +59,7 @@ static void observe_null(struct generator *generator, const struct type *type)
 
 static void add_group(struct generator *generator)
 {
+    generator->checks++;
     const struct row *row = choose_row(generator);
     const uint32_t most = choose_percent(generator->choices, 10) ? 24 : 4;
     const uint32_t count = choose_between(generator->choices, 2, most);
@@ -84,7 +85,7 @@ static void add_group(struct generator *generator)
 
 void add_shared_spec_id_check(struct generator *generator)
 {
-    const uint32_t groups = choose_between(generator->choices, 1, 3);
+    const uint32_t groups = 1 + choose_weighted(generator->choices, (const uint32_t[]){5, 2, 1}, 3);
     for (uint32_t g = 0; g < groups; g++)
         add_group(generator);
 }

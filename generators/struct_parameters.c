@@ -39,6 +39,7 @@ void add_struct_parameter_check(struct generator *generator)
     const size_t room = parameter_room(generator);
     if (room < 4)
         return;
+    generator->checks++;
     const bool is_large = choose_percent(generator->choices, 25);
     const struct type_rules rules = {.most_bytes = is_large ? room : MIN(room, 128),
                                      .most_depth = 3,

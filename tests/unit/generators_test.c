@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0xd553eb59d04ed2e1;
+static const uint64_t golden_hash = 0x18a9593ba83ae0ea;
 
 static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .address_bits = 64,
@@ -196,6 +196,24 @@ TEST(seeds_give_the_same_bytes_with_any_compiler)
             "if the generators were meant to change, set golden_hash to 0x%016" PRIx64, hash);
 }
 
+TEST(an_unchecked_case_is_the_same_case)
+{
+    const struct mask mask = mask_default();
+    size_t all_checks = 0;
+    for (uint64_t seed = 0; seed < SEEDS(200); seed++) {
+        size_t checks = 0;
+        const struct test_case *test = generate_unchecked(&scratch, seed, &mask, &checks);
+        const char *text = case_write(&scratch, test);
+        assert_string_equal(text, case_write(&scratch, generated(seed, mask)));
+        struct error error;
+        assert_true(case_hash(case_parse(&scratch, text, &error)) == case_hash(test));
+        assert_true(checks > 0);
+        all_checks += checks;
+        arena_free(&scratch);
+    }
+    assert_in_range(all_checks, SEEDS(200) + 1, 2 * SEEDS(200));
+}
+
 TEST(a_mask_reads_back)
 {
     struct mask mask;
@@ -221,6 +239,7 @@ int main(void)
         RUN(any_choice_bytes),
         RUN(input_padding_is_poisoned_and_values_are_not),
         RUN(seeds_give_the_same_bytes_with_any_compiler),
+        RUN(an_unchecked_case_is_the_same_case),
         RUN(a_mask_reads_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
