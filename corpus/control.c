@@ -5,6 +5,10 @@
 
 #include <assert.h>
 
+// A driver that takes longer than this for a trivial case is not slow but stuck.
+static const double patience_in_timeouts = 10;
+static const double least_patience = 5;
+
 const struct test_case *control_case(struct arena *arena, const struct device_limits *limits)
 {
     const int oldest = limits->il_versions ? __builtin_ctz(limits->il_versions) : 0;
@@ -27,4 +31,24 @@ const struct test_case *control_case(struct arena *arena, const struct device_li
                                        : NULL;
     assert(test);
     return test;
+}
+
+static struct verdict run(struct arena *arena, struct target *target, struct run_options options)
+{
+    const struct test_case *test = control_case(arena, &target->device.limits);
+    const struct reference reference = reference_run(arena, test);
+    return judge(arena, test, &reference, target_run(arena, target, test, options));
+}
+
+struct verdict control_measure(struct arena *arena, struct target *target, struct run_limits limits)
+{
+    limits.timeout = MAX(patience_in_timeouts * limits.timeout, least_patience);
+    return run(arena, target, (struct run_options){.limits = limits, .is_fresh = true});
+}
+
+struct verdict control_check(struct arena *arena, struct target *target, struct run_limits limits)
+{
+    // The worker at hand may be the one that a failure has damaged.
+    const struct verdict verdict = run(arena, target, (struct run_options){.limits = limits});
+    return outcome_is_failure(verdict.outcome) ? control_measure(arena, target, limits) : verdict;
 }

@@ -2,6 +2,12 @@
 // broken or badly set up, and its other failures say nothing about their cases.
 #pragma once
 
-#include "case/device_limits.h"
+#include "oracle/verdict.h"
+#include "runner/target.h"
 
 const struct test_case *control_case(struct arena *arena, const struct device_limits *limits);
+// In a fresh worker and with much patience, so that the target's pace is up to date afterwards.
+struct verdict control_measure(struct arena *arena, struct target *target,
+                               struct run_limits limits);
+// A failure only if a fresh worker fails too.
+struct verdict control_check(struct arena *arena, struct target *target, struct run_limits limits);

@@ -39,7 +39,11 @@ struct execution {
     const char *build_log; // after a build failure
     const char *output;    // what the driver printed, and a crash's stack
     double slowest_call;   // in seconds
+    double timeout;        // what each call was allowed
+    // What starting a worker last cost, if this run has left its worker spent; otherwise 0.
+    double restart_seconds;
     LIST(struct readback) buffers;
+    LIST(struct bytes) history; // the labels of its worker's last runs before it, oldest first
 };
 
 const char *route_name(enum route route);

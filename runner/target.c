@@ -1,14 +1,10 @@
 #include "runner/target.h"
 
 #include "runner/conversation.h"
-#include "support/clock.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <xxhash.h>
-
-// Bounds what a driver leaks, and the size of its cache.
-enum { CASES_PER_WORKER = 500 };
 
 static const char *driver_id(struct arena *arena, const struct target *target)
 {
@@ -228,77 +224,6 @@ bool targets_any_usable(const struct targets *targets)
         if (!targets->items[t]->problem)
             return true;
     return false;
-}
-
-static struct worker *take_idle(struct pool *pool)
-{
-    pthread_mutex_lock(&pool->lock);
-    struct worker *worker = pool->idle.count ? pool->idle.items[--pool->idle.count] : NULL;
-    pthread_mutex_unlock(&pool->lock);
-    return worker;
-}
-
-static void give_back(struct pool *pool, struct worker *worker)
-{
-    if (worker->is_spent || worker->cases >= CASES_PER_WORKER) {
-        worker_stop(worker);
-        return;
-    }
-    pthread_mutex_lock(&pool->lock);
-    APPEND(&pool->arena, pool->idle, worker);
-    pthread_mutex_unlock(&pool->lock);
-}
-
-static struct execution run_once(struct arena *arena, struct target *target,
-                                 const struct test_case *test, struct bytes job,
-                                 struct run_options options)
-{
-    struct worker *worker = take_idle(target->pool);
-    if (worker && options.is_fresh) {
-        worker_stop(worker);
-        worker = NULL;
-    }
-    struct error error;
-    if (!worker)
-        worker =
-            worker_start(target->config, target->device_index, options.limits.deadline, &error);
-    if (!worker && (stop_requested() || clock_now() >= options.limits.deadline))
-        return execution_cut_short();
-    if (!worker)
-        return execution_unavailable(arena_strdup(arena, error.message));
-    const struct execution execution = worker_run(arena, worker, test, job, options.limits);
-    give_back(target->pool, worker);
-    return execution;
-}
-
-static struct execution run_on_route(struct arena *arena, struct target *target,
-                                     const struct test_case *test, struct run_options options)
-{
-    const char *unfit =
-        target->problem ? target->problem : case_unfit_reason(arena, test, &target->device.limits);
-    if (unfit)
-        return execution_skipped(unfit);
-    struct bytes job;
-    struct error error;
-    if (!job_encode(arena, test, target->route, &job, &error))
-        return execution_skipped(arena_strdup(arena, error.message));
-    if (options.debugger)
-        return worker_run_in_foreground(arena, target->config, target->device_index,
-                                        options.debugger, test, job);
-    const struct execution execution = run_once(arena, target, test, job, options);
-    if (!execution.was_unavailable)
-        return execution;
-    // An idle worker may have died since its last case.
-    options.is_fresh = true;
-    return run_once(arena, target, test, job, options);
-}
-
-struct execution target_run(struct arena *arena, struct target *target,
-                            const struct test_case *test, struct run_options options)
-{
-    struct execution execution = run_on_route(arena, target, test, options);
-    execution.route = target->route;
-    return execution;
 }
 
 const char *target_describe(struct arena *arena, const struct target *target)

@@ -1,15 +1,18 @@
 // A target is one device of one driver, on one route. Any thread may run cases on it.
 #pragma once
 
+#include "runner/pace.h"
 #include "runner/worker_link.h"
 
 #include <pthread.h>
 
-// A device's idle workers, which serve both its routes.
+// What a device's two routes share: its idle workers, and what is known of its speed.
 struct pool {
     pthread_mutex_t lock;
     struct arena arena;
     LIST(struct worker *) idle;
+    struct pace pace;
+    double start_seconds; // of the last worker that started
 };
 
 struct target {
@@ -42,13 +45,24 @@ bool targets_open(struct arena *arena, const struct target_configs *configs,
 void targets_close(struct targets *targets);
 bool targets_any_usable(const struct targets *targets);
 
+enum { HISTORY_LENGTH = 32 };
+
 struct run_options {
-    struct run_limits limits;
+    struct run_limits limits; // the time-out is the least, and for a single case
+    size_t cases;             // in the batch; 0 means 1
+    struct bytes label;       // small; unless empty, it joins the history of later runs
+    // If set, the run uses the worker there, or starts one, and leaves the pool alone. Afterwards
+    // that is NULL if the worker was spent; otherwise the caller ends it with worker_stop().
+    struct worker **own_worker;
     bool is_fresh;                  // in a worker that has run no other case
     const struct strings *debugger; // if set, in the foreground, behind these words
 };
 
 struct execution target_run(struct arena *arena, struct target *target,
                             const struct test_case *test, struct run_options options);
+// The `cases` for a module whose making is unknown, by its size.
+size_t apparent_batch_size(const struct test_case *test);
+// What each call of such a run would now be allowed, given its size and the device's pace.
+double target_timeout(const struct target *target, struct run_options options);
 // "PLATFORM VERSION, DEVICE"
 const char *target_describe(struct arena *arena, const struct target *target);

@@ -13,7 +13,8 @@ struct worker {
     const char *scratch; // its caches and temporary files
     LIST(struct device) devices;
     struct strings empty_platforms;
-    size_t cases;
+    size_t cases, builds;
+    LIST(struct bytes) labels; // of its runs
     bool is_spent; // dead, hung, spoilt or in the middle of a case: fit only to be stopped
 };
 

@@ -28,6 +28,7 @@ struct replay {
     const struct options *options;
     struct targets targets;
     LIST(struct entry) entries;
+    struct worker **own_workers; // with one job, by target: all files run there, in order
     pthread_mutex_t lock;
     size_t next_to_run, next_to_print;
 };
@@ -172,8 +173,10 @@ static bool replay_case(const struct replay *replay, struct entry *entry, struct
         text_add(&entry->text, "  the reference cannot judge this: %s\n",
                  printable(arena, reference.reason));
 
-    const struct trial trial = {arena, test, &reference, options_for_runs(replay->options)};
-    const struct result *results = trial_everywhere(&trial, &replay->targets, NULL, NULL);
+    struct trial trial = {arena, test, &reference, options_for_runs(replay->options)};
+    trial.options.cases = apparent_batch_size(test);
+    const struct result *results =
+        trial_everywhere_in(&trial, &replay->targets, replay->own_workers);
     for (size_t t = 0; t < replay->targets.count; t++)
         add_result(entry, test, &reference, results, replay->targets.count, t);
     describe_input(entry, &input);
@@ -318,6 +321,8 @@ static enum status run(struct arena *arena, const struct options *options)
         stop_on_signals();
     const size_t jobs =
         options->debugger ? 1 : MIN(options_jobs(options, &replay.targets), replay.entries.count);
+    if (jobs == 1 && replay.entries.count > 1)
+        replay.own_workers = NEW(arena, struct worker *, replay.targets.count);
     pthread_t *threads = NEW(arena, pthread_t, jobs);
     size_t started = 0;
     while (started + 1 < jobs && pthread_create(&threads[started], NULL, work, &replay) == 0)
@@ -326,6 +331,9 @@ static enum status run(struct arena *arena, const struct options *options)
     for (size_t t = 0; t < started; t++)
         pthread_join(threads[t], NULL);
     const enum status status = conclude(arena, &replay);
+    for (size_t t = 0; replay.own_workers && t < replay.targets.count; t++)
+        if (replay.own_workers[t])
+            worker_stop(replay.own_workers[t]);
     targets_close(&replay.targets);
     return status;
 }

@@ -1,0 +1,176 @@
+// Runs a case on a target: finds it a worker and a time-out, and learns from how it went.
+#include "runner/target.h"
+
+#include "runner/conversation.h"
+#include "runner/suspension.h"
+#include "support/clock.h"
+
+// These bound what a driver leaks, and the size of its cache.
+enum { BUILDS_PER_WORKER = 500, CASES_PER_WORKER = 4000 };
+enum { MOST_SUSPENDED_RUNS = 8, TYPICAL_CASE_INSTRUCTIONS = 100 };
+
+size_t apparent_batch_size(const struct test_case *test)
+{
+    return MAX(test->module.code.count / TYPICAL_CASE_INSTRUCTIONS, 1);
+}
+
+double target_timeout(const struct target *target, struct run_options options)
+{
+    pthread_mutex_lock(&target->pool->lock);
+    const struct pace pace = target->pool->pace;
+    pthread_mutex_unlock(&target->pool->lock);
+    return pace_timeout(pace, options.limits.timeout, options.cases);
+}
+
+static struct worker *take_idle(struct pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    struct worker *worker = pool->idle.count ? pool->idle.items[--pool->idle.count] : NULL;
+    pthread_mutex_unlock(&pool->lock);
+    return worker;
+}
+
+static struct worker *start_worker(struct target *target, double deadline, struct error *error)
+{
+    const double start = clock_now() - suspended_seconds();
+    struct worker *worker = worker_start(target->config, target->device_index, deadline, error);
+    if (worker) {
+        pthread_mutex_lock(&target->pool->lock);
+        target->pool->start_seconds = clock_now() - suspended_seconds() - start;
+        pthread_mutex_unlock(&target->pool->lock);
+    }
+    return worker;
+}
+
+static struct worker *take_worker(struct target *target, struct run_options options,
+                                  struct error *error)
+{
+    struct worker *worker = options.own_worker ? *options.own_worker : take_idle(target->pool);
+    if (options.own_worker)
+        *options.own_worker = NULL;
+    if (worker && !worker->is_spent && !options.is_fresh)
+        return worker;
+    if (worker)
+        worker_stop(worker);
+    return start_worker(target, options.limits.deadline, error);
+}
+
+static void give_back(struct pool *pool, struct worker *worker, struct worker **own_worker)
+{
+    if (worker->is_spent || worker->builds >= BUILDS_PER_WORKER ||
+        worker->cases >= CASES_PER_WORKER) {
+        worker_stop(worker);
+    } else if (own_worker) {
+        *own_worker = worker;
+    } else {
+        pthread_mutex_lock(&pool->lock);
+        APPEND(&pool->arena, pool->idle, worker);
+        pthread_mutex_unlock(&pool->lock);
+    }
+}
+
+static struct bytes copy_label(struct arena *arena, struct bytes label)
+{
+    return (struct bytes){arena_copy(arena, label.data, label.size), label.size};
+}
+
+static void tell_history(struct arena *arena, const struct worker *worker,
+                         struct execution *execution)
+{
+    const size_t count = worker->labels.count;
+    for (size_t i = count - MIN(count, HISTORY_LENGTH); i < count; i++)
+        APPEND(arena, execution->history, copy_label(arena, worker->labels.items[i]));
+}
+
+static void note_in_worker(struct worker *worker, const struct test_case *test,
+                           struct run_options options)
+{
+    // worker_run() has counted one case.
+    worker->cases += MAX(options.cases, 1) - 1;
+    for (size_t s = 0; s < test->launch.steps.count; s++)
+        worker->builds += test->launch.steps.items[s].kind == STEP_BUILD;
+    if (options.label.size > 0)
+        APPEND(&worker->arena, worker->labels, copy_label(&worker->arena, options.label));
+}
+
+// A crash says little about speed: a driver can take seconds to print its stack.
+static bool shows_pace(const struct execution *execution)
+{
+    return execution->outcome != OUTCOME_SKIP && execution->outcome != OUTCOME_HANG &&
+           execution->outcome != OUTCOME_CRASH;
+}
+
+// `suspended` gets the seconds of the run for which this process stood still.
+static struct execution run_once(struct arena *arena, struct target *target,
+                                 const struct test_case *test, struct bytes job,
+                                 struct run_options options, double *suspended)
+{
+    *suspended = 0;
+    struct error error;
+    struct worker *worker = take_worker(target, options, &error);
+    if (!worker && (stop_requested() || clock_now() >= options.limits.deadline))
+        return execution_cut_short();
+    if (!worker)
+        return execution_unavailable(arena_strdup(arena, error.message));
+
+    const struct run_limits limits = {target_timeout(target, options), options.limits.deadline};
+    const double suspended_before = suspended_seconds();
+    struct execution execution = worker_run(arena, worker, test, job, limits);
+    *suspended = suspended_seconds() - suspended_before;
+    execution.timeout = limits.timeout;
+    tell_history(arena, worker, &execution);
+    note_in_worker(worker, test, options);
+
+    struct pool *pool = target->pool;
+    pthread_mutex_lock(&pool->lock);
+    if (shows_pace(&execution))
+        pace_observe(&pool->pace, execution.slowest_call - *suspended, options.cases);
+    execution.restart_seconds = worker->is_spent ? pool->start_seconds : 0;
+    pthread_mutex_unlock(&pool->lock);
+    give_back(pool, worker, options.own_worker);
+    return execution;
+}
+
+// Runs again where the fault was not the case's.
+static struct execution run_fairly(struct arena *arena, struct target *target,
+                                   const struct test_case *test, struct bytes job,
+                                   struct run_options options)
+{
+    for (int run = 0; run < MOST_SUSPENDED_RUNS; run++) {
+        double suspended = 0;
+        struct execution execution = run_once(arena, target, test, job, options, &suspended);
+        if (execution.was_unavailable) {
+            // An idle worker may have died since its last case.
+            options.is_fresh = true;
+            execution = run_once(arena, target, test, job, options, &suspended);
+        }
+        if (execution.outcome != OUTCOME_HANG || suspended < execution.timeout / 4)
+            return execution;
+    }
+    return execution_skipped("spirvet was suspended during every attempt");
+}
+
+static struct execution run_on_route(struct arena *arena, struct target *target,
+                                     const struct test_case *test, struct run_options options)
+{
+    const char *unfit =
+        target->problem ? target->problem : case_unfit_reason(arena, test, &target->device.limits);
+    if (unfit)
+        return execution_skipped(unfit);
+    struct bytes job;
+    struct error error;
+    if (!job_encode(arena, test, target->route, &job, &error))
+        return execution_skipped(arena_strdup(arena, error.message));
+    if (options.debugger)
+        return worker_run_in_foreground(arena, target->config, target->device_index,
+                                        options.debugger, test, job);
+    return run_fairly(arena, target, test, job, options);
+}
+
+struct execution target_run(struct arena *arena, struct target *target,
+                            const struct test_case *test, struct run_options options)
+{
+    struct execution execution = run_on_route(arena, target, test, options);
+    execution.route = target->route;
+    return execution;
+}
