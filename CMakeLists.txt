@@ -35,6 +35,7 @@ pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 
 # One library for each folder, with every C file in it. Each may use only those that it names.
 function(add_folder folder)
@@ -54,7 +55,7 @@ add_folder(support USES Threads::Threads)
 add_folder(case
     USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS PkgConfig::XXHASH stdc++ m)
 add_folder(generators USES spirvet_case)
-add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH)
+add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH PkgConfig::LIBDW)
 add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
 add_folder(corpus PARTS export minimizer USES spirvet_oracle PkgConfig::JANSSON)
 add_folder(fuzzers WITHOUT fuzzers/libfuzzer_target.c USES spirvet_corpus spirvet_generators)

@@ -2,17 +2,42 @@
 // case to case: numbers, addresses and paths.
 #include "oracle/verdict.h"
 
+#include "oracle/stack_place.h"
 #include "support/scan.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
+#include <xxhash.h>
 
-enum { LONGEST_DETAIL = 160 };
+enum { LONGEST_DETAIL = 160, LONGEST_LINE = 4096 };
 
 // A signature is "OUTCOME in CALL: REASON, DETAIL", and the detail begins with its kind.
 #define FRAMES_MARK "at "
 #define FATAL_MARK "fatal: "
 #define HEAP_MARK "heap check: "
 #define ERROR_MARK "log: "
+
+// Patterns of whole lines, in either case.
+static const char *const heap_checks[] = {"malloc(): *",
+                                          "free(): *",
+                                          "realloc(): *",
+                                          "malloc_consolidate(): *",
+                                          "m*_chunk(): *",
+                                          "double free or corruption*",
+                                          "corrupted size vs. *",
+                                          "corrupted double-linked list*",
+                                          "Fatal glibc error: malloc*",
+                                          "*sysmalloc: Assertion*",
+                                          NULL};
+static const char *const fatal_messages[] = {"*assert*",
+                                             "*panicked at*",
+                                             "*UNREACHABLE executed*",
+                                             "*LLVM ERROR*",
+                                             "*terminate called*",
+                                             "*internal compiler error*",
+                                             "SUMMARY: *Sanitizer*",
+                                             NULL};
+static const char *const errors[] = {"*error*", "*fail*", "*invalid*", "*unsupported*", NULL};
 
 static bool is_word_character(char character)
 {
@@ -35,87 +60,105 @@ static const char *without_folders(struct arena *arena, const char *line)
     return text.data;
 }
 
+// Of a "FILE:LINE" or "FILE:LINE:COLUMN" in the driver's own source that begins here, or 0.
+static size_t source_place_length(const char *text)
+{
+    static const char *const endings[] = {
+        ".c:", ".cc:", ".cpp:", ".cxx:", ".h:", ".hpp:", ".inc:", ".rs:"};
+    size_t length = 0;
+    while (is_word_character(text[length]) || text[length] == '-')
+        length++;
+    for (size_t i = 0; length && i < COUNT_OF(endings); i++) {
+        if (starts_with(text + length, endings[i])) {
+            length += strlen(endings[i]);
+            return length + strspn(text + length, "0123456789:");
+        }
+    }
+    return 0;
+}
+
+// Ids, sizes, addresses and generated names all have digits in them.
 static const char *without_numbers(struct arena *arena, const char *line)
 {
     struct text text = text_new(arena);
-    while (*line && text.length < LONGEST_DETAIL) {
-        size_t length = 0;
+    while (*line) {
+        size_t length = source_place_length(line);
         bool has_digit = false;
-        for (; is_word_character(line[length]); length++)
-            has_digit |= isdigit((unsigned char)line[length]) != 0;
+        if (length == 0)
+            for (; is_word_character(line[length]); length++)
+                has_digit |= isdigit((unsigned char)line[length]) != 0;
         length = MAX(length, 1);
-        if (has_digit)
-            text_add(&text, "#");
-        else
-            text_append(&text, line, MIN(length, LONGEST_DETAIL - text.length));
+        // A place is worth more than the end of a long message before it.
+        if (text.length < LONGEST_DETAIL || source_place_length(line))
+            text_append(&text, has_digit ? "#" : line, has_digit ? 1 : length);
         line += length;
     }
-    return printable(arena, text.data);
+    return text.data;
 }
 
-static const char *first_line_with(struct arena *arena, const struct strings *lines,
-                                   const char *const *words, size_t word_count)
+// Of an instruction that a compiler quotes, "# = OPERATION OPERANDS", the operands are the case's.
+static const char *without_operands(struct arena *arena, const char *line)
+{
+    const char *end = strstr(line, " = ");
+    if (!end || !memchr(line, '#', (size_t)(end - line)) || !isalpha((unsigned char)end[3]))
+        return line;
+    for (end += 3; is_word_character(*end) || *end == ':';)
+        end++;
+    return arena_string(arena, line, (size_t)(end - line));
+}
+
+// What assert() prints is fixed when the driver is compiled, so all of it counts but its folders.
+// The function comes last, as in C++ it can be very long. NULL for another message.
+static const char *assertion(struct arena *arena, const char *line)
+{
+    static const char *const forms[] = {"Assertion `", "Assertion '", "Assertion failed: "};
+    const char *claim = NULL;
+    for (size_t i = 0; !claim && i < COUNT_OF(forms); i++)
+        claim = strstr(line, forms[i]);
+    if (!claim)
+        return NULL;
+    const char *before = without_folders(arena, arena_string(arena, line, (size_t)(claim - line)));
+    const char *place = before;
+    while (*place && !source_place_length(place))
+        place++;
+    const size_t length = source_place_length(place);
+    const char *function = place + length + strspn(place + length, " ");
+    const int claim_length = (int)strlen(claim) - ends_with(claim, ".");
+    const char *whole = arena_format(
+        arena, "%.*s%s%.*s%s%.*s", (int)length, place, length ? " " : "", claim_length, claim,
+        *function ? " in " : "", (int)strlen(function) - ends_with(function, ":"), function);
+    if (strlen(whole) <= LONGEST_DETAIL)
+        return whole;
+    return arena_format(arena, "%.*s... %08x", LONGEST_DETAIL, whole,
+                        (unsigned)XXH32(whole, strlen(whole), 0));
+}
+
+static const char *message_at(struct arena *arena, const struct strings *lines, size_t index)
+{
+    const char *line = lines->items[index];
+    const char *fixed = assertion(arena, line);
+    if (fixed)
+        return fixed;
+    // What comes before names a thread.
+    const char *panic = strstr(line, "panicked at");
+    const char *next = index + 1 < lines->count ? lines->items[index + 1] : "";
+    const bool goes_on = ends_with(line, ":") || strstr(next, "what():");
+    line = arena_format(arena, "%.*s %.*s", LONGEST_LINE, panic ? panic : line, LONGEST_LINE,
+                        goes_on ? next : "");
+    line = without_operands(arena, without_numbers(arena, without_folders(arena, line)));
+    return arena_string(arena, line, MIN(strlen(line), 2 * (size_t)LONGEST_DETAIL));
+}
+
+static const char *first_message(struct arena *arena, const struct strings *lines,
+                                 const char *const *patterns)
 {
     for (size_t i = 0; i < lines->count; i++) {
+        if (is_llvm_stack_line(lines->items[i]))
+            continue;
         const char *line = without_folders(arena, lines->items[i]);
-        for (size_t w = 0; w < word_count; w++)
-            if (strcasestr(line, words[w]))
-                return without_numbers(arena, line);
-    }
-    return NULL;
-}
-
-// The C, C++ and sanitizer run times are on top of many stacks, and say nothing about the cause.
-static bool is_plumbing(const char *module)
-{
-    static const char *const prefixes[] = {"libc.",    "libc-",   "libpthread", "libstdc++",
-                                           "libgcc_s", "libasan", "libc++",     "spirvet-worker"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(module, prefixes[i]))
-            return true;
-    return false;
-}
-
-// The worker's frames read "PATH(SYMBOL+0xOFFSET)[0xADDRESS]", with no symbol in stripped code.
-static const char *worker_top_frame(struct arena *arena, const char *stack)
-{
-    const struct strings lines = split_lines(arena, stack);
-    // The first frame is the return from a signal handler. If the driver had a handler of its own
-    // and raised the signal again, the fault is below the last such frame.
-    size_t first = 1;
-    for (size_t i = 2; i < lines.count; i++)
-        if (same_string(lines.items[i], lines.items[1]))
-            first = i;
-    for (size_t i = first; i < lines.count; i++) {
-        const char *module = basename(lines.items[i]);
-        const char *open = strchr(module, '(');
-        if (!open)
-            return "generated code";
-        if (is_plumbing(module))
-            continue;
-        const int length = (int)strcspn(open + 1, open[1] == '+' ? ")" : "+)");
-        return printable(arena, arena_format(arena, "%.*s%s%.*s", (int)(open - module), module,
-                                             open[1] == '+' ? "" : " ", length, open + 1));
-    }
-    return NULL;
-}
-
-// LLVM prints its own stack, which is all there is when a driver's helper program crashes. Its
-// frames hold "0xADDRESS SYMBOL", and those down to the first in libc belong to the handler.
-static const char *llvm_top_frame(struct arena *arena, const struct strings *lines)
-{
-    bool is_past_handler = false;
-    for (size_t i = 0; i < lines->count; i++) {
-        const char *address = strstr(lines->items[i], " 0x0000");
-        if (!address)
-            continue;
-        const char *symbol = address + 1 + strcspn(address + 1, " ");
-        symbol += strspn(symbol, " ");
-        const size_t length = strcspn(symbol, "( ");
-        if (strstr(lines->items[i], "libc.so") || strstr(lines->items[i], "libpthread"))
-            is_past_handler = true;
-        else if (is_past_handler && length > 0)
-            return printable(arena, arena_string(arena, symbol, MIN(length, LONGEST_DETAIL)));
+        for (const char *const *pattern = patterns; *pattern; pattern++)
+            if (fnmatch(*pattern, line, FNM_CASEFOLD) == 0)
+                return printable(arena, message_at(arena, lines, i));
     }
     return NULL;
 }
@@ -130,32 +173,35 @@ static const char *marked(struct arena *arena, const char *mark, const char *det
     return detail ? arena_format(arena, "%s%s", mark, detail) : NULL;
 }
 
-const char *failure_signature(struct arena *arena, const struct execution *execution)
+static const char *failure_detail(struct arena *arena, const struct execution *execution)
 {
-    static const char *const fatal[] = {"assert",     "panicked",         "unreachable",
-                                        "LLVM ERROR", "terminate called", "Sanitizer"};
-    static const char *const errors[] = {"error", "fail", "invalid", "unsupported"};
-    const char *place = failure_place(arena, execution);
-    if (execution->outcome == OUTCOME_HANG)
-        return place;
     const char *stack = strstr(execution->output, CRASH_MARKER);
     const int before_stack =
         (int)(stack ? (size_t)(stack - execution->output) : strlen(execution->output));
     const struct strings lines =
         split_lines(arena, arena_format(arena, "%.*s\n%s", before_stack, execution->output,
                                         execution->build_log));
-    const char *detail =
-        marked(arena, FATAL_MARK, first_line_with(arena, &lines, fatal, COUNT_OF(fatal)));
-    if (!detail && stack) {
-        detail = worker_top_frame(arena, stack);
-        if (detail && !same_string(detail, "generated code"))
-            detail = marked(arena, FRAMES_MARK, detail);
-    }
+    // Whoever next uses a damaged heap finds the damage, so the stack says nothing.
+    const char *detail = marked(arena, HEAP_MARK, first_message(arena, &lines, heap_checks));
     if (!detail)
-        detail = marked(arena, FRAMES_MARK, llvm_top_frame(arena, &lines));
+        detail = marked(arena, FATAL_MARK, first_message(arena, &lines, fatal_messages));
+    if (detail)
+        return detail;
+    const char *frames = stack ? worker_stack_place(arena, stack) : NULL;
+    if (frames && same_string(frames, GENERATED_CODE))
+        return frames;
+    detail = marked(arena, FRAMES_MARK, frames ? frames : llvm_stack_place(arena, &lines));
     if (!detail && execution->outcome != OUTCOME_CRASH)
-        detail =
-            marked(arena, ERROR_MARK, first_line_with(arena, &lines, errors, COUNT_OF(errors)));
+        detail = marked(arena, ERROR_MARK, first_message(arena, &lines, errors));
+    return detail;
+}
+
+const char *failure_signature(struct arena *arena, const struct execution *execution)
+{
+    const char *place = failure_place(arena, execution);
+    if (execution->outcome == OUTCOME_HANG)
+        return place;
+    const char *detail = failure_detail(arena, execution);
     return arena_format(arena, "%s: %s%s%s", place, execution->reason, detail ? ", " : "",
                         detail ? detail : "");
 }

@@ -1,6 +1,7 @@
 #include "runner/worker_link.h"
 
 #include "runner/conversation.h"
+#include "runner/symbols.h"
 #include "support/clock.h"
 #include "support/files.h"
 
@@ -195,7 +196,7 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
         }
         break;
     }
-    execution.output = process_take_log(arena, process);
+    execution.output = symbols_name_stack(arena, process_take_log(arena, process), worker->scratch);
     settle(arena, &execution);
     return execution;
 }

@@ -1,25 +1,76 @@
 // How a worker dies.
+#include "runner/crash_report.h"
 #include "runner/execution.h"
 #include "runner/worker/worker.h"
 #include "support/files.h"
 
 #include <execinfo.h>
+#include <link.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { MOST_FRAMES = 32 };
+// Of a deep stack, enough frames are shown to go round a recursion.
+enum { SHOWN_FRAMES = 32, SHOWN_DEEP_FRAMES = 96, DEEP_FRAMES = 512 };
+
+struct frames {
+    void *addresses[DEEP_FRAMES];
+    int count;
+};
+
+// A signal handler must not use stdio.
+static bool say(const char *text)
+{
+    return write(STDERR_FILENO, text, strlen(text)) > 0;
+}
+
+static bool holds_a_frame(const struct dl_phdr_info *library, const struct frames *frames)
+{
+    for (size_t i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        const uintptr_t start = library->dlpi_addr + segment->p_vaddr;
+        for (int f = 0; segment->p_type == PT_LOAD && f < frames->count; f++)
+            if ((uintptr_t)frames->addresses[f] - start < segment->p_memsz)
+                return true;
+    }
+    return false;
+}
+
+// Behind a launcher, the library's path can mean another file to the supervisor.
+static int print_fingerprint(struct dl_phdr_info *library, size_t size, void *frames)
+{
+    (void)size;
+    if (!*library->dlpi_name || !holds_a_frame(library, frames))
+        return 0;
+    uint64_t fingerprint = 0;
+    for (size_t i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): ELF gives addresses as integers
+        const uint8_t *start = (const uint8_t *)(library->dlpi_addr + segment->p_vaddr);
+        if (is_in_fingerprint(segment->p_type))
+            fingerprint = fingerprint_add(fingerprint, (struct bytes){start, segment->p_filesz});
+    }
+    char line[] = LIBRARY_MARKER "0x0000000000000000 ";
+    for (char *digit = strrchr(line, '0'); fingerprint; fingerprint >>= 4)
+        *digit-- = "0123456789abcdef"[fingerprint & 15];
+    return !(say(line) && say(library->dlpi_name) && say("\n"));
+}
 
 static void print_stack(int number)
 {
     char line[] = "\n" CRASH_MARKER "00\n";
     line[sizeof line - 4] = (char)('0' + number / 10);
     line[sizeof line - 3] = (char)('0' + number % 10);
-    if (write(STDERR_FILENO, line, sizeof line - 1) > 0) {
-        void *frames[MOST_FRAMES];
-        const int count = backtrace(frames, MOST_FRAMES);
-        backtrace_symbols_fd(frames + 1, count - 1, STDERR_FILENO);
+    if (say(line)) {
+        struct frames frames;
+        frames.count = backtrace(frames.addresses, DEEP_FRAMES);
+        const bool is_deep = frames.count == DEEP_FRAMES;
+        frames.count = is_deep ? SHOWN_DEEP_FRAMES : MIN(frames.count, SHOWN_FRAMES);
+        backtrace_symbols_fd(frames.addresses + 1, frames.count - 1, STDERR_FILENO);
+        if (is_deep)
+            say(DEEP_STACK_LINE "\n");
+        dl_iterate_phdr(print_fingerprint, &frames);
     }
     signal(number, SIG_DFL);
     raise(number);

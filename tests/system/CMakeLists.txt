@@ -7,7 +7,7 @@ function(add_system_test topic)
 endfunction()
 
 foreach(topic bad_input bare_modules campaign corpus debug hostile_text minimize mismatches
-        outcomes processes skips targets)
+        outcomes processes signatures skips targets)
     add_system_test(${topic})
 endforeach()
 set(compiler ${CMAKE_C_COMPILER})

@@ -1,6 +1,9 @@
 // Signatures of real drivers' logs. Those in logs/ have neutral folders and shortened stacks; one
-// named "again" is of the same fault, from another module and process.
+// named "again" is of the same fault, from another process.
 #include "oracle/verdict.h"
+#include "runner/crash_report.h"
+#include "runner/function_name.h"
+#include "runner/symbols.h"
 #include "support/files.h"
 #include "tests/unit/fixture.h"
 
@@ -35,33 +38,40 @@ static const char *build_failure(const char *output)
 
 TEST(faults_are_told_apart_below_the_drivers_own_handler)
 {
-    assert_string_equal(crash(real_log("intel-selection-fault")),
-                        "crash in clBuildProgram: SIGSEGV, at libintelocl.so+0x1ffbcd0");
-    assert_string_equal(crash(real_log("intel-reader-fault")),
-                        "crash in clBuildProgram: SIGSEGV, at libintelocl.so+0x1d070e0");
+    assert_string_equal(
+        crash(real_log("intel-selection-fault")),
+        "crash in clBuildProgram: SIGSEGV, at libintelocl.so+0x1ffbcd0 < libintelocl.so+0x3c60455");
+    assert_string_equal(
+        crash(real_log("intel-reader-fault")),
+        "crash in clBuildProgram: SIGSEGV, at libintelocl.so+0x1d070e0 < libintelocl.so+0x1d034cc");
 }
 
-TEST(an_abort_is_named_by_its_caller)
+TEST(a_fatal_message_loses_the_operands_that_it_quotes)
 {
     assert_string_equal(signature(OUTCOME_CRASH, "SIGABRT", real_log("intel-cannot-select")),
-                        "crash in clBuildProgram: SIGABRT, at libintelocl.so+0x2eb1d09");
+                        "crash in clBuildProgram: SIGABRT, fatal: **Internal compiler error** "
+                        "Cannot select: #: ch = store");
 }
 
 TEST(a_crash_of_the_drivers_translator_is_named_by_llvms_stack)
 {
-    assert_string_equal(
-        build_failure(real_log("pocl-translator-fault")),
-        "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, at llvm::Value::setNameImpl");
+    assert_string_equal(build_failure(real_log("pocl-translator-fault")),
+                        "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, at "
+                        "llvm::Value::setNameImpl < llvm::Value::setName");
 }
 
-TEST(one_fault_has_one_signature)
+TEST(each_fault_has_one_signature_of_its_own)
 {
-    const char *const faults[] = {"intel-selection-fault", "intel-cannot-select"};
+    const char *const faults[] = {"intel-selection-fault",   "intel-cannot-select",
+                                  "intel-named-store-fault", "intel-named-half-store-fault",
+                                  "rusticl-fault",           "rusticl-other-fault"};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         const char *first = real_log(faults[i]);
         const char *again = real_log(arena_format(&scratch, "%s-again", faults[i]));
         assert_string_not_equal(first, again);
         assert_string_equal(crash(first), crash(again));
+        for (size_t other = 0; other < i; other++)
+            assert_string_not_equal(crash(first), crash(real_log(faults[other])));
     }
 }
 
@@ -84,12 +94,14 @@ TEST(words_in_a_folders_name_do_not_count)
                         build_failure(pocl));
 }
 
-TEST(a_failed_assertion_keeps_its_words_and_loses_its_numbers)
+TEST(an_assertion_keeps_all_but_its_folders)
 {
-    assert_string_equal(
-        crash("/src/nir/vtn.c:812: lower: Assertion `size == 24' failed.\n"),
-        "crash in clBuildProgram: SIGSEGV, fatal: vtn.c:#: lower: Assertion `size == #' "
-        "failed.");
+    const char *line = "worker: /src/nir/vtn.c:812: lower: Assertion `size/2 == 16' failed.\n";
+    assert_string_equal(crash(line), "crash in clBuildProgram: SIGSEGV, fatal: vtn.c:812: "
+                                     "Assertion `size/2 == 16' failed in lower");
+    const char *padded = replaced(line, "size", arena_format(&scratch, "%0300d", 0));
+    assert_string_not_equal(crash(padded), crash(replaced(padded, "== 16", "== 8")));
+    assert_true(strlen(crash(padded)) < 250);
 }
 
 TEST(a_build_error_loses_its_temporary_file)
@@ -97,6 +109,120 @@ TEST(a_build_error_loses_its_temporary_file)
     assert_string_equal(
         build_failure("note\nerror: /tmp/spirvet-abcdef/tempfile_x.bc bad id 17\n"),
         "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, log: error: bad id #");
+}
+
+static const char *stack(const char *frames)
+{
+    return arena_format(&scratch, CRASH_MARKER "11\n/lib/libc.so.6(+0x3c050)[0x7f00]\n%s", frames);
+}
+
+#define FRAME(name) "/opt/libcl.so(+0x10)[0x7f10] " name "\n"
+
+TEST(a_caller_is_the_next_distinct_function_of_the_driver)
+{
+    assert_string_equal(crash(real_log("intel-named-store-fault")),
+                        "crash in clBuildProgram: SIGSEGV, at llvm::SelectionDAG::getStore < "
+                        "llvm::DAGTypeLegalizer::ExpandOp_NormalStore");
+    assert_string_equal(
+        crash(stack(FRAME("walk") FRAME("walk") "/lib/libc.so.6(qsort+0x1)[0x7f20] qsort\n" FRAME(
+            "lower") FRAME("build"))),
+        "crash in clBuildProgram: SIGSEGV, at walk < lower");
+}
+
+TEST(an_overflow_is_the_same_wherever_the_stack_ends)
+{
+#define ROUND FRAME("size") FRAME("member") FRAME("type")
+    const char *expected =
+        "crash in clBuildProgram: SIGSEGV, at member and size in endless recursion";
+    assert_string_equal(crash(stack(ROUND ROUND ROUND DEEP_STACK_LINE)), expected);
+    assert_string_equal(crash(stack(FRAME("allocate") FRAME("type") ROUND ROUND DEEP_STACK_LINE)),
+                        expected);
+}
+
+TEST(a_compiled_kernels_name_does_not_count)
+{
+    const char *log = stack("/tmp/work/AB/k7.so(kernel_k7+0x2f)[0x7f30]\n" FRAME("run"));
+    assert_string_equal(crash(symbols_name_stack(&scratch, log, "/tmp/work")),
+                        "crash in clBuildProgram: SIGSEGV, generated code");
+}
+
+TEST(llvms_stack_is_read_without_a_symbolizer_too)
+{
+    assert_string_equal(
+        build_failure(
+            "1.\tRunning pass 'Drop assertions'\n"
+            "0  libLLVM.so.19 0x00007f01 llvm::sys::PrintStackTrace(llvm::raw_ostream&, int) + 61\n"
+            "1  libc.so.6     0x00007f02\n"
+            "2  libLLVM.so.19 0x00007f03 bool llvm::isa<llvm::Use>(llvm::Value const*) + 12\n"
+            "3  libLLVM.so.19 0x00007f04\n"
+            "4  translator    0x00005604 main + 7\n"),
+        "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, at llvm::isa < main");
+}
+
+TEST(names_lose_arguments_and_suffixes)
+{
+    const char *const names[][2] = {
+        {"lower.isra.0.cold", "lower"},
+        {"_ZN4llvm5Value7setNameERKNS_5TwineE.llvm.123", "llvm::Value::setName"},
+        {"_ZNK12_GLOBAL__N_14Pass3runEv.part.1", "Pass::run"},
+        {"_Z4castIiEPKcT_", "cast"},
+        {"_ZN3MapIiSt4pairIiiEEixEi", "Map::operator[]"},
+        {"_ZN3OutlsEi", "Out::operator<<"},
+        {"_ZZNK4Pass3runEvENKUliE_clEi", "Pass::run::{lambda#1}::operator()"},
+        {"Pass::name[abi:cxx11](int) const (.cold)", "Pass::name"},
+        {"_ZN4core3ptr23drop_in_place$LT$u8$GT$17h0123456789abcdefE.llvm.9",
+         "core::ptr::drop_in_place"},
+        {"_ZN42_$LT$cl..Kernel$u20$as$u20$core..Clone$GT$5clone17h0123456789abcdefE",
+         "cl::Kernel::clone"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(function_name(&scratch, names[i][0]), names[i][1]);
+}
+
+TEST(a_panic_keeps_its_place_and_loses_its_thread_and_numbers)
+{
+    assert_string_equal(crash("thread 'queue' (4711) panicked at ../core/kernel.rs:88:5:\n"
+                              "the len is 3 but the index is 17\n"),
+                        "crash in clBuildProgram: SIGSEGV, fatal: panicked at kernel.rs:88:5: the "
+                        "len is # but the index is #");
+}
+
+static const char *heap_abort(const char *frames)
+{
+    return signature(OUTCOME_CRASH, "SIGABRT",
+                     arena_format(&scratch, "free(): invalid pointer\n%s", stack(frames)));
+}
+
+TEST(a_heap_check_is_signed_by_its_kind)
+{
+    assert_string_equal(heap_abort(FRAME("parse")),
+                        "crash in clBuildProgram: SIGABRT, heap check: free(): invalid pointer");
+}
+
+TEST(a_signature_tells_its_own_kind)
+{
+    const struct {
+        const char *signature;
+        bool is_precise, is_bare_fault;
+    } kinds[] = {
+        {crash(real_log("rusticl-fault")), true, true},
+        {crash(real_log("intel-cannot-select")), true, false},
+        {signature(OUTCOME_CRASH, "SIGABRT", stack(FRAME("give_up"))), true, false},
+        {build_failure(real_log("pocl-translator-fault")), true, false},
+        {heap_abort(FRAME("parse")), false, true},
+        {crash(stack("[0x7f30]\n")), false, true},
+        {crash(""), false, true},
+        {"crash in clFinish", false, true},
+        {signature(OUTCOME_CRASH, "exit status 1", ""), false, false},
+        {build_failure("fatal: error, at line 3\n"), false, false},
+        {build_failure(""), false, false},
+        {"hang in clFinish", false, false},
+        {"wrong specialization constant", false, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        REQUIRE(signature_is_precise(kinds[i].signature) == kinds[i].is_precise &&
+                    signature_is_bare_fault(kinds[i].signature) == kinds[i].is_bare_fault,
+                "%s", kinds[i].signature);
 }
 
 TEST(a_hang_is_only_its_place)
@@ -118,13 +244,21 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUN(faults_are_told_apart_below_the_drivers_own_handler),
-        RUN(an_abort_is_named_by_its_caller),
+        RUN(a_fatal_message_loses_the_operands_that_it_quotes),
         RUN(a_crash_of_the_drivers_translator_is_named_by_llvms_stack),
-        RUN(one_fault_has_one_signature),
+        RUN(each_fault_has_one_signature_of_its_own),
         RUN(addresses_and_folders_do_not_count),
         RUN(words_in_a_folders_name_do_not_count),
-        RUN(a_failed_assertion_keeps_its_words_and_loses_its_numbers),
+        RUN(an_assertion_keeps_all_but_its_folders),
         RUN(a_build_error_loses_its_temporary_file),
+        RUN(a_caller_is_the_next_distinct_function_of_the_driver),
+        RUN(an_overflow_is_the_same_wherever_the_stack_ends),
+        RUN(a_compiled_kernels_name_does_not_count),
+        RUN(llvms_stack_is_read_without_a_symbolizer_too),
+        RUN(names_lose_arguments_and_suffixes),
+        RUN(a_panic_keeps_its_place_and_loses_its_thread_and_numbers),
+        RUN(a_heap_check_is_signed_by_its_kind),
+        RUN(a_signature_tells_its_own_kind),
         RUN(a_hang_is_only_its_place),
         RUN(a_place_covers_its_details),
     };
