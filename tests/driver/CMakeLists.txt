@@ -6,3 +6,12 @@ target_link_libraries(spirvet-test-driver PRIVATE spirvet_oracle)
 target_link_options(spirvet-test-driver PRIVATE -Wl,--exclude-libs,ALL)
 set_target_properties(spirvet-test-driver PROPERTIES
     C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Unit tests that run on this driver. Like any program that starts workers, they sit beside them.
+foreach(test history_test trust_test)
+    target_sources(${test} PRIVATE test_target.c)
+    target_compile_definitions(${test} PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+        CASES_FOLDER="${PROJECT_SOURCE_DIR}/tests/system/cases")
+    set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    add_dependencies(${test} spirvet spirvet-test-driver)
+endforeach()

@@ -1,6 +1,8 @@
 // Runs a kernel: turns what the host has passed into a case, and gives that to the reference.
 #include "tests/driver/faults.h"
 
+#include "case/legality.h"
+
 #include <stdio.h>
 
 bool byte_was_written(const struct traced_argument *buffer, size_t offset)
@@ -20,7 +22,13 @@ static void load_buffer(struct arena *arena, const struct _cl_mem *buffer, const
 static const struct test_case *make_case(struct arena *arena, const struct _cl_kernel *kernel,
                                          struct error *error)
 {
-    const struct test_case *built = &kernel->program->test;
+    cl_program program = kernel->program;
+    if (!program->validated)
+        program->validated =
+            case_of_module(&program->arena, &program->test.module, &program->test.launch, error);
+    const struct test_case *built = program->validated;
+    if (!built)
+        return NULL;
     struct launch launch = launch_copy(arena, &built->launch);
     struct step run = kernel->run;
     run.arguments.items =
@@ -30,7 +38,9 @@ static const struct test_case *make_case(struct arena *arena, const struct _cl_k
             load_buffer(arena, kernel->buffers[a], case_argument_type(built, &run, a),
                         &run.arguments.items[a]);
     APPEND(arena, launch.steps, run);
-    return case_create(arena, &built->module, &launch, error);
+    struct test_case *test = arena_copy(arena, built, sizeof *built);
+    test->launch = launch;
+    return check_launch(test, error) ? test : NULL;
 }
 
 static cl_int refuse(const char *reason)

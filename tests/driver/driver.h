@@ -47,6 +47,10 @@ struct _cl_program {
     uint64_t hash;
     bool is_built;
     const char *build_log;
+    // Worked out when first needed, and forgotten when the launch grows:
+    const struct test_case *validated;
+    feature_set features;
+    bool has_features;
 };
 
 // It lives in its program's arena.
@@ -79,6 +83,7 @@ cl_command_queue create_queue(cl_context context, cl_device_id device,
                               cl_command_queue_properties properties, cl_int *status);
 
 // program.c
+feature_set program_features(cl_program program);
 cl_program create_program(cl_context context, const void *il, size_t size, cl_int *status);
 cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *value);
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,

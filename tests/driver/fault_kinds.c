@@ -1,6 +1,8 @@
 // The ways in which the driver can go wrong.
 #include "tests/driver/faults.h"
 
+#include "support/clock.h"
+
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,17 +15,41 @@
     "2J \xff\xfe back\bspace\rreturn"
 
 // Not through a null pointer, which UBSan would catch first.
+static volatile uint8_t *forbidden_page(void)
+{
+    return mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 static void segfault(struct call *call)
 {
     (void)call;
-    volatile uint8_t *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    *page = 0;
+    *forbidden_page() = 0;
+}
+
+// Each stores its own value, so that the compiler cannot fold them into one.
+#define CRASH_SITE(name, value)                                                                    \
+    __attribute__((noinline)) static void name(struct call *call)                                  \
+    {                                                                                              \
+        (void)call;                                                                                \
+        *forbidden_page() = (value);                                                               \
+    }
+
+CRASH_SITE(crash_in_parser, 1)
+CRASH_SITE(crash_in_optimiser, 2)
+CRASH_SITE(crash_in_scheduler, 3)
+CRASH_SITE(crash_in_emitter, 4)
+
+static void abort_as_allocator(struct call *call)
+{
+    (void)call;
+    fputs("free(): invalid pointer\n", stderr);
+    abort();
 }
 
 static void fail_assertion(struct call *call)
 {
-    (void)call;
-    fputs("driver: lower.c:12: lower_type: Assertion `is_planted' failed.\n", stderr);
+    fprintf(stderr, "driver: lower.c:12: lower_type: Assertion `%s' failed.\n",
+            call->text ? call->text : "is_planted");
     abort();
 }
 
@@ -38,6 +64,12 @@ static void hang(struct call *call)
     (void)call;
     for (;;)
         pause();
+}
+
+static void dawdle(struct call *call)
+{
+    (void)call;
+    clock_sleep(strtod(setting("TEST_DRIVER_SLOW_MS", "100"), NULL) / 1000);
 }
 
 // The child holds all of the worker's pipes. The parent waits until it is in the journal.
@@ -140,11 +172,22 @@ static void clear_last_bytes(struct call *call)
     }
 }
 
+// One bug with many symptoms, as when a driver corrupts its heap.
+static void scatter(struct call *call)
+{
+    static void (*const symptoms[])(struct call *) = {
+        crash_in_parser,    crash_in_optimiser,  crash_in_scheduler, crash_in_emitter,
+        abort_as_allocator, invert_first_output, clear_last_bytes};
+    assert(call->reference);
+    symptoms[call->program->hash % COUNT_OF(symptoms)](call);
+}
+
 static const struct fault_kind kinds[] = {
     {"segfault", "clBuildProgram", segfault},
     {"assert", "clBuildProgram", fail_assertion},
     {"exit", "clBuildProgram", exit_quietly},
     {"hang", "clBuildProgram", hang},
+    {"slow", "clBuildProgram", dawdle},
     {"fork", "clBuildProgram", fork_child},
     {"build-failure", "clBuildProgram", fail_build},
     {"hostile-log", "clBuildProgram", fail_build_with_hostile_log},
@@ -154,6 +197,7 @@ static const struct fault_kind kinds[] = {
     {"wrong-byte", "clEnqueueNDRangeKernel", invert_first_output},
     {"padding", "clEnqueueNDRangeKernel", invert_padding},
     {"overrun", "clEnqueueNDRangeKernel", clear_last_bytes},
+    {"scatter", "clEnqueueNDRangeKernel", scatter},
 };
 
 const struct fault_kind *fault_kind_named(const char *name)

@@ -4,13 +4,21 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static uint64_t builds;
+static feature_set earlier_features;
 
 void faults_count_build(void)
 {
     builds++;
+}
+
+void faults_remember(cl_program program)
+{
+    if (strstr(setting("TEST_DRIVER_FAULTS", ""), "+after="))
+        earlier_features |= program_features(program);
 }
 
 // A misspelt fault must not pass for a sound driver.
@@ -27,25 +35,44 @@ static bool library_is_named(const char *name)
     return dladdr(&builds, &self) && same_string(basename(self.dli_fname), name);
 }
 
-static bool condition_holds(const char *condition, const struct call *call)
+static bool is_unlucky(uint64_t percent)
 {
-    uint64_t build = 0;
-    const char *cursor = condition;
-    if (scan_literal(&cursor, "build=") && parse_number(cursor, UINT64_MAX, &build))
-        return build == builds;
-    if (scan_literal(&cursor, "library="))
-        return library_is_named(cursor);
-    const feature_set feature = features_parse(condition);
-    if (!feature)
-        refuse(condition);
-    return call->program && (case_features(&call->program->test) & feature) != 0;
+    uint32_t random = 0;
+    if (getentropy(&random, sizeof random) != 0)
+        abort();
+    return random % 100 < percent;
 }
 
-// KIND[@CALL][+CONDITION]...
+static feature_set feature_named(const char *name)
+{
+    const feature_set feature = features_parse(name);
+    if (!feature)
+        refuse(name);
+    return feature;
+}
+
+static bool condition_holds(const char *condition, const struct call *call)
+{
+    uint64_t number = 0;
+    const char *cursor = condition;
+    if (scan_literal(&cursor, "build=") && parse_number(cursor, UINT64_MAX, &number))
+        return number == builds;
+    if (scan_literal(&cursor, "chance=") && parse_number(cursor, 100, &number))
+        return is_unlucky(number);
+    if (scan_literal(&cursor, "library="))
+        return library_is_named(cursor);
+    if (scan_literal(&cursor, "after="))
+        return (earlier_features & feature_named(cursor)) != 0;
+    const feature_set feature = feature_named(condition);
+    return call->program && (program_features(call->program) & feature) != 0;
+}
+
+// KIND[:TEXT][@CALL][+CONDITION]...
 static void consider(char *fault, struct call *call)
 {
     char *named_call = strsep(&fault, "+");
-    const char *name = strsep(&named_call, "@");
+    char *text = strsep(&named_call, "@");
+    const char *name = strsep(&text, ":");
     const struct fault_kind *kind = fault_kind_named(name);
     if (!kind)
         refuse(name);
@@ -55,6 +82,7 @@ static void consider(char *fault, struct call *call)
         if (!condition_holds(strsep(&fault, "+"), call))
             return;
     journal("fault %s", kind->name);
+    call->text = text;
     kind->strike(call);
 }
 

@@ -8,6 +8,7 @@
 struct call {
     const char *name;
     cl_program program; // NULL if the call has none
+    const char *text;   // what follows the colon in the kind at hand, or NULL
     cl_int status;
     bool is_ignored;
 
@@ -26,6 +27,8 @@ struct fault_kind {
 const struct fault_kind *fault_kind_named(const char *name);
 
 void faults_count_build(void);
+// At the end of its life, for the condition after=FEATURE.
+void faults_remember(cl_program program);
 // Returns the call's status, if it returns.
 cl_int faults_strike(struct call *call);
 cl_int faults_at(const char *name, cl_program program);

@@ -11,6 +11,21 @@ static void free_program(cl_program program)
     arena_free(&arena);
 }
 
+static void add_step(cl_program program, struct step step)
+{
+    APPEND(&program->arena, program->test.launch.steps, step);
+    program->validated = NULL;
+    program->has_features = false;
+}
+
+feature_set program_features(cl_program program)
+{
+    if (!program->has_features)
+        program->features = case_features(&program->test);
+    program->has_features = true;
+    return program->features;
+}
+
 static bool load_module(cl_program program, const void *il, size_t size)
 {
     struct arena *arena = &program->arena;
@@ -46,7 +61,7 @@ cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *val
     const struct step set = {.kind = STEP_SET,
                              .spec_id = id,
                              .spec_value = {arena_copy(&program->arena, value, size), size}};
-    APPEND(&program->arena, program->test.launch.steps, set);
+    add_step(program, set);
     return CL_SUCCESS;
 }
 
@@ -56,8 +71,7 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devi
     (void)count, (void)devices, (void)options, (void)notify, (void)user_data;
     journal("build %016" PRIx64, program->hash);
     faults_count_build();
-    APPEND(&program->arena, program->test.launch.steps,
-           (struct step){.kind = STEP_BUILD, .options = ""});
+    add_step(program, (struct step){.kind = STEP_BUILD, .options = ""});
     const cl_int status = faults_at("clBuildProgram", program);
     program->is_built = status == CL_SUCCESS;
     return status;
@@ -75,6 +89,7 @@ cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_
 cl_int release_program(cl_program program)
 {
     const cl_int status = faults_at("clReleaseProgram", program);
+    faults_remember(program);
     free_program(program);
     return status;
 }

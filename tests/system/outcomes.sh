@@ -24,7 +24,7 @@ test_a_crash_is_placed_in_its_call() {
         clCreateKernel clCreateBuffer clSetKernelArg clEnqueueNDRangeKernel clEnqueueReadBuffer \
         clReleaseKernel clReleaseMemObject clReleaseProgram; do
         expect_outcome "segfault@$call" crash "$call"
-        expect_json_text '.results[].signatures[]' SIGSEGV libspirvet-test-driver.so
+        expect_json_text '.results[].signatures[]' SIGSEGV segfault
     done
 }
 
@@ -40,7 +40,7 @@ test_a_driver_that_exits_with_success_has_crashed() {
 }
 
 test_a_hang_keeps_what_was_printed() {
-    expect_outcome "chatter@clCreateKernel hang@clCreateKernel" hang clCreateKernel --timeout 500ms
+    expect_outcome "chatter@clCreateKernel hang@clCreateKernel+spec-constant" hang clCreateKernel --timeout 500ms
     expect_json_text '.results[].log' "chatter in clCreateKernel, line 3999"
 }
 
@@ -80,6 +80,80 @@ test_a_failure_that_needs_the_workers_history_is_flaky() {
     spirvet 1 replay --json --jobs 1 "$trivial" "$trivial"
     expect_json '.results | map(.outcome)' '["pass","flaky"]'
     expect_json_text '.results[1].explanation' "it passed in a fresh worker"
+}
+
+test_assertions_differ_by_their_texts() {
+    add_target faulty "FAULTS=assert:is_scalar+direct-struct assert:is_folded+spec-constant"
+    spirvet 1 replay --json "$cases/struct.spvasm" "$cases/spec.spvasm"
+    expect_json_text '.results[0].signatures[]' is_scalar
+    expect_json_text '.results[1].signatures[]' is_folded
+}
+
+test_one_bug_can_show_in_many_ways() {
+    add_target faulty FAULTS=scatter+spec-constant
+    local value
+    for value in {1..40}; do
+        sed "s/%uint 42/%uint $value/" "$cases/spec.spvasm" >"$value.spvasm"
+    done
+    spirvet 1 replay --json ./*.spvasm
+    expect_json '.results | map(.outcome) | unique' '["crash","mismatch"]'
+    expect_json '.results | map(.signatures[0]) | unique | length' 7
+}
+
+# in_workers PATTERN SETTING=VALUE: only for some of the last target's workers. Number 0 lists the
+# devices, and number 1 runs the first case.
+in_workers() {
+    : >started
+    cat >launcher <<END
+case \$((\$(wc -l <started))) in $1) export TEST_DRIVER_$2 ;; esac
+echo >>started
+exec "\$@"
+END
+    echo "launcher = sh launcher" >>targets.ini
+}
+
+# expect_after_workers PATTERN FAULT OUTCOME [OPTION...]
+expect_after_workers() {
+    only_target moody
+    in_workers "$1" "FAULTS=$2+spec-constant"
+    spirvet 1 replay --json "$cases/spec.spvasm" "${@:4}"
+    expect_json '.results[].outcome' "$3"
+}
+
+test_a_failure_stands_if_one_of_four_fresh_workers_repeats_it() {
+    expect_after_workers '1|5' segfault crash
+    expect_after_workers '1|6' segfault flaky
+}
+
+# Worker 2 runs the control, and worker 3 is the first to try again.
+test_a_hang_stands_if_one_of_two_fresh_workers_repeats_it() {
+    expect_after_workers '[!023]' hang hang --timeout 500ms
+}
+
+test_a_driver_that_is_slower_than_the_timeout_does_not_hang() {
+    add_target slow FAULTS=slow SLOW_MS=500
+    spirvet 0 replay --json --jobs 1 --timeout 50ms "$trivial" "$cases/spec.spvasm"
+    expect_json '.results | map(.outcome)' '["pass","pass"]'
+}
+
+# Only the control before the confirmation finds the machine idle.
+test_load_that_returns_during_the_confirmation_gives_no_hang() {
+    add_target loaded SLOW_MS=1000
+    in_workers '[!2]' FAULTS=slow
+    spirvet 0 replay --json --timeout 100ms "$trivial"
+    expect_json '.results[].outcome' pass
+}
+
+test_a_slow_driver_can_still_hang() {
+    add_target slow "FAULTS=slow hang+spec-constant" SLOW_MS=30
+    spirvet 1 replay --json --timeout 10ms "$cases/spec.spvasm"
+    expect_json '.results[].outcome' hang
+}
+
+test_one_job_runs_all_files_in_one_worker_whatever_is_confirmed_between() {
+    add_target leaky "FAULTS=wrong-byte+direct-struct segfault+spec-constant+after=direct-struct"
+    spirvet 1 replay --json --jobs 1 "$cases/struct.spvasm" "$trivial" "$cases/spec.spvasm"
+    expect_json '.results | map(.outcome)' '["mismatch","pass","flaky"]'
 }
 
 test_a_crash_spoils_neither_other_files_nor_other_targets() {

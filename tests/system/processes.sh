@@ -44,8 +44,24 @@ test_a_crash() {
 
 test_a_hang() {
     add_target stuck "FAULTS=fork hang"
-    spirvet 1 replay --json --timeout 500ms "$trivial"
+    spirvet 1 replay --json --timeout 300ms "$trivial"
     expect_json '.results[].outcome' hang
+    expect_json_text '.results[].explanation' "fails even a trivial case"
+    expect_nothing_left
+}
+
+# The fault stands for a call that is in progress, and still is just after the job resumes.
+test_a_suspended_job_gives_no_hang() {
+    add_target paused FAULTS=hang+build=2
+    "$build/spirvet" replay --json --jobs 1 --timeout 3s "$trivial" "$trivial" >out 2>err &
+    wait_until journal_has 1 "fault hang"
+    local worker
+    worker=$(living_processes)
+    kill -STOP "$worker" $!
+    sleep 3
+    kill -CONT "$worker" $!
+    wait $! || fail "status $?"
+    expect_json '.results | map(.outcome)' '["pass","pass"]'
     expect_nothing_left
 }
 
