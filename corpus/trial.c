@@ -195,8 +195,9 @@ static struct result *try_targets(const struct trial *trial, const struct target
     for (size_t t = 0; t < targets->count; t++) {
         struct target *target = targets->items[t];
         struct verdict verdict =
-            target == known ? *known_verdict
-                            : confirmed(trial, target, own_workers ? &own_workers[t] : NULL);
+            known && target == known
+                ? *known_verdict
+                : confirmed(trial, target, own_workers ? &own_workers[t] : NULL);
         if (target->route == ROUTE_IL && verdict_accuses(&verdict) &&
             verdict.outcome != OUTCOME_FLAKY && !trial->options.debugger)
             verdict.in_opencl_c = try_opencl_c(trial, target, &verdict);

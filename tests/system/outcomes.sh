@@ -151,9 +151,9 @@ test_a_slow_driver_can_still_hang() {
 }
 
 test_one_job_runs_all_files_in_one_worker_whatever_is_confirmed_between() {
-    add_target leaky "FAULTS=wrong-byte+direct-struct segfault+spec-constant+after=direct-struct"
-    spirvet 1 replay --json --jobs 1 "$cases/struct.spvasm" "$trivial" "$cases/spec.spvasm"
-    expect_json '.results | map(.outcome)' '["mismatch","pass","flaky"]'
+    add_target leaky "FAULTS=wrong-byte+direct-struct segfault+build=3+after=spec-constant"
+    spirvet 1 replay --json --jobs 1 "$cases/spec.spvasm" "$cases/struct.spvasm" "$trivial"
+    expect_json '.results | map(.outcome)' '["pass","mismatch","flaky"]'
 }
 
 test_a_crash_spoils_neither_other_files_nor_other_targets() {

@@ -90,13 +90,10 @@ static void a_written_sequence_replays(void **state)
         ASSERT_CONTAINS(text.data, "No single file is to blame");
         ASSERT_CONTAINS(text.data, "spirvet replay --jobs 1 --target faulty");
     }
-    const char *words[] = {"sh",
-                           "-c",
-                           "\"$0\"/spirvet replay --jobs 1 --targets \"$1\"/targets.ini --target "
-                           "faulty \"$1/corpus/$2\" >&2",
-                           BUILD_FOLDER,
-                           folder,
-                           name};
+    // Only standard error's last line is kept.
+    const char *script = "\"$0\"/spirvet replay --jobs 1 --targets \"$1\"/targets.ini "
+                         "--target faulty \"$1/corpus/$2\" >&2";
+    const char *words[] = {"sh", "-c", script, BUILD_FOLDER, folder, name};
     bool has_succeeded = true;
     const char *ending = process_run_quietly(&scratch, &(struct strings){words, COUNT_OF(words), 0},
                                              INFINITY, &has_succeeded, &error);
