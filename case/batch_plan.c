@@ -1,9 +1,10 @@
-// Packs the parts' runs into as few kernels as the limits on parameters allow: some drivers pay
-// more for each kernel than for all that is in it.
+// Packs the parts' runs into few kernels: some drivers pay more for each kernel than for all that
+// is in it.
 #include "case/batch_plan.h"
 
-// What every device takes; see CL_DEVICE_MAX_PARAMETER_SIZE.
-enum { MOST_ARGUMENTS = 128 };
+// Every device takes 128. But compilers compare each store in a kernel with every other, and
+// beyond about this many that costs more than another kernel does.
+enum { MOST_ARGUMENTS = 48 };
 
 static const struct step *member_run(const struct plan *plan, const struct member *member)
 {

@@ -2,36 +2,40 @@
 
 #include <assert.h>
 
-static struct instruction make(struct builder *builder, SpvOp op, uint32_t type, uint32_t id,
-                               struct operands operands)
-{
-    return (struct instruction){
-        .op = op,
-        .type = type,
-        .id = id,
-        .count = (uint32_t)operands.count,
-        .operands = arena_copy(builder->arena, operands.items, operands.count * sizeof(uint32_t))};
-}
-
 static uint32_t emit(struct builder *builder, struct words *section, SpvOp op, uint32_t type,
                      uint32_t id, struct operands operands)
 {
-    const struct instruction instruction = make(builder, op, type, id, operands);
+    const struct instruction instruction = {.op = op,
+                                            .type = type,
+                                            .id = id,
+                                            .count = (uint32_t)operands.count,
+                                            .operands = (uint32_t *)operands.items};
     instruction_encode(builder->arena, section, &instruction);
     return id;
+}
+
+static bool has_operands(const struct instruction *instruction, struct operands operands)
+{
+    bool is_same = instruction->count == operands.count;
+    for (size_t i = 0; i < operands.count && is_same; i++)
+        is_same = instruction->operands[i] == operands.items[i];
+    return is_same;
 }
 
 static uint32_t intern(struct builder *builder, struct words *section, SpvOp op, uint32_t type,
                        struct operands operands)
 {
-    struct instruction wanted = make(builder, op, type, 0, operands);
     for (size_t i = 0; i < builder->interned.count; i++) {
         const struct instruction *known = &builder->interned.items[i];
-        if (known->op == op && known->type == type && known->count == wanted.count &&
-            memcmp(known->operands, wanted.operands, wanted.count * sizeof(uint32_t)) == 0)
+        if (known->op == op && known->type == type && has_operands(known, operands))
             return known->id;
     }
-    wanted.id = op == SpvOpCapability ? 0 : builder_id(builder);
+    const struct instruction wanted = {
+        .op = op,
+        .type = type,
+        .id = op == SpvOpCapability ? 0 : builder_id(builder),
+        .count = (uint32_t)operands.count,
+        .operands = arena_copy(builder->arena, operands.items, operands.count * sizeof(uint32_t))};
     APPEND(builder->arena, builder->interned, wanted);
     instruction_encode(builder->arena, section, &wanted);
     return wanted.id;
@@ -44,8 +48,9 @@ static void require(struct builder *builder, SpvCapability capability)
 
 static void add_section(struct builder *builder, struct words *words, const struct words *section)
 {
-    for (size_t i = 0; i < section->count; i++)
-        APPEND(builder->arena, *words, section->items[i]);
+    if (section->count > 0)
+        memcpy(words_extend(builder->arena, words, section->count), section->items,
+               section->count * sizeof(uint32_t));
 }
 
 struct builder builder_new(struct arena *arena, uint32_t version, uint32_t address_bits)

@@ -34,14 +34,26 @@ void module_index(struct arena *arena, struct module *module)
     }
 }
 
+uint32_t *words_extend(struct arena *arena, struct words *words, size_t count)
+{
+    if (!words->items || words->count + count > words->capacity) {
+        const struct words old = *words;
+        words->capacity = MAX(32, 2 * old.count + count);
+        words->items = NEW(arena, uint32_t, words->capacity);
+        if (old.items)
+            memcpy(words->items, old.items, old.count * sizeof(uint32_t));
+    }
+    words->count += count;
+    return words->items + words->count - count;
+}
+
 void module_encode_header(struct arena *arena, struct words *words, uint32_t version,
                           uint32_t bound)
 {
     // The generator word is the one that spirv-as writes, since drivers act on it.
     const uint32_t spirv_as = 7U << 16;
     const uint32_t header[HEADER_WORDS] = {SpvMagicNumber, version, spirv_as, bound, 0};
-    for (size_t i = 0; i < HEADER_WORDS; i++)
-        APPEND(arena, *words, header[i]);
+    memcpy(words_extend(arena, words, HEADER_WORDS), header, sizeof header);
 }
 
 void instruction_encode(struct arena *arena, struct words *words,
@@ -49,13 +61,14 @@ void instruction_encode(struct arena *arena, struct words *words,
 {
     const uint32_t length =
         1 + (instruction->type ? 1U : 0U) + (instruction->id ? 1U : 0U) + instruction->count;
-    APPEND(arena, *words, length << SpvWordCountShift | (uint32_t)instruction->op);
+    uint32_t *next = words_extend(arena, words, length);
+    *next++ = length << SpvWordCountShift | (uint32_t)instruction->op;
     if (instruction->type)
-        APPEND(arena, *words, instruction->type);
+        *next++ = instruction->type;
     if (instruction->id)
-        APPEND(arena, *words, instruction->id);
+        *next++ = instruction->id;
     for (uint32_t i = 0; i < instruction->count; i++)
-        APPEND(arena, *words, instruction->operands[i]);
+        *next++ = instruction->operands[i];
 }
 
 struct words module_encode(struct arena *arena, const struct module *module)

@@ -12,6 +12,9 @@ struct words {
     size_t count, capacity;
 };
 
+// Adds `count` words for the caller to fill in, and returns the first.
+uint32_t *words_extend(struct arena *arena, struct words *words, size_t count);
+
 #define SPIRV_VERSION(minor) (0x10000U | (uint32_t)(minor) << 8)
 #define SPIRV_MINOR(version) ((version) >> 8 & 0xffU)
 enum { NEWEST_SPIRV_MINOR = 6, HEADER_WORDS = 5 };

@@ -65,14 +65,26 @@ static spv_result_t add_instruction(void *user_data, const spv_parsed_instructio
     return SPV_SUCCESS;
 }
 
-bool spirv_parse(struct arena *arena, struct words words, struct module *module,
-                 struct error *error)
+// At least as many as a parser finds.
+static size_t count_instructions(struct words words)
+{
+    size_t count = 0;
+    for (size_t at = HEADER_WORDS; at < words.count && words.items[at] >> SpvWordCountShift;
+         at += words.items[at] >> SpvWordCountShift)
+        count++;
+    return count;
+}
+
+bool spirv_decode(struct arena *arena, struct words words, struct module *module,
+                  struct error *error)
 {
     if (words.count < HEADER_WORDS || words.items[0] != SpvMagicNumber)
         return FAIL(error, "not a SPIR-V module: its header is missing");
     *module = (struct module){.version = words.items[1], .bound = words.items[3]};
     if (module->bound > MAX_ID_BOUND)
         return FAIL(error, "the id bound %u is past the limit of %d", module->bound, MAX_ID_BOUND);
+    module->code.capacity = count_instructions(words);
+    module->code.items = NEW(arena, struct instruction, module->code.capacity);
     struct parser parser = {.arena = arena, .module = module};
     spv_context context = context_for(module->version);
     spv_diagnostic diagnostic = NULL;
@@ -83,6 +95,14 @@ bool spirv_parse(struct arena *arena, struct words words, struct module *module,
         return report(diagnostic, 0, "broken SPIR-V", error);
     if (parser.id_past_bound)
         return FAIL(error, "broken SPIR-V: an id is not below the bound of %u", module->bound);
+    return true;
+}
+
+bool spirv_parse(struct arena *arena, struct words words, struct module *module,
+                 struct error *error)
+{
+    if (!spirv_decode(arena, words, module, error))
+        return false;
     module_index(arena, module);
     return true;
 }

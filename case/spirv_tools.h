@@ -6,6 +6,9 @@
 // The result is indexed. Only the encoding is checked.
 bool spirv_parse(struct arena *arena, struct words words, struct module *module,
                  struct error *error);
+// The same, but not indexed.
+bool spirv_decode(struct arena *arena, struct words words, struct module *module,
+                  struct error *error);
 // Validates under the plain rules of the module's SPIR-V version. The OpenCL environments of
 // spirv-val are no use: they refuse SPIR-V 1.3 and later.
 bool spirv_validate(struct arena *arena, const struct module *module, struct error *error);

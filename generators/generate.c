@@ -63,7 +63,7 @@ static struct test_case *finish_unchecked(struct generator *generator, struct er
     APPEND(arena, test->launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
     for (size_t r = 0; r < generator->runs.steps.count; r++)
         APPEND(arena, test->launch.steps, generator->runs.steps.items[r]);
-    if (!spirv_parse(arena, builder_finish(generator->builder), &test->module, error))
+    if (!spirv_decode(arena, builder_finish(generator->builder), &test->module, error))
         return NULL;
     case_complete(arena, test);
     return test;

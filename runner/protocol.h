@@ -17,7 +17,7 @@ enum message_kind {
     // From the worker. Each request is answered by some of these and then MESSAGE_DONE.
     MESSAGE_DEVICE,         // the fields of device_write()
     MESSAGE_EMPTY_PLATFORM, // name
-    MESSAGE_CALL,           // step, function: it is about to be called
+    MESSAGE_CALL,           // step, function: it is about to be called, once or more
     MESSAGE_BUFFER,         // step, argument, bytes
     MESSAGE_ERROR,          // code, build log: the last call failed
     MESSAGE_REFUSAL,        // reason: the worker cannot start, or the device cannot take the job

@@ -1,5 +1,6 @@
 // Carries out one launch. Every call is announced first, so that the supervisor knows where a
-// crash or a hang happened.
+// crash or a hang happened. Each message wakes it, so calls of one function are made in a row and
+// announced once.
 #include "runner/worker/worker.h"
 
 struct job {
@@ -8,15 +9,20 @@ struct job {
     struct message *fields;
     uint64_t step;
     cl_program program;
+    const char *announced; // in this step
 };
 
-struct buffer {
-    cl_mem memory;
+struct kernel_argument {
     size_t size;
+    void *bytes;   // NULL for local memory
+    cl_mem memory; // of a buffer
 };
 
-static void announce(const struct job *job, const char *function)
+static void announce(struct job *job, const char *function)
 {
+    if (same_string(function, job->announced))
+        return;
+    job->announced = function;
     struct text message = message_new(job->arena, MESSAGE_CALL);
     message_add_number(&message, job->step);
     message_add_string(&message, function);
@@ -97,35 +103,54 @@ static void *aligned_copy(struct arena *arena, struct bytes bytes)
                   bytes.size);
 }
 
-static bool set_argument(struct job *job, cl_kernel kernel, cl_uint index, struct buffer *buffer)
+static bool prepare_argument(struct job *job, struct kernel_argument *argument)
 {
     const uint64_t kind = message_number(job->fields);
-    if (kind == JOB_LOCAL)
-        return CALL(job, clSetKernelArg, kernel, index, message_number(job->fields), NULL);
+    if (kind == JOB_LOCAL) {
+        argument->size = message_number(job->fields);
+        return true;
+    }
     const struct bytes bytes = message_bytes(job->fields);
-    void *copy = aligned_copy(job->arena, bytes);
+    argument->size = bytes.size;
+    argument->bytes = aligned_copy(job->arena, bytes);
     if (kind == JOB_VALUE)
-        return CALL(job, clSetKernelArg, kernel, index, bytes.size, copy);
+        return true;
     cl_int status = CL_SUCCESS;
     announce(job, "clCreateBuffer");
-    buffer->size = bytes.size;
-    buffer->memory = clCreateBuffer(job->session->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                    bytes.size, copy, &status);
-    return check(job, status) &&
-           CALL(job, clSetKernelArg, kernel, index, sizeof(cl_mem), (const void *)&buffer->memory);
+    argument->memory =
+        clCreateBuffer(job->session->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                       argument->size, argument->bytes, &status);
+    return check(job, status);
 }
 
-static bool read_back(struct job *job, size_t argument, const struct buffer *buffer)
+static bool set_argument(struct job *job, cl_kernel kernel, cl_uint index,
+                         const struct kernel_argument *argument)
 {
-    uint8_t *bytes = NEW(job->arena, uint8_t, buffer->size);
-    if (!CALL(job, clEnqueueReadBuffer, job->session->queue, buffer->memory, CL_TRUE, 0,
-              buffer->size, bytes, 0, NULL, NULL))
-        return false;
-    struct text message = message_new(job->arena, MESSAGE_BUFFER);
-    message_add_number(&message, job->step);
-    message_add_number(&message, argument);
-    message_add_bytes(&message, (struct bytes){bytes, buffer->size});
-    send_message(&message);
+    if (argument->memory)
+        return CALL(job, clSetKernelArg, kernel, index, sizeof(cl_mem),
+                    (const void *)&argument->memory);
+    return CALL(job, clSetKernelArg, kernel, index, argument->size, argument->bytes);
+}
+
+static bool read_back(struct job *job, const struct kernel_argument *arguments, size_t count)
+{
+    struct text messages = text_new(job->arena);
+    for (size_t a = 0; a < count; a++) {
+        const struct kernel_argument *buffer = &arguments[a];
+        if (!buffer->memory)
+            continue;
+        uint8_t *bytes = NEW(job->arena, uint8_t, buffer->size);
+        if (!CALL(job, clEnqueueReadBuffer, job->session->queue, buffer->memory, CL_TRUE, 0,
+                  buffer->size, bytes, 0, NULL, NULL))
+            return false;
+        struct text message = message_new(job->arena, MESSAGE_BUFFER);
+        message_add_number(&message, job->step);
+        message_add_number(&message, a);
+        message_add_bytes(&message, (struct bytes){bytes, buffer->size});
+        const struct bytes finished = message_finish(&message);
+        text_append(&messages, finished.data, finished.size);
+    }
+    send_bytes((struct bytes){(const uint8_t *)messages.data, messages.length});
     return true;
 }
 
@@ -177,24 +202,25 @@ static bool run(struct job *job)
         local[d] = message_number(job->fields);
     }
     const uint64_t count = message_number(job->fields);
-    struct buffer *buffers = NEW(job->arena, struct buffer, count);
+    struct kernel_argument *arguments = NEW(job->arena, struct kernel_argument, count);
 
     cl_int status = CL_SUCCESS;
     announce(job, "clCreateKernel");
     cl_kernel kernel = clCreateKernel(job->program, name, &status);
     bool is_well = check(job, status);
-    for (cl_uint a = 0; a < count && is_well; a++)
-        is_well = set_argument(job, kernel, a, &buffers[a]);
-    is_well = is_well && execute(job, kernel, (cl_uint)dimensions, global, local);
     for (size_t a = 0; a < count && is_well; a++)
-        is_well = !buffers[a].memory || read_back(job, a, &buffers[a]);
+        is_well = prepare_argument(job, &arguments[a]);
+    for (cl_uint a = 0; a < count && is_well; a++)
+        is_well = set_argument(job, kernel, a, &arguments[a]);
+    is_well = is_well && execute(job, kernel, (cl_uint)dimensions, global, local);
+    is_well = is_well && read_back(job, arguments, count);
 
     // A program cannot be built again while it has kernels.
     if (kernel)
         is_well &= CALL(job, clReleaseKernel, kernel);
     for (size_t a = 0; a < count; a++)
-        if (buffers[a].memory)
-            is_well &= CALL(job, clReleaseMemObject, buffers[a].memory);
+        if (arguments[a].memory)
+            is_well &= CALL(job, clReleaseMemObject, arguments[a].memory);
     return is_well;
 }
 
@@ -227,12 +253,13 @@ static bool take_step(struct job *job)
 
 void run_job(struct arena *arena, const struct session *session, struct message *fields)
 {
-    struct job job = {.arena = arena, .session = session, .fields = fields};
+    struct job job = {.arena = arena, .session = session, .fields = fields, .announced = ""};
     const struct bytes module = message_bytes(fields);
     bool is_well = module.size == 0 || create_program(&job, module);
     const uint64_t count = message_number(fields);
     for (uint64_t step = 0; step < count && is_well; step++) {
         job.step = step;
+        job.announced = "";
         is_well = take_step(&job);
     }
     release_program(&job);

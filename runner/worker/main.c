@@ -11,9 +11,8 @@
 static int requests = -1;
 static int replies = -1;
 
-void send_message(struct text *message)
+void send_bytes(struct bytes left)
 {
-    struct bytes left = message_finish(message);
     while (left.size > 0) {
         const ssize_t written = write(replies, left.data, left.size);
         if (written < 0 && errno == EINTR)
@@ -23,6 +22,11 @@ void send_message(struct text *message)
         left.data += written;
         left.size -= (size_t)written;
     }
+}
+
+void send_message(struct text *message)
+{
+    send_bytes(message_finish(message));
 }
 
 void send_string(struct arena *arena, enum message_kind kind, const char *string)

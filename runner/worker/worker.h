@@ -18,6 +18,8 @@ struct session {
 };
 
 // main.c
+// Finished messages, in one write.
+void send_bytes(struct bytes left);
 void send_message(struct text *message);
 void send_string(struct arena *arena, enum message_kind kind, const char *string);
 
