@@ -58,7 +58,8 @@ add_folder(generators USES spirvet_case)
 add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH PkgConfig::LIBDW)
 add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
 add_folder(corpus PARTS export minimizer USES spirvet_oracle PkgConfig::JANSSON)
-add_folder(fuzzers WITHOUT fuzzers/libfuzzer_target.c USES spirvet_corpus spirvet_generators)
+add_folder(fuzzers PARTS campaign WITHOUT fuzzers/libfuzzer_target.c
+    USES spirvet_corpus spirvet_generators)
 
 file(GLOB worker_sources CONFIGURE_DEPENDS runner/worker/*.c)
 add_executable(spirvet-worker ${worker_sources} runner/protocol.c runner/device.c)

@@ -135,6 +135,8 @@ static const struct key {
     {"signature", NULL},
     {"features", NULL},
     {"seen", NULL},
+    {"needs", NULL},
+    {"reproduces", NULL},
     {"opencl-c", NULL},
     {"elsewhere", NULL},
     {"log", NULL},

@@ -44,23 +44,78 @@ static void warn(struct catalog *catalog, const char *path, const char *what)
                 : arena_strdup(&catalog->arena, what));
 }
 
+static const char *row_key(struct arena *arena, const struct finding *row)
+{
+    return arena_format(arena, "%s\n%s\n%s\n%s", row->file, row->target, row->driver_id,
+                        row->route);
+}
+
+static const char *finding_key(struct arena *arena, const struct finding *finding)
+{
+    return arena_format(arena, "%s\n%d %s", row_key(arena, finding), finding->is_primary,
+                        finding->signature);
+}
+
 static void fold_finding(struct loader *loader, const struct finding *finding)
 {
     struct catalog *catalog = loader->catalog;
-    const char *key =
-        arena_format(&loader->arena, "%s\n%s\n%s\n%s\n%d %" PRIx64 " %s", finding->target,
-                     finding->driver_id, finding->route, finding->signature, finding->is_minimised,
-                     finding->features, finding->is_primary ? "" : finding->file);
+    const char *key = finding_key(&loader->arena, finding);
     const json_t *position = json_object_get(loader->positions, key);
-    if (position) {
-        struct finding *known = catalog->findings.items[json_integer_value(position)];
-        known->hits += finding->hits;
-        known->needs &= finding->needs;
-    } else {
+    if (!position) {
         json_object_set_new_nocheck(loader->positions, key,
                                     json_integer((json_int_t)catalog->findings.count));
         catalog_add(catalog, finding);
+        return;
     }
+    struct finding *known = catalog->findings.items[json_integer_value(position)];
+    known->hits += finding->hits;
+    if (finding->trigger.samples > known->trigger.samples)
+        known->trigger = finding->trigger;
+}
+
+void catalog_adopt(struct catalog *catalog, const struct catalog *later)
+{
+    struct arena arena = {0};
+    json_t *known = json_object();
+    for (size_t i = 0; i < catalog->findings.count; i++)
+        json_object_set_new_nocheck(known, finding_key(&arena, catalog->findings.items[i]),
+                                    json_true());
+    for (size_t i = 0; i < later->findings.count; i++) {
+        const struct finding *finding = later->findings.items[i];
+        if (finding->is_minimised && finding->is_primary &&
+            !json_object_get(known, finding_key(&arena, finding)))
+            catalog_add(catalog, finding);
+    }
+    json_decref(known);
+    arena_free(&arena);
+}
+
+struct flake *catalog_flake(struct catalog *catalog, const struct flake *like)
+{
+    for (size_t i = 0; i < catalog->flakes.count; i++) {
+        struct flake *flake = &catalog->flakes.items[i];
+        if (same_string(flake->signature, like->signature) &&
+            same_string(flake->target, like->target) &&
+            same_string(flake->driver_id, like->driver_id) &&
+            same_string(flake->route, like->route))
+            return flake;
+    }
+    struct arena *arena = &catalog->arena;
+    APPEND(arena, catalog->flakes,
+           (struct flake){.target = arena_strdup(arena, like->target),
+                          .driver_id = arena_strdup(arena, like->driver_id),
+                          .route = arena_strdup(arena, like->route),
+                          .signature = arena_strdup(arena, like->signature),
+                          .history = ""});
+    return &catalog->flakes.items[catalog->flakes.count - 1];
+}
+
+static void fold_flake(struct catalog *catalog, const struct flake *flake)
+{
+    struct flake *sum = catalog_flake(catalog, flake);
+    sum->hits += flake->hits;
+    if (!*sum->history)
+        sum->history = arena_strdup(&catalog->arena, flake->history);
 }
 
 static void fold_tally(struct catalog *catalog, const struct tally *tally)
@@ -80,6 +135,10 @@ static void fold_tally(struct catalog *catalog, const struct tally *tally)
     sum->failures += tally->failures;
     sum->flaky += tally->flaky;
     sum->skipped += tally->skipped;
+    sum->checks += tally->checks;
+    sum->avoided += tally->avoided;
+    sum->seconds += tally->seconds;
+    sum->known_seconds += tally->known_seconds;
 }
 
 static bool fold_run(struct loader *loader, const json_t *run)
@@ -93,6 +152,13 @@ static bool fold_run(struct loader *loader, const json_t *run)
         struct tally tally;
         if (tally_from_json(&loader->arena, row, &tally))
             fold_tally(catalog, &tally);
+        else
+            is_whole = false;
+    }
+    json_array_foreach (json_object_get(run, "flaky"), index, row) {
+        struct flake flake;
+        if (flake_from_json(&loader->arena, row, &flake))
+            fold_flake(catalog, &flake);
         else
             is_whole = false;
     }
@@ -154,7 +220,9 @@ static void load_case(struct loader *loader, const char *path, const char *file)
         const char *in_opencl_c = notes_find(&test->notes, "opencl-c");
         finding.in_opencl_c = printable(&arena, in_opencl_c ? in_opencl_c : "");
         finding.is_suspect = notes_find(&test->notes, "suspect") != NULL;
-        finding.features = finding.needs = case_features(test);
+        finding.features = case_features(test);
+        const char *needs = notes_find(&test->notes, "needs");
+        finding.trigger.needs = needs ? features_parse(needs) : finding.features;
         finding.instructions = test->module.code.count;
         fold_finding(loader, &finding);
     } else {
@@ -169,20 +237,17 @@ static void adopt_orphan(struct loader *loader, json_t *row)
 {
     struct finding orphan;
     finding_from_json(&loader->arena, row, &orphan);
-    for (size_t i = loader->catalog->findings.count; !orphan.is_minimised && i-- > 0;) {
-        struct finding *heir = loader->catalog->findings.items[i];
-        if (heir->is_primary && findings_share_target(heir, &orphan) &&
-            same_string(heir->signature, orphan.signature)) {
-            heir->hits += orphan.hits;
-            return;
-        }
+    if (orphan.is_minimised)
+        return;
+    struct finding *heir = catalog_explain(loader->catalog, &orphan).finding;
+    for (size_t i = loader->catalog->findings.count; !heir && i-- > 0;) {
+        struct finding *other = loader->catalog->findings.items[i];
+        if (other->is_primary && findings_share_target(other, &orphan) &&
+            signatures_are_akin(other->signature, orphan.signature))
+            heir = other;
     }
-}
-
-static const char *row_key(struct loader *loader, const struct finding *row)
-{
-    return arena_format(&loader->arena, "%s\n%s\n%s\n%s", row->file, row->target, row->driver_id,
-                        row->route);
+    if (heir)
+        heir->hits += orphan.hits;
 }
 
 // One run tried a file on a target, and another minimised the same file for it.
@@ -192,12 +257,12 @@ static void drop_repeated_rows(struct loader *loader)
     json_t *primaries = json_object();
     for (size_t i = 0; i < catalog->findings.count; i++)
         if (catalog->findings.items[i]->is_primary)
-            json_object_set_new_nocheck(primaries, row_key(loader, catalog->findings.items[i]),
-                                        json_true());
+            json_object_set_new_nocheck(
+                primaries, row_key(&loader->arena, catalog->findings.items[i]), json_true());
     size_t kept = 0;
     for (size_t i = 0; i < catalog->findings.count; i++) {
         struct finding *row = catalog->findings.items[i];
-        if (row->is_primary || !json_object_get(primaries, row_key(loader, row)))
+        if (row->is_primary || !json_object_get(primaries, row_key(&loader->arena, row)))
             catalog->findings.items[kept++] = row;
     }
     catalog->findings.count = kept;
@@ -275,9 +340,17 @@ bool catalog_save_run(const struct catalog *catalog, const struct tally *tallies
         if (own.is_own)
             json_array_append_new(findings, finding_to_json(&own));
     }
+    json_t *flakes = json_array();
+    for (size_t i = 0; i < catalog->flakes.count; i++) {
+        struct flake own = catalog->flakes.items[i];
+        own.hits = own.own_hits;
+        if (own.hits > 0)
+            json_array_append_new(flakes, flake_to_json(&own));
+    }
     struct arena arena = {0};
-    const char *text = json_write(&arena, json_pack("{s:i, s:o, s:o}", "format", RUN_FORMAT_VERSION,
-                                                    "targets", targets, "findings", findings));
+    const char *text =
+        json_write(&arena, json_pack("{s:i, s:o, s:o, s:o}", "format", RUN_FORMAT_VERSION,
+                                     "targets", targets, "findings", findings, "flaky", flakes));
     const bool is_saved = file_write(catalog->run_file, text, strlen(text), error);
     arena_free(&arena);
     return is_saved;

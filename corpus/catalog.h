@@ -2,6 +2,7 @@
 //
 //   findings/HASH.spvasm   minimised cases; never changed
 //   queue/HASH.spvasm      confirmed failures that await minimising
+// flaky/HASH/            cases that fail only when they run in a row
 //   runs/ID.json           what one run saw and counted; only that run writes it
 //
 // No file has two writers, so there are no locks, and two corpora merge by copying. Loading folds
@@ -10,33 +11,22 @@
 
 #include "corpus/evidence.h"
 
-// One way in which one driver fails on one file.
-struct finding {
-    const char *file; // relative to the corpus
-    const char *target, *driver, *driver_id, *route;
+// Failures that did not repeat in a fresh worker.
+struct flake {
+    const char *target, *driver_id, *route;
     const char *signature;
-    const char *in_opencl_c; // as in a verdict, or ""
-    enum outcome outcome;
-    enum finding_class class;
-    bool is_suspect;
-    bool is_minimised;
-    bool is_primary; // minimised for this target, not merely tried on it
-    feature_set features;
-    // What all cases that shrank to this finding had in common. A failure with the same signature
-    // and all of these is counted as this one again.
-    feature_set needs;
-    uint64_t instructions;
-    uint64_t hits;
-
-    bool is_set_aside; // queued, but this run cannot minimise it
-    uint64_t own_hits; // this run's share
-    bool is_own;       // this run has something to say about it
+    const char *history; // a folder of cases that show it when run in a row, or ""
+    uint64_t hits, own_hits;
 };
 
 // What one target did.
 struct tally {
     const char *target, *route, *driver, *host;
     uint64_t cases, failures, flaky, skipped;
+    uint64_t checks;      // layouts and SpecId groups in the cases
+    uint64_t avoided;     // cases that steering passed over
+    double seconds;       // fuzzing and minimising
+    double known_seconds; // the part that only showed known bugs again
 };
 
 struct catalog {
@@ -44,6 +34,7 @@ struct catalog {
     const char *folder;
     const char *run_file;
     LIST(struct finding *) findings;
+    LIST(struct flake) flakes;
     LIST(struct tally) tallies; // of the runs that were loaded, by target and route
     struct strings warnings;    // files that could not be read
 };
@@ -55,28 +46,35 @@ const char *catalog_path(struct arena *arena, const struct catalog *catalog, con
 // Adds a copy.
 struct finding *catalog_add(struct catalog *catalog, const struct finding *finding);
 
+// Takes over the minimised findings that other runs have added to a later load of the folder.
+void catalog_adopt(struct catalog *catalog, const struct catalog *later);
+// The row for a flake's target and signature, which is new if it has no hits.
+struct flake *catalog_flake(struct catalog *catalog, const struct flake *like);
+
 // Creates the folders, and this run's own file.
 bool catalog_begin_run(struct catalog *catalog, struct error *error);
 bool catalog_save_run(const struct catalog *catalog, const struct tally *tallies, size_t count,
                       struct error *error);
 
 // store.c
-// The finding that explains a failure of a case with these features, or NULL if it is new.
-struct finding *catalog_match(const struct catalog *catalog, const struct target *target,
-                              const char *signature, feature_set features);
-bool finding_is_for(const struct finding *finding, const struct target *target);
-// The same target, driver and route.
-bool findings_share_target(const struct finding *a, const struct finding *b);
-void finding_count_hits(struct finding *finding, uint64_t hits);
-// Drops a row from memory; the files stay.
-void catalog_forget(struct catalog *catalog, const struct finding *finding);
+struct match {
+    struct finding *finding; // NULL with KINSHIP_NONE
+    enum kinship kinship;
+};
+
+// The minimised finding that explains a row or a failure best.
+struct match catalog_explain(const struct catalog *catalog, const struct finding *form);
+// The queued case that stands for a failure until it is minimised, or NULL.
+struct finding *catalog_waiting(const struct catalog *catalog, const struct finding *failure);
+// Deletes a queued case, and gives its hits to the finding that it is a form of.
+void catalog_absorb(struct catalog *catalog, struct finding *queued, struct finding *general);
 // NULL on an error.
 struct finding *catalog_enqueue(struct catalog *catalog, const struct evidence *evidence,
                                 const char *signature, struct error *error);
 // Replaces a queued case with a smaller one, which stays in the queue.
 bool catalog_checkpoint(struct catalog *catalog, struct finding *queued,
                         const struct evidence *evidence, struct error *error);
-// Takes a case off the queue and stores its minimal form, unless that is known. Returns the finding
-// that it has become, which is not `queued` if it was known, or NULL on an error.
+// Takes a case off the queue and stores its minimal form, unless that adds nothing. Returns the
+// finding that it has become, which is not `queued` if it was known, or NULL on an error.
 struct finding *catalog_promote(struct catalog *catalog, struct finding *queued,
                                 const struct evidence *evidence, struct error *error);

@@ -3,7 +3,19 @@
 #include "case/case_file.h"
 #include "oracle/explain.h"
 
-enum { LOG_LINES = 16 };
+enum { LOG_LINES = 16, REPEATS = 5, REPEATS_OF_HANG = 1 };
+
+static struct result *only_result(struct arena *arena, const struct targets *targets,
+                                  size_t accused, struct verdict verdict)
+{
+    const struct verdict untried = {.outcome = OUTCOME_SKIP,
+                                    .execution =
+                                        execution_skipped("not tried until the case is minimised")};
+    struct result *results = NEW(arena, struct result, targets->count);
+    for (size_t t = 0; t < targets->count; t++)
+        results[t] = target_result(targets->items[t], t == accused ? verdict : untried);
+    return results;
+}
 
 static struct evidence gather(struct arena *arena, const struct targets *targets, size_t accused,
                               const struct test_case *test, const struct verdict *first,
@@ -27,16 +39,21 @@ static struct evidence gather(struct arena *arena, const struct targets *targets
 
     const struct trial trial = {arena, evidence.test, &evidence.reference, options};
     struct target *target = targets->items[accused];
-    evidence.verdict = first ? trial_confirm(&trial, target, first) : trial_afresh(&trial, target);
+    evidence.verdict =
+        first ? trial_confirm(&trial, target, first) : trial_reproduce(&trial, target, signature);
     if (evidence.verdict.fails_control)
         evidence.verdict = (struct verdict){
             .outcome = OUTCOME_SKIP, .execution = execution_unavailable(evidence.verdict.remark)};
     const bool has_repeated = first ? outcome_is_failure(evidence.verdict.outcome) &&
                                           evidence.verdict.outcome != OUTCOME_FLAKY
                                     : verdict_shows(&evidence.verdict, signature);
-    if (has_repeated) {
+    if (has_repeated && first) {
+        evidence.results = only_result(arena, targets, accused, evidence.verdict);
+    } else if (has_repeated) {
         evidence.results = trial_everywhere(&trial, targets, target, &evidence.verdict);
         evidence.verdict = evidence.results[accused].verdict;
+        evidence.repeats = trial_count_repeats(
+            &trial, target, signature, signature_is_hang(signature) ? REPEATS_OF_HANG : REPEATS);
     }
     return evidence;
 }
@@ -68,6 +85,7 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
             text_add(&elsewhere, "%s: %s\n", targets->items[t]->label,
                      verdict_summary(arena, &evidence->results[t].verdict));
 
+    const struct repeats repeats = evidence->repeats;
     const struct note notes[] = {
         {"origin", origin ? origin : ""},
         {"target", target->name},
@@ -80,6 +98,9 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
         {"suspect", verdict->is_suspect ? "yes" : ""},
         {"signature", signature},
         {"features", features_write(arena, case_features(evidence->test))},
+        {"needs", evidence->trigger ? features_write(arena, evidence->trigger->needs) : ""},
+        {"reproduces",
+         repeats.runs ? arena_format(arena, "%u of %u runs", repeats.failures, repeats.runs) : ""},
         {"seen", explain(arena, evidence->test, &evidence->reference, evidence->results,
                          targets->count, evidence->accused, signature)},
         {"log", explain_logs(arena, &verdict->execution, LOG_LINES)},

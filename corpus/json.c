@@ -17,7 +17,7 @@ json_t *json_text(const char *string)
 
 const char *json_write(struct arena *arena, json_t *value)
 {
-    char *dumped = json_dumps(value, JSON_INDENT(2));
+    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     const char *text = arena_format(arena, "%s\n", dumped ? dumped : "null");
     free(dumped);
     json_decref(value);
@@ -34,8 +34,22 @@ json_t *finding_to_json(const struct finding *finding)
         (json_int_t)finding->instructions, "hits", (json_int_t)finding->hits, "suspect",
         finding->is_suspect, "minimised", finding->is_minimised, "primary", finding->is_primary,
         "signature", finding->signature, "features", features_write(&arena, finding->features),
-        "needs", features_write(&arena, finding->needs), "driver", finding->driver, "driver_id",
-        finding->driver_id);
+        "needs", features_write(&arena, finding->trigger.needs), "driver", finding->driver,
+        "driver_id", finding->driver_id);
+    const struct trigger *trigger = &finding->trigger;
+    if (trigger->samples > 0)
+        json_object_set_new(
+            row, "trigger",
+            json_pack("{s:I, s:I, s:I, s:I}", "samples", (json_int_t)trigger->samples, "failures",
+                      (json_int_t)trigger->failures, "alike", (json_int_t)trigger->alike,
+                      "symptoms", (json_int_t)trigger->symptoms));
+    if (finding->repeats.runs > 0)
+        json_object_set_new(row, "reproduces",
+                            json_pack("{s:I, s:I}", "failures",
+                                      (json_int_t)finding->repeats.failures, "runs",
+                                      (json_int_t)finding->repeats.runs));
+    if (finding->builds > 0)
+        json_object_set_new(row, "builds", json_integer((json_int_t)finding->builds));
     if (*finding->in_opencl_c)
         json_object_set_new(row, "opencl_c", json_text(finding->in_opencl_c));
     arena_free(&arena);
@@ -55,6 +69,15 @@ static bool read_count(json_t *row, const char *key, uint64_t *count)
     const json_t *value = json_object_get(row, key);
     *count = (uint64_t)json_integer_value(value);
     return json_is_integer(value) && json_integer_value(value) >= 0;
+}
+
+// 0 where the row has none.
+static uint32_t small_count(json_t *row, const char *object, const char *key)
+{
+    uint64_t count = 0;
+    return read_count(json_object_get(row, object), key, &count) && count <= UINT16_MAX
+               ? (uint32_t)count
+               : 0;
 }
 
 // spirvet deletes queued files, so a row must not be able to name one outside the corpus.
@@ -85,24 +108,56 @@ bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding
     read_string(arena, row, "opencl_c", &finding->in_opencl_c);
     finding->is_minimised = !starts_with(finding->file, "queue/");
     finding->features = features_parse(features);
-    finding->needs = features_parse(needs);
+    finding->trigger = (struct trigger){
+        features_parse(needs), small_count(row, "trigger", "samples"),
+        small_count(row, "trigger", "failures"), small_count(row, "trigger", "alike"),
+        small_count(row, "trigger", "symptoms")};
+    finding->repeats = (struct repeats){small_count(row, "reproduces", "failures"),
+                                        small_count(row, "reproduces", "runs")};
+    read_count(row, "builds", &finding->builds);
     return is_corpus_file(finding->file) && outcome_parse(outcome, &finding->outcome) &&
            class_parse(class, &finding->class) &&
            read_count(row, "instructions", &finding->instructions) &&
            read_count(row, "hits", &finding->hits);
 }
 
+json_t *flake_to_json(const struct flake *flake)
+{
+    return json_pack("{s:s, s:s, s:s, s:s, s:I, s:s?}", "target", flake->target, "route",
+                     flake->route, "driver_id", flake->driver_id, "signature", flake->signature,
+                     "hits", (json_int_t)flake->hits, "history",
+                     *flake->history ? flake->history : NULL);
+}
+
+bool flake_from_json(struct arena *arena, json_t *row, struct flake *flake)
+{
+    *flake = (struct flake){0};
+    read_string(arena, row, "history", &flake->history);
+    return read_string(arena, row, "target", &flake->target) &&
+           read_string(arena, row, "route", &flake->route) &&
+           read_string(arena, row, "driver_id", &flake->driver_id) &&
+           read_string(arena, row, "signature", &flake->signature) &&
+           read_count(row, "hits", &flake->hits);
+}
+
 json_t *tally_to_json(const struct tally *tally)
 {
-    return json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:s, s:s*}", "name", tally->target, "route",
-                     tally->route, "cases", (json_int_t)tally->cases, "failures",
-                     (json_int_t)tally->failures, "flaky", (json_int_t)tally->flaky, "skipped",
-                     (json_int_t)tally->skipped, "driver", tally->driver, "host", tally->host);
+    return json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:f, s:s, s:s*}", "name",
+                     tally->target, "route", tally->route, "cases", (json_int_t)tally->cases,
+                     "failures", (json_int_t)tally->failures, "flaky", (json_int_t)tally->flaky,
+                     "skipped", (json_int_t)tally->skipped, "checks", (json_int_t)tally->checks,
+                     "avoided", (json_int_t)tally->avoided, "seconds", tally->seconds,
+                     "known_seconds", tally->known_seconds, "driver", tally->driver, "host",
+                     tally->host);
 }
 
 bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
 {
-    *tally = (struct tally){0};
+    *tally =
+        (struct tally){.seconds = json_number_value(json_object_get(row, "seconds")),
+                       .known_seconds = json_number_value(json_object_get(row, "known_seconds"))};
+    read_count(row, "checks", &tally->checks);
+    read_count(row, "avoided", &tally->avoided);
     return read_string(arena, row, "name", &tally->target) &&
            read_string(arena, row, "route", &tally->route) &&
            read_string(arena, row, "driver", &tally->driver) &&

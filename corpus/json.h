@@ -7,6 +7,8 @@
 
 json_t *finding_to_json(const struct finding *finding);
 bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding);
+json_t *flake_to_json(const struct flake *flake);
+bool flake_from_json(struct arena *arena, json_t *row, struct flake *flake);
 json_t *tally_to_json(const struct tally *tally);
 bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally);
 

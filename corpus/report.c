@@ -1,9 +1,9 @@
 #include "corpus/report.h"
 
+#include "corpus/causes.h"
 #include "corpus/json.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 const char *shell_quote(struct arena *arena, const char *word)
 {
@@ -17,115 +17,90 @@ const char *shell_quote(struct arena *arena, const char *word)
     return arena_format(arena, "'%s'", printable(arena, text.data));
 }
 
-static int compare_findings(const void *left, const void *right)
+enum { MOST_FORMS_SHOWN = 3 };
+
+static void add_replay(struct text *text, const struct catalog *catalog, const char *command,
+                       const char *route, const char *file)
 {
-    const struct finding *a = left;
-    const struct finding *b = right;
-    const int orders[] = {strcmp(a->target, b->target), strcmp(a->route, b->route),
-                          b->is_minimised - a->is_minimised,
-                          (a->hits < b->hits) - (a->hits > b->hits), strcmp(a->file, b->file)};
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        if (orders[i] != 0)
-            return orders[i];
-    return 0;
+    text_add(text, "%s%s %s\n", command,
+             same_string(route, route_name(ROUTE_SOURCE)) ? " --route source" : "",
+             shell_quote(text->arena, catalog_path(text->arena, catalog, file)));
 }
 
-static bool is_form_of(const struct finding *form, const struct finding *general)
+static void add_details(struct text *text, const struct cause *cause, const char *indent)
 {
-    return form->is_primary && general->is_primary && form->is_minimised && general->is_minimised &&
-           (general->needs & ~form->features) == 0 &&
-           same_string(form->signature, general->signature) && findings_share_target(form, general);
-}
-
-static int compare_generality(const void *left, const void *right)
-{
-    const struct finding *a = left;
-    const struct finding *b = right;
-    const int order = __builtin_popcountll(a->features) - __builtin_popcountll(b->features);
-    return order ? order : strcmp(a->file, b->file);
-}
-
-struct rows {
-    struct finding *items;
-    size_t count;
-};
-
-// A finding that came before a more general one is shown as that one, as it would have been counted
-// had it come after. Its file stays in the corpus.
-static struct rows report_rows(struct arena *arena, const struct catalog *catalog)
-{
-    const size_t count = catalog->findings.count;
-    struct finding *all = NEW(arena, struct finding, count);
-    for (size_t i = 0; i < count; i++)
-        all[i] = *catalog->findings.items[i];
-    qsort(all, count, sizeof *all, compare_generality);
-    struct rows rows = {NEW(arena, struct finding, count), 0};
-    json_t *shown_files = json_object();
-    for (size_t i = 0; i < count; i++) {
-        size_t general = 0;
-        while (general < rows.count && !is_form_of(&all[i], &rows.items[general]))
-            general++;
-        if (general < rows.count) {
-            rows.items[general].hits += all[i].hits;
-        } else if (all[i].is_primary) {
-            rows.items[rows.count++] = all[i];
-            json_object_set_new_nocheck(shown_files, all[i].file, json_true());
-        }
+    const struct finding *finding = &cause->finding;
+    const struct trigger *trigger = &finding->trigger;
+    if (!finding->is_minimised)
+        text_add(text, "%snot yet minimised\n", indent);
+    else if (trigger->needs && trigger->samples > 0)
+        text_add(text, "%sneeds: %s (%u of %u such cases fail)\n", indent,
+                 features_write(text->arena, trigger->needs), trigger->failures, trigger->samples);
+    else if (trigger->needs)
+        text_add(text, "%shas: %s\n", indent, features_write(text->arena, trigger->needs));
+    if (finding->repeats.failures < finding->repeats.runs)
+        text_add(text, "%sreproduces in only %u of %u runs\n", indent, finding->repeats.failures,
+                 finding->repeats.runs);
+    if (starts_with(finding->in_opencl_c, "yes"))
+        text_add(text, "%sOpenCL C shows it too\n", indent);
+    for (size_t i = 0; i < cause->elsewhere.count; i++) {
+        const struct finding *other = cause->elsewhere.items[i];
+        text_add(text, "%salso on %s (%s): %s\n", indent, other->target, other->route,
+                 outcome_name(other->outcome));
     }
-    for (size_t i = 0; i < count; i++)
-        if (!all[i].is_primary && json_object_get(shown_files, all[i].file))
-            rows.items[rows.count++] = all[i];
-    json_decref(shown_files);
-    qsort(rows.items, rows.count, sizeof *rows.items, compare_findings);
-    return rows;
+    for (size_t i = 0; i < MIN(cause->forms.count, MOST_FORMS_SHOWN); i++)
+        text_add(text, "%salso as %s: %s\n", indent, cause->forms.items[i]->file,
+                 cause->forms.items[i]->signature);
+    if (cause->forms.count > MOST_FORMS_SHOWN)
+        text_add(text, "%sand in %zu more forms, which --json lists\n", indent,
+                 cause->forms.count - MOST_FORMS_SHOWN);
 }
 
-static void add_other_targets(struct text *text, const struct catalog *catalog,
-                              const struct finding *finding, int indent)
+static void add_flakes(struct text *text, const struct catalog *catalog, const char *replay_command)
 {
-    for (size_t i = 0; i < catalog->findings.count; i++) {
-        const struct finding *other = catalog->findings.items[i];
-        if (!other->is_primary && same_string(other->file, finding->file) &&
-            !findings_share_target(other, finding))
-            text_add(text, "%*s  also on %s (%s): %s\n", indent, "", other->target, other->route,
-                     outcome_name(other->outcome));
+    if (catalog->flakes.count > 0)
+        text_add(text, "Flaky, with no one case to blame:\n");
+    for (size_t i = 0; i < catalog->flakes.count; i++) {
+        const struct flake *flake = &catalog->flakes.items[i];
+        text_add(text, "  %s (%s), %" PRIu64 " time%s: %s\n", flake->target, flake->route,
+                 flake->hits, flake->hits == 1 ? "" : "s", flake->signature);
+        if (*flake->history)
+            add_replay(text, catalog,
+                       arena_format(text->arena, "    after earlier cases: %s --jobs 1 --target %s",
+                                    replay_command, shell_quote(text->arena, flake->target)),
+                       flake->route, flake->history);
     }
+    text_add(text, "%s", catalog->flakes.count ? "\n" : "");
 }
 
 const char *report_text(struct arena *arena, const struct catalog *catalog,
                         const char *replay_command)
 {
-    const struct rows rows = report_rows(arena, catalog);
+    const struct causes causes = catalog_causes(arena, catalog);
+    const size_t count = causes.count;
     int width = (int)strlen("TARGET");
-    for (size_t i = 0; i < rows.count; i++)
-        width = MAX(width, (int)strlen(rows.items[i].target));
+    for (size_t i = 0; i < count; i++)
+        width = MAX(width, (int)strlen(causes.items[i].finding.target));
+    const char *indent = arena_format(arena, "%*s  ", width, "");
     struct text text = text_new(arena);
-    size_t count = 0;
+    if (count > 0)
+        text_add(&text, "%-*s  %-6s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET", "ROUTE",
+                 "OUTCOME", "CLASS", "SIZE", "HITS", "SIGNATURE");
     size_t queued = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        const struct finding *finding = &rows.items[i];
-        if (!finding->is_primary)
-            continue;
-        if (count++ == 0)
-            text_add(&text, "%-*s  %-6s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET", "ROUTE",
-                     "OUTCOME", "CLASS", "SIZE", "HITS", "SIGNATURE");
+    for (size_t i = 0; i < count; i++) {
+        const struct finding *finding = &causes.items[i].finding;
         queued += !finding->is_minimised;
         text_add(&text, "%-*s  %-6s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n", width,
                  finding->target, finding->route, outcome_name(finding->outcome),
                  class_name(finding->class), finding->instructions, finding->hits,
                  finding->signature, finding->is_suspect ? " (suspect)" : "");
-        if (!finding->is_minimised)
-            text_add(&text, "%*s  not yet minimised\n", width, "");
-        else if (finding->features)
-            text_add(&text, "%*s  with: %s\n", width, "", features_write(arena, finding->features));
-        if (starts_with(finding->in_opencl_c, "yes"))
-            text_add(&text, "%*s  OpenCL C shows it too\n", width, "");
-        add_other_targets(&text, catalog, finding, width);
-        text_add(&text, "%*s  %s%s %s\n", width, "", replay_command,
-                 same_string(finding->route, route_name(ROUTE_SOURCE)) ? " --route source" : "",
-                 shell_quote(arena, catalog_path(arena, catalog, finding->file)));
+        add_details(&text, &causes.items[i], indent);
+        text_add(&text, "%s", indent);
+        add_replay(&text, catalog, replay_command, finding->route, finding->file);
     }
-    text_add(&text, "%s%zu finding%s in %s", count ? "\n" : "", count, count == 1 ? "" : "s",
+    text_add(&text, "%s", count ? "\n" : "");
+    add_flakes(&text, catalog, replay_command);
+    text_add(&text, "%zu finding%s in %s", count, count == 1 ? "" : "s",
              printable(arena, catalog->folder));
     if (queued > 0)
         text_add(&text, "; %zu not yet minimised, which 'spirvet minimize --corpus' finishes",
@@ -151,14 +126,35 @@ const char *report_tallies(struct arena *arena, const struct tally *tallies, siz
     return text.data;
 }
 
+static void add_cause_rows(json_t *rows, const struct cause *cause)
+{
+    json_t *row = finding_to_json(&cause->finding);
+    json_t *forms = json_array();
+    for (size_t i = 0; i < cause->forms.count; i++) {
+        const struct finding *form = cause->forms.items[i];
+        json_array_append_new(forms,
+                              json_pack("{s:o, s:s, s:s, s:I}", "file", json_text(form->file),
+                                        "outcome", outcome_name(form->outcome), "signature",
+                                        form->signature, "hits", (json_int_t)form->hits));
+    }
+    json_object_set_new(row, "forms", forms);
+    json_array_append_new(rows, row);
+    for (size_t i = 0; i < cause->elsewhere.count; i++)
+        json_array_append_new(rows, finding_to_json(cause->elsewhere.items[i]));
+}
+
 const char *report_json(struct arena *arena, const struct catalog *catalog)
 {
-    const struct rows rows = report_rows(arena, catalog);
+    const struct causes causes = catalog_causes(arena, catalog);
     json_t *findings = json_array();
-    for (size_t i = 0; i < rows.count; i++)
-        json_array_append_new(findings, finding_to_json(&rows.items[i]));
+    for (size_t i = 0; i < causes.count; i++)
+        add_cause_rows(findings, &causes.items[i]);
+    json_t *flakes = json_array();
+    for (size_t i = 0; i < catalog->flakes.count; i++)
+        json_array_append_new(flakes, flake_to_json(&catalog->flakes.items[i]));
     json_t *targets = json_array();
     for (size_t t = 0; t < catalog->tallies.count; t++)
         json_array_append_new(targets, tally_to_json(&catalog->tallies.items[t]));
-    return json_write(arena, json_pack("{s:o, s:o}", "findings", findings, "targets", targets));
+    return json_write(arena, json_pack("{s:o, s:o, s:o}", "findings", findings, "flaky", flakes,
+                                       "targets", targets));
 }

@@ -8,47 +8,35 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-static bool is_about(const struct finding *finding, const struct target *target)
+struct match catalog_explain(const struct catalog *catalog, const struct finding *form)
 {
-    return same_string(finding->target, target->name) &&
-           same_string(finding->driver_id, target->driver_id) &&
-           same_string(finding->route, route_name(target->route));
-}
-
-bool finding_is_for(const struct finding *finding, const struct target *target)
-{
-    return finding->is_primary && is_about(finding, target);
-}
-
-bool findings_share_target(const struct finding *a, const struct finding *b)
-{
-    return same_string(a->target, b->target) && same_string(a->driver_id, b->driver_id) &&
-           same_string(a->route, b->route);
-}
-
-struct finding *catalog_match(const struct catalog *catalog, const struct target *target,
-                              const char *signature, feature_set features)
-{
-    struct finding *best = NULL;
-    for (size_t i = 0; i < catalog->findings.count; i++) {
-        struct finding *finding = catalog->findings.items[i];
-        if (!finding_is_for(finding, target) || finding->is_set_aside ||
-            !same_string(finding->signature, signature))
+    struct match best = {NULL, KINSHIP_NONE};
+    for (size_t i = 0; i < catalog->findings.count && best.kinship != KINSHIP_SAME; i++) {
+        struct finding *general = catalog->findings.items[i];
+        const enum kinship kinship =
+            general->is_primary && general != form ? finding_kinship(form, general) : KINSHIP_NONE;
+        if (kinship == KINSHIP_NONE || !findings_share_target(form, general))
             continue;
-        if (finding->is_minimised && (finding->needs & ~features) == 0)
-            return finding;
-        // Until it is minimised, nobody knows what a failure needs.
-        if (!finding->is_minimised)
-            best = finding;
+        if (kinship > best.kinship || signatures_are_akin(form->signature, general->signature))
+            best = (struct match){general, kinship};
     }
     return best;
 }
 
-void finding_count_hits(struct finding *finding, uint64_t hits)
+struct finding *catalog_waiting(const struct catalog *catalog, const struct finding *failure)
 {
-    finding->hits += hits;
-    finding->own_hits += hits;
-    finding->is_own = true;
+    for (size_t i = 0; i < catalog->findings.count; i++) {
+        struct finding *queued = catalog->findings.items[i];
+        if (queued->is_minimised || queued->is_set_aside ||
+            !same_string(queued->signature, failure->signature) ||
+            !findings_share_target(queued, failure))
+            continue;
+        // One that a known bug is likely to explain can wait long, and must not hide a new one.
+        const struct finding *general = catalog_explain(catalog, queued).finding;
+        if (!general || has_all_features(failure->features, general->trigger.needs))
+            return queued;
+    }
+    return NULL;
 }
 
 static struct finding describe(struct arena *arena, const struct evidence *evidence, size_t index,
@@ -70,7 +58,10 @@ static struct finding describe(struct arena *arena, const struct evidence *evide
                             .is_minimised = !starts_with(file, "queue/"),
                             .is_primary = index == evidence->accused,
                             .features = features,
-                            .needs = features,
+                            .trigger = evidence->trigger ? *evidence->trigger
+                                                         : (struct trigger){.needs = features},
+                            .repeats = evidence->repeats,
+                            .builds = evidence->builds,
                             .instructions = evidence->test->module.code.count,
                             .is_own = true};
 }
@@ -128,7 +119,7 @@ static bool replace(struct catalog *catalog, struct finding *queued,
     next.target = queued->target;
     next.driver_id = queued->driver_id;
     next.in_opencl_c = arena_strdup(&catalog->arena, next.in_opencl_c);
-    next.needs &= queued->needs;
+
     next.hits = queued->hits;
     next.own_hits = queued->own_hits;
     *queued = next;
@@ -145,7 +136,7 @@ static bool has_row(const struct catalog *catalog, const char *file, const struc
 {
     for (size_t i = 0; i < catalog->findings.count; i++) {
         const struct finding *finding = catalog->findings.items[i];
-        if (same_string(finding->file, file) && is_about(finding, target))
+        if (same_string(finding->file, file) && finding_is_about(finding, target))
             return true;
     }
     return false;
@@ -176,30 +167,46 @@ static void drop_repeats(struct catalog *catalog, const struct finding *primary)
     }
 }
 
+// Another symptom, another way in or a stronger claim is worth a file.
+static bool adds_nothing(const struct finding *form, const struct finding *known)
+{
+    const feature_set needs = known->trigger.needs;
+    return known->is_primary && known->is_minimised && findings_share_target(form, known) &&
+           signatures_are_akin(form->signature, known->signature) && form->class >= known->class &&
+           (form->trigger.needs == needs || (has_all_features(form->trigger.needs, needs) &&
+                                             finding_kinship(form, known) == KINSHIP_SAME));
+}
+
 struct finding *catalog_promote(struct catalog *catalog, struct finding *queued,
                                 const struct evidence *evidence, struct error *error)
 {
-    struct finding *known = catalog_match(catalog, evidence->targets->items[evidence->accused],
-                                          queued->signature, case_features(evidence->test));
-    if (!known || !known->is_minimised) {
-        if (!replace(catalog, queued, evidence, true, error))
-            return NULL;
-        drop_repeats(catalog, queued);
-        add_other_targets(catalog, evidence, queued->file);
-        return queued;
+    struct arena arena = {0};
+    const struct finding minimal =
+        describe(&arena, evidence, evidence->accused, queued->signature, "findings/");
+    struct finding *known = NULL;
+    for (size_t i = 0; i < catalog->findings.count && !known; i++)
+        if (adds_nothing(&minimal, catalog->findings.items[i]))
+            known = catalog->findings.items[i];
+    arena_free(&arena);
+    if (known) {
+        if (known->trigger.samples == 0 && known->trigger.needs == minimal.trigger.needs)
+            known->trigger = minimal.trigger;
+        catalog_absorb(catalog, queued, known);
+        return known;
     }
-    // It was queued for lack of a feature that the finding, as now appears, can do without.
-    known->needs &= queued->needs;
-    finding_count_hits(known, queued->own_hits);
-    known->hits += queued->hits - queued->own_hits;
-    delete_queued_file(catalog, queued);
-    catalog_forget(catalog, queued);
-    return known;
+    if (!replace(catalog, queued, evidence, true, error))
+        return NULL;
+    drop_repeats(catalog, queued);
+    add_other_targets(catalog, evidence, queued->file);
+    return queued;
 }
 
-void catalog_forget(struct catalog *catalog, const struct finding *finding)
+void catalog_absorb(struct catalog *catalog, struct finding *queued, struct finding *general)
 {
+    finding_count_hits(general, queued->own_hits);
+    general->hits += queued->hits - queued->own_hits;
+    delete_queued_file(catalog, queued);
     for (size_t i = catalog->findings.count; i-- > 0;)
-        if (catalog->findings.items[i] == finding)
+        if (catalog->findings.items[i] == queued)
             REMOVE_AT(catalog->findings, i);
 }

@@ -121,6 +121,11 @@ bool signature_covers(const char *general, const char *particular)
             (particular[strlen(general)] == ':' && !strchr(general, ':')));
 }
 
+bool signature_is_wrong_value(const char *signature)
+{
+    return starts_with(signature, "wrong ");
+}
+
 bool verdict_shows(const struct verdict *verdict, const char *signature)
 {
     for (size_t i = 0; i < verdict->signatures.count; i++)

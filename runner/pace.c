@@ -21,5 +21,5 @@ void pace_observe(struct pace *pace, double slowest_call, size_t cases)
 double pace_timeout(struct pace pace, double least, size_t cases)
 {
     const double stretched = MIN(headroom * pace.seconds, longest_stretch);
-    return MAX(least, stretched) * size_factor(cases);
+    return MAX(least, stretched * size_factor(cases));
 }

@@ -10,5 +10,5 @@ struct pace {
 
 // `cases` is the size of the batch, and 0 means 1.
 void pace_observe(struct pace *pace, double slowest_call, size_t cases);
-// `least` is the user's time-out for a single case.
+// `least` is the user's time-out.
 double pace_timeout(struct pace pace, double least, size_t cases);

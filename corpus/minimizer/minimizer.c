@@ -3,6 +3,7 @@
 #include "corpus/minimizer.h"
 
 #include "case/case_file.h"
+#include "case/features.h"
 #include "corpus/minimizer/draft.h"
 
 enum manner {
@@ -82,6 +83,7 @@ struct minimizer {
     struct candidate candidate;
     bool runs_reference;
     bool needs_verdict; // the reference judged the original, so it must judge every candidate
+    feature_set allowed;
     LIST(uint64_t) tried;
     size_t proposals, endless;
 
@@ -141,6 +143,7 @@ struct minimizer *minimizer_new_unjudged(const struct test_case *failing)
     minimizer->best = case_copy(&minimizer->best_arena, failing);
     APPEND(&minimizer->own, minimizer->tried, case_hash(failing));
     minimizer->computes = computes(&failing->module);
+    minimizer->allowed = ALL_FEATURES;
     minimizer->is_hasty = true;
     minimizer->round_start_size = minimizer->least_size = failing->module.code.count;
     return minimizer;
@@ -150,6 +153,12 @@ struct minimizer *minimizer_new(const struct test_case *failing)
 {
     struct minimizer *minimizer = minimizer_new_unjudged(failing);
     minimizer->runs_reference = true;
+    // A feature that the original lacks could bring in another bug. Code that computes cannot do
+    // without stand-ins.
+    minimizer->allowed = case_features(failing);
+    if (minimizer->computes)
+        minimizer->allowed |=
+            FEATURE_BIT(FEATURE_NULL) | FEATURE_BIT(FEATURE_UNDEF) | FEATURE_BIT(FEATURE_VARIABLE);
     minimizer->needs_verdict =
         reference_run(&minimizer->candidate_arena, failing).status == REFERENCE_FINISHED;
     return minimizer;
@@ -250,7 +259,8 @@ const struct candidate *minimizer_propose(struct minimizer *minimizer)
             continue;
         }
         const struct test_case *test = draft_finish(&draft);
-        if (!test || !is_new(minimizer, test))
+        if (!test || !is_new(minimizer, test) ||
+            !has_all_features(minimizer->allowed, case_features(test)))
             continue;
         minimizer->candidate = (struct candidate){test, {.status = REFERENCE_UNSUPPORTED}};
         if (minimizer->runs_reference)

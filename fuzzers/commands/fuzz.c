@@ -1,5 +1,5 @@
 #include "corpus/report.h"
-#include "fuzzers/campaign.h"
+#include "fuzzers/campaign/benchmark.h"
 #include "fuzzers/commands/options.h"
 #include "fuzzers/console.h"
 #include "support/clock.h"
@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
+
+static const double hasty_timeout = 0.5;
 
 // Random, so that a second run covers new ground. Shards must agree, so they start at 0.
 static uint64_t first_seed(const struct options *options)
@@ -25,8 +27,8 @@ static enum status conclude(struct arena *arena, const struct options *options,
     double minimising = 0;
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         cases += campaign->tallies[l].cases;
-        fuzzing += campaign->lanes.items[l].fuzzing.seconds;
-        minimising += campaign->lanes.items[l].minimising.seconds;
+        fuzzing += campaign->lanes.items[l].fuzzing_seconds;
+        minimising += campaign->lanes.items[l].minimising_seconds;
     }
     console_say("Workers spent %.1f s fuzzing and %.1f s minimising.", fuzzing, minimising);
     if (!campaign->settings.only_minimises)
@@ -41,8 +43,20 @@ static enum status conclude(struct arena *arena, const struct options *options,
     return campaign->has_accusation ? STATUS_FINDINGS : STATUS_OK;
 }
 
-enum status run_campaign(struct arena *arena, const struct options *options, bool only_minimises)
+static enum status conclude_benchmark(struct arena *arena, const struct benchmark *benchmark,
+                                      const struct campaign *campaign)
 {
+    if (!benchmark->is_warm) {
+        console_say("spirvet: no batch ended after the warm-up, so nothing was measured");
+        return STATUS_UNTESTED;
+    }
+    fputs(benchmark_report(arena, benchmark, campaign), stdout);
+    return STATUS_OK;
+}
+
+enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose)
+{
+    const bool only_minimises = purpose == CAMPAIGN_MINIMISES;
     struct targets targets;
     struct error error;
     if (!options_open_targets(arena, options, &targets, &error))
@@ -51,14 +65,20 @@ enum status run_campaign(struct arena *arena, const struct options *options, boo
     if (!targets_any_usable(&targets))
         return advise_no_device();
 
-    const struct campaign_settings settings = {.seconds = options->seconds,
-                                               .cases = only_minimises ? 0 : options->cases,
-                                               .first_seed = first_seed(options),
-                                               .seed_stride = options->shards,
-                                               .profile = options->profile,
-                                               .jobs = options_jobs(options, &targets),
-                                               .timeout = options->timeout,
-                                               .only_minimises = only_minimises};
+    struct campaign_settings settings = {.seconds = options->seconds,
+                                         .cases = only_minimises ? 0 : options->cases,
+                                         .first_seed = first_seed(options),
+                                         .seed_stride = options->shards,
+                                         .profile = options->profile,
+                                         .jobs = options_jobs(options, &targets),
+                                         .batch = options->batch,
+                                         .timeout = options->timeout,
+                                         .hasty_timeout = options->has_timeout ? options->timeout
+                                                                               : hasty_timeout,
+                                         .only_minimises = only_minimises};
+    struct benchmark benchmark = {0};
+    if (purpose == CAMPAIGN_MEASURES)
+        benchmark_attach(&benchmark, &settings, targets.count);
     struct catalog catalog;
     catalog_load(&catalog, options_corpus(options));
     mention_warnings(&catalog);
@@ -75,8 +95,11 @@ enum status run_campaign(struct arena *arena, const struct options *options, boo
     struct campaign campaign;
     const bool has_run = campaign_run(&campaign, settings, &targets, &catalog);
     targets_close(&targets);
-    const enum status status =
-        has_run ? conclude(arena, options, &campaign) : bad_input(&campaign.error);
+    const enum status status = !has_run ? bad_input(&campaign.error)
+                               : purpose == CAMPAIGN_MEASURES
+                                   ? conclude_benchmark(arena, &benchmark, &campaign)
+                                   : conclude(arena, options, &campaign);
+    arena_free(&benchmark.arena);
     campaign_free(&campaign);
     catalog_free(&catalog);
     return status;
@@ -84,7 +107,7 @@ enum status run_campaign(struct arena *arena, const struct options *options, boo
 
 static enum status run(struct arena *arena, const struct options *options)
 {
-    return run_campaign(arena, options, false);
+    return run_campaign(arena, options, CAMPAIGN_FUZZES);
 }
 
 const struct command fuzz_command = {
@@ -93,6 +116,6 @@ const struct command fuzz_command = {
     .summary = "Run generated cases on every target, and minimise what fails.\n"
                "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
                "random unless --seed or --shard is given.",
-    .options = "targets target route jobs timeout seed profile time cases shard corpus ",
+    .options = "targets target route jobs timeout seed profile time cases batch shard corpus ",
     .run = run,
 };

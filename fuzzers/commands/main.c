@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 static const struct command *const commands[] = {
-    &targets_command,  &gen_command,    &fuzz_command,  &replay_command,
-    &minimize_command, &export_command, &report_command};
+    &targets_command,  &gen_command,    &fuzz_command,   &replay_command,
+    &minimize_command, &export_command, &report_command, &bench_command};
 
 static void print_usage(FILE *stream)
 {

@@ -127,8 +127,9 @@ static enum status run(struct arena *arena, const struct options *options)
 {
     struct error error;
     if (options->corpus && options->files.count == 0 && !options->output && !options->interesting)
-        return check_corpus(arena, options->corpus, &error) ? run_campaign(arena, options, true)
-                                                            : bad_input(&error);
+        return check_corpus(arena, options->corpus, &error)
+                   ? run_campaign(arena, options, CAMPAIGN_MINIMISES)
+                   : bad_input(&error);
     if (options->files.count != 1 || !options->output || options->corpus) {
         console_say("spirvet: minimize needs one FILE and -o FILE, or else --corpus DIR");
         return STATUS_BAD_INPUT;

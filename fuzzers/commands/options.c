@@ -1,6 +1,7 @@
 #include "fuzzers/commands/options.h"
 
 #include "case/launch_text.h"
+#include "fuzzers/campaign/steering.h"
 #include "support/files.h"
 #include "support/scan.h"
 
@@ -11,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_JOBS = 1024 };
+enum { MOST_JOBS = 1024, DEFAULT_BATCH = 64 };
 
 enum option_id {
     OPTION_TARGETS,
@@ -25,6 +26,7 @@ enum option_id {
     OPTION_MASK,
     OPTION_TIME,
     OPTION_CASES,
+    OPTION_BATCH,
     OPTION_SHARD,
     OPTION_CORPUS,
     OPTION_SPEC,
@@ -63,6 +65,7 @@ static const struct description {
     [OPTION_MASK] = {"mask", " MASK", "features and limits, as in a case file's origin line"},
     [OPTION_TIME] = {"time", " TIME", "stop after TIME, such as 90s, 5m, 2h or 7d"},
     [OPTION_CASES] = {"cases", " N", "stop after N cases on each target"},
+    [OPTION_BATCH] = {"batch", " N", "the most cases in one build (default: 64)"},
     [OPTION_SHARD] = {"shard", " I/N", "take every Nth seed, from the Ith; I counts from 0"},
     [OPTION_CORPUS] = {"corpus", " DIR", "the corpus folder (default: spirvet-corpus)"},
     [OPTION_SPEC] = {"spec", " ID=HEX", "set a SpecId to bytes in memory order; repeatable"},
@@ -229,6 +232,8 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
         return parse_duration(value, &options->seconds, error);
     case OPTION_CASES:
         return parse_count(value, INT64_MAX, &options->cases, error);
+    case OPTION_BATCH:
+        return parse_count(value, MOST_BATCH, &options->batch, error);
     case OPTION_SHARD:
         return parse_shard(value, options, error);
     case OPTION_CORPUS:
@@ -299,6 +304,7 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
                                 .mask = mask_default(),
                                 .seconds = INFINITY,
                                 .cases = UINT64_MAX,
+                                .batch = DEFAULT_BATCH,
                                 .shards = 1};
     const struct option *list = long_options(arena, command);
     const char *short_options = has_option(command, OPTION_OUTPUT) ? ":ho:" : ":h";

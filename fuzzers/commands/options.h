@@ -24,7 +24,7 @@ struct options {
     struct mask mask;
 
     double seconds;
-    uint64_t cases;
+    uint64_t cases, batch;
     uint64_t shard, shards;
     const char *corpus; // NULL for the default
 
@@ -64,10 +64,11 @@ size_t options_jobs(const struct options *options, const struct targets *targets
 struct run_options options_for_runs(const struct options *options);
 
 extern const struct command targets_command, gen_command, fuzz_command, replay_command,
-    minimize_command, export_command, report_command;
+    minimize_command, export_command, report_command, bench_command;
 
-// fuzz.c; `minimize --corpus` is a campaign too.
-enum status run_campaign(struct arena *arena, const struct options *options, bool only_minimises);
+// fuzz.c; `minimize --corpus` and `bench` are campaigns too.
+enum purpose { CAMPAIGN_FUZZES, CAMPAIGN_MINIMISES, CAMPAIGN_MEASURES };
+enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose);
 // interesting.c
 enum status minimise_for_command(struct arena *arena, const struct options *options);
 // report.c

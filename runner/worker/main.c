@@ -113,6 +113,9 @@ static void start(struct arena *arena, struct message *hello, bool is_supervised
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         die_with_supervisor(requests, scratch);
     }
+    // LLVM would start a symboliser for each crash, if there is one: slow, and different on each
+    // node.
+    setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0);
     report_crashes();
 
     struct error error;

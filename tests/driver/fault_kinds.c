@@ -128,7 +128,7 @@ static void invert_first_output(struct call *call)
         const struct traced_argument *buffer = &call->reference->arguments.items[a];
         for (size_t at = 0; buffer->is_buffer && at < buffer->size; at++) {
             if (byte_was_written(buffer, at)) {
-                call->buffers[buffer->argument]->bytes[at] ^= 0xff;
+                call->buffers[buffer->argument]->bytes[at] = (uint8_t)~buffer->bytes[at];
                 return;
             }
         }

@@ -6,7 +6,7 @@ function(add_system_test topic)
     set_tests_properties(system.${topic} PROPERTIES TIMEOUT 600 LABELS system ${ARGN})
 endfunction()
 
-foreach(topic bad_input bare_modules campaign corpus debug hostile_text minimize mismatches
+foreach(topic bad_input bare_modules campaign causes corpus debug hostile_text minimize mismatches
         outcomes processes signatures skips targets)
     add_system_test(${topic})
 endforeach()

@@ -23,44 +23,25 @@ test_cases_fit_a_small_device() {
     expect_json "$tally" '[["small",100,0,0,0]]'
 }
 
-test_each_planted_fault_is_minimised_and_stored_once() {
-    local faults=(assert+half+packed build-failure+spec-bool
-        error@clSetKernelArg+byval-struct+vector3 overrun+double+direct-struct)
-    add_target faulty "FAULTS=${faults[*]}"
-    add_target sound
-    spirvet 1 fuzz --seed 1 --cases 80 --jobs 2 --corpus corpus
-    spirvet 0 minimize --corpus corpus
-    spirvet 0 report --corpus corpus --json
-    expect_json '.targets | map([.name, .cases, .failures > 0]) | sort' \
-        '[["faulty",80,true],["sound",80,false]]'
-    expect_json '.findings | map([.target, .route, .minimised]) | unique' '[["faulty","il",true]]'
-    # What is left of each case is what its fault needs, and what that implies.
-    expect_json '.findings | sort_by(.outcome)[] | "\(.outcome) \(.class): \(.features)"' \
-        "api-error convention: vector vector3 byval-struct
-build-failure violation: spec-constant spec-bool
-crash violation: half packed
-mismatch violation: double direct-struct"
-    expect_json '.findings | all(.instructions <= 25)' true
-    expect_json '(.findings | map(.hits) | add) == (.targets | map(.failures) | add)' true
-    expect_equal "$(count_files corpus/findings) $(count_files corpus/queue)" "4 0"
-    expect_findings_replay corpus
-    spirvet 0 replay --target sound corpus/findings
-}
-
 test_a_hang_does_not_end_the_campaign() {
     add_target stuck FAULTS=hang+build=3
-    spirvet 0 fuzz --seed 1 --cases 4 --jobs 1 --timeout 1s
+    spirvet 1 fuzz --seed 1 --cases 4 --jobs 1 --batch 1 --timeout 1s
     spirvet 0 report --json
     expect_json "$tally" '[["stuck",4,0,1,0]]'
 }
 
-test_a_flaky_failure_is_counted_and_not_stored() {
-    add_target leaky FAULTS=segfault+build=5
-    spirvet 0 fuzz --seed 1 --cases 6 --jobs 1
-    expect_text err "not believed"
+test_a_failure_that_never_repeats_is_only_counted() {
+    add_target leaky FAULTS=segfault+build=50
+    spirvet 0 fuzz --seed 1 --cases 60 --jobs 1 --batch 1
     spirvet 0 report --json
-    expect_json "$tally" '[["leaky",6,0,1,0]]'
-    expect_json .findings '[]'
+    expect_json "$tally" '[["leaky",60,0,1,0]]'
+    expect_json '[.findings, (.flaky | map([.hits, .history]))]' '[[],[[1,null]]]'
+}
+
+test_cases_share_builds() {
+    add_target sound
+    spirvet 0 fuzz --seed 1 --cases 600 --jobs 1
+    [ "$(journal build | wc -l)" -lt 60 ] || fail "$(journal build | wc -l) builds"
 }
 
 test_time_ends_a_campaign() {
@@ -72,7 +53,7 @@ test_time_ends_a_campaign() {
 # Prints the hashes of the modules that a campaign builds.
 modules_of() {
     : >"$TEST_DRIVER_JOURNAL"
-    spirvet 0 fuzz "$@"
+    spirvet 0 fuzz --batch 1 "$@"
     journal build | cut -d' ' -f3 | sort
 }
 

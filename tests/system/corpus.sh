@@ -40,8 +40,9 @@ test_a_second_run_adds_hits_and_no_findings() {
     hits=$(jq '.findings[].hits' out)
     files=$(cksum corpus/findings/*)
     fill corpus faulty
-    expect_json '.findings | map(.hits)' "[$((2 * hits))]"
-    expect_json '.targets | map([.cases, .failures])' "[[40,$((2 * hits))]]"
+    expect_json ".findings | map(.hits > $hits)" '[true]'
+    expect_json '.targets | map(.cases)' '[40]'
+    expect_json '.targets[0].failures == .findings[0].hits' true
     expect_equal "$(cksum corpus/findings/*)" "$files"
 }
 

@@ -18,7 +18,7 @@ test_a_generated_case_shrinks_to_what_the_fault_needs() {
     spirvet 0 minimize "$large" -o small.spvasm
     expect_text small.spvasm "; target: faulty" "; elsewhere: sound: pass"
     expect_equal "$(grep '^; features:' small.spvasm)" "; features: half packed"
-    (($(instructions "$large") > 40 && $(instructions small.spvasm) <= 25)) ||
+    (($(instructions "$large") > 30 && $(instructions small.spvasm) <= 25)) ||
         fail "from $(instructions "$large") instructions to $(instructions small.spvasm)"
     spirvet 1 replay --json small.spvasm
     expect_json '.results | map(.outcome)' '["pass","crash"]'

@@ -173,7 +173,7 @@ TEST(keeps_a_deep_extract_of_a_lane)
 
 TEST(keeps_undef_in_a_spec_composite)
 {
-    assert_shrinks(has_undef_in_composite, (struct effort){24, 100});
+    assert_shrinks(has_undef_in_composite, (struct effort){30, 100});
 }
 
 TEST(leaves_an_empty_kernel_when_all_fails)

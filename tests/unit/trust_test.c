@@ -61,9 +61,10 @@ TEST(the_timeout_follows_the_pace_and_the_batch_size)
 {
     struct pace pace = {0};
     assert_float_equal(pace_timeout(pace, 10, 0), 10, 1e-3);
-    assert_float_equal(pace_timeout(pace, 10, 5), 20, 1e-3);
+    assert_float_equal(pace_timeout(pace, 10, 5), 10, 1e-3);
     pace_observe(&pace, 4, 5);
     assert_float_equal(pace_timeout(pace, 10, 1), 40, 1e-3);
+    assert_float_equal(pace_timeout(pace, 10, 5), 80, 1e-3);
     pace_observe(&pace, 0.01, 1);
     assert_in_range((unsigned)pace_timeout(pace, 10, 1), 30, 39);
     for (int run = 0; run < 100; run++)

@@ -1,6 +1,6 @@
 // The scheduler. Each target gets an equal share of the fuzzing time, so a fast driver sees more
 // seeds than a slow one. Minimising gets at most as much time as fuzzing has had.
-#include "fuzzers/campaign.h"
+#include "fuzzers/campaign/tasks.h"
 
 #include "fuzzers/console.h"
 #include "support/clock.h"
@@ -9,6 +9,7 @@
 
 static const double recording_grace = 5;
 static const double save_interval = 5;
+static const double least_reload_interval = 10;
 enum { MOST_FAILED_STARTS = 3 };
 
 struct run_options campaign_run_options(const struct campaign *campaign)
@@ -16,12 +17,14 @@ struct run_options campaign_run_options(const struct campaign *campaign)
     return (struct run_options){.limits = {campaign->settings.timeout, campaign->deadline}};
 }
 
-struct run_options campaign_recording_options(const struct campaign *campaign, enum outcome outcome)
+struct run_options campaign_recording_options(const struct campaign *campaign,
+                                              const struct lane *lane, enum outcome outcome)
 {
     struct run_options options = campaign_run_options(campaign);
     options.limits.deadline += recording_grace;
     if (outcome == OUTCOME_HANG)
-        options.limits.deadline += CONFIRMING_TIMEOUT_FACTOR * options.limits.timeout;
+        options.limits.deadline +=
+            CONFIRMING_TIMEOUT_FACTOR * target_timeout(lane->target, options);
     return options;
 }
 
@@ -48,20 +51,21 @@ void lane_note_start(struct lane *lane, const struct execution *execution)
     }
 }
 
-static struct lane *lane_to_minimise(struct campaign *campaign)
+void campaign_steer(struct campaign *campaign)
 {
-    double balance = 0;
-    struct lane *best = NULL;
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         struct lane *lane = &campaign->lanes.items[l];
-        balance += lane->fuzzing.seconds - lane->minimising.seconds;
-        if (!lane->is_dead && !lane->is_minimising_now &&
-            (!best || lane->minimising.seconds < best->minimising.seconds) &&
-            (lane->queued || lane_next_queued(campaign, lane)))
-            best = lane;
+        for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
+            const struct finding *finding = campaign->catalog->findings.items[i];
+            if (finding->is_minimised && finding_is_for(finding, lane->target))
+                steering_avoid(&lane->steering, finding->trigger.needs);
+        }
     }
-    const bool can_afford = best && balance > best->minimising.last_task;
-    return can_afford || campaign->settings.only_minimises ? best : NULL;
+}
+
+static bool is_over(const struct campaign *campaign)
+{
+    return campaign->has_failed || stop_requested() || clock_now() >= campaign->deadline;
 }
 
 static struct lane *lane_to_fuzz(struct campaign *campaign)
@@ -69,51 +73,90 @@ static struct lane *lane_to_fuzz(struct campaign *campaign)
     struct lane *best = NULL;
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         struct lane *lane = &campaign->lanes.items[l];
-        if (!lane->is_dead && lane->started_cases < campaign->settings.cases &&
-            (!best || lane->fuzzing.seconds < best->fuzzing.seconds))
+        const bool has_cases =
+            lane->taken_cases < campaign->settings.cases || lane->steering.bins.count > 0;
+        if (!lane->is_dead && has_cases && (!best || lane->fuzzing_seconds < best->fuzzing_seconds))
             best = lane;
     }
     return best;
 }
 
-// Drops the lock while the task runs.
-static void run_task(struct campaign *campaign, struct lane *lane, bool minimises)
+// Drops the lock while the batch runs.
+static void fuzz(struct campaign *campaign, struct lane *lane)
 {
-    struct account *account = minimises ? &lane->minimising : &lane->fuzzing;
-    const double estimate = account->last_task;
-    const uint64_t seed =
-        campaign->settings.first_seed + lane->started_cases * campaign->settings.seed_stride;
-    account->seconds += estimate;
-    if (minimises)
-        lane->is_minimising_now = true;
-    else
-        lane->started_cases++;
+    const double estimate = lane->last_batch_seconds;
+    lane->fuzzing_seconds += estimate;
     campaign->running_tasks++;
     pthread_mutex_unlock(&campaign->lock);
-
     const double start = clock_now();
-    if (minimises)
-        minimise_one_step(campaign, lane);
-    else
-        fuzz_one_case(campaign, lane, seed);
-
+    fuzz_one_batch(campaign, lane);
+    const double seconds = clock_now() - start;
+    if (campaign->settings.after_batch)
+        campaign->settings.after_batch(campaign->settings.context, campaign);
     pthread_mutex_lock(&campaign->lock);
-    account->last_task = clock_now() - start;
-    account->seconds += account->last_task - estimate;
-    if (minimises)
-        lane->is_minimising_now = false;
+    lane->last_batch_seconds = seconds;
+    lane->fuzzing_seconds += seconds - estimate;
     campaign->running_tasks--;
+}
+
+static bool is_fuzzing_behind(const struct campaign *campaign)
+{
+    double balance = 0;
+    for (size_t l = 0; l < campaign->lanes.count; l++)
+        balance +=
+            campaign->lanes.items[l].fuzzing_seconds - campaign->lanes.items[l].minimising_seconds;
+    return balance < 0;
+}
+
+bool campaign_yield(struct campaign *campaign, struct lane *lane, double seconds)
+{
+    pthread_mutex_lock(&campaign->lock);
+    lane->minimising_seconds += seconds;
+    lane->tally->seconds += seconds;
+    struct lane *next = NULL;
+    while (!is_over(campaign) && is_fuzzing_behind(campaign) && (next = lane_to_fuzz(campaign)))
+        fuzz(campaign, next);
+    const bool goes_on = !is_over(campaign) && !lane->is_dead;
+    pthread_mutex_unlock(&campaign->lock);
+    return goes_on;
+}
+
+// False if no lane has anything to minimise. Drops the lock meanwhile.
+static bool minimise(struct campaign *campaign)
+{
+    struct lane *best = NULL;
+    struct finding *queued = NULL;
+    for (size_t l = 0; l < campaign->lanes.count; l++) {
+        struct lane *lane = &campaign->lanes.items[l];
+        if (lane->is_dead || lane->is_minimising ||
+            (best && lane->minimising_seconds >= best->minimising_seconds))
+            continue;
+        struct finding *next = lane_next_queued(campaign, lane);
+        best = next ? lane : best;
+        queued = next ? next : queued;
+    }
+    if (!best)
+        return false;
+    best->is_minimising = true;
+    campaign->running_tasks++;
+    pthread_mutex_unlock(&campaign->lock);
+    minimise_finding(campaign, best, queued);
+    pthread_mutex_lock(&campaign->lock);
+    best->is_minimising = false;
+    campaign->running_tasks--;
+    return true;
 }
 
 static void *work(void *user_data)
 {
     struct campaign *campaign = user_data;
     pthread_mutex_lock(&campaign->lock);
-    while (!campaign->has_failed && !stop_requested() && clock_now() < campaign->deadline) {
-        struct lane *to_minimise = lane_to_minimise(campaign);
-        struct lane *lane = to_minimise ? to_minimise : lane_to_fuzz(campaign);
+    while (!is_over(campaign)) {
+        if (minimise(campaign))
+            continue;
+        struct lane *lane = lane_to_fuzz(campaign);
         if (lane) {
-            run_task(campaign, lane, to_minimise != NULL);
+            fuzz(campaign, lane);
         } else if (campaign->running_tasks > 0) {
             pthread_mutex_unlock(&campaign->lock);
             clock_sleep(0.02);
@@ -148,11 +191,28 @@ static void show_progress(const struct campaign *campaign)
     arena_free(&arena);
 }
 
+// Learns what other runs on this corpus have learnt. Returns when to do so again.
+static double reload(struct campaign *campaign)
+{
+    const double start = clock_now();
+    struct catalog later;
+    catalog_load(&later, campaign->catalog->folder);
+    pthread_mutex_lock(&campaign->lock);
+    catalog_adopt(campaign->catalog, &later);
+    campaign_steer(campaign);
+    pthread_mutex_unlock(&campaign->lock);
+    catalog_free(&later);
+    return clock_now() + MAX(least_reload_interval, 200 * (clock_now() - start));
+}
+
 static void supervise(struct campaign *campaign)
 {
     double next_save = clock_now() + save_interval;
+    double next_reload = clock_now() + least_reload_interval;
     for (bool is_running = true; is_running;) {
         clock_sleep(0.05);
+        if (clock_now() >= next_reload)
+            next_reload = reload(campaign);
         pthread_mutex_lock(&campaign->lock);
         is_running = campaign->running_threads > 0;
         show_progress(campaign);
@@ -166,8 +226,6 @@ static void supervise(struct campaign *campaign)
 
 static void add_lanes(struct campaign *campaign)
 {
-    // Until measured. Above 0, so that threads that start together pick different targets.
-    const struct account unmeasured = {.last_task = 0.01};
     campaign->tallies = NEW(&campaign->arena, struct tally, campaign->targets->count);
     for (size_t t = 0; t < campaign->targets->count; t++) {
         struct target *target = campaign->targets->items[t];
@@ -184,8 +242,9 @@ static void add_lanes(struct campaign *campaign)
                    .index = t,
                    .mask = mask_for_device(&target->device.limits, campaign->settings.profile),
                    .tally = tally,
-                   .fuzzing = unmeasured,
-                   .minimising = unmeasured});
+                   .steering = steering_new(campaign->settings.batch),
+                   // Above 0, so that threads that start together pick different targets.
+                   .last_batch_seconds = 0.01});
     }
 }
 
@@ -197,6 +256,7 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
     campaign->deadline = campaign->start + settings.seconds;
     pthread_mutex_init(&campaign->lock, NULL);
     add_lanes(campaign);
+    campaign_steer(campaign);
     if (!catalog_begin_run(catalog, &campaign->error))
         return false;
 
@@ -211,8 +271,6 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
     for (size_t t = 0; t < started; t++)
         pthread_join(threads[t], NULL);
 
-    for (size_t l = 0; l < campaign->lanes.count; l++)
-        checkpoint_minimiser(campaign, &campaign->lanes.items[l]);
     campaign_save(campaign);
     console_status("");
     return !campaign->has_failed;
@@ -220,5 +278,11 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
 
 void campaign_free(struct campaign *campaign)
 {
+    for (size_t l = 0; l < campaign->lanes.count; l++) {
+        struct lane *lane = &campaign->lanes.items[l];
+        steering_free(&lane->steering);
+        for (size_t d = 0; d < lane->doubts.count; d++)
+            arena_free(&lane->doubts.items[d].arena);
+    }
     arena_free(&campaign->arena);
 }

@@ -1,0 +1,129 @@
+#include "corpus/finding.h"
+
+enum { SYMPTOMS_OF_SCATTERED = 4, LEAST_SAMPLES = 4 };
+
+struct finding finding_of_failure(const struct target *target, const char *signature,
+                                  feature_set features)
+{
+    return (struct finding){.target = target->name,
+                            .driver_id = target->driver_id,
+                            .route = route_name(target->route),
+                            .signature = signature,
+                            .is_primary = true,
+                            .features = features,
+                            .trigger.needs = features};
+}
+
+bool finding_is_about(const struct finding *finding, const struct target *target)
+{
+    return same_string(finding->target, target->name) &&
+           same_string(finding->driver_id, target->driver_id) &&
+           same_string(finding->route, route_name(target->route));
+}
+
+bool finding_is_for(const struct finding *finding, const struct target *target)
+{
+    return finding->is_primary && finding_is_about(finding, target);
+}
+
+bool findings_share_target(const struct finding *a, const struct finding *b)
+{
+    return same_string(a->target, b->target) && same_string(a->driver_id, b->driver_id) &&
+           same_string(a->route, b->route);
+}
+
+void finding_count_hits(struct finding *finding, uint64_t hits)
+{
+    finding->hits += hits;
+    finding->own_hits += hits;
+    finding->is_own = true;
+}
+
+bool signatures_are_akin(const char *a, const char *b)
+{
+    return same_string(a, b) || (signature_is_wrong_value(a) && signature_is_wrong_value(b));
+}
+
+bool trigger_is_sharp(const struct trigger *trigger)
+{
+    return trigger->samples >= LEAST_SAMPLES && 4 * trigger->alike >= 3 * trigger->samples;
+}
+
+// Most cases with the features do not fail in this way, so there is room for a second bug.
+static bool is_loose(const struct trigger *trigger)
+{
+    return 2 * trigger->alike <= trigger->samples;
+}
+
+bool trigger_is_scattered(const struct trigger *trigger)
+{
+    return trigger->symptoms >= SYMPTOMS_OF_SCATTERED && is_loose(trigger) &&
+           6 * trigger->failures >= 5 * trigger->samples;
+}
+
+// Memory that one bug has damaged gives way in different places.
+static bool may_wander(const struct finding *form, const struct finding *general)
+{
+    const size_t place = strcspn(general->signature, ":");
+    return signature_is_bare_fault(form->signature) &&
+           signature_is_bare_fault(general->signature) && strcspn(form->signature, ":") == place &&
+           strncmp(form->signature, general->signature, place) == 0 &&
+           general->trigger.needs != 0 && 4 * general->trigger.failures > general->trigger.samples;
+}
+
+// Where few cases with a trigger fail, experiments cannot show which features are needless. Which
+// scalars a case has, and how it passes and reads them, are then the likeliest to be chance.
+static bool differs_by_chance(const struct finding *form, const struct finding *general)
+{
+    const feature_set incidental =
+        FEATURE_BIT(FEATURE_INT8) | FEATURE_BIT(FEATURE_INT16) | FEATURE_BIT(FEATURE_INT64) |
+        FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_FLOAT) | FEATURE_BIT(FEATURE_DOUBLE) |
+        FEATURE_BIT(FEATURE_DIRECT_STRUCT) | FEATURE_BIT(FEATURE_BYVAL_STRUCT) |
+        FEATURE_BIT(FEATURE_UNALIGNED_ACCESS) | FEATURE_BIT(FEATURE_AGGREGATE_ACCESS) |
+        FEATURE_BIT(FEATURE_VARIABLE);
+    const feature_set core = general->trigger.needs & ~incidental;
+    return (core & ~EMERGENT_FEATURES) != 0 && has_all_features(form->trigger.needs, core) &&
+           general->trigger.samples > 0 && is_loose(&general->trigger) &&
+           !trigger_is_sharp(&form->trigger);
+}
+
+enum kinship finding_kinship(const struct finding *form, const struct finding *general)
+{
+    const feature_set needs = general->trigger.needs;
+    const bool is_within = has_all_features(form->trigger.needs, needs);
+    const bool overlaps = (form->trigger.needs & needs & ~EMERGENT_FEATURES) != 0;
+    if (!general->is_minimised || !(is_within || overlaps))
+        return KINSHIP_NONE;
+    const bool is_akin = signatures_are_akin(form->signature, general->signature);
+    // One place in the driver can be reached in ways that our features do not sum up.
+    if (is_akin && signature_is_precise(general->signature) && (is_within || form->is_minimised))
+        return KINSHIP_SAME;
+    if (!is_within)
+        return is_akin && differs_by_chance(form, general) ? KINSHIP_LIKELY : KINSHIP_NONE;
+    if (is_akin && !is_loose(&general->trigger))
+        return KINSHIP_SAME;
+    const bool stands_out = trigger_is_sharp(&form->trigger) && form->trigger.needs != needs;
+    if (stands_out && general->trigger.samples > 0)
+        return KINSHIP_NONE;
+    return is_akin || trigger_is_scattered(&general->trigger) || may_wander(form, general)
+               ? KINSHIP_LIKELY
+               : KINSHIP_NONE;
+}
+
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+int finding_compare_generality(const struct finding *a, const struct finding *b)
+{
+    const int orders[] = {
+        b->is_minimised - a->is_minimised,
+        __builtin_popcountll(a->trigger.needs) - __builtin_popcountll(b->trigger.needs),
+        trigger_is_scattered(&b->trigger) - trigger_is_scattered(&a->trigger),
+        compare_numbers(a->class, b->class), compare_numbers(a->instructions, b->instructions)};
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i] != 0)
+            return orders[i];
+    return strcmp(a->file, b->file);
+}

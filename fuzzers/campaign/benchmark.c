@@ -1,0 +1,166 @@
+#include "fuzzers/campaign/benchmark.h"
+
+#include "corpus/causes.h"
+#include "fuzzers/campaign/tasks.h"
+#include "generators/generate.h"
+#include "support/clock.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+static const double baseline_share = 0.05;
+static const double longest_warm_up = 300;
+
+static void sample_memory(struct benchmark *benchmark, const struct campaign *campaign)
+{
+    const double now = clock_now();
+    if (now < benchmark->next_sample)
+        return;
+    const double part_seconds = campaign->settings.seconds / BENCHMARK_PARTS;
+    benchmark->next_sample = now + part_seconds / 50;
+    const size_t part = (size_t)((now - campaign->start) / part_seconds);
+    struct memory_use *peak = &benchmark->peaks[MIN(part, BENCHMARK_PARTS - 1)];
+    const struct memory_use use = memory_in_use();
+    peak->own = MAX(peak->own, use.own);
+    peak->descendants = MAX(peak->descendants, use.descendants);
+}
+
+// Drops the lock meanwhile.
+static void run_baseline(struct campaign *campaign, const struct lane *lane,
+                         struct baseline *baseline)
+{
+    baseline->is_running = true;
+    pthread_mutex_unlock(&campaign->lock);
+    struct arena arena = {0};
+    const struct test_case *test = NULL;
+    for (size_t checks = 0; checks != 1;)
+        test = generate_unchecked(&arena, baseline->next_seed++, &lane->mask, &checks);
+    struct worker *worker = NULL;
+    struct run_options options = campaign_run_options(campaign);
+    options.own_worker = &worker;
+    const double start = clock_now();
+    const bool has_passed = target_run(&arena, lane->target, test, options).outcome == OUTCOME_PASS;
+    const double seconds = clock_now() - start;
+    if (worker)
+        worker_stop(worker);
+    arena_free(&arena);
+    pthread_mutex_lock(&campaign->lock);
+    baseline->is_running = false;
+    baseline->all_seconds += seconds;
+    baseline->checks += has_passed;
+    baseline->seconds += has_passed ? seconds : 0;
+}
+
+static void measure(void *context, struct campaign *campaign)
+{
+    struct benchmark *benchmark = context;
+    pthread_mutex_lock(&campaign->lock);
+    sample_memory(benchmark, campaign);
+    if (!benchmark->is_warm && clock_now() - campaign->start >= benchmark->warm_up) {
+        benchmark->is_warm = true;
+        for (size_t l = 0; l < campaign->lanes.count; l++)
+            benchmark->baselines[l].early = campaign->tallies[l];
+    }
+    for (size_t l = 0; l < campaign->lanes.count && benchmark->is_warm; l++) {
+        struct baseline *baseline = &benchmark->baselines[l];
+        const double seconds = campaign->tallies[l].seconds - baseline->early.seconds;
+        const bool is_due =
+            baseline->checks == 0 || baseline->all_seconds < baseline_share * seconds;
+        if (is_due && !baseline->is_running && !campaign->lanes.items[l].is_dead)
+            run_baseline(campaign, &campaign->lanes.items[l], baseline);
+    }
+    pthread_mutex_unlock(&campaign->lock);
+}
+
+void benchmark_attach(struct benchmark *benchmark, struct campaign_settings *settings,
+                      size_t targets)
+{
+    *benchmark = (struct benchmark){.warm_up = MIN(settings->seconds / 2, longest_warm_up)};
+    benchmark->baselines = NEW(&benchmark->arena, struct baseline, targets);
+    settings->after_batch = measure;
+    settings->context = benchmark;
+}
+
+static double ratio(double a, double b)
+{
+    return b > 0 ? a / b : 0;
+}
+
+static void add_speeds(struct text *text, const struct benchmark *benchmark,
+                       const struct campaign *campaign)
+{
+    text_add(text, "After the first %.0f s, for each job:\n%-16s  %9s  %17s  %6s  %10s\n",
+             benchmark->warm_up, "TARGET", "CHECKS/S", "PROCESS PER CHECK", "RATIO", "KNOWN BUGS");
+    for (size_t l = 0; l < campaign->lanes.count; l++) {
+        const struct baseline *baseline = &benchmark->baselines[l];
+        const struct tally *tally = &campaign->tallies[l];
+        const double seconds = tally->seconds - baseline->early.seconds;
+        const double speed = ratio((double)(tally->checks - baseline->early.checks), seconds);
+        const double slow = ratio((double)baseline->checks, baseline->seconds);
+        text_add(text, "%-16s  %9.1f  %7.2f (%3" PRIu64 " run)  %6.1f  %9.1f%%\n",
+                 campaign->lanes.items[l].target->label, speed, slow, baseline->checks,
+                 ratio(speed, slow),
+                 100 * ratio(tally->known_seconds - baseline->early.known_seconds, seconds));
+    }
+}
+
+static double cpu_seconds(__rusage_who_t who)
+{
+    struct rusage usage = {0};
+    getrusage(who, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+static int compare_counts(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left;
+    const uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static uint64_t median(uint64_t *counts, size_t count)
+{
+    qsort(counts, count, sizeof *counts, compare_counts);
+    return counts[count / 2];
+}
+
+static void add_findings(struct text *text, const struct catalog *catalog)
+{
+    const struct causes causes = catalog_causes(text->arena, catalog);
+    uint64_t *sizes = NEW(text->arena, uint64_t, causes.count);
+    uint64_t *builds = NEW(text->arena, uint64_t, causes.count);
+    size_t count = 0;
+    for (size_t c = 0; c < causes.count; c++) {
+        sizes[count] = causes.items[c].finding.instructions;
+        builds[count] = causes.items[c].finding.builds;
+        count += causes.items[c].finding.is_minimised;
+    }
+    text_add(text, "Findings: %zu, of which %zu minimised", causes.count, count);
+    if (count > 0)
+        text_add(text,
+                 ", to a median of %" PRIu64 " instructions in a median of %" PRIu64 " builds",
+                 median(sizes, count), median(builds, count));
+    text_add(text, "\n");
+}
+
+const char *benchmark_report(struct arena *arena, const struct benchmark *benchmark,
+                             const struct campaign *campaign)
+{
+    struct text text = text_new(arena);
+    add_speeds(&text, benchmark, campaign);
+    const double own = cpu_seconds(RUSAGE_SELF);
+    const double all = own + cpu_seconds(RUSAGE_CHILDREN);
+    text_add(&text, "\nOver the whole run:\nspirvet's own share of %.0f s of CPU time: %.1f%%\n",
+             all, 100 * ratio(own, all));
+    add_findings(&text, campaign->catalog);
+    text_add(&text, "Peak memory in each tenth, in MiB:\n  spirvet");
+    for (size_t p = 0; p < BENCHMARK_PARTS; p++)
+        text_add(&text, " %5" PRIu64, benchmark->peaks[p].own >> 20);
+    text_add(&text, "\n  workers");
+    for (size_t p = 0; p < BENCHMARK_PARTS; p++)
+        text_add(&text, " %5" PRIu64, benchmark->peaks[p].descendants >> 20);
+    text_add(&text, "\n");
+    return text.data;
+}

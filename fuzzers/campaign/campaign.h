@@ -1,0 +1,76 @@
+// A campaign: threads that take turns at fuzzing each target and at minimising what it found.
+#pragma once
+
+#include "corpus/catalog.h"
+#include "fuzzers/campaign/steering.h"
+#include "generators/mask.h"
+
+struct campaign;
+
+struct campaign_settings {
+    double seconds; // INFINITY for no limit
+    uint64_t cases; // for each target; UINT64_MAX for no limit
+    uint64_t first_seed, seed_stride;
+    feature_set profile;
+    size_t jobs;
+    size_t batch; // the most cases in a build
+    double timeout;
+    double hasty_timeout; // while a hang is minimised, where a false one is caught later
+    bool only_minimises;  // works off the queue, with no limit on its share of the time
+    // If set, every job calls this after each batch, without the lock.
+    void (*after_batch)(void *context, struct campaign *campaign);
+    void *context;
+};
+
+// A case that was counted for a queued failure, but lacks a feature that all before it had. If the
+// trigger turns out to need that feature, this case has another cause.
+struct doubt {
+    const struct finding *queued;
+    struct arena arena;
+    const struct test_case *test;
+    feature_set features;
+};
+
+// All that belongs to one target.
+struct lane {
+    struct target *target;
+    size_t index; // among the targets
+    struct mask mask;
+    struct steering steering;
+    uint64_t drawn_seeds;
+    uint64_t taken_cases; // including those that a job is generating
+    struct tally *tally;
+
+    // A batch is charged its likely cost when it starts, so that those in progress count too.
+    double fuzzing_seconds, last_batch_seconds;
+    double minimising_seconds;
+    bool is_minimising;
+    LIST(struct doubt) doubts;
+    // Minimising that only gave a known bug again.
+    size_t idle_inquiries;
+    double idle_seconds;
+
+    size_t failed_starts; // in a row
+    bool is_dead;
+};
+
+struct campaign {
+    struct campaign_settings settings;
+    const struct targets *targets;
+    double start, deadline;
+
+    pthread_mutex_t lock; // guards all below
+    struct arena arena;
+    struct catalog *catalog;
+    LIST(struct lane) lanes;
+    struct tally *tallies; // by lane
+    size_t running_tasks, running_threads;
+    bool has_accusation;
+    bool has_failed;
+    struct error error;
+};
+
+// False if the corpus cannot be written or a generator is at fault; `campaign->error` says why.
+bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
+                  const struct targets *targets, struct catalog *catalog);
+void campaign_free(struct campaign *campaign);

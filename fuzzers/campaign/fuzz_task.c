@@ -1,0 +1,265 @@
+// One batch of generated cases on one target. A batch that fails is split until the cases to blame
+// stand alone; if none does, the smallest failing batch is itself the case.
+#include "case/batch.h"
+#include "fuzzers/campaign/tasks.h"
+#include "generators/generate.h"
+#include "runner/batch_execution.h"
+#include "support/clock.h"
+
+struct task {
+    struct arena arena;
+    struct campaign *campaign;
+    struct lane *lane;
+    struct bin bin;
+    const struct test_case **cases;
+    struct reference *references;
+    size_t *checks;
+    struct bin_result result;
+    double known_seconds;
+};
+
+// Some of a task's cases, run in one build.
+struct run {
+    size_t first, count;
+    struct batch batch;
+    struct execution execution;
+    double seconds; // with the start of the next worker, if it cost this one
+};
+
+static struct batch merge(struct arena *arena, const struct lane *lane,
+                          const struct test_case *const *cases, size_t count)
+{
+    return batch_merge(arena, cases, count, lane->mask.parameter_bytes);
+}
+
+// A label is the lane's index and the seeds.
+static struct bytes label_of(struct arena *arena, const struct task *task, const struct run *run)
+{
+    uint64_t *words = NEW(arena, uint64_t, run->count + 1);
+    words[0] = task->lane->index;
+    memcpy(words + 1, task->bin.seeds + run->first, run->count * sizeof *words);
+    return (struct bytes){(const uint8_t *)words, (run->count + 1) * sizeof *words};
+}
+
+const struct test_case *labelled_case(struct arena *arena, const struct lane *lane,
+                                      struct bytes label)
+{
+    const uint64_t *words = arena_copy(arena, label.data, label.size);
+    if (words[0] != lane->index)
+        return NULL;
+    const size_t count = label.size / sizeof *words - 1;
+    const struct test_case **parts = NEW(arena, const struct test_case *, count);
+    size_t checks = 0;
+    for (size_t c = 0; c < count; c++)
+        parts[c] = generate_unchecked(arena, words[c + 1], &lane->mask, &checks);
+    return merge(arena, lane, parts, count).merged;
+}
+
+// A failure of a whole batch has no index.
+static void count(const struct task *task, size_t index, const struct verdict *verdict)
+{
+    struct tally *tally = task->lane->tally;
+    if (verdict->execution.was_cut_short)
+        return;
+    pthread_mutex_lock(&task->campaign->lock);
+    lane_note_start(task->lane, &verdict->execution);
+    if (index != SIZE_MAX && verdict->outcome == OUTCOME_SKIP) {
+        tally->skipped++;
+    } else if (index != SIZE_MAX) {
+        tally->cases++;
+        tally->checks += task->checks[index];
+    }
+    tally->flaky += verdict->outcome == OUTCOME_FLAKY;
+    if (verdict->outcome != OUTCOME_FLAKY && verdict_accuses(verdict)) {
+        tally->failures++;
+        task->campaign->has_accusation = true;
+    }
+    pthread_mutex_unlock(&task->campaign->lock);
+}
+
+// What running some cases came to. A later one says more.
+enum sighting { SAW_NOTHING, SAW_KNOWN, SAW_NEW };
+
+static void charge(struct task *task, enum sighting sighting, double seconds)
+{
+    task->result.lost += seconds;
+    if (sighting == SAW_KNOWN)
+        task->known_seconds += seconds;
+}
+
+static enum sighting settle(struct arena *arena, struct task *task, size_t index,
+                            const struct test_case *test, struct verdict verdict)
+{
+    enum sighting sighting = SAW_NOTHING;
+    if (outcome_is_failure(verdict.outcome)) {
+        const double start = clock_now();
+        const enum novelty novelty =
+            record_failure(arena, task->campaign, task->lane, test, &verdict);
+        sighting = novelty == FAILURE_KNOWN ? SAW_KNOWN : SAW_NEW;
+        charge(task, sighting, clock_now() - start);
+    }
+    count(task, index, &verdict);
+    return sighting;
+}
+
+static enum sighting run_cases(struct task *task, size_t first, size_t count);
+
+// The run was to its end, so each case can be judged by its own buffers.
+static enum sighting judge_parts(struct arena *arena, struct task *task, const struct run *run,
+                                 bool *is_unexplained)
+{
+    enum sighting most = SAW_NOTHING;
+    for (size_t p = 0; p < run->count; p++) {
+        const size_t index = run->first + p;
+        const struct verdict verdict =
+            judge(arena, task->cases[index], &task->references[index],
+                  execution_of_part(arena, &run->batch, p, &run->execution));
+        if (verdict.outcome == OUTCOME_PASS) {
+            count(task, index, &verdict);
+            continue;
+        }
+        enum sighting sighting = SAW_KNOWN;
+        if (count_known_failure(task->campaign, task->lane, task->cases[index], &verdict, false))
+            count(task, index, &verdict);
+        else
+            sighting = run_cases(task, index, 1);
+        charge(task, sighting, run->seconds / (double)run->count);
+        *is_unexplained |= sighting == SAW_NOTHING;
+        most = MAX(most, sighting);
+    }
+    return most;
+}
+
+static enum sighting split(struct task *task, const struct run *run)
+{
+    // Each half that hangs would cost another time-out.
+    const size_t size = run->execution.outcome == OUTCOME_HANG ? 1 : (run->count + 1) / 2;
+    enum sighting most = SAW_NOTHING;
+    for (size_t done = 0; done < run->count; done += size) {
+        const enum sighting sighting =
+            run_cases(task, run->first + done, MIN(size, run->count - done));
+        most = MAX(most, sighting);
+    }
+    return most;
+}
+
+static enum sighting settle_whole(struct arena *arena, struct task *task, const struct run *run)
+{
+    const struct reference reference = reference_run(arena, run->batch.merged);
+    return settle(arena, task, SIZE_MAX, run->batch.merged,
+                  judge(arena, run->batch.merged, &reference, run->execution));
+}
+
+static enum sighting examine(struct arena *arena, struct task *task, const struct run *run)
+{
+    const enum outcome outcome = run->execution.outcome;
+    const size_t first = run->first;
+    enum sighting sighting = SAW_NOTHING;
+    if (run->execution.was_cut_short)
+        return sighting;
+    bool is_unexplained = false;
+    if (run->count == 1) {
+        sighting =
+            settle(arena, task, first, task->cases[first],
+                   judge(arena, task->cases[first], &task->references[first], run->execution));
+    } else if (outcome == OUTCOME_PASS) {
+        sighting = judge_parts(arena, task, run, &is_unexplained);
+    } else {
+        sighting = split(task, run);
+        is_unexplained = sighting == SAW_NOTHING && outcome != OUTCOME_SKIP;
+    }
+    if (is_unexplained) {
+        const enum sighting whole = settle_whole(arena, task, run);
+        sighting = MAX(sighting, whole);
+    }
+    task->result.was_split |= outcome != OUTCOME_PASS || is_unexplained;
+    if (sighting != SAW_NOTHING && (run->count == 1 || outcome != OUTCOME_PASS))
+        charge(task, sighting, run->seconds);
+    return sighting;
+}
+
+static enum sighting run_cases(struct task *task, size_t first, size_t count)
+{
+    struct arena arena = {0};
+    struct run run = {first, count, merge(&arena, task->lane, task->cases + first, count), {0}, 0};
+    struct run_options options = campaign_run_options(task->campaign);
+    options.cases = count;
+    options.label = label_of(&arena, task, &run);
+    const double start = clock_now();
+    run.execution = target_run(&arena, task->lane->target, run.batch.merged, options);
+    run.seconds = clock_now() - start + run.execution.restart_seconds;
+    const enum sighting sighting = examine(&arena, task, &run);
+    arena_free(&arena);
+    return sighting;
+}
+
+static struct offer offer_for(const struct lane *lane, uint64_t seed)
+{
+    struct arena arena = {0};
+    size_t checks = 0;
+    const struct test_case *test = generate_unchecked(&arena, seed, &lane->mask, &checks);
+    const struct offer offer = {seed, case_features(test),
+                                case_can_batch(test) ? test->module.version : 0};
+    arena_free(&arena);
+    return offer;
+}
+
+// False if the lane has no case left.
+static bool fill_bin(struct campaign *campaign, struct lane *lane, struct bin *bin)
+{
+    const struct campaign_settings *settings = &campaign->settings;
+    pthread_mutex_lock(&campaign->lock);
+    bool is_ready = false;
+    while (
+        !(is_ready = steering_take(&lane->steering, lane->taken_cases == settings->cases, bin)) &&
+        lane->taken_cases < settings->cases) {
+        const uint64_t seed = settings->first_seed + lane->drawn_seeds++ * settings->seed_stride;
+        lane->taken_cases++;
+        pthread_mutex_unlock(&campaign->lock);
+        const struct offer offer = offer_for(lane, seed);
+        pthread_mutex_lock(&campaign->lock);
+        if (!steering_offer(&lane->steering, offer)) {
+            lane->taken_cases--;
+            lane->tally->avoided++;
+        }
+    }
+    pthread_mutex_unlock(&campaign->lock);
+    return is_ready;
+}
+
+static bool generate_cases(struct task *task, struct error *error)
+{
+    struct arena *arena = &task->arena;
+    task->cases = NEW(arena, const struct test_case *, task->bin.count);
+    task->references = NEW(arena, struct reference, task->bin.count);
+    task->checks = NEW(arena, size_t, task->bin.count);
+    for (size_t c = 0; c < task->bin.count; c++) {
+        task->cases[c] =
+            generate_unchecked(arena, task->bin.seeds[c], &task->lane->mask, &task->checks[c]);
+        if (!reference_of_generated(arena, task->cases[c], &task->references[c], error))
+            return false;
+    }
+    return true;
+}
+
+void fuzz_one_batch(struct campaign *campaign, struct lane *lane)
+{
+    const double start = clock_now();
+    struct task task = {.campaign = campaign, .lane = lane};
+    if (!fill_bin(campaign, lane, &task.bin))
+        return;
+    struct error error;
+    const bool is_generated = generate_cases(&task, &error);
+    if (is_generated)
+        run_cases(&task, 0, task.bin.count);
+    arena_free(&task.arena);
+
+    task.result.seconds = clock_now() - start;
+    pthread_mutex_lock(&campaign->lock);
+    if (!is_generated)
+        campaign_fail(campaign, &error);
+    steering_learn(&lane->steering, &task.bin, task.result);
+    lane->tally->seconds += task.result.seconds;
+    lane->tally->known_seconds += task.known_seconds;
+    pthread_mutex_unlock(&campaign->lock);
+}

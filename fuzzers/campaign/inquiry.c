@@ -1,0 +1,219 @@
+#include "fuzzers/campaign/inquiry.h"
+
+#include "case/case_file.h"
+#include "corpus/minimizer.h"
+#include "fuzzers/campaign/experiments.h"
+#include "support/clock.h"
+
+enum {
+    CALIBRATING_RUNS = 4,
+    MOST_ATTEMPTS = 8,
+    SAMPLES = 12,
+    SAMPLES_OF_HANG = 3,
+    PEELING_PROPOSALS = 200,
+    PEELING_RUNS = 4,
+};
+
+struct inquiry inquiry_new(struct campaign *campaign, struct lane *lane,
+                           const struct finding *queued)
+{
+    struct inquiry inquiry = {.campaign = campaign,
+                              .lane = lane,
+                              .signature = queued->signature,
+                              .outcome = queued->outcome,
+                              .attempts = 1,
+                              .resumed = clock_now()};
+    for (size_t g = 1; g < lane->steering.groups.count; g++)
+        APPEND(&inquiry.arena, inquiry.known, lane->steering.groups.items[g].trigger);
+    return inquiry;
+}
+
+void inquiry_pause(struct inquiry *inquiry)
+{
+    const double seconds = clock_now() - inquiry->resumed;
+    inquiry->seconds += seconds;
+    inquiry->has_ended |= !campaign_yield(inquiry->campaign, inquiry->lane, seconds);
+    inquiry->resumed = clock_now();
+}
+
+static struct verdict run_once(struct arena *arena, struct inquiry *inquiry,
+                               const struct test_case *test, const struct reference *reference)
+{
+    struct trial trial = {arena, test, reference, campaign_run_options(inquiry->campaign)};
+    trial.options.is_fresh = inquiry->is_careful;
+    if (inquiry->outcome == OUTCOME_HANG && !inquiry->is_careful)
+        trial.options.limits.timeout = inquiry->campaign->settings.hasty_timeout;
+    const struct verdict verdict = trial_once(&trial, inquiry->lane->target);
+    inquiry->builds++;
+    pthread_mutex_lock(&inquiry->campaign->lock);
+    lane_note_start(inquiry->lane, &verdict.execution);
+    pthread_mutex_unlock(&inquiry->campaign->lock);
+    inquiry_pause(inquiry);
+    return verdict;
+}
+
+static struct verdict run(struct arena *arena, struct inquiry *inquiry,
+                          const struct test_case *test, const struct reference *reference)
+{
+    struct verdict verdict = run_once(arena, inquiry, test, reference);
+    for (uint32_t attempt = 1;
+         attempt < inquiry->attempts && verdict.outcome == OUTCOME_PASS && !inquiry->has_ended;
+         attempt++)
+        verdict = run_once(arena, inquiry, test, reference);
+    return verdict;
+}
+
+void inquiry_calibrate(struct inquiry *inquiry, const struct test_case *test)
+{
+    struct arena arena = {0};
+    const struct reference reference = reference_run(&arena, test);
+    const uint32_t runs = inquiry->outcome == OUTCOME_HANG ? 1 : CALIBRATING_RUNS;
+    uint32_t passes = 0;
+    for (uint32_t r = 0; r < runs && !inquiry->has_ended; r++)
+        passes += run_once(&arena, inquiry, test, &reference).outcome == OUTCOME_PASS;
+    inquiry->attempts = passes == 0 ? 1 : MIN(2 + 2 * passes, MOST_ATTEMPTS);
+    arena_free(&arena);
+}
+
+const struct test_case *inquiry_shrink(struct inquiry *inquiry, const struct test_case *test)
+{
+    struct minimizer *minimizer = minimizer_new(test);
+    const struct candidate *candidate = NULL;
+    while (!inquiry->has_ended && (candidate = minimizer_propose(minimizer))) {
+        struct arena arena = {0};
+        const struct verdict verdict = run(&arena, inquiry, candidate->test, &candidate->reference);
+        if (verdict_shows(&verdict, inquiry->signature))
+            minimizer_accept(minimizer);
+        arena_free(&arena);
+    }
+    const struct test_case *smallest = case_copy(&inquiry->arena, minimizer_best(minimizer));
+    minimizer_free(minimizer);
+    return smallest;
+}
+
+static const char *run_sample(void *context, struct arena *arena, const struct test_case *test)
+{
+    struct inquiry *inquiry = context;
+    if (inquiry->has_ended)
+        return NULL;
+    const struct reference reference = reference_run(arena, test);
+    const struct verdict verdict = run(arena, inquiry, test, &reference);
+    if (verdict.outcome == OUTCOME_SKIP)
+        return inquiry->has_ended ? NULL : "";
+    if (verdict_shows(&verdict, inquiry->signature))
+        return inquiry->signature;
+    for (size_t s = 0; s < verdict.signatures.count; s++)
+        if (signatures_are_akin(verdict.signatures.items[s], inquiry->signature))
+            return verdict.signatures.items[s];
+    return verdict.signatures.count ? verdict.signatures.items[0] : "";
+}
+
+static struct laboratory laboratory_of(struct inquiry *inquiry, const struct test_case *minimal)
+{
+    return (struct laboratory){
+        // Not the profile's mask: what is learnt holds for every campaign on this corpus.
+        .mask = mask_for_device(&inquiry->lane->target->device.limits, ALL_FEATURES),
+        .signature = inquiry->signature,
+        .samples = inquiry->outcome == OUTCOME_HANG ? SAMPLES_OF_HANG : SAMPLES,
+        .known = inquiry->known.items,
+        .known_count = inquiry->known.count,
+        .run = run_sample,
+        .context = inquiry,
+        .seed = case_hash(minimal) >> 24};
+}
+
+struct trigger inquiry_learn(struct inquiry *inquiry, const struct test_case *minimal)
+{
+    struct laboratory laboratory = laboratory_of(inquiry, minimal);
+    return learn_trigger(&laboratory, case_features(minimal));
+}
+
+static feature_set weak_features(const struct inquiry *inquiry, const struct test_case *test)
+{
+    struct execution execution = execution_new();
+    execution.route = inquiry->lane->target->route;
+    return conventional_features(test, &execution, inquiry->outcome);
+}
+
+const struct test_case *inquiry_strengthen(struct inquiry *inquiry, const struct test_case *minimal,
+                                           feature_set needs)
+{
+    const feature_set weak = weak_features(inquiry, minimal);
+    if (weak == 0 || (weak & needs) != 0)
+        return NULL;
+    struct arena *arena = &inquiry->arena;
+    struct laboratory laboratory = laboratory_of(inquiry, minimal);
+    const struct test_case *witness = find_witness(arena, &laboratory, needs, weak);
+    const char *signature = witness ? run_sample(inquiry, arena, witness) : NULL;
+    if (!signature || !signatures_are_akin(signature, inquiry->signature))
+        return NULL;
+    const char *own_signature = inquiry->signature;
+    inquiry->signature = signature;
+    const struct test_case *stronger = inquiry_shrink(inquiry, witness);
+    if (!inquiry->has_ended && weak_features(inquiry, stronger) == 0 &&
+        has_all_features(case_features(stronger), needs))
+        return stronger;
+    inquiry->signature = own_signature;
+    return NULL;
+}
+
+static bool has_trigger(const struct inquiry *inquiry, feature_set features, feature_set needs)
+{
+    for (size_t k = 0; k < inquiry->known.count; k++)
+        if (has_all_features(features, inquiry->known.items[k]))
+            return true;
+    return has_all_features(features, needs);
+}
+
+// The minimiser's first edits, none accepted, of which the largest without a trigger are kept.
+static void find_remainders(struct arena *arena, const struct inquiry *inquiry,
+                            const struct test_case *test, feature_set needs,
+                            const struct test_case *remainders[PEELING_RUNS])
+{
+    struct minimizer *minimizer = minimizer_new(test);
+    const struct candidate *candidate = NULL;
+    while (minimizer_proposals(minimizer) < PEELING_PROPOSALS &&
+           (candidate = minimizer_propose(minimizer))) {
+        if (has_trigger(inquiry, case_features(candidate->test), needs))
+            continue;
+        size_t least = 0;
+        for (size_t r = 1; r < PEELING_RUNS && remainders[least]; r++)
+            if (!remainders[r] ||
+                remainders[r]->module.code.count < remainders[least]->module.code.count)
+                least = r;
+        if (!remainders[least] ||
+            remainders[least]->module.code.count < candidate->test->module.code.count)
+            remainders[least] = case_copy(arena, candidate->test);
+    }
+    minimizer_free(minimizer);
+}
+
+static bool shows_new_failure(struct inquiry *inquiry, const struct test_case *test)
+{
+    struct arena arena = {0};
+    const struct reference reference = reference_run(&arena, test);
+    struct verdict verdict = run_once(&arena, inquiry, test, &reference);
+    const bool is_new =
+        outcome_is_failure(verdict.outcome) &&
+        record_failure(&arena, inquiry->campaign, inquiry->lane, test, &verdict) == FAILURE_NEW;
+    arena_free(&arena);
+    return is_new;
+}
+
+void inquiry_seek_others(struct inquiry *inquiry, const struct finding *queued,
+                         const struct test_case *original, feature_set needs)
+{
+    const struct test_case *remainders[PEELING_RUNS] = {0};
+    if (needs != 0 && !inquiry->has_ended)
+        find_remainders(&inquiry->arena, inquiry, original, needs, remainders);
+    for (size_t r = 0; r < PEELING_RUNS && remainders[r] && !inquiry->has_ended; r++)
+        if (shows_new_failure(inquiry, remainders[r]))
+            break;
+
+    struct doubt doubt;
+    while (take_doubt(inquiry->campaign, inquiry->lane, queued, &doubt)) {
+        if (!inquiry->has_ended && !has_trigger(inquiry, doubt.features, needs))
+            shows_new_failure(inquiry, doubt.test);
+        arena_free(&doubt.arena);
+    }
+}

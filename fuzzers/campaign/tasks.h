@@ -1,0 +1,45 @@
+// What the campaign's own files share.
+#pragma once
+
+#include "fuzzers/campaign/campaign.h"
+
+// These want the lock held.
+void campaign_fail(struct campaign *campaign, const struct error *error);
+void campaign_save(struct campaign *campaign);
+// After the catalog has gained a minimised finding.
+void campaign_steer(struct campaign *campaign);
+void lane_note_start(struct lane *lane, const struct execution *execution);
+// Whether there is time to minimise a failure that is likely to be of a known bug.
+bool lane_can_audit(const struct campaign *campaign, const struct lane *lane);
+struct finding *lane_next_queued(const struct campaign *campaign, const struct lane *lane);
+
+// The rest take the lock themselves.
+struct run_options campaign_run_options(const struct campaign *campaign);
+// With time past the deadline to see this outcome again, so that a late failure is not lost.
+struct run_options campaign_recording_options(const struct campaign *campaign,
+                                              const struct lane *lane, enum outcome outcome);
+// Charges a lane for minimising, and then fuzzes until fuzzing has had as much time. False once
+// the campaign is over.
+bool campaign_yield(struct campaign *campaign, struct lane *lane, double seconds);
+
+// fuzz_task.c
+void fuzz_one_batch(struct campaign *campaign, struct lane *lane);
+// The merged case that a run's label stands for, or NULL if it is not of this lane.
+const struct test_case *labelled_case(struct arena *arena, const struct lane *lane,
+                                      struct bytes label);
+
+// failures.c
+enum novelty { FAILURE_NEW, FAILURE_KNOWN, FAILURE_UNPROVEN };
+// Counts hits and returns true if findings or queued cases account for all of a failure.
+bool count_known_failure(struct campaign *campaign, struct lane *lane, const struct test_case *test,
+                         const struct verdict *verdict, bool ran_alone);
+// Counts a failure, or else confirms and queues it. `verdict` becomes what was confirmed.
+enum novelty record_failure(struct arena *arena, struct campaign *campaign, struct lane *lane,
+                            const struct test_case *test, struct verdict *verdict);
+
+// The caller frees the doubt's arena.
+bool take_doubt(struct campaign *campaign, struct lane *lane, const struct finding *queued,
+                struct doubt *doubt);
+
+// minimise_task.c
+void minimise_finding(struct campaign *campaign, struct lane *lane, struct finding *queued);

@@ -1,0 +1,80 @@
+#include "corpus/causes.h"
+#include "tests/unit/fixture.h"
+
+struct row {
+    const char *signature, *needs;
+    uint32_t failures, alike, symptoms; // of 16 samples
+};
+
+static const char segfault[] = "crash in clBuildProgram: SIGSEGV, at lower < build";
+static const char other_segfault[] = "crash in clBuildProgram: SIGSEGV, at fold < build";
+static const char assertion[] =
+    "crash in clBuildProgram: SIGABRT, fatal: a.c:1: Assertion `x' failed";
+static const char error_code[] = "api-error in clSetKernelArg: CL_INVALID_ARG_SIZE";
+
+// In both orders, since a report must not depend on which came first.
+static size_t count_causes(struct row a, struct row b)
+{
+    size_t counts[2];
+    for (size_t first = 0; first < 2; first++) {
+        struct catalog catalog = {0};
+        for (size_t i = 0; i < 2; i++) {
+            const struct row row = i == first ? a : b;
+            catalog_add(&catalog,
+                        &(struct finding){.file = i ? "findings/1" : "findings/0",
+                                          .target = "t",
+                                          .driver = "d",
+                                          .driver_id = "1",
+                                          .route = "il",
+                                          .signature = row.signature,
+                                          .in_opencl_c = "",
+                                          .is_minimised = true,
+                                          .is_primary = true,
+                                          .hits = 1,
+                                          .trigger = {features_parse(row.needs), 16, row.failures,
+                                                      row.alike, row.symptoms}});
+        }
+        const struct causes causes = catalog_causes(&catalog.arena, &catalog);
+        counts[first] = causes.count;
+        assert_int_equal(causes.items[0].finding.hits, 3 - causes.count);
+        catalog_free(&catalog);
+    }
+    assert_int_equal(counts[0], counts[1]);
+    return counts[0];
+}
+
+static const struct {
+    struct row a, b;
+    size_t causes;
+} pairs[] = {
+    {{"wrong constant", "half", 16, 16, 1}, {"wrong computed value", "half packed", 16, 16, 1}, 1},
+    {{"wrong constant", "half", 16, 16, 1}, {"wrong constant", "packed", 16, 16, 1}, 2},
+    {{"wrong constant", "half", 16, 16, 1}, {assertion, "half packed", 16, 16, 1}, 2},
+    // A loose trigger takes in loose ones, but not a sharp one.
+    {{"wrong constant", "packed", 2, 2, 1}, {"wrong constant", "packed half", 3, 3, 1}, 1},
+    {{"wrong constant", "packed", 2, 2, 1}, {"wrong constant", "packed half", 15, 15, 1}, 2},
+    {{"wrong constant", "packed int8", 2, 2, 1}, {"wrong constant", "packed half", 3, 3, 1}, 1},
+    {{"wrong constant", "array int8", 2, 2, 1}, {"wrong constant", "packed int8", 3, 3, 1}, 2},
+    {{"wrong constant", "int8", 2, 2, 1}, {"wrong constant", "half", 3, 3, 1}, 2},
+    // One place in the driver, by two ways.
+    {{assertion, "vector half", 16, 16, 1}, {assertion, "vector array", 16, 16, 1}, 1},
+    {{assertion, "half", 16, 16, 1}, {assertion, "array", 16, 16, 1}, 2},
+    {{error_code, "vector half", 16, 16, 1}, {error_code, "vector array", 16, 16, 1}, 2},
+    // Scattered and wandering symptoms.
+    {{segfault, "array", 16, 3, 6}, {assertion, "array half", 16, 4, 5}, 1},
+    {{segfault, "array", 16, 3, 6}, {assertion, "array half", 16, 16, 1}, 2},
+    {{segfault, "array", 9, 8, 2}, {other_segfault, "array half", 9, 1, 2}, 1},
+    {{segfault, "array", 9, 8, 2}, {assertion, "array half", 9, 1, 2}, 2},
+};
+
+TEST(findings_are_folded_by_cause)
+{
+    for (size_t p = 0; p < COUNT_OF(pairs); p++)
+        REQUIRE(count_causes(pairs[p].a, pairs[p].b) == pairs[p].causes, "pair %zu", p);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {RUN(findings_are_folded_by_cause)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
