@@ -228,6 +228,11 @@ feature_set case_features(const struct test_case *test)
     return features;
 }
 
+const char *feature_name(enum feature feature)
+{
+    return names[feature];
+}
+
 const char *features_write(struct arena *arena, feature_set features)
 {
     struct text text = text_new(arena);

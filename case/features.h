@@ -64,6 +64,7 @@ static inline bool has_all_features(feature_set features, feature_set wanted)
 
 feature_set case_features(const struct test_case *test);
 
+const char *feature_name(enum feature feature);
 // Names with spaces between them.
 const char *features_write(struct arena *arena, feature_set features);
 // Names that this release does not know are passed over.

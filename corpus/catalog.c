@@ -69,6 +69,7 @@ static void fold_finding(struct loader *loader, const struct finding *finding)
     }
     struct finding *known = catalog->findings.items[json_integer_value(position)];
     known->hits += finding->hits;
+    finding_widen_dates(known, finding);
     if (finding->trigger.samples > known->trigger.samples)
         known->trigger = finding->trigger;
 }
@@ -118,29 +119,6 @@ static void fold_flake(struct catalog *catalog, const struct flake *flake)
         sum->history = arena_strdup(&catalog->arena, flake->history);
 }
 
-static void fold_tally(struct catalog *catalog, const struct tally *tally)
-{
-    size_t t = 0;
-    while (t < catalog->tallies.count &&
-           !(same_string(catalog->tallies.items[t].target, tally->target) &&
-             same_string(catalog->tallies.items[t].route, tally->route)))
-        t++;
-    if (t == catalog->tallies.count)
-        APPEND(&catalog->arena, catalog->tallies,
-               (struct tally){.target = arena_strdup(&catalog->arena, tally->target),
-                              .route = arena_strdup(&catalog->arena, tally->route)});
-    struct tally *sum = &catalog->tallies.items[t];
-    sum->driver = arena_strdup(&catalog->arena, tally->driver);
-    sum->cases += tally->cases;
-    sum->failures += tally->failures;
-    sum->flaky += tally->flaky;
-    sum->skipped += tally->skipped;
-    sum->checks += tally->checks;
-    sum->avoided += tally->avoided;
-    sum->seconds += tally->seconds;
-    sum->known_seconds += tally->known_seconds;
-}
-
 static bool fold_run(struct loader *loader, const json_t *run)
 {
     struct catalog *catalog = loader->catalog;
@@ -150,8 +128,8 @@ static bool fold_run(struct loader *loader, const json_t *run)
     json_t *row = NULL;
     json_array_foreach (json_object_get(run, "targets"), index, row) {
         struct tally tally;
-        if (tally_from_json(&loader->arena, row, &tally))
-            fold_tally(catalog, &tally);
+        if (tally_from_json(&catalog->arena, row, &tally))
+            APPEND(&catalog->arena, catalog->runs, tally);
         else
             is_whole = false;
     }
@@ -246,8 +224,10 @@ static void adopt_orphan(struct loader *loader, json_t *row)
             signatures_are_akin(other->signature, orphan.signature))
             heir = other;
     }
-    if (heir)
+    if (heir) {
         heir->hits += orphan.hits;
+        finding_widen_dates(heir, &orphan);
+    }
 }
 
 // One run tried a file on a target, and another minimised the same file for it.

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "corpus/evidence.h"
+#include "corpus/tally.h"
 
 // Failures that did not repeat in a fresh worker.
 struct flake {
@@ -19,24 +20,14 @@ struct flake {
     uint64_t hits, own_hits;
 };
 
-// What one target did.
-struct tally {
-    const char *target, *route, *driver, *host;
-    uint64_t cases, failures, flaky, skipped;
-    uint64_t checks;      // layouts and SpecId groups in the cases
-    uint64_t avoided;     // cases that steering passed over
-    double seconds;       // fuzzing and minimising
-    double known_seconds; // the part that only showed known bugs again
-};
-
 struct catalog {
     struct arena arena;
     const char *folder;
     const char *run_file;
     LIST(struct finding *) findings;
     LIST(struct flake) flakes;
-    LIST(struct tally) tallies; // of the runs that were loaded, by target and route
-    struct strings warnings;    // files that could not be read
+    struct tallies runs;     // one for each run that was loaded and each of its targets
+    struct strings warnings; // files that could not be read
 };
 
 // A folder that does not exist is an empty corpus.

@@ -1,5 +1,7 @@
 #include "corpus/causes.h"
 
+#include "support/order.h"
+
 #include <jansson.h>
 #include <stdlib.h>
 
@@ -23,11 +25,8 @@ static int compare_for_showing(const void *left, const void *right)
     const struct finding *a = &((const struct cause *)left)->finding;
     const struct finding *b = &((const struct cause *)right)->finding;
     const int orders[] = {compare_targets_of(a, b), b->is_minimised - a->is_minimised,
-                          (a->hits < b->hits) - (a->hits > b->hits), strcmp(a->file, b->file)};
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        if (orders[i] != 0)
-            return orders[i];
-    return 0;
+                          compare_numbers(b->hits, a->hits), strcmp(a->file, b->file)};
+    return first_order(orders, COUNT_OF(orders));
 }
 
 // The closest of the rows from `first` on that `rows[index]` is a form of, or else `index`.
@@ -85,6 +84,7 @@ struct causes catalog_causes(struct arena *arena, const struct catalog *catalog)
             cause->finding = *rows[i];
         } else {
             cause->finding.hits += rows[i]->hits;
+            finding_widen_dates(&cause->finding, rows[i]);
             APPEND(arena, cause->forms, rows[i]);
         }
     }

@@ -4,7 +4,7 @@
 #include "corpus/catalog.h"
 
 struct cause {
-    struct finding finding;                 // the most general; its hits are those of all the forms
+    struct finding finding; // the most general; its hits and dates are those of all the forms
     LIST(const struct finding *) forms;     // the other files that show it
     LIST(const struct finding *) elsewhere; // what the finding's file does on other targets
 };

@@ -1,5 +1,9 @@
 #include "corpus/finding.h"
 
+#include "support/order.h"
+
+#include <time.h>
+
 enum { SYMPTOMS_OF_SCATTERED = 4, LEAST_SAMPLES = 4 };
 
 struct finding finding_of_failure(const struct target *target, const char *signature,
@@ -37,6 +41,15 @@ void finding_count_hits(struct finding *finding, uint64_t hits)
     finding->hits += hits;
     finding->own_hits += hits;
     finding->is_own = true;
+    const int64_t now = time(NULL);
+    finding_widen_dates(finding, &(struct finding){.first_seen = now, .last_seen = now});
+}
+
+void finding_widen_dates(struct finding *finding, const struct finding *other)
+{
+    if (!finding->first_seen || (other->first_seen && other->first_seen < finding->first_seen))
+        finding->first_seen = other->first_seen;
+    finding->last_seen = MAX(finding->last_seen, other->last_seen);
 }
 
 bool signatures_are_akin(const char *a, const char *b)
@@ -110,20 +123,14 @@ enum kinship finding_kinship(const struct finding *form, const struct finding *g
                : KINSHIP_NONE;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 int finding_compare_generality(const struct finding *a, const struct finding *b)
 {
-    const int orders[] = {
-        b->is_minimised - a->is_minimised,
-        __builtin_popcountll(a->trigger.needs) - __builtin_popcountll(b->trigger.needs),
-        trigger_is_scattered(&b->trigger) - trigger_is_scattered(&a->trigger),
-        compare_numbers(a->class, b->class), compare_numbers(a->instructions, b->instructions)};
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        if (orders[i] != 0)
-            return orders[i];
-    return strcmp(a->file, b->file);
+    const int orders[] = {b->is_minimised - a->is_minimised,
+                          __builtin_popcountll(a->trigger.needs) -
+                              __builtin_popcountll(b->trigger.needs),
+                          trigger_is_scattered(&b->trigger) - trigger_is_scattered(&a->trigger),
+                          compare_numbers(a->class, b->class),
+                          compare_numbers(a->instructions, b->instructions),
+                          strcmp(a->file, b->file)};
+    return first_order(orders, COUNT_OF(orders));
 }

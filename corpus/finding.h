@@ -38,7 +38,8 @@ struct finding {
     uint64_t instructions;
     uint64_t builds; // that minimising and the experiments took
     uint64_t hits;
-    uint64_t own_hits; // this run's share
+    uint64_t own_hits;             // this run's share
+    int64_t first_seen, last_seen; // as time() gives them, or 0
 };
 
 // What a case with these features would be, had it been queued for this signature.
@@ -50,6 +51,7 @@ bool finding_is_for(const struct finding *finding, const struct target *target);
 // The same target, driver and route.
 bool findings_share_target(const struct finding *a, const struct finding *b);
 void finding_count_hits(struct finding *finding, uint64_t hits);
+void finding_widen_dates(struct finding *finding, const struct finding *other);
 
 // Equal, or both of wrong values: which value goes wrong depends on the case, not on the bug.
 bool signatures_are_akin(const char *a, const char *b);

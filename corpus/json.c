@@ -1,5 +1,7 @@
 #include "corpus/json.h"
 
+#include "support/clock.h"
+
 #include <stdlib.h>
 
 json_t *json_text(const char *string)
@@ -13,6 +15,18 @@ json_t *json_text(const char *string)
     value = json_stringn(text.data, text.length - !ends_with(string, "\n"));
     arena_free(&arena);
     return value;
+}
+
+json_t *json_time(int64_t seconds)
+{
+    char text[TIMESTAMP_BYTES];
+    return seconds ? json_string(timestamp_write(text, seconds)) : json_null();
+}
+
+int64_t json_read_time(json_t *row, const char *key)
+{
+    const char *text = json_string_value(json_object_get(row, key));
+    return text ? timestamp_parse(text) : 0;
 }
 
 const char *json_write(struct arena *arena, json_t *value)
@@ -36,6 +50,8 @@ json_t *finding_to_json(const struct finding *finding)
         "signature", finding->signature, "features", features_write(&arena, finding->features),
         "needs", features_write(&arena, finding->trigger.needs), "driver", finding->driver,
         "driver_id", finding->driver_id);
+    json_object_set_new(row, "first_seen", json_time(finding->first_seen));
+    json_object_set_new(row, "last_seen", json_time(finding->last_seen));
     const struct trigger *trigger = &finding->trigger;
     if (trigger->samples > 0)
         json_object_set_new(
@@ -57,17 +73,17 @@ json_t *finding_to_json(const struct finding *finding)
 }
 
 // Run files can come from anywhere, and what they say ends up on terminals.
-static bool read_string(struct arena *arena, json_t *row, const char *key, const char **string)
+bool json_read_string(struct arena *arena, json_t *row, const char *key, const char **string)
 {
     const char *value = json_string_value(json_object_get(row, key));
     *string = printable(arena, value ? value : "");
     return value != NULL;
 }
 
-static bool read_count(json_t *row, const char *key, uint64_t *count)
+bool json_read_count(json_t *row, const char *key, uint64_t *count)
 {
     const json_t *value = json_object_get(row, key);
-    *count = (uint64_t)json_integer_value(value);
+    *count = (uint64_t)MAX(json_integer_value(value), 0);
     return json_is_integer(value) && json_integer_value(value) >= 0;
 }
 
@@ -75,7 +91,7 @@ static bool read_count(json_t *row, const char *key, uint64_t *count)
 static uint32_t small_count(json_t *row, const char *object, const char *key)
 {
     uint64_t count = 0;
-    return read_count(json_object_get(row, object), key, &count) && count <= UINT16_MAX
+    return json_read_count(json_object_get(row, object), key, &count) && count <= UINT16_MAX
                ? (uint32_t)count
                : 0;
 }
@@ -89,23 +105,25 @@ static bool is_corpus_file(const char *file)
 bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding)
 {
     *finding = (struct finding){.is_suspect = json_is_true(json_object_get(row, "suspect")),
-                                .is_primary = json_is_true(json_object_get(row, "primary"))};
+                                .is_primary = json_is_true(json_object_get(row, "primary")),
+                                .first_seen = json_read_time(row, "first_seen"),
+                                .last_seen = json_read_time(row, "last_seen")};
     const char *outcome = NULL;
     const char *class = NULL;
     const char *features = NULL;
     const char *needs = NULL;
-    if (!read_string(arena, row, "file", &finding->file) ||
-        !read_string(arena, row, "target", &finding->target) ||
-        !read_string(arena, row, "driver", &finding->driver) ||
-        !read_string(arena, row, "driver_id", &finding->driver_id) ||
-        !read_string(arena, row, "route", &finding->route) ||
-        !read_string(arena, row, "signature", &finding->signature) ||
-        !read_string(arena, row, "outcome", &outcome) ||
-        !read_string(arena, row, "class", &class) ||
-        !read_string(arena, row, "features", &features) ||
-        !read_string(arena, row, "needs", &needs))
+    if (!json_read_string(arena, row, "file", &finding->file) ||
+        !json_read_string(arena, row, "target", &finding->target) ||
+        !json_read_string(arena, row, "driver", &finding->driver) ||
+        !json_read_string(arena, row, "driver_id", &finding->driver_id) ||
+        !json_read_string(arena, row, "route", &finding->route) ||
+        !json_read_string(arena, row, "signature", &finding->signature) ||
+        !json_read_string(arena, row, "outcome", &outcome) ||
+        !json_read_string(arena, row, "class", &class) ||
+        !json_read_string(arena, row, "features", &features) ||
+        !json_read_string(arena, row, "needs", &needs))
         return false;
-    read_string(arena, row, "opencl_c", &finding->in_opencl_c);
+    json_read_string(arena, row, "opencl_c", &finding->in_opencl_c);
     finding->is_minimised = !starts_with(finding->file, "queue/");
     finding->features = features_parse(features);
     finding->trigger = (struct trigger){
@@ -114,11 +132,11 @@ bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding
         small_count(row, "trigger", "symptoms")};
     finding->repeats = (struct repeats){small_count(row, "reproduces", "failures"),
                                         small_count(row, "reproduces", "runs")};
-    read_count(row, "builds", &finding->builds);
+    json_read_count(row, "builds", &finding->builds);
     return is_corpus_file(finding->file) && outcome_parse(outcome, &finding->outcome) &&
            class_parse(class, &finding->class) &&
-           read_count(row, "instructions", &finding->instructions) &&
-           read_count(row, "hits", &finding->hits);
+           json_read_count(row, "instructions", &finding->instructions) &&
+           json_read_count(row, "hits", &finding->hits);
 }
 
 json_t *flake_to_json(const struct flake *flake)
@@ -132,36 +150,10 @@ json_t *flake_to_json(const struct flake *flake)
 bool flake_from_json(struct arena *arena, json_t *row, struct flake *flake)
 {
     *flake = (struct flake){0};
-    read_string(arena, row, "history", &flake->history);
-    return read_string(arena, row, "target", &flake->target) &&
-           read_string(arena, row, "route", &flake->route) &&
-           read_string(arena, row, "driver_id", &flake->driver_id) &&
-           read_string(arena, row, "signature", &flake->signature) &&
-           read_count(row, "hits", &flake->hits);
-}
-
-json_t *tally_to_json(const struct tally *tally)
-{
-    return json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:f, s:s, s:s*}", "name",
-                     tally->target, "route", tally->route, "cases", (json_int_t)tally->cases,
-                     "failures", (json_int_t)tally->failures, "flaky", (json_int_t)tally->flaky,
-                     "skipped", (json_int_t)tally->skipped, "checks", (json_int_t)tally->checks,
-                     "avoided", (json_int_t)tally->avoided, "seconds", tally->seconds,
-                     "known_seconds", tally->known_seconds, "driver", tally->driver, "host",
-                     tally->host);
-}
-
-bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
-{
-    *tally =
-        (struct tally){.seconds = json_number_value(json_object_get(row, "seconds")),
-                       .known_seconds = json_number_value(json_object_get(row, "known_seconds"))};
-    read_count(row, "checks", &tally->checks);
-    read_count(row, "avoided", &tally->avoided);
-    return read_string(arena, row, "name", &tally->target) &&
-           read_string(arena, row, "route", &tally->route) &&
-           read_string(arena, row, "driver", &tally->driver) &&
-           read_count(row, "cases", &tally->cases) &&
-           read_count(row, "failures", &tally->failures) &&
-           read_count(row, "flaky", &tally->flaky) && read_count(row, "skipped", &tally->skipped);
+    json_read_string(arena, row, "history", &flake->history);
+    return json_read_string(arena, row, "target", &flake->target) &&
+           json_read_string(arena, row, "route", &flake->route) &&
+           json_read_string(arena, row, "driver_id", &flake->driver_id) &&
+           json_read_string(arena, row, "signature", &flake->signature) &&
+           json_read_count(row, "hits", &flake->hits);
 }

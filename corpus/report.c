@@ -2,8 +2,10 @@
 
 #include "corpus/causes.h"
 #include "corpus/json.h"
+#include "support/clock.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 const char *shell_quote(struct arena *arena, const char *word)
 {
@@ -126,6 +128,26 @@ const char *report_tallies(struct arena *arena, const struct tally *tallies, siz
     return text.data;
 }
 
+const char *report_ailing_nodes(struct arena *arena, const struct tally *nodes, size_t count)
+{
+    struct text text = text_new(arena);
+    for (size_t n = 0; n < count; n++) {
+        const struct tally *node = &nodes[n];
+        const enum health health = tally_health(node, time(NULL));
+        if (health != HEALTH_UNHEALTHY && health != HEALTH_SILENT)
+            continue;
+        text_add(&text, "%s: %s (%s) on %s", health_name(health), node->target, node->route,
+                 node->host);
+        if (node->shard.count > 0)
+            text_add(&text, ", shard %" PRIu64 "/%" PRIu64, node->shard.index, node->shard.count);
+        char updated[TIMESTAMP_BYTES];
+        text_add(&text, ", at %s: %s\n", timestamp_write(updated, node->updated),
+                 *node->sickness ? node->sickness : "its run neither ended nor goes on");
+    }
+    text_add(&text, "%s", text.length ? "\n" : "");
+    return text.data;
+}
+
 static void add_cause_rows(json_t *rows, const struct cause *cause)
 {
     json_t *row = finding_to_json(&cause->finding);
@@ -153,8 +175,24 @@ const char *report_json(struct arena *arena, const struct catalog *catalog)
     for (size_t i = 0; i < catalog->flakes.count; i++)
         json_array_append_new(flakes, flake_to_json(&catalog->flakes.items[i]));
     json_t *targets = json_array();
-    for (size_t t = 0; t < catalog->tallies.count; t++)
-        json_array_append_new(targets, tally_to_json(&catalog->tallies.items[t]));
-    return json_write(arena, json_pack("{s:o, s:o, s:o}", "findings", findings, "flaky", flakes,
-                                       "targets", targets));
+    const struct tallies by_target = tallies_by_target(arena, &catalog->runs);
+    for (size_t t = 0; t < by_target.count; t++) {
+        static const char *const of_one_node[] = {"host", "driver_id", "shard", "ended",
+                                                  "sickness"};
+        json_t *row = tally_to_json(&by_target.items[t]);
+        for (size_t k = 0; k < COUNT_OF(of_one_node); k++)
+            json_object_del(row, of_one_node[k]);
+        json_array_append_new(targets, row);
+    }
+    json_t *nodes = json_array();
+    const struct tallies by_node = tallies_by_node(arena, &catalog->runs);
+    for (size_t n = 0; n < by_node.count; n++) {
+        json_t *row = tally_to_json(&by_node.items[n]);
+        json_object_del(row, "features");
+        json_object_set_new(row, "health",
+                            json_string(health_name(tally_health(&by_node.items[n], time(NULL)))));
+        json_array_append_new(nodes, row);
+    }
+    return json_write(arena, json_pack("{s:o, s:o, s:o, s:o}", "findings", findings, "flaky",
+                                       flakes, "targets", targets, "nodes", nodes));
 }

@@ -120,6 +120,7 @@ static bool replace(struct catalog *catalog, struct finding *queued,
     next.driver_id = queued->driver_id;
     next.in_opencl_c = arena_strdup(&catalog->arena, next.in_opencl_c);
 
+    finding_widen_dates(&next, queued);
     next.hits = queued->hits;
     next.own_hits = queued->own_hits;
     *queued = next;
@@ -205,6 +206,7 @@ void catalog_absorb(struct catalog *catalog, struct finding *queued, struct find
 {
     finding_count_hits(general, queued->own_hits);
     general->hits += queued->hits - queued->own_hits;
+    finding_widen_dates(general, queued);
     delete_queued_file(catalog, queued);
     for (size_t i = catalog->findings.count; i-- > 0;)
         if (catalog->findings.items[i] == queued)

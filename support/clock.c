@@ -48,3 +48,19 @@ void stop_forget(void)
 {
     stop_signal = 0;
 }
+
+#define TIMESTAMP_FORMAT "%Y-%m-%dT%H:%M:%SZ"
+
+const char *timestamp_write(char text[TIMESTAMP_BYTES], int64_t seconds)
+{
+    struct tm parts = {0};
+    gmtime_r(&(time_t){seconds}, &parts);
+    text[strftime(text, TIMESTAMP_BYTES, TIMESTAMP_FORMAT, &parts)] = '\0';
+    return text;
+}
+
+int64_t timestamp_parse(const char *text)
+{
+    struct tm parts = {0};
+    return strptime(text, TIMESTAMP_FORMAT, &parts) ? timegm(&parts) : 0;
+}

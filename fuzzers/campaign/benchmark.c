@@ -4,6 +4,7 @@
 #include "fuzzers/campaign/tasks.h"
 #include "generators/generate.h"
 #include "support/clock.h"
+#include "support/order.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -115,9 +116,7 @@ static double cpu_seconds(__rusage_who_t who)
 
 static int compare_counts(const void *left, const void *right)
 {
-    const uint64_t a = *(const uint64_t *)left;
-    const uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return compare_numbers(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static uint64_t median(uint64_t *counts, size_t count)

@@ -6,6 +6,7 @@
 #include "support/clock.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 static const double recording_grace = 5;
 static const double save_interval = 5;
@@ -37,6 +38,10 @@ void campaign_fail(struct campaign *campaign, const struct error *error)
 
 void campaign_save(struct campaign *campaign)
 {
+    for (size_t l = 0; l < campaign->lanes.count; l++) {
+        campaign->tallies[l].updated = time(NULL);
+        campaign->tallies[l].elapsed = clock_now() - campaign->start;
+    }
     struct error error;
     if (!catalog_save_run(campaign->catalog, campaign->tallies, campaign->lanes.count, &error))
         campaign_fail(campaign, &error);
@@ -235,7 +240,10 @@ static void add_lanes(struct campaign *campaign)
         *tally = (struct tally){.target = target->name,
                                 .route = route_name(target->route),
                                 .driver = target_describe(&campaign->arena, target),
-                                .host = target->device.host};
+                                .driver_id = target->driver_id,
+                                .host = target->device.host,
+                                .started = time(NULL),
+                                .sickness = ""};
         APPEND(&campaign->arena, campaign->lanes,
                (struct lane){
                    .target = target,
@@ -271,6 +279,8 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
     for (size_t t = 0; t < started; t++)
         pthread_join(threads[t], NULL);
 
+    for (size_t l = 0; l < campaign->lanes.count; l++)
+        campaign->tallies[l].has_ended = true;
     campaign_save(campaign);
     console_status("");
     return !campaign->has_failed;

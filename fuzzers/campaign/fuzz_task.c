@@ -61,6 +61,7 @@ static void count(const struct task *task, size_t index, const struct verdict *v
     struct tally *tally = task->lane->tally;
     if (verdict->execution.was_cut_short)
         return;
+    const feature_set features = index == SIZE_MAX ? 0 : case_features(task->cases[index]);
     pthread_mutex_lock(&task->campaign->lock);
     lane_note_start(task->lane, &verdict->execution);
     if (index != SIZE_MAX && verdict->outcome == OUTCOME_SKIP) {
@@ -68,6 +69,8 @@ static void count(const struct task *task, size_t index, const struct verdict *v
     } else if (index != SIZE_MAX) {
         tally->cases++;
         tally->checks += task->checks[index];
+        for (size_t f = 0; f < FEATURE_COUNT; f++)
+            tally->features[f] += HAS_FEATURE(features, f);
     }
     tally->flaky += verdict->outcome == OUTCOME_FLAKY;
     if (verdict->outcome != OUTCOME_FLAKY && verdict_accuses(verdict)) {

@@ -14,7 +14,7 @@ static const double hasty_timeout = 0.5;
 static uint64_t first_seed(const struct options *options)
 {
     uint64_t seed = options->seed;
-    if (!options->has_seed && options->shards == 1 && getentropy(&seed, sizeof seed) == 0)
+    if (!options->has_seed && options->shards == 0 && getentropy(&seed, sizeof seed) == 0)
         seed >>= 24;
     return seed + options->shard;
 }
@@ -68,7 +68,7 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     struct campaign_settings settings = {.seconds = options->seconds,
                                          .cases = only_minimises ? 0 : options->cases,
                                          .first_seed = first_seed(options),
-                                         .seed_stride = options->shards,
+                                         .seed_stride = MAX(options->shards, 1),
                                          .profile = options->profile,
                                          .jobs = options_jobs(options, &targets),
                                          .batch = options->batch,

@@ -44,6 +44,13 @@ enum option_id {
     OPTION_REPRO,
     OPTION_STRICT,
     OPTION_TABLE,
+    OPTION_GPUS,
+    OPTION_BASELINE,
+    OPTION_FLAKES,
+    OPTION_SKIPS,
+    OPTION_NEW_BASELINE,
+    OPTION_JUNIT,
+    OPTION_HTML,
     OPTION_OUTPUT,
     OPTION_JSON,
     OPTION_HELP,
@@ -86,6 +93,15 @@ static const struct description {
     [OPTION_REPRO] = {"repro", " DIR", "write a folder for each case in DIR"},
     [OPTION_STRICT] = {"strict", "", "leave out cases that rest on a convention"},
     [OPTION_TABLE] = {"table", "", "print only a table of files by targets"},
+    [OPTION_GPUS] = {"gpus", " N",
+                     "use only GPUs, and refuse to run if a driver shows more than N"},
+    [OPTION_BASELINE] = {"baseline", " FILE", "the expected failures, as lines NAME,Status"},
+    [OPTION_FLAKES] = {"flakes", " FILE", "patterns of names whose results do not count"},
+    [OPTION_SKIPS] = {"skips", " FILE", "patterns of names that are not run"},
+    [OPTION_NEW_BASELINE] = {"new-baseline", " FILE",
+                             "write the baseline that this run would meet"},
+    [OPTION_JUNIT] = {"junit", " FILE", "write the results as JUnit XML"},
+    [OPTION_HTML] = {"html", " FILE", "write one self-contained page"},
     [OPTION_OUTPUT] = {"output", " PATH", "where to write; also -o"},
     [OPTION_JSON] = {"json", "", "print JSON"},
     [OPTION_HELP] = {"help", "", "print this help"},
@@ -201,13 +217,28 @@ static bool apply_to_launch(struct arena *arena, enum option_id id, const char *
     }
 }
 
+// Where the value of an option that takes a path goes, or NULL.
+static const char **path_of(enum option_id id, struct options *options)
+{
+    const char **const paths[OPTION_HELP + 1] = {[OPTION_TARGETS] = &options->targets_file,
+                                                 [OPTION_CORPUS] = &options->corpus,
+                                                 [OPTION_CTS] = &options->cts,
+                                                 [OPTION_REPRO] = &options->repro,
+                                                 [OPTION_BASELINE] = &options->baseline,
+                                                 [OPTION_FLAKES] = &options->flakes,
+                                                 [OPTION_SKIPS] = &options->skips,
+                                                 [OPTION_NEW_BASELINE] = &options->new_baseline,
+                                                 [OPTION_JUNIT] = &options->junit,
+                                                 [OPTION_HTML] = &options->html,
+                                                 [OPTION_OUTPUT] = &options->output};
+    return paths[id];
+}
+
 static bool apply(struct arena *arena, enum option_id id, const char *value,
                   struct options *options, struct error *error)
 {
     struct strings *debugger = NULL;
     switch (id) {
-    case OPTION_TARGETS:
-        return parse_path(value, &options->targets_file, error);
     case OPTION_TARGET:
         APPEND(arena, options->target_names, value);
         return true;
@@ -236,8 +267,6 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
         return parse_count(value, MOST_BATCH, &options->batch, error);
     case OPTION_SHARD:
         return parse_shard(value, options, error);
-    case OPTION_CORPUS:
-        return parse_path(value, &options->corpus, error);
     case OPTION_SPEC:
     case OPTION_KERNEL:
     case OPTION_ARG:
@@ -258,22 +287,19 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
         return split_words(arena, value, debugger, error);
     case OPTION_SUITE:
         return options->is_suite = true;
-    case OPTION_CTS:
-        return parse_path(value, &options->cts, error);
-    case OPTION_REPRO:
-        return parse_path(value, &options->repro, error);
     case OPTION_STRICT:
         return options->is_strict = true;
     case OPTION_TABLE:
         return options->is_table = true;
-    case OPTION_OUTPUT:
-        return parse_path(value, &options->output, error);
     case OPTION_JSON:
         return options->json = true;
+    case OPTION_GPUS:
+        return parse_count(value, MOST_JOBS, &options->gpus, error);
     case OPTION_HELP:
         return options->help = true;
+    default:
+        return parse_path(value, path_of(id, options), error);
     }
-    return false;
 }
 
 // getopt_long() returns this plus an option's id, clear of the short options.
@@ -298,14 +324,15 @@ static const struct option *long_options(struct arena *arena, const struct comma
 bool options_parse(struct arena *arena, const struct command *command, int argc, char **argv,
                    struct options *options, struct error *error)
 {
-    *options = (struct options){.timeout = DEFAULT_TIMEOUT,
-                                .count = 1,
-                                .profile = ALL_FEATURES,
-                                .mask = mask_default(),
-                                .seconds = INFINITY,
-                                .cases = UINT64_MAX,
-                                .batch = DEFAULT_BATCH,
-                                .shards = 1};
+    *options = (struct options){
+        .timeout = DEFAULT_TIMEOUT,
+        .count = 1,
+        .profile = ALL_FEATURES,
+        .mask = mask_default(),
+        .seconds = INFINITY,
+        .cases = UINT64_MAX,
+        .batch = DEFAULT_BATCH,
+    };
     const struct option *list = long_options(arena, command);
     const char *short_options = has_option(command, OPTION_OUTPUT) ? ":ho:" : ":h";
     for (int code = 0; (code = getopt_long(argc, argv, short_options, list, NULL)) != -1;) {

@@ -13,6 +13,7 @@ struct options {
     const char *targets_file;
     struct strings target_names;
     enum routes routes;
+    uint64_t gpus; // 0 for devices of every type
     uint64_t jobs; // 0 for the default
     double timeout;
     bool has_timeout;
@@ -25,8 +26,8 @@ struct options {
 
     double seconds;
     uint64_t cases, batch;
-    uint64_t shard, shards;
-    const char *corpus; // NULL for the default
+    uint64_t shard, shards; // no shards unless --shard is given
+    const char *corpus;     // NULL for the default
 
     struct launch_overrides launch;
     const char *interesting;
@@ -35,6 +36,8 @@ struct options {
     const struct strings *debugger;
     const char *output;
     const char *cts, *repro;
+    const char *baseline, *flakes, *skips, *new_baseline, *junit;
+    const char *html;
     bool is_suite, is_strict, is_table;
     bool json;
     bool help;

@@ -39,10 +39,13 @@ static enum status run(struct arena *arena, const struct options *options)
     struct catalog catalog;
     catalog_load(&catalog, options_corpus(options));
     mention_warnings(&catalog);
+    const struct tallies targets = tallies_by_target(arena, &catalog.runs);
+    const struct tallies nodes = tallies_by_node(arena, &catalog.runs);
     if (options->json)
         fputs(report_json(arena, &catalog), stdout);
     else
-        printf("%s%s", report_tallies(arena, catalog.tallies.items, catalog.tallies.count),
+        printf("%s%s%s", report_tallies(arena, targets.items, targets.count),
+               report_ailing_nodes(arena, nodes.items, nodes.count),
                report_text(arena, &catalog, replay_command_line(arena, options)));
     catalog_free(&catalog);
     return STATUS_OK;

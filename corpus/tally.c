@@ -1,0 +1,174 @@
+#include "corpus/tally.h"
+
+#include "corpus/json.h"
+#include "support/order.h"
+#include "support/scan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { SILENT_AFTER_SECONDS = 300 };
+
+enum health tally_health(const struct tally *tally, int64_t now)
+{
+    if (*tally->sickness)
+        return HEALTH_UNHEALTHY;
+    if (tally->has_ended)
+        return HEALTH_ENDED;
+    return now - tally->updated > SILENT_AFTER_SECONDS ? HEALTH_SILENT : HEALTH_RUNNING;
+}
+
+const char *health_name(enum health health)
+{
+    static const char *const names[] = {[HEALTH_RUNNING] = "running",
+                                        [HEALTH_ENDED] = "ended",
+                                        [HEALTH_SILENT] = "silent",
+                                        [HEALTH_UNHEALTHY] = "unhealthy"};
+    return names[health];
+}
+
+static void add(struct tally *sum, const struct tally *run)
+{
+    const struct tally earlier = run->updated >= sum->updated ? *sum : *run;
+    if (run->updated >= sum->updated)
+        *sum = *run;
+    sum->cases += earlier.cases;
+    sum->failures += earlier.failures;
+    sum->flaky += earlier.flaky;
+    sum->skipped += earlier.skipped;
+    sum->checks += earlier.checks;
+    sum->avoided += earlier.avoided;
+    sum->pauses += earlier.pauses;
+    sum->seconds += earlier.seconds;
+    sum->known_seconds += earlier.known_seconds;
+    sum->elapsed += earlier.elapsed;
+    for (size_t f = 0; f < FEATURE_COUNT; f++)
+        sum->features[f] += earlier.features[f];
+    sum->started = MIN(sum->started, earlier.started);
+}
+
+static int compare_by_target(const void *left, const void *right)
+{
+    const struct tally *a = left;
+    const struct tally *b = right;
+    const int order = strcmp(a->target, b->target);
+    return order ? order : strcmp(a->route, b->route);
+}
+
+static int compare_by_node(const void *left, const void *right)
+{
+    const struct tally *a = left;
+    const struct tally *b = right;
+    const int orders[] = {strcmp(a->host, b->host), compare_numbers(a->shard.count, b->shard.count),
+                          compare_numbers(a->shard.index, b->shard.index), compare_by_target(a, b)};
+    return first_order(orders, COUNT_OF(orders));
+}
+
+static struct tallies fold(struct arena *arena, const struct tallies *runs,
+                           int (*compare)(const void *, const void *))
+{
+    struct tallies sums = {NEW(arena, struct tally, runs->count), 0, runs->count};
+    for (size_t r = 0; r < runs->count; r++)
+        sums.items[r] = runs->items[r];
+    qsort(sums.items, runs->count, sizeof *sums.items, compare);
+    for (size_t r = 0; r < runs->count; r++) {
+        if (sums.count > 0 && compare(&sums.items[sums.count - 1], &sums.items[r]) == 0)
+            add(&sums.items[sums.count - 1], &sums.items[r]);
+        else
+            sums.items[sums.count++] = sums.items[r];
+    }
+    return sums;
+}
+
+struct tallies tallies_by_target(struct arena *arena, const struct tallies *runs)
+{
+    return fold(arena, runs, compare_by_target);
+}
+
+struct tallies tallies_by_node(struct arena *arena, const struct tallies *runs)
+{
+    return fold(arena, runs, compare_by_node);
+}
+
+uint64_t tallies_resume(const struct tallies *runs, const char *target, const char *route,
+                        struct shard shard)
+{
+    uint64_t used = 0; // counted from the base
+    for (size_t r = 0; r < runs->count; r++) {
+        const struct tally *run = &runs->items[r];
+        // The shards of an array of another size overlap all of ours.
+        const bool overlaps = run->shard.count > 0 && run->shard.base == shard.base &&
+                              (run->shard.count != shard.count || run->shard.index == shard.index);
+        if (overlaps && same_string(run->target, target) && same_string(run->route, route))
+            used = MAX(used, run->next_seed - shard.base);
+    }
+    return shard.base + used + (shard.index + shard.count - used % shard.count) % shard.count;
+}
+
+json_t *tally_to_json(const struct tally *tally)
+{
+    struct arena arena = {0};
+    json_t *features = json_object();
+    for (size_t f = 0; f < FEATURE_COUNT; f++)
+        json_object_set_new(features, feature_name((enum feature)f),
+                            json_integer((json_int_t)tally->features[f]));
+    json_t *row = json_pack(
+        "{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:f, s:f, s:s, s:s, s:s, s:o, s:o, "
+        "s:b, s:s, s:o}",
+        "name", tally->target, "route", tally->route, "cases", (json_int_t)tally->cases, "failures",
+        (json_int_t)tally->failures, "flaky", (json_int_t)tally->flaky, "skipped",
+        (json_int_t)tally->skipped, "checks", (json_int_t)tally->checks, "avoided",
+        (json_int_t)tally->avoided, "pauses", (json_int_t)tally->pauses, "seconds", tally->seconds,
+        "known_seconds", tally->known_seconds, "elapsed", tally->elapsed, "driver", tally->driver,
+        "driver_id", tally->driver_id, "host", tally->host, "started", json_time(tally->started),
+        "updated", json_time(tally->updated), "ended", tally->has_ended, "sickness",
+        tally->sickness, "features", features);
+    // Seeds are strings, since JSON's numbers do not hold 64 bits.
+    if (tally->shard.count > 0)
+        json_object_set_new(
+            row, "shard",
+            json_pack("{s:I, s:I, s:s, s:s}", "index", (json_int_t)tally->shard.index, "count",
+                      (json_int_t)tally->shard.count, "base_seed",
+                      arena_format(&arena, "%" PRIu64, tally->shard.base), "next_seed",
+                      arena_format(&arena, "%" PRIu64, tally->next_seed)));
+    arena_free(&arena);
+    return row;
+}
+
+static bool read_seed(json_t *row, const char *key, uint64_t *seed)
+{
+    const char *text = json_string_value(json_object_get(row, key));
+    return text && parse_number(text, UINT64_MAX, seed);
+}
+
+bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
+{
+    *tally =
+        (struct tally){.seconds = json_number_value(json_object_get(row, "seconds")),
+                       .known_seconds = json_number_value(json_object_get(row, "known_seconds")),
+                       .elapsed = json_number_value(json_object_get(row, "elapsed")),
+                       .started = json_read_time(row, "started"),
+                       .updated = json_read_time(row, "updated"),
+                       .has_ended = json_is_true(json_object_get(row, "ended"))};
+    json_read_count(row, "checks", &tally->checks);
+    json_read_count(row, "avoided", &tally->avoided);
+    json_read_count(row, "pauses", &tally->pauses);
+    json_read_string(arena, row, "driver_id", &tally->driver_id);
+    json_read_string(arena, row, "host", &tally->host);
+    json_read_string(arena, row, "sickness", &tally->sickness);
+    for (size_t f = 0; f < FEATURE_COUNT; f++)
+        json_read_count(json_object_get(row, "features"), feature_name((enum feature)f),
+                        &tally->features[f]);
+    json_t *shard = json_object_get(row, "shard");
+    return (!shard || (json_read_count(shard, "index", &tally->shard.index) &&
+                       json_read_count(shard, "count", &tally->shard.count) &&
+                       read_seed(shard, "base_seed", &tally->shard.base) &&
+                       read_seed(shard, "next_seed", &tally->next_seed))) &&
+           json_read_string(arena, row, "name", &tally->target) &&
+           json_read_string(arena, row, "route", &tally->route) &&
+           json_read_string(arena, row, "driver", &tally->driver) &&
+           json_read_count(row, "cases", &tally->cases) &&
+           json_read_count(row, "failures", &tally->failures) &&
+           json_read_count(row, "flaky", &tally->flaky) &&
+           json_read_count(row, "skipped", &tally->skipped);
+}
