@@ -12,6 +12,8 @@
 #include "corpus/evidence.h"
 #include "corpus/tally.h"
 
+enum { RUN_FORMAT_VERSION = 1 };
+
 // Failures that did not repeat in a fresh worker.
 struct flake {
     const char *target, *driver_id, *route;
