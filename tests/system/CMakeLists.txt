@@ -1,15 +1,22 @@
 add_subdirectory(../driver driver)
 
-function(add_system_test topic)
+# Each TOPIC.sh is the test system.TOPIC.
+file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.sh)
+list(TRANSFORM topics REPLACE "\\.sh$" "")
+list(REMOVE_ITEM topics lib)
+if(NOT SPIRVET_LIBFUZZER)
+    list(REMOVE_ITEM topics libfuzzer)
+endif()
+foreach(topic ${topics})
     add_test(NAME system.${topic}
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.sh ${PROJECT_BINARY_DIR})
-    set_tests_properties(system.${topic} PROPERTIES TIMEOUT 600 LABELS system ${ARGN})
-endfunction()
-
-foreach(topic bad_input bare_modules campaign causes corpus debug hostile_text minimize mismatches
-        outcomes processes signatures skips targets)
-    add_system_test(${topic})
+    set_tests_properties(system.${topic} PROPERTIES TIMEOUT 600 LABELS system)
+    # scripts/test runs these in one of its builds only.
+    if(topic MATCHES "^(real_drivers.*|slurm)$")
+        set_tests_properties(system.${topic} PROPERTIES LABELS real-drivers SKIP_RETURN_CODE 77)
+    endif()
 endforeach()
+
 set(compiler ${CMAKE_C_COMPILER})
 if(SPIRVET_SANITIZE)
     string(APPEND compiler " -fsanitize=address,undefined -fno-sanitize=vptr")
@@ -17,9 +24,4 @@ if(SPIRVET_SANITIZE)
         string(APPEND compiler " -fno-sanitize=function")
     endif()
 endif()
-add_system_test(export ENVIRONMENT "SPIRVET_TEST_COMPILER=${compiler}")
-if(SPIRVET_LIBFUZZER)
-    add_system_test(libfuzzer)
-endif()
-add_system_test(real_drivers LABELS real-drivers SKIP_RETURN_CODE 77)
-add_system_test(real_drivers_source LABELS real-drivers SKIP_RETURN_CODE 77)
+set_tests_properties(system.export PROPERTIES ENVIRONMENT "SPIRVET_TEST_COMPILER=${compiler}")
