@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 bool open_targets(struct arena *arena, const char *file, const struct strings *names,
-                  enum routes routes, struct targets *targets, struct error *error)
+                  enum routes routes, size_t most_gpus, struct targets *targets,
+                  struct error *error)
 {
     if (!file)
         file = getenv("SPIRVET_TARGETS");
@@ -15,7 +16,7 @@ bool open_targets(struct arena *arena, const char *file, const struct strings *n
         *configs = target_configs_installed(arena);
     else if (!target_configs_read(arena, file, configs, error))
         return false;
-    return targets_open(arena, configs, names, routes, targets, error);
+    return targets_open_gpus(arena, configs, names, routes, most_gpus, targets, error);
 }
 
 void mention_unusable(const struct targets *targets)

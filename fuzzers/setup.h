@@ -12,9 +12,11 @@ enum status {
 
 #define DEFAULT_TIMEOUT 10.0
 
-// From `file`, or else the file in $SPIRVET_TARGETS, or else what is installed.
+// From `file`, or else the file in $SPIRVET_TARGETS, or else what is installed. With
+// `most_gpus` above 0, only GPUs.
 bool open_targets(struct arena *arena, const char *file, const struct strings *names,
-                  enum routes routes, struct targets *targets, struct error *error);
+                  enum routes routes, size_t most_gpus, struct targets *targets,
+                  struct error *error);
 // Says which targets cannot be used, and why.
 void mention_unusable(const struct targets *targets);
 // If a target takes it, says what that route does not test.

@@ -9,6 +9,7 @@ struct device {
     const char *library, *build_id; // of the driver
     const char *host;
     const char *unusable; // why no case can run on it, or ""
+    bool is_gpu;
     struct device_limits limits;
 };
 

@@ -47,6 +47,10 @@ static void add_device(struct arena *arena, struct target *target, const struct 
 static const char *no_device_reason(struct arena *arena, const struct target_config *config,
                                     const struct worker *worker)
 {
+    if (config->device < worker->devices.count)
+        return arena_format(arena, "device %" PRIu64 " is not a GPU", config->device);
+    if (worker->devices.count > 0 && config->device == NO_DEVICE)
+        return "the driver shows no GPU";
     if (worker->devices.count > 0)
         return arena_format(arena, "there is no device %" PRIu64 ": the last is %zu",
                             config->device, worker->devices.count - 1);
@@ -90,7 +94,8 @@ static const struct target_config *fallback_config(struct arena *arena,
     return fallback;
 }
 
-static void add_probed(struct arena *arena, struct targets *targets, const struct probe *probe)
+static void add_probed(struct arena *arena, struct targets *targets, const struct probe *probe,
+                       bool only_gpus)
 {
     const struct target_config *config = probe->config;
     const struct worker *worker = probe->worker;
@@ -100,15 +105,34 @@ static void add_probed(struct arena *arena, struct targets *targets, const struc
     }
     const size_t before = targets->count;
     for (size_t d = 0; d < worker->devices.count; d++) {
-        if (config->device != NO_DEVICE && config->device != d)
-            continue;
-        struct target *target = add_target(arena, targets, config);
-        add_device(arena, target, worker, d);
-        if (config->device == NO_DEVICE && worker->devices.count > 1)
-            target->name = arena_format(arena, "%s.%zu", config->name, d);
+        const bool is_picked = config->device == NO_DEVICE || config->device == d;
+        if (is_picked && (!only_gpus || worker->devices.items[d].is_gpu))
+            add_device(arena, add_target(arena, targets, config), worker, d);
     }
-    if (targets->count == before)
+    const size_t added = targets->count - before;
+    for (size_t n = 0; added > 1 && n < added; n++)
+        targets->items[before + n]->name = arena_format(arena, "%s.%zu", config->name, n);
+    if (added == 0)
         add_target(arena, targets, config)->problem = no_device_reason(arena, config, worker);
+}
+
+// Counted for each driver, since two of them can show the same GPU.
+static bool check_confinement(const struct probe *probe, size_t most_gpus, struct error *error)
+{
+    const size_t count = probe->worker ? probe->worker->devices.count : 0;
+    for (size_t d = 0; d < count; d++) {
+        const struct device *devices = probe->worker->devices.items;
+        size_t gpus = 0;
+        for (size_t other = 0; other < count; other++)
+            gpus +=
+                devices[other].is_gpu && same_string(devices[other].library, devices[d].library);
+        if (gpus > most_gpus)
+            return FAIL(error,
+                        "%s shows %zu GPUs, but this task was given %zu, so some may be another "
+                        "task's. Have the scheduler hide them (in Slurm, ConstrainDevices=yes).",
+                        probe->config->name, gpus, most_gpus);
+    }
+    return true;
 }
 
 // "gpu" picks a configuration with all its devices, and "gpu.1" one of them.
@@ -179,9 +203,9 @@ static void choose_routes(struct arena *arena, enum routes routes, struct target
     *targets = routed;
 }
 
-bool targets_open(struct arena *arena, const struct target_configs *configs,
-                  const struct strings *wanted, enum routes routes, struct targets *targets,
-                  struct error *error)
+bool targets_open_gpus(struct arena *arena, const struct target_configs *configs,
+                       const struct strings *wanted, enum routes routes, size_t most_gpus,
+                       struct targets *targets, struct error *error)
 {
     struct probe *probes = NEW(arena, struct probe, configs->count);
     size_t count = 0;
@@ -194,17 +218,27 @@ bool targets_open(struct arena *arena, const struct target_configs *configs,
         probe->has_thread = pthread_create(&probe->thread, NULL, run_probe, probe) == 0;
     }
     *targets = (struct targets){0};
+    bool is_confined = true;
     for (size_t p = 0; p < count; p++) {
         if (probes[p].has_thread)
             pthread_join(probes[p].thread, NULL);
         else
             run_probe(&probes[p]);
-        add_probed(arena, targets, &probes[p]);
+        add_probed(arena, targets, &probes[p], most_gpus > 0);
+        if (is_confined && most_gpus > 0)
+            is_confined = check_confinement(&probes[p], most_gpus, error);
         if (probes[p].worker)
             worker_stop(probes[p].worker);
     }
     choose_routes(arena, routes, targets);
-    return keep_wanted(arena, configs, wanted, targets, error);
+    return is_confined && keep_wanted(arena, configs, wanted, targets, error);
+}
+
+bool targets_open(struct arena *arena, const struct target_configs *configs,
+                  const struct strings *wanted, enum routes routes, struct targets *targets,
+                  struct error *error)
+{
+    return targets_open_gpus(arena, configs, wanted, routes, 0, targets, error);
 }
 
 void targets_close(struct targets *targets)

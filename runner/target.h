@@ -42,6 +42,12 @@ struct targets {
 bool targets_open(struct arena *arena, const struct target_configs *configs,
                   const struct strings *wanted, enum routes routes, struct targets *targets,
                   struct error *error);
+// The same, for a task that was given `most_gpus` GPUs: other devices are left out, and take no
+// number in the names. Fails if a driver shows more, since some are then another task's. With 0 it
+// is targets_open().
+bool targets_open_gpus(struct arena *arena, const struct target_configs *configs,
+                       const struct strings *wanted, enum routes routes, size_t most_gpus,
+                       struct targets *targets, struct error *error);
 void targets_close(struct targets *targets);
 bool targets_any_usable(const struct targets *targets);
 

@@ -359,7 +359,7 @@ bool options_open_targets(struct arena *arena, const struct options *options,
                           struct targets *targets, struct error *error)
 {
     return open_targets(arena, options->targets_file, &options->target_names, options->routes,
-                        targets, error);
+                        options->gpus, targets, error);
 }
 
 const char *options_corpus(const struct options *options)

@@ -19,13 +19,13 @@ static json_t *target_to_json(const struct target *target)
             json_array_append_new(versions, json_sprintf("1.%u", minor));
     json_object_update_new(
         row,
-        json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:i, s:b, s:b, s:I}",
+        json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:b, s:o, s:i, s:b, s:b, s:I}",
                   "platform", device->platform, "vendor", device->vendor, "device", device->name,
                   "version", device->version, "driver_version", device->driver_version, "library",
                   device->library, "build_id", device->build_id, "driver_id", target->driver_id,
-                  "host", device->host, "il_versions", versions, "address_bits",
-                  (int)limits->address_bits, "fp16", limits->has_half, "fp64", limits->has_double,
-                  "max_parameter_size", (json_int_t)limits->parameter_bytes));
+                  "host", device->host, "gpu", device->is_gpu, "il_versions", versions,
+                  "address_bits", (int)limits->address_bits, "fp16", limits->has_half, "fp64",
+                  limits->has_double, "max_parameter_size", (json_int_t)limits->parameter_bytes));
     return row;
 }
 
@@ -65,6 +65,6 @@ const struct command targets_command = {
     .name = "targets",
     .usage = "[--json]",
     .summary = "List the devices that would be tested.",
-    .options = "targets target route json ",
+    .options = "targets target route gpus json ",
     .run = run,
 };

@@ -146,6 +146,7 @@ static void describe(struct arena *arena, cl_platform_id platform, cl_device_id 
 {
     char host[256] = "";
     gethostname(host, sizeof host - 1);
+    const cl_device_type type = device_number(id, CL_DEVICE_TYPE, sizeof type);
     struct device device = {.platform = platform_string(arena, platform, CL_PLATFORM_NAME),
                             .vendor = platform_string(arena, platform, CL_PLATFORM_VENDOR),
                             .name = device_string(arena, id, CL_DEVICE_NAME),
@@ -153,6 +154,7 @@ static void describe(struct arena *arena, cl_platform_id platform, cl_device_id 
                             .driver_version = device_string(arena, id, CL_DRIVER_VERSION),
                             .host = host,
                             .unusable = unusable_reason(id),
+                            .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
                             .limits = query_limits(arena, id)};
     identify_library(arena, platform, &device);
     struct text message = message_new(arena, MESSAGE_DEVICE);

@@ -4,7 +4,11 @@
 #include <stdlib.h>
 
 static struct _cl_platform_id the_platform = {&dispatch_table};
-static struct _cl_device_id devices[] = {{&dispatch_table, 0}, {&dispatch_table, 1}};
+// The CPUs, and then the GPUs.
+static struct _cl_device_id devices[] = {{&dispatch_table, 0}, {&dispatch_table, 1},
+                                         {&dispatch_table, 2}, {&dispatch_table, 3},
+                                         {&dispatch_table, 4}, {&dispatch_table, 5}};
+enum { MOST_CPUS = 2 };
 
 const char *setting(const char *name, const char *otherwise)
 {
@@ -80,15 +84,37 @@ cl_int get_platform_info(cl_platform_id platform, cl_platform_info query, size_t
     return look_up(properties, COUNT_OF(properties), query, room, out, size_out);
 }
 
+static uint64_t cpu_count(void)
+{
+    return MIN(number_setting("TEST_DRIVER_DEVICES", "1"), MOST_CPUS);
+}
+
+static cl_device_type device_type(cl_device_id device)
+{
+    return device->index < cpu_count() ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+}
+
+static bool is_visible(cl_device_id device)
+{
+    if (device_type(device) == CL_DEVICE_TYPE_CPU)
+        return true;
+    const uint64_t gpu = device->index - cpu_count();
+    return gpu < number_setting("TEST_DRIVER_GPUS", "0") &&
+           strchr(setting("CUDA_VISIBLE_DEVICES", "0,1,2,3"), '0' + (int)gpu);
+}
+
 cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *out,
                       cl_uint *count)
 {
     (void)platform;
-    const uint64_t wanted =
-        type & CL_DEVICE_TYPE_CPU ? number_setting("TEST_DRIVER_DEVICES", "1") : 0;
-    const cl_uint present = (cl_uint)MIN(wanted, COUNT_OF(devices));
-    for (cl_uint d = 0; out && d < MIN(room, present); d++)
-        out[d] = &devices[d];
+    cl_uint present = 0;
+    for (cl_device_id device = devices; device < devices + COUNT_OF(devices); device++) {
+        if (!(type & device_type(device)) || !is_visible(device))
+            continue;
+        if (out && present < room)
+            out[present] = device;
+        present++;
+    }
     if (count)
         *count = present;
     return present > 0 ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
@@ -97,7 +123,6 @@ cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room
 cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, void *out,
                        size_t *size_out)
 {
-    (void)device;
     struct arena arena = {0};
     const char *version = setting("TEST_DRIVER_VERSION", "3.0");
     const char *extensions = number_setting("TEST_DRIVER_FP16", "1")
@@ -112,6 +137,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
         {CL_DEVICE_PROFILE, .string = "FULL_PROFILE"},
         {CL_DEVICE_EXTENSIONS, .string = extensions},
         {CL_DEVICE_IL_VERSION, .string = languages},
+        {CL_DEVICE_TYPE, NULL, device_type(device), sizeof(cl_device_type)},
         {CL_DEVICE_AVAILABLE, NULL, CL_TRUE, sizeof(cl_bool)},
         {CL_DEVICE_COMPILER_AVAILABLE, NULL, CL_TRUE, sizeof(cl_bool)},
         {CL_DEVICE_ENDIAN_LITTLE, NULL, CL_TRUE, sizeof(cl_bool)},

@@ -71,6 +71,43 @@ test_target_picks_some_and_starts_no_others() {
     expect_text err "there is no target 'nope'" "pair, pair-broken, single"
 }
 
+test_gpus_keeps_only_gpus_under_a_steady_name() {
+    add_target mixed DEVICES=1 GPUS=4
+    add_target cpu
+    add_target picked DEVICES=1 GPUS=4
+    echo "device = 0" >>targets.ini
+    local gpu ids=()
+    for gpu in 0 3; do
+        CUDA_VISIBLE_DEVICES=$gpu spirvet 0 targets --gpus 1 --json
+        expect_json '.targets | map([.name, .gpu, .reason])' \
+            '[["mixed",true,null],["cpu",null,"the driver shows no GPU"],["picked",null,"device 0 is not a GPU"]]'
+        ids+=("$(jq -r '.targets[0].driver_id' out)")
+    done
+    expect_equal "${ids[0]}" "${ids[1]}"
+    CUDA_VISIBLE_DEVICES=1,3 spirvet 0 targets --gpus 2 --target mixed --json
+    expect_json '.targets | map(.name)' '["mixed.0","mixed.1"]'
+    CUDA_VISIBLE_DEVICES='' spirvet 125 targets --gpus 1
+}
+
+test_gpus_refuses_a_task_that_is_not_confined() {
+    export CUDA_VISIBLE_DEVICES=0,1
+    add_target confined GPUS=1
+    add_target open GPUS=2
+    echo "device = 1" >>targets.ini
+    spirvet 2 targets --gpus 1
+    expect_text err "open shows 2 GPUs, but this task was given 1"
+    spirvet 0 targets --gpus 1 --target confined
+}
+
+test_gpus_are_counted_for_each_driver() {
+    cp "$driver" libsecond.so
+    echo "$driver" >vendors/first.icd
+    echo "$PWD/libsecond.so" >vendors/second.icd
+    echo "[all]" >all.ini
+    CUDA_VISIBLE_DEVICES=0 TEST_DRIVER_GPUS=1 spirvet 0 targets --targets all.ini --gpus 1 --json
+    expect_json '.targets | map([.name, .gpu])' '[["all.0",true],["all.1",true]]'
+}
+
 # expect_bad_file CONTENTS MESSAGE
 expect_bad_file() {
     printf '%b' "$1" >bad.ini
