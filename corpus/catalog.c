@@ -5,6 +5,7 @@
 #include "support/files.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -51,8 +52,26 @@ void catalog_free(struct catalog *catalog)
     arena_free(&catalog->arena);
 }
 
+// What a killed writer left half done. A live one needs only moments.
+static void sweep_temporary_files(const struct catalog *catalog)
+{
+    const time_t stale_seconds = 3600;
+    struct arena arena = {0};
+    struct strings paths = {0};
+    struct error error;
+    static const char *const parts[] = {"findings", "queue", "runs", "unconfirmed"};
+    for (size_t p = 0; p < COUNT_OF(parts); p++)
+        folder_list(&arena, catalog_path(&arena, catalog, parts[p]), ".tmp", &paths, &error);
+    struct stat status;
+    for (size_t p = 0; p < paths.count; p++)
+        if (stat(paths.items[p], &status) == 0 && time(NULL) - status.st_mtime > stale_seconds)
+            unlink(paths.items[p]);
+    arena_free(&arena);
+}
+
 bool catalog_begin_run(struct catalog *catalog, struct error *error)
 {
+    sweep_temporary_files(catalog);
     struct arena *arena = &catalog->arena;
     char started[32] = "";
     const time_t now = time(NULL);
@@ -69,7 +88,7 @@ bool catalog_begin_run(struct catalog *catalog, struct error *error)
            catalog_save_run(catalog, NULL, 0, error);
 }
 
-bool catalog_save_run(const struct catalog *catalog, const struct tally *tallies, size_t count,
+bool catalog_save_run(struct catalog *catalog, const struct tally *tallies, size_t count,
                       struct error *error)
 {
     json_t *targets = json_array();
@@ -95,5 +114,7 @@ bool catalog_save_run(const struct catalog *catalog, const struct tally *tallies
                                      "targets", targets, "findings", findings, "flaky", flakes));
     const bool is_saved = file_write(catalog->run_file, text, strlen(text), error);
     arena_free(&arena);
+    while (is_saved && catalog->obsolete.count > 0)
+        unlink(catalog->obsolete.items[--catalog->obsolete.count]);
     return is_saved;
 }

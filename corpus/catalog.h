@@ -3,6 +3,7 @@
 //   findings/HASH.spvasm   minimised cases; never changed
 //   queue/HASH.spvasm      confirmed failures that await minimising
 // flaky/HASH/            cases that fail only when they run in a row
+// unconfirmed/ID/        failures that a run had no time to confirm
 //   runs/ID.json           what one run saw and counted; only that run writes it
 //
 // No file has two writers, so there are no locks, and two corpora merge by copying. Loading folds
@@ -29,6 +30,7 @@ struct catalog {
     LIST(struct finding *) findings;
     LIST(struct flake) flakes;
     struct tallies runs;     // one for each run that was loaded and each of its targets
+    struct strings obsolete; // queued files, to delete once the run file says what took their place
     struct strings warnings; // files that could not be read
 };
 
@@ -46,7 +48,7 @@ struct flake *catalog_flake(struct catalog *catalog, const struct flake *like);
 
 // Creates the folders, and this run's own file.
 bool catalog_begin_run(struct catalog *catalog, struct error *error);
-bool catalog_save_run(const struct catalog *catalog, const struct tally *tallies, size_t count,
+bool catalog_save_run(struct catalog *catalog, const struct tally *tallies, size_t count,
                       struct error *error);
 
 // store.c

@@ -5,7 +5,7 @@
 #include "support/files.h"
 
 #include <inttypes.h>
-#include <unistd.h>
+
 #include <xxhash.h>
 
 struct match catalog_explain(const struct catalog *catalog, const struct finding *form)
@@ -101,9 +101,10 @@ struct finding *catalog_enqueue(struct catalog *catalog, const struct evidence *
     return added;
 }
 
-static void delete_queued_file(struct catalog *catalog, const struct finding *queued)
+static void retire_queued_file(struct catalog *catalog, const struct finding *queued)
 {
-    unlink(catalog_path(&catalog->arena, catalog, queued->file));
+    APPEND(&catalog->arena, catalog->obsolete,
+           catalog_path(&catalog->arena, catalog, queued->file));
 }
 
 static bool replace(struct catalog *catalog, struct finding *queued,
@@ -113,7 +114,7 @@ static bool replace(struct catalog *catalog, struct finding *queued,
     if (!file)
         return false;
     if (!same_string(file, queued->file))
-        delete_queued_file(catalog, queued);
+        retire_queued_file(catalog, queued);
     struct finding next =
         describe(&catalog->arena, evidence, evidence->accused, queued->signature, file);
     next.target = queued->target;
@@ -207,7 +208,7 @@ void catalog_absorb(struct catalog *catalog, struct finding *queued, struct find
     finding_count_hits(general, queued->own_hits);
     general->hits += queued->hits - queued->own_hits;
     finding_widen_dates(general, queued);
-    delete_queued_file(catalog, queued);
+    retire_queued_file(catalog, queued);
     for (size_t i = catalog->findings.count; i-- > 0;)
         if (catalog->findings.items[i] == queued)
             REMOVE_AT(catalog->findings, i);

@@ -8,12 +8,15 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static const double log_interval = 5;
+// Ever more seldom, so that a week's log stays small.
+static const double first_log_interval = 5;
+static const double log_interval_growth = 1.05;
+static const double longest_log_interval = 600;
 static const char erase_line[] = "\r\033[K";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_status_shown;
-static double next_status;
+static double next_status, log_interval;
 
 void console_say(const char *format, ...)
 {
@@ -42,6 +45,8 @@ void console_status(const char *status)
     } else if (*status && now >= next_status) {
         if (next_status > 0)
             fprintf(stderr, "%s\n", status);
+        log_interval =
+            MIN(MAX(log_interval * log_interval_growth, first_log_interval), longest_log_interval);
         next_status = now + log_interval;
     }
     pthread_mutex_unlock(&lock);

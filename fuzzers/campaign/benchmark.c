@@ -61,14 +61,14 @@ static void measure(void *context, struct campaign *campaign)
     if (!benchmark->is_warm && clock_now() - campaign->start >= benchmark->warm_up) {
         benchmark->is_warm = true;
         for (size_t l = 0; l < campaign->lanes.count; l++)
-            benchmark->baselines[l].early = campaign->tallies[l];
+            benchmark->baselines[l].early = campaign->tallies.items[l];
     }
     for (size_t l = 0; l < campaign->lanes.count && benchmark->is_warm; l++) {
         struct baseline *baseline = &benchmark->baselines[l];
-        const double seconds = campaign->tallies[l].seconds - baseline->early.seconds;
+        const double seconds = campaign->tallies.items[l].seconds - baseline->early.seconds;
         const bool is_due =
             baseline->checks == 0 || baseline->all_seconds < baseline_share * seconds;
-        if (is_due && !baseline->is_running && !campaign->lanes.items[l].is_dead)
+        if (is_due && !baseline->is_running && campaign->lanes.items[l].health.state == LANE_WELL)
             run_baseline(campaign, &campaign->lanes.items[l], baseline);
     }
     pthread_mutex_unlock(&campaign->lock);
@@ -95,7 +95,7 @@ static void add_speeds(struct text *text, const struct benchmark *benchmark,
              benchmark->warm_up, "TARGET", "CHECKS/S", "PROCESS PER CHECK", "RATIO", "KNOWN BUGS");
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         const struct baseline *baseline = &benchmark->baselines[l];
-        const struct tally *tally = &campaign->tallies[l];
+        const struct tally *tally = &campaign->tallies.items[l];
         const double seconds = tally->seconds - baseline->early.seconds;
         const double speed = ratio((double)(tally->checks - baseline->early.checks), seconds);
         const double slow = ratio((double)baseline->checks, baseline->seconds);

@@ -6,12 +6,13 @@
 #include "support/clock.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <time.h>
+#include <unistd.h>
 
 static const double recording_grace = 5;
 static const double save_interval = 5;
 static const double least_reload_interval = 10;
-enum { MOST_FAILED_STARTS = 3 };
 
 struct run_options campaign_run_options(const struct campaign *campaign)
 {
@@ -38,22 +39,24 @@ void campaign_fail(struct campaign *campaign, const struct error *error)
 
 void campaign_save(struct campaign *campaign)
 {
-    for (size_t l = 0; l < campaign->lanes.count; l++) {
-        campaign->tallies[l].updated = time(NULL);
-        campaign->tallies[l].elapsed = clock_now() - campaign->start;
+    for (size_t t = 0; t < campaign->tallies.count; t++) {
+        struct tally *tally = &campaign->tallies.items[t];
+        tally->updated = time(NULL);
+        tally->elapsed = clock_now() - campaign->start;
+        if (t < campaign->lanes.count)
+            tally->sickness = lane_sickness(campaign, &campaign->lanes.items[t]);
     }
     struct error error;
-    if (!catalog_save_run(campaign->catalog, campaign->tallies, campaign->lanes.count, &error))
+    if (!catalog_save_run(campaign->catalog, campaign->tallies.items, campaign->tallies.count,
+                          &error))
         campaign_fail(campaign, &error);
 }
 
-void lane_note_start(struct lane *lane, const struct execution *execution)
+void campaign_sleep(struct campaign *campaign, double seconds)
 {
-    lane->failed_starts = execution->was_unavailable ? lane->failed_starts + 1 : 0;
-    if (lane->failed_starts == MOST_FAILED_STARTS) {
-        lane->is_dead = true;
-        console_say("%s: giving up on this target: %s", lane->target->label, execution->reason);
-    }
+    pthread_mutex_unlock(&campaign->lock);
+    clock_sleep(seconds);
+    pthread_mutex_lock(&campaign->lock);
 }
 
 void campaign_steer(struct campaign *campaign)
@@ -68,39 +71,63 @@ void campaign_steer(struct campaign *campaign)
     }
 }
 
-static bool is_over(const struct campaign *campaign)
+bool campaign_is_over(const struct campaign *campaign)
 {
     return campaign->has_failed || stop_requested() || clock_now() >= campaign->deadline;
 }
 
+static bool has_cases(const struct campaign *campaign, const struct lane *lane)
+{
+    return !lane->has_begun || lane->taken_cases < campaign->settings.cases ||
+           lane->steering.bins.count > 0;
+}
+
+// The fewest jobs first, so that a target that is stuck cannot hold them all.
 static struct lane *lane_to_fuzz(struct campaign *campaign)
 {
     struct lane *best = NULL;
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         struct lane *lane = &campaign->lanes.items[l];
-        const bool has_cases =
-            lane->taken_cases < campaign->settings.cases || lane->steering.bins.count > 0;
-        if (!lane->is_dead && has_cases && (!best || lane->fuzzing_seconds < best->fuzzing_seconds))
+        if (lane->health.state != LANE_WELL || !has_cases(campaign, lane))
+            continue;
+        if (!best || lane->running_batches < best->running_batches ||
+            (lane->running_batches == best->running_batches &&
+             lane->fuzzing_seconds < best->fuzzing_seconds))
             best = lane;
     }
     return best;
 }
 
+static bool awaits_a_lane(const struct campaign *campaign)
+{
+    for (size_t l = 0; l < campaign->lanes.count; l++) {
+        const struct lane *lane = &campaign->lanes.items[l];
+        if ((lane->health.state == LANE_CHECKING || lane->health.state == LANE_SICK) &&
+            (has_cases(campaign, lane) || lane_next_queued(campaign, lane)))
+            return true;
+    }
+    return false;
+}
+
 // Drops the lock while the batch runs.
 static void fuzz(struct campaign *campaign, struct lane *lane)
 {
-    const double estimate = lane->last_batch_seconds;
-    lane->fuzzing_seconds += estimate;
+    const bool has_begun = lane->has_begun;
+    lane->has_begun = true;
+    lane->running_batches++;
     campaign->running_tasks++;
     pthread_mutex_unlock(&campaign->lock);
     const double start = clock_now();
-    fuzz_one_batch(campaign, lane);
+    if (has_begun)
+        fuzz_one_batch(campaign, lane);
+    else
+        retry_unconfirmed(campaign, lane);
     const double seconds = clock_now() - start;
     if (campaign->settings.after_batch)
         campaign->settings.after_batch(campaign->settings.context, campaign);
     pthread_mutex_lock(&campaign->lock);
-    lane->last_batch_seconds = seconds;
-    lane->fuzzing_seconds += seconds - estimate;
+    lane->fuzzing_seconds += seconds;
+    lane->running_batches--;
     campaign->running_tasks--;
 }
 
@@ -119,11 +146,12 @@ bool campaign_yield(struct campaign *campaign, struct lane *lane, double seconds
     lane->minimising_seconds += seconds;
     lane->tally->seconds += seconds;
     struct lane *next = NULL;
-    while (!is_over(campaign) && is_fuzzing_behind(campaign) && (next = lane_to_fuzz(campaign)))
+    while (!campaign_is_over(campaign) && is_fuzzing_behind(campaign) &&
+           (next = lane_to_fuzz(campaign)))
         fuzz(campaign, next);
-    const bool goes_on = !is_over(campaign) && !lane->is_dead;
+    const bool goes_on = !campaign_is_over(campaign);
     pthread_mutex_unlock(&campaign->lock);
-    return goes_on;
+    return goes_on && lane_await_check(campaign, lane);
 }
 
 // False if no lane has anything to minimise. Drops the lock meanwhile.
@@ -133,7 +161,7 @@ static bool minimise(struct campaign *campaign)
     struct finding *queued = NULL;
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         struct lane *lane = &campaign->lanes.items[l];
-        if (lane->is_dead || lane->is_minimising ||
+        if (lane->health.state != LANE_WELL || lane->is_minimising ||
             (best && lane->minimising_seconds >= best->minimising_seconds))
             continue;
         struct finding *next = lane_next_queued(campaign, lane);
@@ -156,19 +184,16 @@ static void *work(void *user_data)
 {
     struct campaign *campaign = user_data;
     pthread_mutex_lock(&campaign->lock);
-    while (!is_over(campaign)) {
+    while (!campaign_is_over(campaign)) {
         if (minimise(campaign))
             continue;
         struct lane *lane = lane_to_fuzz(campaign);
-        if (lane) {
+        if (lane)
             fuzz(campaign, lane);
-        } else if (campaign->running_tasks > 0) {
-            pthread_mutex_unlock(&campaign->lock);
-            clock_sleep(0.02);
-            pthread_mutex_lock(&campaign->lock);
-        } else {
+        else if (campaign->running_tasks > 0 || awaits_a_lane(campaign))
+            campaign_sleep(campaign, 0.02);
+        else
             break;
-        }
     }
     campaign->running_threads--;
     pthread_mutex_unlock(&campaign->lock);
@@ -187,10 +212,12 @@ static void show_progress(const struct campaign *campaign)
     text_add(&line, "[%3.0fs] %zu minimised, %zu queued", clock_now() - campaign->start,
              counts[true], counts[false]);
     for (size_t l = 0; l < campaign->lanes.count && !campaign->settings.only_minimises; l++) {
-        const struct tally *tally = &campaign->tallies[l];
+        const struct tally *tally = campaign->lanes.items[l].tally;
         text_add(&line, "%s %s %" PRIu64 "/%" PRIu64,
                  l ? "," : "; failed/cases:", campaign->lanes.items[l].target->label,
                  tally->failures, tally->cases);
+        if (*lane_sickness(campaign, &campaign->lanes.items[l]))
+            text_add(&line, " (unhealthy)");
     }
     console_status(line.data);
     arena_free(&arena);
@@ -229,31 +256,77 @@ static void supervise(struct campaign *campaign)
     }
 }
 
+static struct tally *add_tally(struct campaign *campaign, const struct target *target)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
+    struct tally *tally = &campaign->tallies.items[campaign->tallies.count++];
+    *tally = (struct tally){.target = target->name,
+                            .route = route_name(target->route),
+                            .driver = target_describe(&campaign->arena, target),
+                            .driver_id = target->driver_id,
+                            .host = target->device.host ? target->device.host
+                                                        : printable(&campaign->arena, host),
+                            .started = time(NULL),
+                            .sickness = target->problem ? target->problem : "",
+                            .shard = campaign->settings.shard};
+    tally->next_seed = tally->shard.count ? tallies_resume(&campaign->catalog->runs, tally->target,
+                                                           tally->route, tally->shard)
+                                          : tally->shard.base;
+    return tally;
+}
+
 static void add_lanes(struct campaign *campaign)
 {
-    campaign->tallies = NEW(&campaign->arena, struct tally, campaign->targets->count);
-    for (size_t t = 0; t < campaign->targets->count; t++) {
-        struct target *target = campaign->targets->items[t];
+    const struct targets *targets = campaign->targets;
+    campaign->tallies.items = NEW(&campaign->arena, struct tally, targets->count + 1);
+    for (size_t t = 0; t < targets->count; t++) {
+        struct target *target = targets->items[t];
         if (target->problem)
             continue;
-        struct tally *tally = &campaign->tallies[campaign->lanes.count];
-        *tally = (struct tally){.target = target->name,
-                                .route = route_name(target->route),
-                                .driver = target_describe(&campaign->arena, target),
-                                .driver_id = target->driver_id,
-                                .host = target->device.host,
-                                .started = time(NULL),
-                                .sickness = ""};
+        struct tally *tally = add_tally(campaign, target);
+        if (tally->next_seed != tally->shard.base + tally->shard.index)
+            console_say("%s: resuming at seed %" PRIu64, target->label, tally->next_seed);
         APPEND(&campaign->arena, campaign->lanes,
                (struct lane){
+                   .campaign = campaign,
                    .target = target,
                    .index = t,
                    .mask = mask_for_device(&target->device.limits, campaign->settings.profile),
-                   .tally = tally,
                    .steering = steering_new(campaign->settings.batch),
-                   // Above 0, so that threads that start together pick different targets.
-                   .last_batch_seconds = 0.01});
+                   .next_seed = tally->next_seed,
+                   .tally = tally,
+                   .health = {.state = LANE_CHECKING, .since = clock_now()}});
     }
+    // A node that tests nothing must not look like one that finds nothing.
+    for (size_t t = 0; t < targets->count; t++)
+        if (targets->items[t]->problem &&
+            (campaign->settings.names_targets || campaign->lanes.count == 0))
+            add_tally(campaign, targets->items[t]);
+    if (targets->count == 0)
+        add_tally(campaign, &(struct target){
+                                .name = "none", .driver_id = "", .problem = "there is no driver"});
+}
+
+// Wants the lock held.
+static size_t start_threads(struct campaign *campaign, pthread_t *threads)
+{
+    size_t started = 0;
+    int failure = 0;
+    for (size_t t = 0; t < campaign->settings.jobs + campaign->lanes.count && !failure; t++) {
+        const bool is_job = t < campaign->settings.jobs;
+        failure = is_job ? pthread_create(&threads[t], NULL, work, campaign)
+                         : pthread_create(&threads[t], NULL, watch_health,
+                                          &campaign->lanes.items[t - campaign->settings.jobs]);
+        started += !failure;
+        campaign->running_threads += is_job && !failure;
+    }
+    if (failure) {
+        error_set(&campaign->error, 0, "cannot start %zu jobs: %s", campaign->settings.jobs,
+                  strerror(failure));
+        campaign->has_failed = true;
+    }
+    return started;
 }
 
 bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
@@ -268,19 +341,19 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
     if (!catalog_begin_run(catalog, &campaign->error))
         return false;
 
-    pthread_t *threads = NEW(&campaign->arena, pthread_t, settings.jobs);
+    pthread_t *threads = NEW(&campaign->arena, pthread_t, settings.jobs + campaign->lanes.count);
     pthread_mutex_lock(&campaign->lock);
-    size_t started = 0;
-    while (started < settings.jobs && pthread_create(&threads[started], NULL, work, campaign) == 0)
-        started++;
-    campaign->running_threads = started;
+    campaign_save(campaign);
+    const size_t started = start_threads(campaign, threads);
     pthread_mutex_unlock(&campaign->lock);
     supervise(campaign);
     for (size_t t = 0; t < started; t++)
         pthread_join(threads[t], NULL);
 
+    for (size_t t = 0; t < campaign->tallies.count; t++)
+        campaign->tallies.items[t].has_ended = true;
     for (size_t l = 0; l < campaign->lanes.count; l++)
-        campaign->tallies[l].has_ended = true;
+        campaign->lanes.items[l].tally->next_seed = campaign->lanes.items[l].next_seed;
     campaign_save(campaign);
     console_status("");
     return !campaign->has_failed;
@@ -291,6 +364,7 @@ void campaign_free(struct campaign *campaign)
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         struct lane *lane = &campaign->lanes.items[l];
         steering_free(&lane->steering);
+        arena_free(&lane->sickness_arena);
         for (size_t d = 0; d < lane->doubts.count; d++)
             arena_free(&lane->doubts.items[d].arena);
     }

@@ -8,9 +8,10 @@
 struct campaign;
 
 struct campaign_settings {
-    double seconds; // INFINITY for no limit
-    uint64_t cases; // for each target; UINT64_MAX for no limit
-    uint64_t first_seed, seed_stride;
+    double seconds;     // INFINITY for no limit
+    uint64_t cases;     // for each target; UINT64_MAX for no limit
+    struct shard shard; // with a count of 0, all seeds from its base, and nothing is resumed
+    bool names_targets; // so one that cannot be used is worth recording
     feature_set profile;
     size_t jobs;
     size_t batch; // the most cases in a build
@@ -31,27 +32,36 @@ struct doubt {
     feature_set features;
 };
 
+struct lane_health {
+    enum { LANE_CHECKING, LANE_WELL, LANE_SICK, LANE_DROPPED } state;
+    uint32_t failures_in_a_row, failed_checks;
+    double since; // the check was asked for, or the last one failed
+    double retry_seconds;
+    const char *reason; // why it failed, or NULL
+};
+
 // All that belongs to one target.
 struct lane {
+    struct campaign *campaign;
     struct target *target;
     size_t index; // among the targets
     struct mask mask;
     struct steering steering;
-    uint64_t drawn_seeds;
+    uint64_t next_seed;
     uint64_t taken_cases; // including those that a job is generating
     struct tally *tally;
 
-    // A batch is charged its likely cost when it starts, so that those in progress count too.
-    double fuzzing_seconds, last_batch_seconds;
-    double minimising_seconds;
+    size_t running_batches;
+    double fuzzing_seconds, minimising_seconds;
+    bool has_begun;
     bool is_minimising;
     LIST(struct doubt) doubts;
     // Minimising that only gave a known bug again.
     size_t idle_inquiries;
     double idle_seconds;
 
-    size_t failed_starts; // in a row
-    bool is_dead;
+    struct lane_health health;
+    struct arena sickness_arena;
 };
 
 struct campaign {
@@ -63,7 +73,7 @@ struct campaign {
     struct arena arena;
     struct catalog *catalog;
     LIST(struct lane) lanes;
-    struct tally *tallies; // by lane
+    struct tallies tallies; // by lane, and then those of targets that cannot be used
     size_t running_tasks, running_threads;
     bool has_accusation;
     bool has_failed;

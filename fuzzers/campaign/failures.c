@@ -3,6 +3,30 @@
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 
+// Of one target. A driver whose messages never repeat must not fill the disk.
+enum { MOST_QUEUED = 200 };
+
+void lane_count_run(struct campaign *campaign, struct lane *lane, const struct verdict *verdict)
+{
+    lane_note_run(lane, verdict);
+    lane->tally->flaky += verdict->outcome == OUTCOME_FLAKY;
+    if (verdict->outcome != OUTCOME_FLAKY && verdict_accuses(verdict)) {
+        lane->tally->failures++;
+        campaign->has_accusation = true;
+    }
+}
+
+static bool is_queue_full(const struct campaign *campaign, const struct lane *lane)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
+        const struct finding *finding = campaign->catalog->findings.items[i];
+        count += !finding->is_minimised && !finding->is_set_aside &&
+                 finding_is_for(finding, lane->target);
+    }
+    return count >= MOST_QUEUED;
+}
+
 // The row that a failure counts for, or NULL if it should be queued. Wants the lock held.
 static struct finding *row_for(const struct campaign *campaign, const struct lane *lane,
                                const char *signature, feature_set features)
@@ -105,7 +129,7 @@ static enum novelty enqueue(struct arena *arena, struct campaign *campaign, stru
     find_rows(campaign, lane, features, &evidence->verdict, rows);
     count_hits(campaign, lane, evidence->test, rows, signatures->count);
     for (size_t s = 0; s < signatures->count; s++) {
-        if (rows[s])
+        if (rows[s] || is_queue_full(campaign, lane))
             continue;
         struct error error;
         const struct finding *queued =
@@ -195,18 +219,20 @@ enum novelty record_failure(struct arena *arena, struct campaign *campaign, stru
         return enqueue(arena, campaign, lane, &evidence);
 
     const char *origin = notes_find(&test->notes, "origin");
-    if (!evidence.test) {
-        struct error error;
-        error_set(&error, 0, "a bug in spirvet, with %s: %s", origin ? origin : "a batch",
-                  verdict->execution.reason);
+    struct error error;
+    bool is_well = evidence.test || FAIL(&error, "a bug in spirvet, with %s: %s",
+                                         origin ? origin : "a batch", verdict->execution.reason);
+    if (verdict->outcome == OUTCOME_FLAKY) {
+        record_flake(arena, campaign, lane, test, &first, verdict->remark);
+    } else if (verdict->execution.was_cut_short) {
+        console_say("%s: left for the next run to confirm: %s", lane->target->label,
+                    first.signatures.items[0]);
+        is_well = keep_unconfirmed(arena, campaign, lane, test, &error);
+    }
+    if (!is_well) {
         pthread_mutex_lock(&campaign->lock);
         campaign_fail(campaign, &error);
         pthread_mutex_unlock(&campaign->lock);
-    } else if (verdict->outcome == OUTCOME_FLAKY) {
-        record_flake(arena, campaign, lane, test, &first, verdict->remark);
-    } else if (verdict->execution.was_cut_short) {
-        console_say("%s: not believed, since the run ended first: %s (%s)", lane->target->label,
-                    first.signatures.items[0], origin ? origin : "a batch");
     }
     return FAILURE_UNPROVEN;
 }

@@ -6,6 +6,8 @@
 #include "runner/batch_execution.h"
 #include "support/clock.h"
 
+enum { SEEDS_PER_LEASE = 8192 };
+
 struct task {
     struct arena arena;
     struct campaign *campaign;
@@ -63,7 +65,7 @@ static void count(const struct task *task, size_t index, const struct verdict *v
         return;
     const feature_set features = index == SIZE_MAX ? 0 : case_features(task->cases[index]);
     pthread_mutex_lock(&task->campaign->lock);
-    lane_note_start(task->lane, &verdict->execution);
+    lane_count_run(task->campaign, task->lane, verdict);
     if (index != SIZE_MAX && verdict->outcome == OUTCOME_SKIP) {
         tally->skipped++;
     } else if (index != SIZE_MAX) {
@@ -71,11 +73,6 @@ static void count(const struct task *task, size_t index, const struct verdict *v
         tally->checks += task->checks[index];
         for (size_t f = 0; f < FEATURE_COUNT; f++)
             tally->features[f] += HAS_FEATURE(features, f);
-    }
-    tally->flaky += verdict->outcome == OUTCOME_FLAKY;
-    if (verdict->outcome != OUTCOME_FLAKY && verdict_accuses(verdict)) {
-        tally->failures++;
-        task->campaign->has_accusation = true;
     }
     pthread_mutex_unlock(&task->campaign->lock);
 }
@@ -183,6 +180,9 @@ static enum sighting examine(struct arena *arena, struct task *task, const struc
 
 static enum sighting run_cases(struct task *task, size_t first, size_t count)
 {
+    // Nothing that an unhealthy target does needs explaining.
+    if (!lane_await_check(task->campaign, task->lane))
+        return SAW_NEW;
     struct arena arena = {0};
     struct run run = {first, count, merge(&arena, task->lane, task->cases + first, count), {0}, 0};
     struct run_options options = campaign_run_options(task->campaign);
@@ -207,6 +207,19 @@ static struct offer offer_for(const struct lane *lane, uint64_t seed)
     return offer;
 }
 
+// A shard writes down its seeds before it uses them, so that even kill -9 repeats none.
+static uint64_t draw_seed(struct campaign *campaign, struct lane *lane)
+{
+    const uint64_t seed = lane->next_seed;
+    const uint64_t shards = campaign->settings.shard.count;
+    lane->next_seed += MAX(shards, 1);
+    if (shards > 0 && seed == lane->tally->next_seed) {
+        lane->tally->next_seed += SEEDS_PER_LEASE * shards;
+        campaign_save(campaign);
+    }
+    return seed;
+}
+
 // False if the lane has no case left.
 static bool fill_bin(struct campaign *campaign, struct lane *lane, struct bin *bin)
 {
@@ -216,7 +229,7 @@ static bool fill_bin(struct campaign *campaign, struct lane *lane, struct bin *b
     while (
         !(is_ready = steering_take(&lane->steering, lane->taken_cases == settings->cases, bin)) &&
         lane->taken_cases < settings->cases) {
-        const uint64_t seed = settings->first_seed + lane->drawn_seeds++ * settings->seed_stride;
+        const uint64_t seed = draw_seed(campaign, lane);
         lane->taken_cases++;
         pthread_mutex_unlock(&campaign->lock);
         const struct offer offer = offer_for(lane, seed);
@@ -226,6 +239,7 @@ static bool fill_bin(struct campaign *campaign, struct lane *lane, struct bin *b
             lane->tally->avoided++;
         }
     }
+    is_ready &= !campaign->has_failed;
     pthread_mutex_unlock(&campaign->lock);
     return is_ready;
 }

@@ -1,6 +1,7 @@
 #include "fuzzers/campaign/inquiry.h"
 
 #include "case/case_file.h"
+#include "corpus/control.h"
 #include "corpus/minimizer.h"
 #include "fuzzers/campaign/experiments.h"
 #include "support/clock.h"
@@ -22,6 +23,7 @@ struct inquiry inquiry_new(struct campaign *campaign, struct lane *lane,
                               .signature = queued->signature,
                               .outcome = queued->outcome,
                               .attempts = 1,
+                              .pauses = lane->tally->pauses,
                               .resumed = clock_now()};
     for (size_t g = 1; g < lane->steering.groups.count; g++)
         APPEND(&inquiry.arena, inquiry.known, lane->steering.groups.items[g].trigger);
@@ -36,6 +38,24 @@ void inquiry_pause(struct inquiry *inquiry)
     inquiry->resumed = clock_now();
 }
 
+bool inquiry_can_be_trusted(struct inquiry *inquiry)
+{
+    struct campaign *campaign = inquiry->campaign;
+    struct lane *lane = inquiry->lane;
+    if (!lane_await_check(campaign, lane))
+        return false;
+    const struct run_limits limits =
+        campaign_recording_options(campaign, lane, OUTCOME_PASS).limits;
+    const bool passes =
+        control_check(&inquiry->arena, lane->target, limits).outcome == OUTCOME_PASS;
+    pthread_mutex_lock(&campaign->lock);
+    if (!passes)
+        lane_request_check(lane);
+    const bool was_paused = lane->tally->pauses != inquiry->pauses;
+    pthread_mutex_unlock(&campaign->lock);
+    return passes && !was_paused;
+}
+
 static struct verdict run_once(struct arena *arena, struct inquiry *inquiry,
                                const struct test_case *test, const struct reference *reference)
 {
@@ -46,7 +66,7 @@ static struct verdict run_once(struct arena *arena, struct inquiry *inquiry,
     const struct verdict verdict = trial_once(&trial, inquiry->lane->target);
     inquiry->builds++;
     pthread_mutex_lock(&inquiry->campaign->lock);
-    lane_note_start(inquiry->lane, &verdict.execution);
+    lane_note_run(inquiry->lane, &verdict);
     pthread_mutex_unlock(&inquiry->campaign->lock);
     inquiry_pause(inquiry);
     return verdict;

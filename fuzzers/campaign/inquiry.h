@@ -14,7 +14,8 @@ struct inquiry {
 
     uint32_t attempts; // for each case, since a failure that comes and goes must not be missed
     bool is_careful;   // every run gets a fresh worker
-    bool has_ended;    // with the campaign
+    bool has_ended;    // with the campaign, or with the target's health
+    uint64_t pauses;   // the target's, at the start
     size_t builds;
     double seconds, resumed;
 };
@@ -24,6 +25,8 @@ struct inquiry inquiry_new(struct campaign *campaign, struct lane *lane,
                            const struct finding *queued);
 // Charges the time since the last call, and lets the campaign fuzz.
 void inquiry_pause(struct inquiry *inquiry);
+// Whether the target was healthy throughout. If not, every case may have seemed to fail.
+bool inquiry_can_be_trusted(struct inquiry *inquiry);
 // Runs the original a few times, to set `attempts`.
 void inquiry_calibrate(struct inquiry *inquiry, const struct test_case *test);
 // The result is in the inquiry's arena, and as small as it had become if the campaign ended.

@@ -45,10 +45,10 @@ static void set_aside(const struct inquiry *inquiry, struct finding *queued, con
 
 static struct evidence reproduce(struct inquiry *inquiry, const struct test_case *test)
 {
-    const struct campaign *campaign = inquiry->campaign;
+    struct campaign *campaign = inquiry->campaign;
     return evidence_reproduce(
-        &inquiry->arena, campaign->targets, inquiry->lane->index, test, inquiry->signature,
-        campaign_recording_options(campaign, inquiry->lane, inquiry->outcome));
+        &inquiry->arena, healthy_targets(&inquiry->arena, campaign), inquiry->lane->index, test,
+        inquiry->signature, campaign_recording_options(campaign, inquiry->lane, inquiry->outcome));
 }
 
 static void checkpoint(struct inquiry *inquiry, struct finding *queued,
@@ -60,6 +60,7 @@ static void checkpoint(struct inquiry *inquiry, struct finding *queued,
     pthread_mutex_lock(&campaign->lock);
     if (evidence.results && !catalog_checkpoint(campaign->catalog, queued, &evidence, &error))
         campaign_fail(campaign, &error);
+    campaign_save(campaign);
     pthread_mutex_unlock(&campaign->lock);
 }
 
@@ -96,15 +97,18 @@ static enum ending investigate(struct inquiry *inquiry, struct finding *queued,
     inquiry_calibrate(inquiry, original);
     const struct test_case *minimal = inquiry_shrink(inquiry, original);
     if (inquiry->has_ended) {
-        if (minimal->module.code.count < original->module.code.count)
+        if (minimal->module.code.count < original->module.code.count &&
+            inquiry_can_be_trusted(inquiry))
             checkpoint(inquiry, queued, minimal);
         return ENDED_EARLY;
     }
     struct evidence evidence = reproduce(inquiry, minimal);
     if (!evidence.results)
-        return evidence.verdict.execution.was_cut_short ? ENDED_EARLY : ENDED_UNREPEATED;
+        return !evidence.verdict.execution.was_cut_short && inquiry_can_be_trusted(inquiry)
+                   ? ENDED_UNREPEATED
+                   : ENDED_EARLY;
 
-    const struct trigger trigger = inquiry_learn(inquiry, minimal);
+    struct trigger trigger = inquiry_learn(inquiry, minimal);
     const char *signature = inquiry->signature;
     const struct test_case *stronger = inquiry_strengthen(inquiry, minimal, trigger.needs);
     const struct evidence better = stronger ? reproduce(inquiry, stronger) : (struct evidence){0};
@@ -112,6 +116,8 @@ static enum ending investigate(struct inquiry *inquiry, struct finding *queued,
         evidence = better;
     else
         inquiry->signature = signature;
+    if (!inquiry_can_be_trusted(inquiry))
+        trigger = (struct trigger){.needs = case_features(evidence.test)};
     evidence.trigger = &trigger;
     evidence.builds = inquiry->builds;
     const bool is_known = promote(inquiry, queued, &evidence);

@@ -8,7 +8,15 @@ void campaign_fail(struct campaign *campaign, const struct error *error);
 void campaign_save(struct campaign *campaign);
 // After the catalog has gained a minimised finding.
 void campaign_steer(struct campaign *campaign);
-void lane_note_start(struct lane *lane, const struct execution *execution);
+bool campaign_is_over(const struct campaign *campaign);
+// Drops the lock meanwhile.
+void campaign_sleep(struct campaign *campaign, double seconds);
+// For the lane's health. lane_count_run() also counts a failure, once it has been recorded.
+void lane_note_run(struct lane *lane, const struct verdict *verdict);
+void lane_count_run(struct campaign *campaign, struct lane *lane, const struct verdict *verdict);
+void lane_request_check(struct lane *lane);
+// Why it is not being tested, or "".
+const char *lane_sickness(const struct campaign *campaign, const struct lane *lane);
 // Whether there is time to minimise a failure that is likely to be of a known bug.
 bool lane_can_audit(const struct campaign *campaign, const struct lane *lane);
 struct finding *lane_next_queued(const struct campaign *campaign, const struct lane *lane);
@@ -19,8 +27,21 @@ struct run_options campaign_run_options(const struct campaign *campaign);
 struct run_options campaign_recording_options(const struct campaign *campaign,
                                               const struct lane *lane, enum outcome outcome);
 // Charges a lane for minimising, and then fuzzes until fuzzing has had as much time. False once
-// the campaign is over.
+// the campaign is over or the lane is unhealthy.
 bool campaign_yield(struct campaign *campaign, struct lane *lane, double seconds);
+
+// health.c
+// A thread for each lane.
+void *watch_health(void *user_data);
+// Waits while the lane is being checked. False if it is unhealthy.
+bool lane_await_check(struct campaign *campaign, const struct lane *lane);
+// The campaign's targets, of which the unhealthy ones skip every case.
+const struct targets *healthy_targets(struct arena *arena, struct campaign *campaign);
+
+// unconfirmed.c
+bool keep_unconfirmed(struct arena *arena, const struct campaign *campaign, const struct lane *lane,
+                      const struct test_case *test, struct error *error);
+void retry_unconfirmed(struct campaign *campaign, struct lane *lane);
 
 // fuzz_task.c
 void fuzz_one_batch(struct campaign *campaign, struct lane *lane);

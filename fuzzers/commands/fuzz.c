@@ -6,17 +6,18 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static const double hasty_timeout = 0.5;
 
 // Random, so that a second run covers new ground. Shards must agree, so they start at 0.
-static uint64_t first_seed(const struct options *options)
+static uint64_t base_seed(const struct options *options)
 {
     uint64_t seed = options->seed;
     if (!options->has_seed && options->shards == 0 && getentropy(&seed, sizeof seed) == 0)
         seed >>= 24;
-    return seed + options->shard;
+    return seed;
 }
 
 static enum status conclude(struct arena *arena, const struct options *options,
@@ -26,17 +27,20 @@ static enum status conclude(struct arena *arena, const struct options *options,
     double fuzzing = 0;
     double minimising = 0;
     for (size_t l = 0; l < campaign->lanes.count; l++) {
-        cases += campaign->tallies[l].cases;
+        cases += campaign->tallies.items[l].cases;
         fuzzing += campaign->lanes.items[l].fuzzing_seconds;
         minimising += campaign->lanes.items[l].minimising_seconds;
     }
     console_say("Workers spent %.1f s fuzzing and %.1f s minimising.", fuzzing, minimising);
     if (!campaign->settings.only_minimises)
-        printf("\n%s", report_tallies(arena, campaign->tallies, campaign->lanes.count));
+        printf("\n%s%s", report_tallies(arena, campaign->tallies.items, campaign->lanes.count),
+               report_ailing_nodes(arena, campaign->tallies.items, campaign->tallies.count));
     fputs(report_text(arena, campaign->catalog, replay_command_line(arena, options)), stdout);
     if (campaign->settings.only_minimises)
         return STATUS_OK;
-    if (cases == 0) {
+    if (campaign->lanes.count == 0)
+        return advise_no_device();
+    if (cases == 0 && !campaign->has_accusation) {
         console_say("spirvet: no case ran to its end, so nothing was tested");
         return STATUS_UNTESTED;
     }
@@ -62,20 +66,23 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     if (!options_open_targets(arena, options, &targets, &error))
         return bad_input(&error);
     mention_unusable(&targets);
-    if (!targets_any_usable(&targets))
+    // A farm's task goes on to leave word of that in the corpus.
+    if (!targets_any_usable(&targets) && options->shards == 0)
         return advise_no_device();
 
-    struct campaign_settings settings = {.seconds = options->seconds,
-                                         .cases = only_minimises ? 0 : options->cases,
-                                         .first_seed = first_seed(options),
-                                         .seed_stride = MAX(options->shards, 1),
-                                         .profile = options->profile,
-                                         .jobs = options_jobs(options, &targets),
-                                         .batch = options->batch,
-                                         .timeout = options->timeout,
-                                         .hasty_timeout = options->has_timeout ? options->timeout
-                                                                               : hasty_timeout,
-                                         .only_minimises = only_minimises};
+    struct campaign_settings settings = {
+        .seconds = options->seconds,
+        .cases = only_minimises ? 0 : options->cases,
+        .shard = {base_seed(options), options->shard, options->shards},
+        .names_targets =
+            options->shards > 0 &&
+            (options->targets_file || options->target_names.count > 0 || getenv("SPIRVET_TARGETS")),
+        .profile = options->profile,
+        .jobs = options_jobs(options, &targets),
+        .batch = options->batch,
+        .timeout = options->timeout,
+        .hasty_timeout = options->has_timeout ? options->timeout : hasty_timeout,
+        .only_minimises = only_minimises};
     struct benchmark benchmark = {0};
     if (purpose == CAMPAIGN_MEASURES)
         benchmark_attach(&benchmark, &settings, targets.count);
@@ -89,7 +96,7 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     mention_source_route(&targets);
     if (!only_minimises)
         console_say("Fuzzing from seed %" PRIu64 " with %zu jobs. Control-C stops.",
-                    settings.first_seed, settings.jobs);
+                    settings.shard.base + settings.shard.index, settings.jobs);
 
     stop_on_signals();
     struct campaign campaign;
@@ -113,9 +120,10 @@ static enum status run(struct arena *arena, const struct options *options)
 const struct command fuzz_command = {
     .name = "fuzz",
     .usage = "[--time 60s] [--cases N] [--seed N] [--corpus DIR]",
-    .summary = "Run generated cases on every target, and minimise what fails.\n"
-               "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
-               "random unless --seed or --shard is given.",
-    .options = "targets target route jobs timeout seed profile time cases batch shard corpus ",
+    .summary =
+        "Run generated cases on every target, and minimise what fails.\n"
+        "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
+        "random unless --seed or --shard is given. A shard resumes where its last run ended.",
+    .options = "targets target route gpus jobs timeout seed profile time cases batch shard corpus ",
     .run = run,
 };

@@ -15,3 +15,9 @@ foreach(test history_test trust_test)
     set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     add_dependencies(${test} spirvet spirvet-test-driver)
 endforeach()
+
+add_library(spirvet-unkillable MODULE unkillable.c)
+set_target_properties(spirvet-unkillable PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# It is loaded before a sanitizer's run time is ready.
+target_compile_options(spirvet-unkillable PRIVATE -fno-sanitize=all)
+target_link_options(spirvet-unkillable PRIVATE -fno-sanitize=all)

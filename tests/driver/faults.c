@@ -61,6 +61,8 @@ static bool condition_holds(const char *condition, const struct call *call)
         return is_unlucky(number);
     if (scan_literal(&cursor, "library="))
         return library_is_named(cursor);
+    if (scan_literal(&cursor, "while="))
+        return access(cursor, F_OK) == 0;
     if (scan_literal(&cursor, "after="))
         return (earlier_features & feature_named(cursor)) != 0;
     const feature_set feature = feature_named(condition);
