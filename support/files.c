@@ -100,6 +100,14 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 bool is_folder(const char *path)
 {
     struct stat status;

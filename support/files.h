@@ -15,6 +15,8 @@ bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, st
 // Readers see the old file or the whole new one, never a part.
 bool file_write(const char *path, const void *data, size_t size, struct error *error);
 bool file_exists(const char *path);
+// Whether both paths lead to one regular file.
+bool same_file(const char *a, const char *b);
 
 bool is_folder(const char *path);
 bool folder_create(const char *path, struct error *error);
