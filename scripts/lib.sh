@@ -47,6 +47,20 @@ install_build_packages() {
     pkgconf --exists SPIRV-Tools || install_packages spirv-tools-dev
 }
 
+# The test starts daemons of its own. Debian starts the system's too, so those that are new here
+# are turned off again.
+install_slurm() {
+    local service new=()
+    for service in slurmd slurmctld munge; do
+        is_installed "$service" || new+=("$service")
+    done
+    install_packages slurmd slurmctld munge slurm-client libnss-wrapper iproute2
+    for service in "${new[@]}"; do
+        as_root invoke-rc.d --quiet "$service" stop
+        as_root update-rc.d "$service" disable
+    done
+}
+
 # build DIR [CMAKE_OPTION...]
 build() {
     local dir=$1
