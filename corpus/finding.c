@@ -100,6 +100,15 @@ static bool differs_by_chance(const struct finding *form, const struct finding *
            !trigger_is_sharp(&form->trigger);
 }
 
+// A trigger that the generators seldom reach keeps features that no experiment could try.
+static bool is_mostly_shared(const struct finding *form, const struct finding *general)
+{
+    const feature_set needs = general->trigger.needs;
+    return general->trigger.samples < LEAST_SAMPLES && !trigger_is_sharp(&form->trigger) &&
+           same_string(form->signature, general->signature) &&
+           3 * __builtin_popcountll(form->trigger.needs & needs) >= 2 * __builtin_popcountll(needs);
+}
+
 enum kinship finding_kinship(const struct finding *form, const struct finding *general)
 {
     const feature_set needs = general->trigger.needs;
@@ -112,8 +121,12 @@ enum kinship finding_kinship(const struct finding *form, const struct finding *g
     if (is_akin && signature_is_precise(general->signature) && (is_within || form->is_minimised))
         return KINSHIP_SAME;
     if (!is_within)
-        return is_akin && differs_by_chance(form, general) ? KINSHIP_LIKELY : KINSHIP_NONE;
-    if (is_akin && !is_loose(&general->trigger))
+        return is_akin && (differs_by_chance(form, general) || is_mostly_shared(form, general))
+                   ? KINSHIP_LIKELY
+                   : KINSHIP_NONE;
+    // A wrong value that needs nothing would stand for every other.
+    if (is_akin && !is_loose(&general->trigger) &&
+        (needs != 0 || !signature_is_wrong_value(general->signature)))
         return KINSHIP_SAME;
     const bool stands_out = trigger_is_sharp(&form->trigger) && form->trigger.needs != needs;
     if (stands_out && general->trigger.samples > 0)

@@ -55,6 +55,7 @@ struct lane {
     double fuzzing_seconds, minimising_seconds;
     bool has_begun;
     bool is_minimising;
+uint32_t interrupted_inquiries; // in a row; only the job that minimises uses it
     LIST(struct doubt) doubts;
     // Minimising that only gave a known bug again.
     size_t idle_inquiries;

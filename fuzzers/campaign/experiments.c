@@ -15,6 +15,7 @@ struct experiment {
     uint32_t others_percent;
     uint32_t samples;
     bool takes_any;  // failure as alike
+    bool is_hasty;   // each sample runs once
     uint32_t enough; // alike failures: it ends as soon as it is clear whether they come. 0 for all.
 };
 
@@ -95,7 +96,14 @@ static bool is_decided(const struct experiment *experiment, const struct trigger
                                                     counts->alike + left < experiment->enough));
 }
 
-static struct observations conduct(struct arena *arena, struct laboratory *laboratory,
+static bool is_alike(const struct laboratory *laboratory, const struct experiment *experiment,
+                     const char *signature)
+{
+    return *signature &&
+           (experiment->takes_any || signatures_are_akin(signature, laboratory->signature));
+}
+
+static struct observations observe(struct arena *arena, struct laboratory *laboratory,
                                    struct experiment experiment)
 {
     struct observations found = {.counts.needs = experiment.with, .in_all_alike = ALL_FEATURES};
@@ -103,7 +111,8 @@ static struct observations conduct(struct arena *arena, struct laboratory *labor
     const struct test_case *test = NULL;
     while (!laboratory->has_ended && !is_decided(&experiment, &found.counts) &&
            (test = draw_sample(arena, laboratory, &experiment))) {
-        const char *signature = laboratory->run(laboratory->context, arena, test);
+        const struct sampling sampling = {laboratory->distrusts_used_workers, !experiment.is_hasty};
+        const char *signature = laboratory->run(laboratory->context, arena, test, sampling);
         if (!signature) {
             laboratory->has_ended = true;
             break;
@@ -115,7 +124,7 @@ static struct observations conduct(struct arena *arena, struct laboratory *labor
         }
         found.counts.failures++;
         add_symptom(arena, &symptoms, signature);
-        if (experiment.takes_any || signatures_are_akin(signature, laboratory->signature)) {
+        if (is_alike(laboratory, &experiment, signature)) {
             found.counts.alike++;
             found.in_all_alike &= case_features(test);
             found.witness = test;
@@ -123,6 +132,24 @@ static struct observations conduct(struct arena *arena, struct laboratory *labor
     }
     found.counts.symptoms = (uint32_t)symptoms.count;
     return found;
+}
+
+// A worker that an earlier case has spoilt fails on anything, which would make every feature seem
+// needless. So failures that count are vouched for by a fresh worker.
+static struct observations conduct(struct arena *arena, struct laboratory *laboratory,
+                                   struct experiment experiment)
+{
+    const struct observations found = observe(arena, laboratory, experiment);
+    if (found.counts.alike < MAX(experiment.enough, 1) || laboratory->distrusts_used_workers ||
+        signature_is_precise(laboratory->signature))
+        return found;
+    const char *again = laboratory->run(laboratory->context, arena, found.witness,
+                                        (struct sampling){.is_fresh = true, .is_patient = true});
+    laboratory->has_ended |= !again;
+    if (again && *again)
+        return found;
+    laboratory->distrusts_used_workers = true;
+    return observe(arena, laboratory, experiment);
 }
 
 // Whether a few samples failed for something that only they have: that would be another bug.
@@ -181,8 +208,10 @@ static uint32_t enough_failures(struct arena *arena, struct laboratory *laborato
 // With cases as a campaign makes them.
 static struct trigger measure(struct arena *arena, struct laboratory *laboratory, feature_set needs)
 {
-    const struct experiment experiment = {
-        .with = needs, .others_percent = 100, .samples = laboratory->samples * 4 / 3};
+    const struct experiment experiment = {.with = needs,
+                                          .is_hasty = true,
+                                          .others_percent = 100,
+                                          .samples = laboratory->samples * 4 / 3};
     return conduct(arena, laboratory, experiment).counts;
 }
 

@@ -4,6 +4,11 @@
 #include "corpus/finding.h"
 #include "generators/mask.h"
 
+struct sampling {
+    bool is_fresh;   // in a worker that has run nothing else
+    bool is_patient; // several times, if the failure is known to come and go
+};
+
 struct laboratory {
     struct mask mask;
     const char *signature;
@@ -12,12 +17,14 @@ struct laboratory {
     size_t known_count;
     // Gives the signature that the case fails with, preferring one akin to the above; "" if it
     // passes; or NULL if it could not run, which ends the experiments.
-    const char *(*run)(void *context, struct arena *arena, const struct test_case *test);
+    const char *(*run)(void *context, struct arena *arena, const struct test_case *test,
+                       struct sampling sampling);
     void *context;
 
     uint64_t seed;            // the next to try
     uint64_t drawn, attempts; // samples so far, and the seeds that they took
     feature_set in_all_drawn;
+    bool distrusts_used_workers;
     bool has_ended;
 };
 

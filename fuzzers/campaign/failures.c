@@ -5,6 +5,7 @@
 
 // Of one target. A driver whose messages never repeat must not fill the disk.
 enum { MOST_QUEUED = 200 };
+enum { FLAKES_UNTIL_FAMILIAR = 4 };
 
 void lane_count_run(struct campaign *campaign, struct lane *lane, const struct verdict *verdict)
 {
@@ -99,6 +100,20 @@ static void count_hits(struct campaign *campaign, struct lane *lane, const struc
     }
 }
 
+bool is_known_failure(struct campaign *campaign, const struct lane *lane,
+                      const struct test_case *test, const struct verdict *verdict)
+{
+    const feature_set features = case_features(test);
+    bool is_known = true;
+    pthread_mutex_lock(&campaign->lock);
+    for (size_t s = 0; s < verdict->signatures.count && is_known; s++) {
+        const struct finding *row = row_for(campaign, lane, verdict->signatures.items[s], features);
+        is_known = row && row->is_minimised;
+    }
+    pthread_mutex_unlock(&campaign->lock);
+    return is_known;
+}
+
 bool count_known_failure(struct campaign *campaign, struct lane *lane, const struct test_case *test,
                          const struct verdict *verdict, bool ran_alone)
 {
@@ -152,7 +167,6 @@ static const char *find_history(struct arena *arena, struct campaign *campaign, 
 {
     struct sequence sequence = {0};
     for (size_t h = 0; h < first->execution.history.count; h++) {
-
         const struct test_case *earlier =
             labelled_case(arena, lane, first->execution.history.items[h]);
         if (earlier)
@@ -176,13 +190,40 @@ static const char *find_history(struct arena *arena, struct campaign *campaign, 
     return folder;
 }
 
+static struct flake flake_like(const struct lane *lane, const struct verdict *first)
+{
+    return (struct flake){.target = lane->target->name,
+                          .driver_id = lane->target->driver_id,
+                          .route = route_name(lane->target->route),
+                          .signature = first->signatures.items[0]};
+}
+
+// Once a failure has often proved flaky, one fresh worker that passes is enough to say so again.
+static bool is_familiar_flake(struct arena *arena, struct campaign *campaign,
+                              const struct lane *lane, const struct test_case *test,
+                              const struct verdict *first)
+{
+    const struct flake like = flake_like(lane, first);
+    pthread_mutex_lock(&campaign->lock);
+    uint64_t hits = 0;
+    for (size_t i = 0; i < campaign->catalog->flakes.count; i++) {
+        const struct flake *flake = &campaign->catalog->flakes.items[i];
+        if (same_string(flake->driver_id, like.driver_id) &&
+            signatures_are_akin(flake->signature, like.signature))
+            hits += flake->hits;
+    }
+    pthread_mutex_unlock(&campaign->lock);
+    if (hits < FLAKES_UNTIL_FAMILIAR)
+        return false;
+    const struct reference reference = reference_run(arena, test);
+    const struct trial trial = {arena, test, &reference, campaign_run_options(campaign)};
+    return trial_afresh(&trial, lane->target).outcome == OUTCOME_PASS;
+}
+
 static void record_flake(struct arena *arena, struct campaign *campaign, struct lane *lane,
                          const struct test_case *test, const struct verdict *first, const char *why)
 {
-    const struct flake like = {.target = lane->target->name,
-                               .driver_id = lane->target->driver_id,
-                               .route = route_name(lane->target->route),
-                               .signature = first->signatures.items[0]};
+    const struct flake like = flake_like(lane, first);
     pthread_mutex_lock(&campaign->lock);
     struct flake *flake = catalog_flake(campaign->catalog, &like);
     flake->hits++;
@@ -211,6 +252,11 @@ enum novelty record_failure(struct arena *arena, struct campaign *campaign, stru
     if (count_known_failure(campaign, lane, test, verdict, true))
         return FAILURE_KNOWN;
     const struct verdict first = *verdict;
+    if (is_familiar_flake(arena, campaign, lane, test, &first)) {
+        verdict->outcome = OUTCOME_FLAKY;
+        record_flake(arena, campaign, lane, test, &first, "a fresh worker passes");
+        return FAILURE_KNOWN;
+    }
     const struct evidence evidence =
         evidence_confirm(arena, campaign->targets, lane->index, test, &first,
                          campaign_recording_options(campaign, lane, first.outcome));

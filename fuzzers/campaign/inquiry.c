@@ -8,12 +8,15 @@
 
 enum {
     CALIBRATING_RUNS = 4,
+    INSISTING_RUNS = 6,
     MOST_ATTEMPTS = 8,
     SAMPLES = 12,
     SAMPLES_OF_HANG = 3,
     PEELING_PROPOSALS = 200,
     PEELING_RUNS = 4,
 };
+
+static const struct sampling patiently = {.is_patient = true};
 
 struct inquiry inquiry_new(struct campaign *campaign, struct lane *lane,
                            const struct finding *queued)
@@ -27,6 +30,13 @@ struct inquiry inquiry_new(struct campaign *campaign, struct lane *lane,
                               .resumed = clock_now()};
     for (size_t g = 1; g < lane->steering.groups.count; g++)
         APPEND(&inquiry.arena, inquiry.known, lane->steering.groups.items[g].trigger);
+    for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
+        const struct finding *known = campaign->catalog->findings.items[i];
+        if (known->is_minimised && finding_is_for(known, lane->target) &&
+            signature_is_precise(known->signature) && !trigger_is_scattered(&known->trigger) &&
+            !same_string(known->signature, queued->signature))
+            APPEND(&inquiry.arena, inquiry.other_places, known->signature);
+    }
     return inquiry;
 }
 
@@ -57,10 +67,11 @@ bool inquiry_can_be_trusted(struct inquiry *inquiry)
 }
 
 static struct verdict run_once(struct arena *arena, struct inquiry *inquiry,
-                               const struct test_case *test, const struct reference *reference)
+                               const struct test_case *test, const struct reference *reference,
+                               bool is_fresh)
 {
     struct trial trial = {arena, test, reference, campaign_run_options(inquiry->campaign)};
-    trial.options.is_fresh = inquiry->is_careful;
+    trial.options.is_fresh = is_fresh || inquiry->is_careful;
     if (inquiry->outcome == OUTCOME_HANG && !inquiry->is_careful)
         trial.options.limits.timeout = inquiry->campaign->settings.hasty_timeout;
     const struct verdict verdict = trial_once(&trial, inquiry->lane->target);
@@ -73,25 +84,42 @@ static struct verdict run_once(struct arena *arena, struct inquiry *inquiry,
 }
 
 static struct verdict run(struct arena *arena, struct inquiry *inquiry,
-                          const struct test_case *test, const struct reference *reference)
+                          const struct test_case *test, const struct reference *reference,
+                          struct sampling sampling)
 {
-    struct verdict verdict = run_once(arena, inquiry, test, reference);
+    const uint32_t attempts = sampling.is_patient ? inquiry->attempts : 1;
+    struct verdict verdict = run_once(arena, inquiry, test, reference, sampling.is_fresh);
     for (uint32_t attempt = 1;
-         attempt < inquiry->attempts && verdict.outcome == OUTCOME_PASS && !inquiry->has_ended;
-         attempt++)
-        verdict = run_once(arena, inquiry, test, reference);
+         attempt < attempts && verdict.outcome == OUTCOME_PASS && !inquiry->has_ended; attempt++)
+        verdict = run_once(arena, inquiry, test, reference, sampling.is_fresh);
+    const uint32_t failures = inquiry->insists && inquiry->attempts == 1 ? INSISTING_RUNS : 1;
+    for (uint32_t runs = 1; runs < failures && outcome_is_failure(verdict.outcome); runs++)
+        verdict = run_once(arena, inquiry, test, reference, sampling.is_fresh);
     return verdict;
+}
+
+// A signature that names no place fits the crashes of other bugs too.
+static bool is_on_course(const struct inquiry *inquiry, const struct verdict *verdict)
+{
+    if (!verdict_shows(verdict, inquiry->signature))
+        return false;
+    for (size_t k = 0; k < inquiry->other_places.count; k++)
+        if (same_string(verdict->signatures.items[0], inquiry->other_places.items[k]))
+            return false;
+    return true;
 }
 
 void inquiry_calibrate(struct inquiry *inquiry, const struct test_case *test)
 {
     struct arena arena = {0};
     const struct reference reference = reference_run(&arena, test);
-    const uint32_t runs = inquiry->outcome == OUTCOME_HANG ? 1 : CALIBRATING_RUNS;
+    const uint32_t usual = inquiry->insists ? 3 * CALIBRATING_RUNS : CALIBRATING_RUNS;
+    const uint32_t runs = inquiry->outcome == OUTCOME_HANG ? 1 : usual;
     uint32_t passes = 0;
     for (uint32_t r = 0; r < runs && !inquiry->has_ended; r++)
-        passes += run_once(&arena, inquiry, test, &reference).outcome == OUTCOME_PASS;
+        passes += run_once(&arena, inquiry, test, &reference, false).outcome == OUTCOME_PASS;
     inquiry->attempts = passes == 0 ? 1 : MIN(2 + 2 * passes, MOST_ATTEMPTS);
+
     arena_free(&arena);
 }
 
@@ -101,8 +129,9 @@ const struct test_case *inquiry_shrink(struct inquiry *inquiry, const struct tes
     const struct candidate *candidate = NULL;
     while (!inquiry->has_ended && (candidate = minimizer_propose(minimizer))) {
         struct arena arena = {0};
-        const struct verdict verdict = run(&arena, inquiry, candidate->test, &candidate->reference);
-        if (verdict_shows(&verdict, inquiry->signature))
+        const struct verdict verdict =
+            run(&arena, inquiry, candidate->test, &candidate->reference, patiently);
+        if (is_on_course(inquiry, &verdict))
             minimizer_accept(minimizer);
         arena_free(&arena);
     }
@@ -111,13 +140,14 @@ const struct test_case *inquiry_shrink(struct inquiry *inquiry, const struct tes
     return smallest;
 }
 
-static const char *run_sample(void *context, struct arena *arena, const struct test_case *test)
+static const char *run_sample(void *context, struct arena *arena, const struct test_case *test,
+                              struct sampling sampling)
 {
     struct inquiry *inquiry = context;
     if (inquiry->has_ended)
         return NULL;
     const struct reference reference = reference_run(arena, test);
-    const struct verdict verdict = run(arena, inquiry, test, &reference);
+    const struct verdict verdict = run(arena, inquiry, test, &reference, sampling);
     if (verdict.outcome == OUTCOME_SKIP)
         return inquiry->has_ended ? NULL : "";
     if (verdict_shows(&verdict, inquiry->signature))
@@ -164,7 +194,7 @@ const struct test_case *inquiry_strengthen(struct inquiry *inquiry, const struct
     struct arena *arena = &inquiry->arena;
     struct laboratory laboratory = laboratory_of(inquiry, minimal);
     const struct test_case *witness = find_witness(arena, &laboratory, needs, weak);
-    const char *signature = witness ? run_sample(inquiry, arena, witness) : NULL;
+    const char *signature = witness ? run_sample(inquiry, arena, witness, patiently) : NULL;
     if (!signature || !signatures_are_akin(signature, inquiry->signature))
         return NULL;
     const char *own_signature = inquiry->signature;
@@ -212,9 +242,10 @@ static bool shows_new_failure(struct inquiry *inquiry, const struct test_case *t
 {
     struct arena arena = {0};
     const struct reference reference = reference_run(&arena, test);
-    struct verdict verdict = run_once(&arena, inquiry, test, &reference);
+    struct verdict verdict = run_once(&arena, inquiry, test, &reference, false);
     const bool is_new =
         outcome_is_failure(verdict.outcome) &&
+        !is_known_failure(inquiry->campaign, inquiry->lane, test, &verdict) &&
         record_failure(&arena, inquiry->campaign, inquiry->lane, test, &verdict) == FAILURE_NEW;
     arena_free(&arena);
     return is_new;

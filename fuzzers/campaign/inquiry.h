@@ -10,9 +10,11 @@ struct inquiry {
     struct lane *lane;
     const char *signature;
     enum outcome outcome;
-    LIST(feature_set) known; // the target's triggers so far
+    LIST(feature_set) known;     // the target's triggers so far
+    struct strings other_places; // the signatures of its other bugs that name a place
 
     uint32_t attempts; // for each case, since a failure that comes and goes must not be missed
+    bool insists;      // where the original always fails, a candidate must too
     bool is_careful;   // every run gets a fresh worker
     bool has_ended;    // with the campaign, or with the target's health
     uint64_t pauses;   // the target's, at the start

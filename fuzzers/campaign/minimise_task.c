@@ -7,7 +7,7 @@
 // Inquiries into failures that turn out to be of known bugs get this share of a target's time,
 // after the first few.
 static const double auditing_share = 0.02;
-enum { FREE_AUDITS = 2 };
+enum { FREE_AUDITS = 2, MOST_INTERRUPTIONS = 3 };
 
 bool lane_can_audit(const struct campaign *campaign, const struct lane *lane)
 {
@@ -89,7 +89,7 @@ static bool promote(struct inquiry *inquiry, struct finding *queued,
     return general != NULL;
 }
 
-enum ending { ENDED_NEW, ENDED_KNOWN, ENDED_EARLY, ENDED_UNREPEATED };
+enum ending { ENDED_NEW, ENDED_KNOWN, ENDED_EARLY, ENDED_UNREPEATED, ENDED_ADRIFT };
 
 static enum ending investigate(struct inquiry *inquiry, struct finding *queued,
                                const struct test_case *original)
@@ -107,6 +107,11 @@ static enum ending investigate(struct inquiry *inquiry, struct finding *queued,
         return !evidence.verdict.execution.was_cut_short && inquiry_can_be_trusted(inquiry)
                    ? ENDED_UNREPEATED
                    : ENDED_EARLY;
+
+    if (inquiry->attempts == 1 && !inquiry->insists && inquiry->outcome != OUTCOME_HANG &&
+        !signature_is_precise(inquiry->signature) &&
+        evidence.repeats.failures < evidence.repeats.runs)
+        return ENDED_ADRIFT;
 
     struct trigger trigger = inquiry_learn(inquiry, minimal);
     const char *signature = inquiry->signature;
@@ -129,13 +134,18 @@ static void resolve(struct inquiry *inquiry, struct finding *queued,
                     const struct test_case *original)
 {
     enum ending ending = investigate(inquiry, queued, original);
-    // A worker's earlier cases have misled the search, so it starts again without them.
-    if (ending == ENDED_UNREPEATED) {
-        inquiry->is_careful = true;
+    while (ending == ENDED_ADRIFT || (ending == ENDED_UNREPEATED && !inquiry->is_careful)) {
+        // The worker's earlier cases have misled the search, or a bug that comes and goes has.
+        inquiry->is_careful |= ending == ENDED_UNREPEATED;
+        inquiry->insists |= ending == ENDED_ADRIFT;
         ending = investigate(inquiry, queued, original);
     }
     if (ending == ENDED_UNREPEATED)
         set_aside(inquiry, queued, "its smallest form does not fail that way in a fresh worker");
+    uint32_t *interruptions = &inquiry->lane->interrupted_inquiries;
+    *interruptions = ending == ENDED_EARLY ? *interruptions + 1 : 0;
+    if (*interruptions >= MOST_INTERRUPTIONS)
+        set_aside(inquiry, queued, "the target keeps falling ill");
     inquiry_pause(inquiry);
     if (ending != ENDED_KNOWN)
         return;

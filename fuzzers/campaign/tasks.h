@@ -51,7 +51,10 @@ const struct test_case *labelled_case(struct arena *arena, const struct lane *la
 
 // failures.c
 enum novelty { FAILURE_NEW, FAILURE_KNOWN, FAILURE_UNPROVEN };
-// Counts hits and returns true if findings or queued cases account for all of a failure.
+// Whether findings or queued cases account for all of a failure.
+bool is_known_failure(struct campaign *campaign, const struct lane *lane,
+                      const struct test_case *test, const struct verdict *verdict);
+// The same, and counts the hits if so.
 bool count_known_failure(struct campaign *campaign, struct lane *lane, const struct test_case *test,
                          const struct verdict *verdict, bool ran_alone);
 // Counts a failure, or else confirms and queues it. `verdict` becomes what was confirmed.

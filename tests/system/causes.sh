@@ -131,6 +131,21 @@ test_a_failure_that_needs_earlier_cases_blames_none() {
     expect_json '.results | map(.outcome)' '["pass","flaky"]'
 }
 
+test_a_spoilt_worker_hides_no_wrong_value() {
+    add_target faulty "FAULTS=wrong-byte+after=undef wrong-byte+half+packed ignore-spec+spec-bool"
+    hunt 150 --seed 2
+    expect_json '.findings | map(.needs | split(" ")) |
+        [any(contains(["half", "packed"])), any(contains(["spec-bool"])), any(. == [])]' '[true,true,false]'
+}
+
+test_a_wrong_value_that_comes_and_goes_hides_no_other() {
+    add_target faulty "FAULTS=wrong-byte+int8+chance=30 ignore-spec+shared-spec-id"
+    hunt 200
+    spirvet 0 minimize --corpus corpus
+    spirvet 0 report --corpus corpus --json
+    expect_json '.findings | any(.needs | contains("shared-spec-id"))' true
+}
+
 test_the_benchmark_prints_its_ratios() {
     add_target faulty FAULTS=build-failure+int16
     spirvet 0 bench --time 3s --seed 1

@@ -5,9 +5,11 @@
 struct bugs {
     const char *triggers[3];
     size_t runs_left;
+    bool spoils_workers;
 };
 
-static const char *run(void *context, struct arena *arena, const struct test_case *test)
+static const char *run(void *context, struct arena *arena, const struct test_case *test,
+                       struct sampling sampling)
 {
     (void)arena;
     struct bugs *bugs = context;
@@ -16,7 +18,7 @@ static const char *run(void *context, struct arena *arena, const struct test_cas
     for (size_t i = 0; i < COUNT_OF(bugs->triggers) && bugs->triggers[i]; i++)
         if (has_all_features(case_features(test), features_parse(bugs->triggers[i])))
             return "wrong constant";
-    return "";
+    return bugs->spoils_workers && !sampling.is_fresh ? "wrong constant" : "";
 }
 
 static struct trigger learn(struct bugs bugs, const char *features, uint64_t seed)
@@ -33,7 +35,7 @@ static struct trigger learn(struct bugs bugs, const char *features, uint64_t see
 TEST(what_the_bug_does_not_need_is_dropped)
 {
     const struct trigger trigger =
-        learn((struct bugs){{"packed"}, 150},
+        learn((struct bugs){.triggers = {"packed"}, 150},
               "int8 packed byval-struct struct-parameter unaligned-access", 1);
     assert_int_equal(trigger.needs, features_parse("packed"));
     assert_int_equal(trigger.alike, 16);
@@ -41,10 +43,19 @@ TEST(what_the_bug_does_not_need_is_dropped)
     assert_int_equal(trigger.symptoms, 1);
 }
 
+TEST(a_spoilt_worker_does_not_widen_a_trigger)
+{
+    const struct trigger trigger =
+        learn((struct bugs){.triggers = {"packed"}, 200, .spoils_workers = true},
+              "int8 packed byval-struct struct-parameter unaligned-access", 1);
+    assert_int_equal(trigger.needs, features_parse("packed"));
+}
+
 TEST(other_bugs_that_look_alike_do_not_widen_a_trigger)
 {
-    const struct bugs bugs = {{"half direct-struct", "double direct-struct", "int16 direct-struct"},
-                              150};
+    const struct bugs bugs = {
+        .triggers = {"half direct-struct", "double direct-struct", "int16 direct-struct"},
+        .runs_left = 150};
     const char *features = "half direct-struct struct-parameter";
     for (uint64_t seed = 0; seed < 10; seed++)
         assert_int_equal(learn(bugs, features, seed).needs, features_parse(features));
@@ -52,7 +63,8 @@ TEST(other_bugs_that_look_alike_do_not_widen_a_trigger)
 
 TEST(unfinished_experiments_claim_nothing)
 {
-    const struct trigger trigger = learn((struct bugs){{"packed"}, 13}, "int8 packed", 1);
+    const struct trigger trigger =
+        learn((struct bugs){.triggers = {"packed"}, 13}, "int8 packed", 1);
     assert_int_equal(trigger.needs, features_parse("int8 packed"));
     assert_int_equal(trigger.samples, 0);
 }
@@ -61,6 +73,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUN(what_the_bug_does_not_need_is_dropped),
+        RUN(a_spoilt_worker_does_not_widen_a_trigger),
         RUN(other_bugs_that_look_alike_do_not_widen_a_trigger),
         RUN(unfinished_experiments_claim_nothing),
     };
