@@ -57,9 +57,14 @@ add_folder(case
 add_folder(generators USES spirvet_case)
 add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH PkgConfig::LIBDW)
 add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
-add_folder(corpus PARTS export minimizer USES spirvet_oracle PkgConfig::JANSSON)
+add_folder(corpus PARTS export html minimizer USES spirvet_oracle PkgConfig::JANSSON)
 add_folder(fuzzers PARTS campaign WITHOUT fuzzers/libfuzzer_target.c
     USES spirvet_corpus spirvet_generators)
+
+file(GLOB page_assets CONFIGURE_DEPENDS corpus/html/*)
+add_custom_command(OUTPUT page_assets.c DEPENDS ${page_assets} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_assets.c -P ${PROJECT_SOURCE_DIR}/corpus/html/embed.cmake)
+target_sources(spirvet_corpus PRIVATE ${PROJECT_BINARY_DIR}/page_assets.c)
 
 file(GLOB worker_sources CONFIGURE_DEPENDS runner/worker/*.c)
 add_executable(spirvet-worker ${worker_sources} runner/protocol.c runner/device.c)

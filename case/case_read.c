@@ -139,6 +139,8 @@ static const struct key {
     {"reproduces", NULL},
     {"opencl-c", NULL},
     {"elsewhere", NULL},
+    {"elsewhere-id", NULL},
+    {"bytes", NULL},
     {"log", NULL},
     {"note", NULL},
 };

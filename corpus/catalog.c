@@ -37,6 +37,11 @@ struct flake *catalog_flake(struct catalog *catalog, const struct flake *like)
             same_string(flake->route, like->route))
             return flake;
     }
+    return catalog_add_flake(catalog, like);
+}
+
+struct flake *catalog_add_flake(struct catalog *catalog, const struct flake *like)
+{
     struct arena *arena = &catalog->arena;
     APPEND(arena, catalog->flakes,
            (struct flake){.target = arena_strdup(arena, like->target),

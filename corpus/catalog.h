@@ -43,8 +43,12 @@ struct finding *catalog_add(struct catalog *catalog, const struct finding *findi
 
 // Takes over the minimised findings that other runs have added to a later load of the folder.
 void catalog_adopt(struct catalog *catalog, const struct catalog *later);
+// Gives the hits of queued rows whose file is gone to the findings that took their place.
+void catalog_adopt_orphans(struct catalog *catalog, const struct catalog *orphans);
 // The row for a flake's target and signature, which is new if it has no hits.
 struct flake *catalog_flake(struct catalog *catalog, const struct flake *like);
+// The same, for one that is known to be new.
+struct flake *catalog_add_flake(struct catalog *catalog, const struct flake *like);
 
 // Creates the folders, and this run's own file.
 bool catalog_begin_run(struct catalog *catalog, struct error *error);

@@ -1,5 +1,6 @@
 #include "corpus/causes.h"
 
+#include "corpus/kin_index.h"
 #include "support/order.h"
 
 #include <jansson.h>
@@ -29,12 +30,13 @@ static int compare_for_showing(const void *left, const void *right)
     return first_order(orders, COUNT_OF(orders));
 }
 
-// The closest of the rows from `first` on that `rows[index]` is a form of, or else `index`.
-static size_t closest_kin(const struct finding *const *rows, size_t first, size_t index)
+// The closest of the candidates that `rows[index]` is a form of, or else `index`.
+static size_t closest_kin(const struct finding *const *rows, struct kin candidates, size_t index)
 {
     const struct finding *form = rows[index];
     size_t closest = index;
-    for (size_t i = first; i < index; i++) {
+    for (size_t c = 0; c < candidates.count; c++) {
+        const size_t i = candidates.items[c];
         // Until it is minimised, nobody knows what a failure needs.
         const bool waits_too = !rows[i]->is_minimised && closest == index &&
                                same_string(rows[i]->signature, form->signature);
@@ -74,10 +76,10 @@ struct causes catalog_causes(struct arena *arena, const struct catalog *catalog)
 
     struct causes causes = {NEW(arena, struct cause, count), 0, count};
     size_t *cause_of = NEW(arena, size_t, count);
-    for (size_t i = 0, first = 0; i < count; i++) {
-        if (!findings_share_target(rows[i], rows[first]))
-            first = i;
-        const size_t kin = closest_kin(rows, first, i);
+    struct kin_index earlier = kin_index_new();
+    for (size_t i = 0; i < count; i++) {
+        const size_t kin = closest_kin(rows, kin_index_find(&earlier, rows[i]), i);
+        kin_index_add(&earlier, rows[i], i);
         cause_of[i] = kin == i ? causes.count++ : cause_of[kin];
         struct cause *cause = &causes.items[cause_of[i]];
         if (kin == i) {
@@ -88,6 +90,7 @@ struct causes catalog_causes(struct arena *arena, const struct catalog *catalog)
             APPEND(arena, cause->forms, rows[i]);
         }
     }
+    kin_index_free(&earlier);
     qsort(causes.items, causes.count, sizeof *causes.items, compare_for_showing);
     add_other_targets(arena, catalog, &causes);
     return causes;

@@ -1,6 +1,7 @@
 #include "corpus/evidence.h"
 
 #include "case/case_file.h"
+#include "oracle/byte_map.h"
 #include "oracle/explain.h"
 
 enum { LOG_LINES = 16, REPEATS = 5, REPEATS_OF_HANG = 1 };
@@ -72,6 +73,18 @@ struct evidence evidence_reproduce(struct arena *arena, const struct targets *ta
     return gather(arena, targets, accused, test, NULL, signature, options);
 }
 
+// A target's name can outlive its driver.
+static const char *other_driver_ids(struct arena *arena, const struct evidence *evidence)
+{
+    struct text text = text_new(arena);
+    for (size_t t = 0; t < evidence->targets->count; t++) {
+        const struct target *target = evidence->targets->items[t];
+        if (t != evidence->accused && !target->problem)
+            text_add(&text, "%s: %s\n", target->label, target->driver_id);
+    }
+    return text.data;
+}
+
 const char *evidence_write(struct arena *arena, const struct evidence *evidence,
                            const char *signature)
 {
@@ -103,9 +116,11 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
          repeats.runs ? arena_format(arena, "%u of %u runs", repeats.failures, repeats.runs) : ""},
         {"seen", explain(arena, evidence->test, &evidence->reference, evidence->results,
                          targets->count, evidence->accused, signature)},
+        {"bytes", byte_map(arena, evidence->test, &evidence->reference, &verdict->execution)},
         {"log", explain_logs(arena, &verdict->execution, LOG_LINES)},
         {"opencl-c", verdict->in_opencl_c ? verdict->in_opencl_c : ""},
         {"elsewhere", elsewhere.data},
+        {"elsewhere-id", other_driver_ids(arena, evidence)},
     };
     struct test_case test = *evidence->test;
     test.notes = (struct notes){0};

@@ -2,14 +2,28 @@
 #include "case/case_file.h"
 #include "corpus/catalog.h"
 #include "corpus/json.h"
+#include "corpus/run_rows.h"
 #include "support/files.h"
+
+#include <inttypes.h>
+
+enum { MOST_RUN_BYTES = 1 << 30 };
+
+struct rows {
+    struct catalog *catalog;
+    json_t *positions; // of the findings in the catalog, by what makes two the same
+};
 
 struct loader {
     struct catalog *catalog;
     struct arena arena;
-    json_t *positions; // of findings in the catalog, by what makes two the same
-    json_t *mentioned; // files
-    json_t *orphans;   // rows whose file is gone
+    struct arena scratch; // for one file
+    struct rows present;
+    struct rows orphans; // whose file is gone
+    json_t *flakes;      // their positions in the catalog
+    json_t *mentioned;   // files
+    LIST(struct finding *) decoded;
+    json_t *hashes; // the position in `decoded`, by the hash of a row's text
 };
 
 static void warn(struct catalog *catalog, const char *path, const char *what)
@@ -19,34 +33,106 @@ static void warn(struct catalog *catalog, const char *path, const char *what)
                 : arena_strdup(&catalog->arena, what));
 }
 
+static const char *join(struct arena *arena, const char *const *parts, size_t count)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(parts[i]) + 1;
+    char *key = NEW(arena, char, size);
+    char *end = key;
+    for (size_t i = 0; i < count; i++)
+        end = stpcpy(stpcpy(end, parts[i]), "\n");
+    return key;
+}
+
 static const char *row_key(struct arena *arena, const struct finding *row)
 {
-    return arena_format(arena, "%s\n%s\n%s\n%s", row->file, row->target, row->driver_id,
-                        row->route);
+    const char *const parts[] = {row->file, row->target, row->driver_id, row->route};
+    return join(arena, parts, COUNT_OF(parts));
 }
 
 static const char *finding_key(struct arena *arena, const struct finding *finding)
 {
-    return arena_format(arena, "%s\n%d %s", row_key(arena, finding), finding->is_primary,
-                        finding->signature);
+    const char *const parts[] = {row_key(arena, finding), finding->is_primary ? "primary" : "tried",
+                                 finding->signature};
+    return join(arena, parts, COUNT_OF(parts));
 }
 
-static void fold_finding(struct loader *loader, const struct finding *finding)
+static struct finding *find_row(const struct rows *rows, const char *key)
 {
-    struct catalog *catalog = loader->catalog;
-    const char *key = finding_key(&loader->arena, finding);
-    const json_t *position = json_object_get(loader->positions, key);
-    if (!position) {
-        json_object_set_new_nocheck(loader->positions, key,
-                                    json_integer((json_int_t)catalog->findings.count));
-        catalog_add(catalog, finding);
-        return;
+    const json_t *position = json_object_get(rows->positions, key);
+    return position ? rows->catalog->findings.items[json_integer_value(position)] : NULL;
+}
+
+static struct finding *fold_finding(struct loader *loader, const struct finding *finding)
+{
+    const char *key = finding_key(&loader->scratch, finding);
+    const bool is_present =
+        json_object_get(loader->mentioned, finding->file) ||
+        file_exists(catalog_path(&loader->scratch, loader->catalog, finding->file));
+    const struct rows *rows = is_present ? &loader->present : &loader->orphans;
+    struct finding *known = find_row(rows, key);
+    if (!known) {
+        if (is_present)
+            json_object_set_new_nocheck(loader->mentioned, finding->file, json_true());
+        json_object_set_new_nocheck(rows->positions, key,
+                                    json_integer((json_int_t)rows->catalog->findings.count));
+        return catalog_add(rows->catalog, finding);
     }
-    struct finding *known = catalog->findings.items[json_integer_value(position)];
     known->hits += finding->hits;
     finding_widen_dates(known, finding);
     if (finding->trigger.samples > known->trigger.samples)
         known->trigger = finding->trigger;
+    return known;
+}
+
+static const char *hash_key(struct loader *loader, const struct run_row *row)
+{
+    return arena_format(&loader->scratch, "%" PRIx64, row->hash);
+}
+
+static struct finding *decoded_before(struct loader *loader, const struct run_row *row)
+{
+    const json_t *position = json_object_get(loader->hashes, hash_key(loader, row));
+    return position ? loader->decoded.items[json_integer_value(position)] : NULL;
+}
+
+// The text with an empty object for each row that need not be decoded again.
+static struct text without_repeats(struct loader *loader, const struct text *text,
+                                   struct run_rows rows)
+{
+    struct text rest = text_new(&loader->scratch);
+    const char *from = text->data;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (!decoded_before(loader, &rows.items[i]))
+            continue;
+        text_append(&rest, from, (size_t)(rows.items[i].start - from));
+        text_append(&rest, "{}", strlen("{}"));
+        from = rows.items[i].end;
+    }
+    text_append(&rest, from, (size_t)(text->data + text->length - from));
+    return rest;
+}
+
+static bool fold_row(struct loader *loader, json_t *json, const struct run_row *row)
+{
+    struct finding *known = decoded_before(loader, row);
+    if (known) {
+        known->hits += row->hits;
+        finding_widen_dates(
+            known, &(struct finding){.first_seen = row->first_seen, .last_seen = row->last_seen});
+        return true;
+    }
+    struct finding finding;
+    if (!finding_from_json(&loader->scratch, json, &finding))
+        return false;
+    known = fold_finding(loader, &finding);
+    if (row->hash && row->hits == finding.hits) {
+        json_object_set_new_nocheck(loader->hashes, hash_key(loader, row),
+                                    json_integer((json_int_t)loader->decoded.count));
+        APPEND(&loader->arena, loader->decoded, known);
+    }
+    return true;
 }
 
 void catalog_adopt(struct catalog *catalog, const struct catalog *later)
@@ -66,15 +152,24 @@ void catalog_adopt(struct catalog *catalog, const struct catalog *later)
     arena_free(&arena);
 }
 
-static void fold_flake(struct catalog *catalog, const struct flake *flake)
+static void fold_flake(struct loader *loader, const struct flake *flake)
 {
-    struct flake *sum = catalog_flake(catalog, flake);
+    struct catalog *catalog = loader->catalog;
+    const char *const parts[] = {flake->target, flake->driver_id, flake->route, flake->signature};
+    const char *key = join(&loader->scratch, parts, COUNT_OF(parts));
+    if (!json_object_get(loader->flakes, key)) {
+        json_object_set_new_nocheck(loader->flakes, key,
+                                    json_integer((json_int_t)catalog->flakes.count));
+        catalog_add_flake(catalog, flake);
+    }
+    struct flake *sum =
+        &catalog->flakes.items[json_integer_value(json_object_get(loader->flakes, key))];
     sum->hits += flake->hits;
     if (!*sum->history)
         sum->history = arena_strdup(&catalog->arena, flake->history);
 }
 
-static bool fold_run(struct loader *loader, const json_t *run)
+static bool fold_run(struct loader *loader, const json_t *run, struct run_rows rows)
 {
     struct catalog *catalog = loader->catalog;
     bool is_whole = json_is_array(json_object_get(run, "targets")) &&
@@ -90,34 +185,37 @@ static bool fold_run(struct loader *loader, const json_t *run)
     }
     json_array_foreach (json_object_get(run, "flaky"), index, row) {
         struct flake flake;
-        if (flake_from_json(&loader->arena, row, &flake))
-            fold_flake(catalog, &flake);
+        if (flake_from_json(&loader->scratch, row, &flake))
+            fold_flake(loader, &flake);
         else
             is_whole = false;
     }
+    size_t objects = 0;
     json_array_foreach (json_object_get(run, "findings"), index, row) {
-        struct finding finding;
-        if (!finding_from_json(&loader->arena, row, &finding)) {
+        const bool is_found = json_is_object(row) && objects < rows.count;
+        if (!fold_row(loader, row, is_found ? &rows.items[objects++] : &(struct run_row){0}))
             is_whole = false;
-        } else if (file_exists(catalog_path(&loader->arena, catalog, finding.file))) {
-            json_object_set_new(loader->mentioned, finding.file, json_true());
-            fold_finding(loader, &finding);
-        } else {
-            json_array_append(loader->orphans, row);
-        }
     }
     return is_whole;
 }
 
 static void load_run(struct loader *loader, const char *path)
 {
+    struct text text;
+    struct error unread;
+    if (!file_read(&loader->scratch, path, MOST_RUN_BYTES, &text, &unread)) {
+        warn(loader->catalog, NULL, unread.message);
+        return;
+    }
+    const struct run_rows rows = run_rows_find(&loader->scratch, text.data);
+    text = without_repeats(loader, &text, rows);
     json_error_t error;
-    json_t *run = json_load_file(path, 0, &error);
+    json_t *run = json_loadb(text.data, text.length, 0, &error);
     if (!run)
         warn(loader->catalog, path, error.text);
     else if (json_integer_value(json_object_get(run, "format")) > RUN_FORMAT_VERSION)
         warn(loader->catalog, path, "it needs a newer spirvet");
-    else if (!fold_run(loader, run))
+    else if (!fold_run(loader, run, rows))
         warn(loader->catalog, path, "parts of it are not in a run file's format");
     json_decref(run);
 }
@@ -165,26 +263,6 @@ static void load_case(struct loader *loader, const char *path, const char *file)
     arena_free(&arena);
 }
 
-// The hits of a queued case that another run has minimised since.
-static void adopt_orphan(struct loader *loader, json_t *row)
-{
-    struct finding orphan;
-    finding_from_json(&loader->arena, row, &orphan);
-    if (orphan.is_minimised)
-        return;
-    struct finding *heir = catalog_explain(loader->catalog, &orphan).finding;
-    for (size_t i = loader->catalog->findings.count; !heir && i-- > 0;) {
-        struct finding *other = loader->catalog->findings.items[i];
-        if (other->is_primary && findings_share_target(other, &orphan) &&
-            signatures_are_akin(other->signature, orphan.signature))
-            heir = other;
-    }
-    if (heir) {
-        heir->hits += orphan.hits;
-        finding_widen_dates(heir, &orphan);
-    }
-}
-
 // One run tried a file on a target, and another minimised the same file for it.
 static void drop_repeated_rows(struct loader *loader)
 {
@@ -217,10 +295,18 @@ static struct strings list_part(struct loader *loader, const char *part, const c
 void catalog_load(struct catalog *catalog, const char *folder)
 {
     *catalog = (struct catalog){.folder = folder};
-    struct loader loader = {catalog, {0}, json_object(), json_object(), json_array()};
+    struct catalog orphans = {0};
+    struct loader loader = {.catalog = catalog,
+                            .present = {catalog, json_object()},
+                            .orphans = {&orphans, json_object()},
+                            .flakes = json_object(),
+                            .hashes = json_object(),
+                            .mentioned = json_object()};
     const struct strings runs = list_part(&loader, "runs", ".json");
-    for (size_t i = 0; i < runs.count; i++)
+    for (size_t i = 0; i < runs.count; i++) {
         load_run(&loader, runs.items[i]);
+        arena_free(&loader.scratch);
+    }
 
     static const char *const parts[] = {"findings", "queue"};
     const size_t prefix_length = strlen(catalog_path(&loader.arena, catalog, ""));
@@ -230,11 +316,14 @@ void catalog_load(struct catalog *catalog, const char *folder)
             if (!json_object_get(loader.mentioned, cases.items[i] + prefix_length))
                 load_case(&loader, cases.items[i], cases.items[i] + prefix_length);
     }
-    for (size_t i = 0; i < json_array_size(loader.orphans); i++)
-        adopt_orphan(&loader, json_array_get(loader.orphans, i));
+    catalog_adopt_orphans(catalog, &orphans);
     drop_repeated_rows(&loader);
-    json_decref(loader.positions);
+    json_decref(loader.present.positions);
+    json_decref(loader.orphans.positions);
+    json_decref(loader.flakes);
+    json_decref(loader.hashes);
     json_decref(loader.mentioned);
-    json_decref(loader.orphans);
+    catalog_free(&orphans);
+    arena_free(&loader.scratch);
     arena_free(&loader.arena);
 }

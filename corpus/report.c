@@ -1,7 +1,6 @@
 #include "corpus/report.h"
 
 #include "corpus/causes.h"
-#include "corpus/json.h"
 #include "support/clock.h"
 
 #include <inttypes.h>
@@ -21,12 +20,27 @@ const char *shell_quote(struct arena *arena, const char *word)
 
 enum { MOST_FORMS_SHOWN = 3 };
 
-static void add_replay(struct text *text, const struct catalog *catalog, const char *command,
-                       const char *route, const char *file)
+static const char *replay(struct arena *arena, const struct catalog *catalog, const char *command,
+                          const char *route, const char *file)
 {
-    text_add(text, "%s%s %s\n", command,
-             same_string(route, route_name(ROUTE_SOURCE)) ? " --route source" : "",
-             shell_quote(text->arena, catalog_path(text->arena, catalog, file)));
+    return arena_format(arena, "%s%s %s", command,
+                        same_string(route, route_name(ROUTE_SOURCE)) ? " --route source" : "",
+                        shell_quote(arena, catalog_path(arena, catalog, file)));
+}
+
+const char *finding_replay(struct arena *arena, const struct catalog *catalog,
+                           const char *replay_command, const struct finding *finding)
+{
+    return replay(arena, catalog, replay_command, finding->route, finding->file);
+}
+
+const char *flake_replay(struct arena *arena, const struct catalog *catalog,
+                         const char *replay_command, const struct flake *flake)
+{
+    return replay(arena, catalog,
+                  arena_format(arena, "%s --jobs 1 --target %s", replay_command,
+                               shell_quote(arena, flake->target)),
+                  flake->route, flake->history);
 }
 
 static void add_details(struct text *text, const struct cause *cause, const char *indent)
@@ -67,10 +81,8 @@ static void add_flakes(struct text *text, const struct catalog *catalog, const c
         text_add(text, "  %s (%s), %" PRIu64 " time%s: %s\n", flake->target, flake->route,
                  flake->hits, flake->hits == 1 ? "" : "s", flake->signature);
         if (*flake->history)
-            add_replay(text, catalog,
-                       arena_format(text->arena, "    after earlier cases: %s --jobs 1 --target %s",
-                                    replay_command, shell_quote(text->arena, flake->target)),
-                       flake->route, flake->history);
+            text_add(text, "    after earlier cases: %s\n",
+                     flake_replay(text->arena, catalog, replay_command, flake));
     }
     text_add(text, "%s", catalog->flakes.count ? "\n" : "");
 }
@@ -97,8 +109,7 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
                  class_name(finding->class), finding->instructions, finding->hits,
                  finding->signature, finding->is_suspect ? " (suspect)" : "");
         add_details(&text, &causes.items[i], indent);
-        text_add(&text, "%s", indent);
-        add_replay(&text, catalog, replay_command, finding->route, finding->file);
+        text_add(&text, "%s%s\n", indent, finding_replay(arena, catalog, replay_command, finding));
     }
     text_add(&text, "%s", count ? "\n" : "");
     add_flakes(&text, catalog, replay_command);
@@ -146,53 +157,4 @@ const char *report_ailing_nodes(struct arena *arena, const struct tally *nodes, 
     }
     text_add(&text, "%s", text.length ? "\n" : "");
     return text.data;
-}
-
-static void add_cause_rows(json_t *rows, const struct cause *cause)
-{
-    json_t *row = finding_to_json(&cause->finding);
-    json_t *forms = json_array();
-    for (size_t i = 0; i < cause->forms.count; i++) {
-        const struct finding *form = cause->forms.items[i];
-        json_array_append_new(forms,
-                              json_pack("{s:o, s:s, s:s, s:I}", "file", json_text(form->file),
-                                        "outcome", outcome_name(form->outcome), "signature",
-                                        form->signature, "hits", (json_int_t)form->hits));
-    }
-    json_object_set_new(row, "forms", forms);
-    json_array_append_new(rows, row);
-    for (size_t i = 0; i < cause->elsewhere.count; i++)
-        json_array_append_new(rows, finding_to_json(cause->elsewhere.items[i]));
-}
-
-const char *report_json(struct arena *arena, const struct catalog *catalog)
-{
-    const struct causes causes = catalog_causes(arena, catalog);
-    json_t *findings = json_array();
-    for (size_t i = 0; i < causes.count; i++)
-        add_cause_rows(findings, &causes.items[i]);
-    json_t *flakes = json_array();
-    for (size_t i = 0; i < catalog->flakes.count; i++)
-        json_array_append_new(flakes, flake_to_json(&catalog->flakes.items[i]));
-    json_t *targets = json_array();
-    const struct tallies by_target = tallies_by_target(arena, &catalog->runs);
-    for (size_t t = 0; t < by_target.count; t++) {
-        static const char *const of_one_node[] = {"host", "driver_id", "shard", "ended",
-                                                  "sickness"};
-        json_t *row = tally_to_json(&by_target.items[t]);
-        for (size_t k = 0; k < COUNT_OF(of_one_node); k++)
-            json_object_del(row, of_one_node[k]);
-        json_array_append_new(targets, row);
-    }
-    json_t *nodes = json_array();
-    const struct tallies by_node = tallies_by_node(arena, &catalog->runs);
-    for (size_t n = 0; n < by_node.count; n++) {
-        json_t *row = tally_to_json(&by_node.items[n]);
-        json_object_del(row, "features");
-        json_object_set_new(row, "health",
-                            json_string(health_name(tally_health(&by_node.items[n], time(NULL)))));
-        json_array_append_new(nodes, row);
-    }
-    return json_write(arena, json_pack("{s:o, s:o, s:o, s:o}", "findings", findings, "flaky",
-                                       flakes, "targets", targets, "nodes", nodes));
 }

@@ -1,4 +1,4 @@
-// A corpus for people and for scripts.
+// A corpus for people.
 #pragma once
 
 #include "corpus/catalog.h"
@@ -9,6 +9,10 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
 const char *report_tallies(struct arena *arena, const struct tally *tallies, size_t count);
 // A line for each that is unhealthy or silent.
 const char *report_ailing_nodes(struct arena *arena, const struct tally *nodes, size_t count);
-const char *report_json(struct arena *arena, const struct catalog *catalog);
+// Commands for a POSIX shell. The flake must have a history.
+const char *finding_replay(struct arena *arena, const struct catalog *catalog,
+                           const char *replay_command, const struct finding *finding);
+const char *flake_replay(struct arena *arena, const struct catalog *catalog,
+                         const char *replay_command, const struct flake *flake);
 // As one word for a POSIX shell.
 const char *shell_quote(struct arena *arena, const char *word);

@@ -55,6 +55,14 @@ static int compare_by_target(const void *left, const void *right)
     return order ? order : strcmp(a->route, b->route);
 }
 
+static int compare_by_driver(const void *left, const void *right)
+{
+    const struct tally *a = left;
+    const struct tally *b = right;
+    const int order = compare_by_target(a, b);
+    return order ? order : strcmp(a->driver_id, b->driver_id);
+}
+
 static int compare_by_node(const void *left, const void *right)
 {
     const struct tally *a = left;
@@ -83,6 +91,11 @@ static struct tallies fold(struct arena *arena, const struct tallies *runs,
 struct tallies tallies_by_target(struct arena *arena, const struct tallies *runs)
 {
     return fold(arena, runs, compare_by_target);
+}
+
+struct tallies tallies_by_driver(struct arena *arena, const struct tallies *runs)
+{
+    return fold(arena, runs, compare_by_driver);
 }
 
 struct tallies tallies_by_node(struct arena *arena, const struct tallies *runs)

@@ -42,6 +42,8 @@ const char *health_name(enum health health);
 
 // A sum for each target and route, in the order of their names.
 struct tallies tallies_by_target(struct arena *arena, const struct tallies *runs);
+// A sum for each target, route and driver id.
+struct tallies tallies_by_driver(struct arena *arena, const struct tallies *runs);
 // A sum for each host, shard, target and route.
 struct tallies tallies_by_node(struct arena *arena, const struct tallies *runs);
 // The first seed of a shard that no earlier run has used on this target.

@@ -61,22 +61,35 @@ bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, st
     return text_make_plain(contents, error) || FAIL(error, "%s: %s", path, error->message);
 }
 
-static bool write_and_close(FILE *file, const void *data, size_t size)
+static bool write_and_close(FILE *file, file_writer *writer, const void *context)
 {
     if (!file)
         return false;
+    writer(file, context);
     // EINVAL: a pipe or a terminal, which has nothing to sync.
-    const bool written = fwrite(data, 1, size, file) == size && fflush(file) == 0 &&
-                         (fdatasync(fileno(file)) == 0 || errno == EINVAL);
+    const bool written =
+        fflush(file) == 0 && !ferror(file) && (fdatasync(fileno(file)) == 0 || errno == EINVAL);
     return fclose(file) == 0 && written;
+}
+
+static void write_bytes(FILE *file, const void *context)
+{
+    const struct bytes *bytes = context;
+    fwrite(bytes->data, 1, bytes->size, file);
 }
 
 bool file_write(const char *path, const void *data, size_t size, struct error *error)
 {
+    return file_write_with(path, write_bytes, &(struct bytes){data, size}, error);
+}
+
+bool file_write_with(const char *path, file_writer *writer, const void *context,
+                     struct error *error)
+{
     // A rename would replace /dev/stdout or a link, not write to it.
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_and_close(fopen(path, "wbe"), data, size) ||
+        return write_and_close(fopen(path, "wbe"), writer, context) ||
                FAIL(error, "cannot write %s: %s", path, strerror(errno));
 
     // Random, since process ids repeat between the hosts of a shared file system.
@@ -86,7 +99,7 @@ bool file_write(const char *path, const void *data, size_t size, struct error *e
     struct arena arena = {0};
     const char *temporary = arena_format(&arena, "%s.%016" PRIx64 ".tmp", path, unique);
     const bool written =
-        write_and_close(fopen(temporary, "wbxe"), data, size) && rename(temporary, path) == 0;
+        write_and_close(fopen(temporary, "wbxe"), writer, context) && rename(temporary, path) == 0;
     if (!written) {
         error_set(error, 0, "cannot write %s: %s", path, strerror(errno));
         unlink(temporary);

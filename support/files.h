@@ -4,6 +4,8 @@
 #include "support/error.h"
 #include "support/text.h"
 
+#include <stdio.h>
+
 // The path "-" is standard input.
 bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                struct error *error);
@@ -14,6 +16,10 @@ bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, st
                     struct error *error);
 // Readers see the old file or the whole new one, never a part.
 bool file_write(const char *path, const void *data, size_t size, struct error *error);
+// The same, for contents that need not be in memory all at once.
+typedef void file_writer(FILE *file, const void *context);
+bool file_write_with(const char *path, file_writer *writer, const void *context,
+                     struct error *error);
 bool file_exists(const char *path);
 // Whether both paths lead to one regular file.
 bool same_file(const char *a, const char *b);

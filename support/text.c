@@ -56,8 +56,12 @@ void text_add_hex(struct text *text, struct bytes bytes)
 void text_add_lines(struct text *text, const char *prefix, const char *lines)
 {
     const struct strings split = split_lines(text->arena, lines);
-    for (size_t i = 0; i < split.count; i++)
-        text_add(text, "%s%s\n", prefix, printable(text->arena, split.items[i]));
+    for (size_t i = 0; i < split.count; i++) {
+        const char *line = printable(text->arena, split.items[i]);
+        text_append(text, prefix, strlen(prefix));
+        text_append(text, line, strlen(line));
+        text_append(text, "\n", 1);
+    }
 }
 
 void text_add_quoted(struct text *text, const char *string)
@@ -83,6 +87,12 @@ static void open_utf8(void)
 
 const char *printable(struct arena *arena, const char *string)
 {
+    size_t ascii = 0;
+    while (string[ascii] >= ' ' && string[ascii] <= '~')
+        ascii++;
+    if (!string[ascii])
+        return arena_string(arena, string, ascii);
+
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_utf8);
     locale_t previous = uselocale(utf8);

@@ -1,4 +1,6 @@
 #include "corpus/report.h"
+#include "corpus/html/page.h"
+#include "corpus/report_json.h"
 #include "fuzzers/commands/options.h"
 #include "fuzzers/console.h"
 #include "support/files.h"
@@ -34,28 +36,38 @@ bool check_corpus(struct arena *arena, const char *folder, struct error *error)
 static enum status run(struct arena *arena, const struct options *options)
 {
     struct error error;
+    if (options->json && options->html) {
+        error_set(&error, 0, "report takes --json or --html, not both");
+        return bad_input(&error);
+    }
     if (!check_corpus(arena, options_corpus(options), &error))
         return bad_input(&error);
     struct catalog catalog;
     catalog_load(&catalog, options_corpus(options));
     mention_warnings(&catalog);
-    const struct tallies targets = tallies_by_target(arena, &catalog.runs);
-    const struct tallies nodes = tallies_by_node(arena, &catalog.runs);
-    if (options->json)
-        fputs(report_json(arena, &catalog), stdout);
-    else
+    const char *replay = replay_command_line(arena, options);
+    bool is_written = true;
+    if (options->html) {
+        is_written = page_write(options->html, &catalog, replay, &error);
+    } else if (options->json) {
+        const struct causes causes = catalog_causes(arena, &catalog);
+        report_json((struct json_output){.file = stdout}, &catalog, &causes);
+    } else {
+        const struct tallies targets = tallies_by_target(arena, &catalog.runs);
+        const struct tallies nodes = tallies_by_node(arena, &catalog.runs);
         printf("%s%s%s", report_tallies(arena, targets.items, targets.count),
                report_ailing_nodes(arena, nodes.items, nodes.count),
-               report_text(arena, &catalog, replay_command_line(arena, options)));
+               report_text(arena, &catalog, replay));
+    }
     catalog_free(&catalog);
-    return STATUS_OK;
+    return is_written ? STATUS_OK : bad_input(&error);
 }
 
 const struct command report_command = {
     .name = "report",
-    .usage = "[--corpus DIR] [--json]",
+    .usage = "[--corpus DIR] [--json | --html FILE]",
     .summary = "List the findings of a corpus, and what each target has run.\n"
                "--targets only goes into the replay commands that it prints.",
-    .options = "targets corpus json ",
+    .options = "targets corpus json html ",
     .run = run,
 };

@@ -12,7 +12,7 @@ foreach(topic ${topics})
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.sh ${PROJECT_BINARY_DIR})
     set_tests_properties(system.${topic} PROPERTIES TIMEOUT 600 LABELS system)
     # scripts/test runs these in one of its builds only.
-    if(topic MATCHES "^(real_drivers.*|slurm)$")
+    if(topic MATCHES "^(real_drivers.*|html|slurm)$")
         set_tests_properties(system.${topic} PROPERTIES LABELS real-drivers SKIP_RETURN_CODE 77)
     endif()
 endforeach()

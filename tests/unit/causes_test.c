@@ -1,4 +1,5 @@
 #include "corpus/causes.h"
+#include "corpus/kin_index.h"
 #include "tests/unit/fixture.h"
 
 struct row {
@@ -73,8 +74,42 @@ TEST(findings_are_folded_by_cause)
         REQUIRE(count_causes(pairs[p].a, pairs[p].b) == pairs[p].causes, "pair %zu", p);
 }
 
+// The index repeats a little of finding_kinship(), and must follow when that changes.
+TEST(the_index_leaves_out_no_kin)
+{
+    struct finding rows[2 * COUNT_OF(pairs)];
+    struct kin_index index = kin_index_new();
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const struct row row = i % 2 ? pairs[i / 2].a : pairs[i / 2].b;
+        rows[i] = (struct finding){
+            .target = "t",
+            .driver_id = "1",
+            .route = "il",
+            .signature = row.signature,
+            .is_minimised = true,
+            .trigger = {features_parse(row.needs), 16, row.failures, row.alike, row.symptoms}};
+        kin_index_add(&index, &rows[i], i);
+    }
+    for (size_t form = 0; form < COUNT_OF(rows); form++) {
+        const struct kin kin = kin_index_find(&index, &rows[form]);
+        size_t next = 0;
+        for (size_t i = 0; i < COUNT_OF(rows); i++) {
+            if (next < kin.count && kin.items[next] == i)
+                next++;
+            else
+                REQUIRE(finding_kinship(&rows[form], &rows[i]) == KINSHIP_NONE &&
+                            !signatures_are_akin(rows[form].signature, rows[i].signature),
+                        "%zu of %zu", form, i);
+        }
+        assert_int_equal(next, kin.count);
+        assert_true(kin.count < COUNT_OF(rows));
+    }
+    kin_index_free(&index);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {RUN(findings_are_folded_by_cause)};
+    const struct CMUnitTest tests[] = {RUN(findings_are_folded_by_cause),
+                                       RUN(the_index_leaves_out_no_kin)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
