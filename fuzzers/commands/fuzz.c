@@ -94,9 +94,11 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
             console_say("%s: %s", targets.items[t]->label,
                         target_describe(arena, targets.items[t]));
     mention_source_route(&targets);
-    if (!only_minimises)
+    if (options->shards > 0)
+        console_say("Fuzzing shard %" PRIu64 " of %" PRIu64 " with %zu jobs.", settings.shard.index, settings.shard.count, settings.jobs);
+    else if (!only_minimises)
         console_say("Fuzzing from seed %" PRIu64 " with %zu jobs. Control-C stops.",
-                    settings.shard.base + settings.shard.index, settings.jobs);
+                    settings.shard.base, settings.jobs);
 
     stop_on_signals();
     struct campaign campaign;
