@@ -52,7 +52,7 @@ function(add_folder folder)
 endfunction()
 
 add_folder(support USES Threads::Threads)
-add_folder(case
+add_folder(case PARTS features
     USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS PkgConfig::XXHASH stdc++ m)
 add_folder(generators USES spirvet_case)
 add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH PkgConfig::LIBDW)

@@ -1,9 +1,9 @@
-#include "case/builder.h"
+#include "case/builder_sections.h"
 
 #include <assert.h>
 
-static uint32_t emit(struct builder *builder, struct words *section, SpvOp op, uint32_t type,
-                     uint32_t id, struct operands operands)
+uint32_t builder_emit(struct builder *builder, struct words *section, SpvOp op, uint32_t type,
+                      uint32_t id, struct operands operands)
 {
     const struct instruction instruction = {.op = op,
                                             .type = type,
@@ -22,8 +22,8 @@ static bool has_operands(const struct instruction *instruction, struct operands 
     return is_same;
 }
 
-static uint32_t intern(struct builder *builder, struct words *section, SpvOp op, uint32_t type,
-                       struct operands operands)
+uint32_t builder_intern(struct builder *builder, struct words *section, SpvOp op, uint32_t type,
+                        struct operands operands)
 {
     for (size_t i = 0; i < builder->interned.count; i++) {
         const struct instruction *known = &builder->interned.items[i];
@@ -43,10 +43,10 @@ static uint32_t intern(struct builder *builder, struct words *section, SpvOp op,
 
 static void require(struct builder *builder, SpvCapability capability)
 {
-    intern(builder, &builder->capabilities, SpvOpCapability, 0, OPERANDS(capability));
+    builder_intern(builder, &builder->capabilities, SpvOpCapability, 0, OPERANDS(capability));
 }
 
-static void add_section(struct builder *builder, struct words *words, const struct words *section)
+void builder_add_section(struct builder *builder, struct words *words, const struct words *section)
 {
     if (section->count > 0)
         memcpy(words_extend(builder->arena, words, section->count), section->items,
@@ -59,6 +59,7 @@ struct builder builder_new(struct arena *arena, uint32_t version, uint32_t addre
         .arena = arena, .version = version, .address_bits = address_bits, .bound = 1};
     require(&builder, SpvCapabilityAddresses);
     require(&builder, SpvCapabilityKernel);
+    builder_begin_helper(&builder);
     return builder;
 }
 
@@ -73,13 +74,14 @@ struct words builder_finish(struct builder *builder)
         builder->address_bits == 32 ? SpvAddressingModelPhysical32 : SpvAddressingModelPhysical64;
     struct words words = {0};
     module_encode_header(builder->arena, &words, builder->version, builder->bound);
-    add_section(builder, &words, &builder->capabilities);
-    emit(builder, &words, SpvOpMemoryModel, 0, 0, OPERANDS(addressing, SpvMemoryModelOpenCL));
-    add_section(builder, &words, &builder->entry_points);
-    add_section(builder, &words, &builder->execution_modes);
-    add_section(builder, &words, &builder->decorations);
-    add_section(builder, &words, &builder->globals);
-    add_section(builder, &words, &builder->functions);
+    builder_add_section(builder, &words, &builder->capabilities);
+    builder_emit(builder, &words, SpvOpMemoryModel, 0, 0,
+                 OPERANDS(addressing, SpvMemoryModelOpenCL));
+    builder_add_section(builder, &words, &builder->entry_points);
+    builder_add_section(builder, &words, &builder->execution_modes);
+    builder_add_section(builder, &words, &builder->decorations);
+    builder_add_section(builder, &words, &builder->globals);
+    builder_add_section(builder, &words, &builder->functions);
     return words;
 }
 
@@ -98,7 +100,7 @@ static const struct type *keep_type(struct builder *builder, struct type type)
 static const struct type *intern_type(struct builder *builder, SpvOp op, struct operands operands,
                                       struct type type)
 {
-    type.id = intern(builder, &builder->globals, op, 0, operands);
+    type.id = builder_intern(builder, &builder->globals, op, 0, operands);
     return keep_type(builder, type);
 }
 
@@ -117,6 +119,11 @@ const struct type *builder_scalar(struct builder *builder, enum type_kind kind, 
                          : bits == 16 ? SpvCapabilityInt16
                                       : SpvCapabilityInt64);
     return intern_type(builder, SpvOpTypeInt, OPERANDS(bits, 0), type);
+}
+
+const struct type *builder_void(struct builder *builder)
+{
+    return intern_type(builder, SpvOpTypeVoid, NO_OPERANDS, (struct type){.kind = TYPE_OPAQUE});
 }
 
 const struct type *builder_vector(struct builder *builder, const struct type *lane, size_t count)
@@ -147,7 +154,8 @@ const struct type *builder_struct(struct builder *builder, const struct type *co
         type.members[i] = members[i];
         ids[i] = members[i]->id;
     }
-    emit(builder, &builder->globals, SpvOpTypeStruct, 0, type.id, (struct operands){ids, count});
+    builder_emit(builder, &builder->globals, SpvOpTypeStruct, 0, type.id,
+                 (struct operands){ids, count});
     if (packed)
         builder_decorate(builder, OPERANDS(type.id, SpvDecorationCPacked));
     return keep_type(builder, type);
@@ -156,6 +164,8 @@ const struct type *builder_struct(struct builder *builder, const struct type *co
 const struct type *builder_pointer(struct builder *builder, SpvStorageClass storage,
                                    const struct type *pointee)
 {
+    if (storage == SpvStorageClassGeneric)
+        require(builder, SpvCapabilityGenericPointer);
     return intern_type(builder, SpvOpTypePointer, OPERANDS(storage, pointee->id),
                        (struct type){.kind = TYPE_POINTER,
                                      .bits = builder->address_bits,
@@ -166,7 +176,7 @@ const struct type *builder_pointer(struct builder *builder, SpvStorageClass stor
 uint32_t builder_global(struct builder *builder, SpvOp op, const struct type *type,
                         struct operands operands)
 {
-    return emit(builder, &builder->globals, op, type->id, builder_id(builder), operands);
+    return builder_emit(builder, &builder->globals, op, type->id, builder_id(builder), operands);
 }
 
 static struct operands literal(const struct type *scalar, uint64_t bits, uint32_t words[2])
@@ -182,7 +192,7 @@ uint32_t builder_constant(struct builder *builder, const struct type *scalar, ui
     const SpvOp op = scalar->kind != TYPE_BOOL ? SpvOpConstant
                      : bits                    ? SpvOpConstantTrue
                                                : SpvOpConstantFalse;
-    return intern(builder, &builder->globals, op, scalar->id, literal(scalar, bits, words));
+    return builder_intern(builder, &builder->globals, op, scalar->id, literal(scalar, bits, words));
 }
 
 uint32_t builder_spec_constant(struct builder *builder, const struct type *scalar, uint64_t bits,
@@ -199,60 +209,5 @@ uint32_t builder_spec_constant(struct builder *builder, const struct type *scala
 
 void builder_decorate(struct builder *builder, struct operands target_and_decoration)
 {
-    emit(builder, &builder->decorations, SpvOpDecorate, 0, 0, target_and_decoration);
-}
-
-uint32_t builder_variable(struct builder *builder, const struct type *type)
-{
-    const struct type *pointer = builder_pointer(builder, SpvStorageClassFunction, type);
-    return emit(builder, &builder->variables, SpvOpVariable, pointer->id, builder_id(builder),
-                OPERANDS(SpvStorageClassFunction));
-}
-
-uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *type,
-                       struct operands operands)
-{
-    return emit(builder, &builder->body, op, type->id, builder_id(builder), operands);
-}
-
-void builder_statement(struct builder *builder, SpvOp op, struct operands operands)
-{
-    emit(builder, &builder->body, op, 0, 0, operands);
-}
-
-static void add_entry_point(struct builder *builder, uint32_t function, const char *name)
-{
-    const size_t count = 2 + strlen(name) / sizeof(uint32_t) + 1;
-    uint32_t *words = NEW(builder->arena, uint32_t, count);
-    words[0] = SpvExecutionModelKernel;
-    words[1] = function;
-    memcpy(&words[2], name, strlen(name) + 1);
-    emit(builder, &builder->entry_points, SpvOpEntryPoint, 0, 0, (struct operands){words, count});
-    emit(builder, &builder->execution_modes, SpvOpExecutionMode, 0, 0,
-         OPERANDS(function, SpvExecutionModeContractionOff));
-}
-
-void builder_end_kernel(struct builder *builder, const char *name,
-                        const struct parameter *parameters, size_t count)
-{
-    uint32_t *signature = NEW(builder->arena, uint32_t, count + 1);
-    signature[0] = intern(builder, &builder->globals, SpvOpTypeVoid, 0, NO_OPERANDS);
-    for (size_t i = 0; i < count; i++)
-        signature[i + 1] = parameters[i].type->id;
-    const uint32_t function_type = intern(builder, &builder->globals, SpvOpTypeFunction, 0,
-                                          (struct operands){signature, count + 1});
-
-    struct words *code = &builder->functions;
-    const uint32_t function = emit(builder, code, SpvOpFunction, signature[0], builder_id(builder),
-                                   OPERANDS(SpvFunctionControlMaskNone, function_type));
-    for (size_t i = 0; i < count; i++)
-        emit(builder, code, SpvOpFunctionParameter, parameters[i].type->id, parameters[i].id,
-             NO_OPERANDS);
-    emit(builder, code, SpvOpLabel, 0, builder_id(builder), NO_OPERANDS);
-    add_section(builder, code, &builder->variables);
-    add_section(builder, code, &builder->body);
-    emit(builder, code, SpvOpReturn, 0, 0, NO_OPERANDS);
-    emit(builder, code, SpvOpFunctionEnd, 0, 0, NO_OPERANDS);
-    builder->variables.count = builder->body.count = 0;
-    add_entry_point(builder, function, name);
+    builder_emit(builder, &builder->decorations, SpvOpDecorate, 0, 0, target_and_decoration);
 }

@@ -20,11 +20,18 @@ struct parameter {
     const struct type *type;
 };
 
+struct function_draft {
+    struct words variables, body;
+    uint32_t first_label, label; // `label` is that of the block being built
+};
+
 struct builder {
     struct arena *arena;
     uint32_t version, address_bits, bound;
     struct words capabilities, entry_points, execution_modes, decorations, globals, functions;
-    struct words variables, body; // of the kernel being built
+    struct function_draft function;
+    struct words interface;       // the global variables that the kernel being built must list
+    uint32_t global_id, local_id; // the built-in variables, once they are used
     LIST(const struct type *) types;
     LIST(struct instruction) interned;
 };
@@ -49,11 +56,25 @@ uint32_t builder_spec_constant(struct builder *builder, const struct type *scala
                                uint32_t spec_id);
 void builder_decorate(struct builder *builder, struct operands target_and_decoration);
 
-// These add to the kernel being built.
-uint32_t builder_variable(struct builder *builder, const struct type *type);
+// For the kernel being built. `initializer` may be 0.
+uint32_t builder_global_variable(struct builder *builder, SpvStorageClass storage,
+                                 const struct type *type, uint32_t initializer);
+
+// These add to the function being built.
+uint32_t builder_variable(struct builder *builder, const struct type *type, uint32_t initializer);
+// Loads GlobalInvocationId or LocalInvocationId: three integers of the address width.
+uint32_t builder_invocation_id(struct builder *builder, SpvBuiltIn built_in);
+void builder_begin_block(struct builder *builder, uint32_t label);
 uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *type,
                        struct operands operands);
 void builder_statement(struct builder *builder, SpvOp op, struct operands operands);
+// Sets the function being built aside, and returns it for builder_end_helper().
+struct function_draft builder_begin_helper(struct builder *builder);
+// `result` has the id to return, or is all zero for a function of type void.
+uint32_t builder_end_helper(struct builder *builder, struct function_draft outer,
+                            struct parameter result, SpvFunctionControlMask control,
+                            const struct parameter *parameters, size_t count);
+const struct type *builder_void(struct builder *builder);
 // Wraps all that was added in a kernel. Parameters come last, so a body can make them as it goes.
 void builder_end_kernel(struct builder *builder, const char *name,
                         const struct parameter *parameters, size_t count);

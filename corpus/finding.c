@@ -95,7 +95,7 @@ static bool differs_by_chance(const struct finding *form, const struct finding *
         FEATURE_BIT(FEATURE_UNALIGNED_ACCESS) | FEATURE_BIT(FEATURE_AGGREGATE_ACCESS) |
         FEATURE_BIT(FEATURE_VARIABLE);
     const feature_set core = general->trigger.needs & ~incidental;
-    return (core & ~EMERGENT_FEATURES) != 0 && has_all_features(form->trigger.needs, core) &&
+    return (core & ~emergent_features) != 0 && has_all_features(form->trigger.needs, core) &&
            general->trigger.samples > 0 && is_loose(&general->trigger) &&
            !trigger_is_sharp(&form->trigger);
 }
@@ -106,14 +106,14 @@ static bool is_mostly_shared(const struct finding *form, const struct finding *g
     const feature_set needs = general->trigger.needs;
     return general->trigger.samples < LEAST_SAMPLES && !trigger_is_sharp(&form->trigger) &&
            same_string(form->signature, general->signature) &&
-           3 * __builtin_popcountll(form->trigger.needs & needs) >= 2 * __builtin_popcountll(needs);
+           3 * count_features(form->trigger.needs & needs) >= 2 * count_features(needs);
 }
 
 enum kinship finding_kinship(const struct finding *form, const struct finding *general)
 {
     const feature_set needs = general->trigger.needs;
     const bool is_within = has_all_features(form->trigger.needs, needs);
-    const bool overlaps = (form->trigger.needs & needs & ~EMERGENT_FEATURES) != 0;
+    const bool overlaps = (form->trigger.needs & needs & ~emergent_features) != 0;
     if (!general->is_minimised || !(is_within || overlaps))
         return KINSHIP_NONE;
     const bool is_akin = signatures_are_akin(form->signature, general->signature);
@@ -139,8 +139,7 @@ enum kinship finding_kinship(const struct finding *form, const struct finding *g
 int finding_compare_generality(const struct finding *a, const struct finding *b)
 {
     const int orders[] = {b->is_minimised - a->is_minimised,
-                          __builtin_popcountll(a->trigger.needs) -
-                              __builtin_popcountll(b->trigger.needs),
+                          count_features(a->trigger.needs) - count_features(b->trigger.needs),
                           trigger_is_scattered(&b->trigger) - trigger_is_scattered(&a->trigger),
                           compare_numbers(a->class, b->class),
                           compare_numbers(a->instructions, b->instructions),

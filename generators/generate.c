@@ -50,7 +50,7 @@ static feature_set choose_features(struct choices *choices, feature_set allowed)
         FEATURE_BIT(FEATURE_SPEC_CONSTANT) | FEATURE_BIT(FEATURE_SHARED_SPEC_ID);
     feature_set features = whole_families;
     for (size_t f = 0; f < FEATURE_COUNT; f++)
-        if (!HAS_FEATURE(EMERGENT_FEATURES, f) && choose_percent(choices, 85))
+        if (!HAS_FEATURE(emergent_features, f) && choose_percent(choices, 85))
             features |= FEATURE_BIT(f);
     return features & allowed;
 }
@@ -87,7 +87,9 @@ static struct test_case *generate(struct arena *arena, struct choices choices,
         builder_new(arena, choose_version(&choices, mask->il_versions), mask->address_bits);
     struct generator generator = {.arena = arena,
                                   .choices = &choices,
-                                  .features = choose_features(&choices, mask->features),
+                                  .features = choose_features(&choices, mask->features) |
+                                              (mask->wanted & mask->features),
+                                  .wanted = mask->wanted,
                                   .parameter_limit = mask->parameter_bytes,
                                   .builder = &builder};
     // Mostly one of each: a batch gives a check its neighbours, and a small case shrinks sooner.

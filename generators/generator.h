@@ -29,7 +29,7 @@ struct spec_id {
 struct generator {
     struct arena *arena;
     struct choices *choices;
-    feature_set features;
+    feature_set features, wanted;
     size_t parameter_limit;
     struct builder *builder;
     struct kernel kernel;
@@ -38,6 +38,10 @@ struct generator {
     size_t input_bytes; // so far, in the whole case
     size_t checks;      // likewise: struct layouts, padded composites and SpecId groups
 };
+
+#define NEEDS(feature) FEATURE_BIT(FEATURE_##feature)
+
+enum { WANTED_FACTOR = 8, WANTED_PERCENT = 70 };
 
 static inline bool allows(const struct generator *generator, enum feature feature)
 {
@@ -48,13 +52,17 @@ static inline bool allows(const struct generator *generator, enum feature featur
 static inline uint32_t weight_if(const struct generator *generator, enum feature feature,
                                  uint32_t weight)
 {
-    return allows(generator, feature) ? weight : 0;
+    return !allows(generator, feature)               ? 0
+           : HAS_FEATURE(generator->wanted, feature) ? WANTED_FACTOR * weight
+                                                     : weight;
 }
 
 // Draws whether or not the feature is on, so that masks change a case as little as they can.
 static inline bool choose_feature(struct generator *generator, enum feature feature,
                                   uint32_t percent)
 {
+    if (HAS_FEATURE(generator->wanted, feature))
+        percent = MAX(percent, WANTED_PERCENT);
     return choose_percent(generator->choices, percent) && allows(generator, feature);
 }
 

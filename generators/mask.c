@@ -2,7 +2,9 @@
 
 #include "support/scan.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum {
     LEAST_PARAMETER_BYTES = 256, // what the embedded profile guarantees
@@ -55,21 +57,44 @@ bool profile_features(const char *name, feature_set *features, struct error *err
     return FAIL(error, "expected all, structs or spec-constants");
 }
 
+static const char *write_features(struct arena *arena, feature_set features)
+{
+    const uint64_t high = (uint64_t)(features >> 64);
+    return high ? arena_format(arena, "0x%" PRIx64 "%016" PRIx64, high, (uint64_t)features)
+                : arena_format(arena, "0x%" PRIx64, (uint64_t)features);
+}
+
 const char *mask_write(struct arena *arena, const struct mask *mask)
 {
-    return arena_format(arena, "0x%" PRIx64 ":0x%x:%u:%u", mask->features, mask->il_versions,
-                        mask->address_bits, mask->parameter_bytes);
+    return arena_format(arena, "%s:0x%x:%u:%u%s%s", write_features(arena, mask->features),
+                        mask->il_versions, mask->address_bits, mask->parameter_bytes,
+                        mask->wanted ? ":" : "",
+                        mask->wanted ? write_features(arena, mask->wanted) : "");
+}
+
+// No library function reads 128 bits.
+static bool scan_features(const char **cursor, feature_set *features)
+{
+    *features = 0;
+    if (!scan_literal(cursor, "0x") || !isxdigit((unsigned char)**cursor))
+        return false;
+    for (; isxdigit((unsigned char)**cursor) && *features <= ALL_FEATURES >> 4; ++*cursor)
+        *features = *features << 4 | strtoul((const char[]){**cursor, 0}, NULL, 16);
+    return true;
 }
 
 bool mask_parse(const char *text, struct mask *mask, struct error *error)
 {
+    mask->wanted = 0;
     uint64_t versions = 0;
     uint64_t address_bits = 0;
     uint64_t parameter_bytes = 0;
-    if (!scan_number(&text, ALL_FEATURES, &mask->features) || !scan_literal(&text, ":") ||
+    if (!scan_features(&text, &mask->features) || !scan_literal(&text, ":") ||
         !scan_number(&text, ALL_VERSIONS, &versions) || !scan_literal(&text, ":") ||
         !scan_number(&text, 64, &address_bits) || !scan_literal(&text, ":") ||
-        !parse_number(text, MOST_PARAMETER_BYTES, &parameter_bytes) || versions == 0 ||
+        !scan_number(&text, MOST_PARAMETER_BYTES, &parameter_bytes) ||
+        (scan_literal(&text, ":") && !scan_features(&text, &mask->wanted)) || *text ||
+        ((mask->features | mask->wanted) & ~ALL_FEATURES) || versions == 0 ||
         (address_bits != 32 && address_bits != 64) || parameter_bytes < LEAST_PARAMETER_BYTES)
         return FAIL(error, "expected a mask as a case file's 'origin:' line gives it");
     mask->il_versions = (uint32_t)versions;

@@ -6,6 +6,7 @@
 
 struct mask {
     feature_set features;
+    feature_set wanted;   // are made likely
     uint32_t il_versions; // bit N for SPIR-V 1.N
     uint32_t address_bits;
     uint32_t parameter_bytes;
@@ -16,6 +17,6 @@ struct mask mask_default(void);
 struct mask mask_for_device(const struct device_limits *limits, feature_set profile);
 bool profile_features(const char *name, feature_set *features, struct error *error);
 
-// "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES"
+// "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES[:WANTED]"
 const char *mask_write(struct arena *arena, const struct mask *mask);
 bool mask_parse(const char *text, struct mask *mask, struct error *error);

@@ -181,7 +181,7 @@ void observe_value(struct generator *generator, uint32_t value, const struct typ
     if (type->kind == TYPE_STRUCT && choose_feature(generator, FEATURE_VARIABLE, 25) &&
         allows(generator, FEATURE_AGGREGATE_ACCESS) &&
         allows(generator, FEATURE_UNALIGNED_ACCESS)) {
-        const uint32_t variable = builder_variable(generator->builder, type);
+        const uint32_t variable = builder_variable(generator->builder, type, 0);
         builder_statement(generator->builder, SpvOpStore, OPERANDS(variable, value));
         observe_pointee(generator, variable, type);
     } else {

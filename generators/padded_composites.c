@@ -72,7 +72,7 @@ static uint32_t padding_constant(struct generator *generator, const struct type 
     uint32_t *ids = NEW(generator->arena, uint32_t, type->count);
     for (size_t i = 0; i < type->count; i++)
         ids[i] = padding_constant(generator, type->element);
-    const bool is_spec = choose_percent(generator->choices, 25);
+    const bool is_spec = !choose_feature(generator, FEATURE_CONSTANT_AGGREGATE, 75);
     return builder_global(builder, is_spec ? SpvOpSpecConstantComposite : SpvOpConstantComposite,
                           type, (struct operands){ids, type->count});
 }

@@ -8,8 +8,6 @@
 enum types { ONE_TYPE, ONE_SIZE, BOOLS, BYTES_AND_BOOLS, ANY_SIZE };
 enum defaults { EQUAL, DIFFERENT, ALL_TRUE, ZERO_BESIDE_NULL };
 
-#define NEEDS(feature) FEATURE_BIT(FEATURE_##feature)
-
 static const struct row {
     enum types types;
     enum defaults defaults;

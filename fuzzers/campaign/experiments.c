@@ -7,7 +7,7 @@ enum {
     LEAST_ATTEMPTS = 400,
     MOST_ATTEMPTS = 4000,
     // How many of the other features a sample may use. With few, another bug seldom comes along.
-    FEW_OTHERS_PERCENT = 40,
+    FEW_OTHERS_PERCENT = 25,
 };
 
 struct experiment {
@@ -47,6 +47,7 @@ static struct mask draw_mask(const struct laboratory *laboratory,
             allowed |= FEATURE_BIT(f);
     struct mask mask = laboratory->mask;
     mask.features &= allowed & ~experiment->without;
+    mask.wanted = experiment->with;
     return mask;
 }
 
@@ -176,9 +177,9 @@ static feature_set drop_needless(struct arena *arena, struct laboratory *laborat
             experiment.with = features & ~experiment.without;
             struct observations found = conduct(arena, laboratory, experiment);
             // What emerges from a feature may have to go with it.
-            if (found.counts.samples == 0 && !HAS_FEATURE(EMERGENT_FEATURES, f) &&
-                (features & EMERGENT_FEATURES)) {
-                experiment.with &= ~EMERGENT_FEATURES;
+            if (found.counts.samples == 0 && !HAS_FEATURE(emergent_features, f) &&
+                (features & emergent_features)) {
+                experiment.with &= ~emergent_features;
                 found = conduct(arena, laboratory, experiment);
             }
             if (found.counts.samples > 0)

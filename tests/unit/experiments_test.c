@@ -37,7 +37,7 @@ TEST(what_the_bug_does_not_need_is_dropped)
     const struct trigger trigger =
         learn((struct bugs){.triggers = {"packed"}, 150},
               "int8 packed byval-struct struct-parameter unaligned-access", 1);
-    assert_int_equal(trigger.needs, features_parse("packed"));
+    assert_true(trigger.needs == features_parse("packed"));
     assert_int_equal(trigger.alike, 16);
     assert_int_equal(trigger.samples, 16);
     assert_int_equal(trigger.symptoms, 1);
@@ -48,7 +48,7 @@ TEST(a_spoilt_worker_does_not_widen_a_trigger)
     const struct trigger trigger =
         learn((struct bugs){.triggers = {"packed"}, 200, .spoils_workers = true},
               "int8 packed byval-struct struct-parameter unaligned-access", 1);
-    assert_int_equal(trigger.needs, features_parse("packed"));
+    assert_true(trigger.needs == features_parse("packed"));
 }
 
 TEST(other_bugs_that_look_alike_do_not_widen_a_trigger)
@@ -58,14 +58,14 @@ TEST(other_bugs_that_look_alike_do_not_widen_a_trigger)
         .runs_left = 150};
     const char *features = "half direct-struct struct-parameter";
     for (uint64_t seed = 0; seed < 10; seed++)
-        assert_int_equal(learn(bugs, features, seed).needs, features_parse(features));
+        assert_true(learn(bugs, features, seed).needs == features_parse(features));
 }
 
 TEST(unfinished_experiments_claim_nothing)
 {
     const struct trigger trigger =
         learn((struct bugs){.triggers = {"packed"}, 13}, "int8 packed", 1);
-    assert_int_equal(trigger.needs, features_parse("int8 packed"));
+    assert_true(trigger.needs == features_parse("int8 packed"));
     assert_int_equal(trigger.samples, 0);
 }
 

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x18a9593ba83ae0ea;
+static const uint64_t golden_hash = 0x144fd0d3cd11b72b;
 
 static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .address_bits = 64,
@@ -24,7 +24,7 @@ static void assert_sound(const struct test_case *test, const struct device_limit
     origin = origin ? origin : "from choice bytes";
     const char *unfit = case_unfit_reason(&scratch, test, device);
     REQUIRE(!unfit, "%s: %s", origin, unfit);
-    const feature_set outside = case_features(test) & ~allowed & ~EMERGENT_FEATURES;
+    const feature_set outside = case_features(test) & ~allowed & ~emergent_features;
     REQUIRE(!outside, "%s: outside its mask: %s", origin, features_write(&scratch, outside));
     const struct reference reference = reference_run(&scratch, test);
     REQUIRE(reference.status == REFERENCE_FINISHED, "%s: %s", origin, reference.reason);
@@ -112,9 +112,9 @@ TEST(random_masks)
 {
     struct choices random = choices_from_seed(1);
     for (uint64_t i = 0; i < SEEDS(500); i++) {
-        feature_set features = choose_bits(&random, 64);
-        if (i % 2)
-            features |= choose_bits(&random, 64);
+        feature_set features = 0;
+        for (size_t f = 0; f < FEATURE_COUNT; f++)
+            features |= (feature_set)choose_percent(&random, i % 2 ? 75 : 50) << f;
         check_seeds(usual_device, features & ALL_FEATURES, 1);
     }
     check_seeds(usual_device, 0, 5);
@@ -220,7 +220,16 @@ TEST(a_mask_reads_back)
     struct error error;
     assert_true(mask_parse("0x1234:0x5:32:256", &mask, &error));
     assert_string_equal(mask_write(&scratch, &mask), "0x1234:0x5:32:256");
-    const char *const bad[] = {"", "1:0:64:1024", "1:1:48:1024", "1:1:64:255", "1:1:64:1024:"};
+    mask = (struct mask){ALL_FEATURES, FEATURE_BIT(FEATURE_COUNT - 1), 1, 64, 1024};
+    struct mask again;
+    assert_true(mask_parse(mask_write(&scratch, &mask), &again, &error));
+    assert_true(again.features == mask.features && again.wanted == mask.wanted);
+    const char *const bad[] = {"",
+                               "0x1:0:64:1024",
+                               "0x1:1:48:1024",
+                               "0x1:1:64:255",
+                               "0x1:1:64:1024:",
+                               "0x100000000000000000000000000000000:1:64:1024"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         REQUIRE(!mask_parse(bad[i], &mask, &error), "%s is taken for a mask", bad[i]);
 }

@@ -97,7 +97,7 @@ static void a_written_sequence_replays(void **state)
     bool has_succeeded = true;
     const char *ending = process_run_quietly(&scratch, &(struct strings){words, COUNT_OF(words), 0},
                                              INFINITY, &has_succeeded, &error);
-    assert_string_equal(ending, "exit status 1: 3 files, 2 pass, 1 flaky.");
+    assert_string_equal(ending, "exit status 1: 2 passing; 1 still failing; 0 fixed; 0 new.");
 }
 
 static void a_corpus_that_cannot_be_written_is_an_error(void **state)
