@@ -24,6 +24,9 @@ struct kernel {
 struct spec_id {
     uint32_t number;
     size_t size; // 0 if constants of several sizes share it
+    // False where another value could give undefined behaviour or change a type. Such an id is
+    // neither shared with later constants nor set again.
+    bool takes_any_value;
 };
 
 struct generator {

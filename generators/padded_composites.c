@@ -23,7 +23,7 @@ static uint32_t choose_spec_id(struct generator *generator, size_t size)
     if (choose_feature(generator, FEATURE_SHARED_SPEC_ID, 10) && known > 0) {
         const struct spec_id *shared =
             &generator->spec_ids.items[choose(generator->choices, (uint32_t)known)];
-        if (shared->size == size)
+        if (shared->size == size && shared->takes_any_value)
             return shared->number;
     }
     return new_spec_id(generator, size, choose_percent(generator->choices, 60));

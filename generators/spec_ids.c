@@ -45,7 +45,7 @@ uint32_t new_spec_id(struct generator *generator, size_t size, bool is_set)
         is_large ? (uint32_t)choose_bits(generator->choices, 32) : choose(generator->choices, 32);
     while (is_taken(generator, number))
         number++;
-    APPEND(generator->arena, generator->spec_ids, (struct spec_id){number, size});
+    APPEND(generator->arena, generator->spec_ids, (struct spec_id){number, size, size != 0});
     if (is_set && allows(generator, FEATURE_SPEC_SET))
         add_set_step(generator, number, size);
     return number;
