@@ -8,21 +8,37 @@
 
 enum { FILE_DEPTH = 1, ARRAY_DEPTH, ROW_DEPTH };
 
+// Loops, since strspn() takes longer to start than these short stretches take to cross.
 static const char *skip_blanks(const char *at)
 {
-    return at + strspn(at, " \t\r\n");
+    while (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n')
+        at++;
+    return at;
+}
+
+static const char *next_mark(const char *at)
+{
+    static const bool is_mark[UINT8_MAX + 1] = {
+        ['\0'] = true, ['"'] = true, ['{'] = true, ['}'] = true, ['['] = true, [']'] = true};
+    while (!is_mark[(uint8_t)*at])
+        at++;
+    return at;
 }
 
 static const char *skip_string(const char *at)
 {
-    at += 1 + strcspn(at + 1, "\"\\");
-    while (*at == '\\' && at[1])
-        at += 2 + strcspn(at + 2, "\"\\");
-    return at + (*at != '\0');
+    for (;;) {
+        at = strchrnul(at + 1, '"');
+        const char *escapes = at;
+        while (escapes[-1] == '\\')
+            escapes--;
+        if (!*at || (at - escapes) % 2 == 0)
+            return at + (*at != '\0');
+    }
 }
 
 // The value, if the string from `start` to `end` is this key.
-static const char *value_of(const char *start, const char *end, const char *key)
+static inline const char *value_of(const char *start, const char *end, const char *key)
 {
     const size_t length = strlen(key);
     if ((size_t)(end - start) != length + 2 || memcmp(start + 1, key, length) != 0)
@@ -61,7 +77,7 @@ static struct run_row read_row(const char *start)
     const char *hashed = start;
     const char *at = start + 1;
     bool is_plain = true;
-    for (size_t depth = ROW_DEPTH; depth >= ROW_DEPTH && *(at += strcspn(at, "\"{}[]"));) {
+    for (size_t depth = ROW_DEPTH; depth >= ROW_DEPTH && *(at = next_mark(at));) {
         if (*at != '"') {
             depth = *at == '{' || *at == '[' ? depth + 1 : depth - 1;
             at++;
@@ -93,7 +109,7 @@ struct run_rows run_rows_find(struct arena *arena, const char *text)
     struct run_rows rows = {0};
     bool is_in_findings = false;
     size_t depth = 0;
-    for (const char *at = text; *(at += strcspn(at, "\"{}[]"));) {
+    for (const char *at = text; *(at = next_mark(at));) {
         if (*at == '"') {
             const char *key = at;
             at = skip_string(at);

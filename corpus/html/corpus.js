@@ -110,7 +110,7 @@ function notedResults(file) {
       /^\s*(.*?)( \(source\))?: ((pass|skip|flaky|mismatch|crash|hang|build-failure|api-error)\b.*)$/s.exec(
         line,
       );
-    if (!note) return [];
+    if (!note || note[3].startsWith("skip: not tried")) return [];
     const [, target, suffix = "", detail, outcome] = note;
     const route = suffix ? "source" : "il";
     const versions = (driversByTarget.get(target) || []).filter((driver) => driver.route === route);

@@ -92,8 +92,13 @@ function drawHeadline() {
   const news = ofWeek.length ? plural(ofWeek.length, "new finding") : "Nothing new";
   byId("headline").textContent = `${news} in the last 7 days`;
   byId("newcomers").textContent = describeNewcomers(ofWeek);
+  const undated = findings.filter((finding) => !finding.first_seen).length;
+  if (undated)
+    byId("newcomers").append(
+      element("small", `Not counted, for lack of a date: ${plural(undated, "finding")}`),
+    );
 
-  /** @type {(count: number, label: string, action: () => void, isAlarm?: boolean) => HTMLElement} */
+  /** @type {(count: number, label: string, action: () => void, isAlarm?: boolean) => Node} */
   const tile = (count, label, action, isAlarm = false) =>
     button(
       isAlarm && count ? ".tile.bad" : ".tile",

@@ -121,6 +121,17 @@ test_the_picture_marks_padding_and_wrong_bytes() {
     expect_json '.[4] | [.pictures, (.module | contains("OpEntryPoint"))]' '[[],true]'
 }
 
+test_a_queued_case_has_not_been_tried_elsewhere() {
+    add_target good
+    add_target wrong FAULTS=wrong-byte+inner-padding+direct-struct
+    store corpus wrong
+    spirvet 0 fuzz --seed 1 --cases 1 --corpus corpus --target good
+    sed -i 's/^; seen: .*/; elsewhere: good: skip: not tried until the case is minimised/' \
+        corpus/findings/*
+    browse corpus
+    expect_json '.[0].cells' '[["–","mismatch"]]'
+}
+
 test_many_findings_come_in_pages() {
     mkdir -p corpus/findings corpus/runs
     touch corpus/findings/{0..59}.spvasm
