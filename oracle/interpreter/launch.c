@@ -51,7 +51,6 @@ static void refuse_imported_calls(struct machine *machine)
 static void load_program(struct machine *machine)
 {
     const struct module *module = &machine->test->module;
-    machine_prepare(machine);
     // No object has the number 0.
     APPEND(machine->arena, machine->objects, (struct object){.state = OBJECT_GONE});
     refuse_imported_calls(machine);
@@ -131,7 +130,7 @@ static void run_kernel(struct machine *machine, const struct step *run)
 {
     machine->executed = 0;
     machine->item = NULL;
-    if (!machine->operations)
+    if (machine->objects.count == 0)
         load_program(machine);
     const struct instruction *kernel = module_kernel(&machine->test->module, run->kernel);
     machine->may_contract = false;
@@ -147,8 +146,18 @@ static void run_kernel(struct machine *machine, const struct step *run)
         machine->objects.items[o].state = OBJECT_GONE;
 }
 
-// Apart, because the locals of a function that calls setjmp() do not survive longjmp().
-static void run_until_stopped(struct machine *machine, const struct step *run)
+void machine_start(struct machine *machine, struct arena *arena, const struct test_case *test,
+                   size_t build)
+{
+    const char *options = test->launch.steps.items[build].options;
+    *machine = (struct machine){.arena = arena,
+                                .test = test,
+                                .step = build,
+                                .has_relaxed_options = options_relax_floats(options)};
+    machine_prepare(machine);
+}
+
+void machine_run(struct machine *machine, const struct step *run)
 {
     if (setjmp(machine->stopped) == 0)
         run_kernel(machine, run);
@@ -158,20 +167,19 @@ struct reference reference_run(struct arena *arena, const struct test_case *test
 {
     struct reference reference = {.status = REFERENCE_FINISHED, .reason = ""};
     struct arena scratch = {0};
-    const struct machine fresh = {
-        .arena = &scratch, .test = test, .reference = &reference, .reference_arena = arena};
-    struct machine machine = fresh;
+    struct machine machine = {0};
     for (size_t s = 0; s < test->launch.steps.count && reference.status == REFERENCE_FINISHED;
          s++) {
         const struct step *step = &test->launch.steps.items[s];
         if (step->kind == STEP_BUILD) {
             arena_free(&scratch);
-            machine = fresh;
-            machine.has_relaxed_options = options_relax_floats(step->options);
+            machine_start(&machine, &scratch, test, s);
+            machine.reference = &reference;
+            machine.reference_arena = arena;
         }
         machine.step = s;
         if (step->kind == STEP_RUN)
-            run_until_stopped(&machine, step);
+            machine_run(&machine, step);
     }
     arena_free(&scratch);
     return reference;

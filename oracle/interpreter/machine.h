@@ -107,6 +107,13 @@ struct machine {
     jmp_buf stopped;
 };
 
+// launch.c
+// For the program that step `build` of the launch makes.
+void machine_start(struct machine *machine, struct arena *arena, const struct test_case *test,
+                   size_t build);
+// The caller sets `reference` and its arena. A machine that has stopped cannot run again.
+void machine_run(struct machine *machine, const struct step *run);
+
 // machine.c
 // These end the interpretation, naming the current instruction.
 _Noreturn void machine_undefined(struct machine *machine, const char *format, ...)

@@ -1,13 +1,57 @@
-// Runs a kernel: turns what the host has passed into a case, and gives that to the reference.
+// Runs a kernel: gives what the host has passed to the reference's interpreter.
 #include "tests/driver/faults.h"
 
 #include "case/legality.h"
+#include "oracle/interpreter/machine.h"
 
 #include <stdio.h>
+
+// One build of a program. It lives in the program's arena.
+struct executable {
+    struct machine machine; // holds the program-scope variables from run to run
+    bool is_started;
+    size_t build; // the step of the program's launch
+    const struct test_case *test;
+};
 
 bool byte_was_written(const struct traced_argument *buffer, size_t offset)
 {
     return tag_is_known(buffer->tags[offset]) && buffer->tags[offset] != buffer->first_tag + offset;
+}
+
+static cl_int refuse(const char *reason)
+{
+    fprintf(stderr, "the host gave the test driver a bad launch: %s\n", reason);
+    return CL_INVALID_KERNEL_ARGS;
+}
+
+static size_t last_build(const struct launch *launch)
+{
+    size_t build = launch->steps.count - 1;
+    while (launch->steps.items[build].kind != STEP_BUILD)
+        build--;
+    return build;
+}
+
+const struct test_case *program_as_built(cl_program program)
+{
+    const struct launch *history = &program->test.launch;
+    const size_t build = last_build(history);
+    if (program->executable && program->executable->build == build)
+        return program->executable->test;
+    // Without the earlier builds, whose arrays may have had other lengths.
+    struct launch launch = {0};
+    for (size_t s = 0; s <= build; s++)
+        if (history->steps.items[s].kind == STEP_SET || s == build)
+            APPEND(&program->arena, launch.steps, history->steps.items[s]);
+    struct error error;
+    const struct test_case *test =
+        case_of_module(&program->arena, &program->test.module, &launch, &error);
+    if (!test)
+        refuse(error.message);
+    program->executable = NEW(&program->arena, struct executable, 1);
+    *program->executable = (struct executable){.build = build, .test = test};
+    return test;
 }
 
 static void load_buffer(struct arena *arena, const struct _cl_mem *buffer, const struct type *type,
@@ -19,46 +63,56 @@ static void load_buffer(struct arena *arena, const struct _cl_mem *buffer, const
                tree_from_bytes(arena, type, buffer->bytes + i * type->size));
 }
 
-static const struct test_case *make_case(struct arena *arena, const struct _cl_kernel *kernel,
-                                         struct error *error)
+static struct step load_arguments(struct arena *arena, const struct _cl_kernel *kernel,
+                                  const struct test_case *test)
 {
-    cl_program program = kernel->program;
-    if (!program->validated)
-        program->validated =
-            case_of_module(&program->arena, &program->test.module, &program->test.launch, error);
-    const struct test_case *built = program->validated;
-    if (!built)
-        return NULL;
-    struct launch launch = launch_copy(arena, &built->launch);
     struct step run = kernel->run;
     run.arguments.items =
         arena_copy(arena, run.arguments.items, run.arguments.count * sizeof(struct argument));
     for (size_t a = 0; a < run.arguments.count; a++)
         if (kernel->buffers[a])
-            load_buffer(arena, kernel->buffers[a], case_argument_type(built, &run, a),
+            load_buffer(arena, kernel->buffers[a], case_argument_type(test, &run, a),
                         &run.arguments.items[a]);
-    APPEND(arena, launch.steps, run);
-    struct test_case *test = arena_copy(arena, built, sizeof *built);
-    test->launch = launch;
-    return check_launch(test, error) ? test : NULL;
+    return run;
 }
 
-static cl_int refuse(const char *reason)
+static bool check_run(struct arena *arena, const struct test_case *test, const struct step *run,
+                      struct error *error)
 {
-    fprintf(stderr, "the host gave the test driver a bad launch: %s\n", reason);
-    return CL_INVALID_KERNEL_ARGS;
+    struct test_case alone = {.module = test->module, .types = test->types};
+    APPEND(arena, alone.launch.steps, (struct step){.kind = STEP_BUILD});
+    APPEND(arena, alone.launch.steps, *run);
+    return check_launch(&alone, error);
+}
+
+static struct reference interpret(struct arena *arena, cl_program program, const struct step *run)
+{
+    struct executable *executable = program->executable;
+    struct machine *machine = &executable->machine;
+    if (!executable->is_started)
+        machine_start(machine, &program->arena, executable->test,
+                      executable->test->launch.steps.count - 1);
+    struct reference *reference = machine->reference = NEW(arena, struct reference, 1);
+    machine->reference_arena = arena;
+    machine_run(machine, run);
+    executable->is_started = reference->status == REFERENCE_FINISHED;
+    return *reference;
 }
 
 // At an instruction that the reference does not support, the kernel just ends.
-static cl_int run_case(struct arena *arena, cl_kernel kernel, const struct test_case *test)
+static cl_int run_kernel(struct arena *arena, cl_kernel kernel, const struct test_case *test)
 {
-    const struct reference reference = reference_run(arena, test);
+    const struct step run = load_arguments(arena, kernel, test);
+    struct error error;
+    if (!check_run(arena, test, &run, &error))
+        return refuse(error.message);
+    const struct reference reference = interpret(arena, kernel->program, &run);
     if (reference.status == REFERENCE_UNDEFINED)
         return refuse(reference.reason);
     for (size_t a = 0; a < reference.arguments.count; a++) {
         const struct traced_argument *buffer = &reference.arguments.items[a];
         for (size_t at = 0; buffer->is_buffer && at < buffer->size; at++)
-            if (byte_was_written(buffer, at))
+            if (tag_is_known(buffer->tags[at]))
                 kernel->buffers[buffer->argument]->bytes[at] = buffer->bytes[at];
     }
     return faults_strike(&(struct call){.name = "clEnqueueNDRangeKernel",
@@ -69,10 +123,11 @@ static cl_int run_case(struct arena *arena, cl_kernel kernel, const struct test_
 
 cl_int compute(cl_kernel kernel)
 {
+    const struct test_case *test = program_as_built(kernel->program);
+    if (!test)
+        return CL_INVALID_PROGRAM_EXECUTABLE;
     struct arena arena = {0};
-    struct error error;
-    const struct test_case *test = make_case(&arena, kernel, &error);
-    const cl_int status = test ? run_case(&arena, kernel, test) : refuse(error.message);
+    const cl_int status = run_kernel(&arena, kernel, test);
     arena_free(&arena);
     return status;
 }

@@ -47,8 +47,8 @@ struct _cl_program {
     uint64_t hash;
     bool is_built;
     const char *build_log;
+    struct executable *executable; // compute.c makes it, from the last build
     // Worked out when first needed, and forgotten when the launch grows:
-    const struct test_case *validated;
     feature_set features;
     bool has_features;
 };
@@ -110,6 +110,8 @@ cl_int wait_for_events(cl_uint count, const cl_event *events);
 cl_int release_event(cl_event event);
 
 // compute.c
+// The module with the types of its last build. NULL if it is illegal.
+const struct test_case *program_as_built(cl_program program);
 cl_int compute(cl_kernel kernel);
 
 // journal.c

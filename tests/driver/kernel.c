@@ -60,7 +60,9 @@ cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    const struct test_case *test = &kernel->program->test;
+    const struct test_case *test = program_as_built(kernel->program);
+    if (!test)
+        return CL_INVALID_KERNEL;
     const struct instruction *parameter = function_parameter(kernel->function, index);
     if (!parameter)
         return CL_INVALID_ARG_INDEX;
@@ -84,7 +86,14 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
                       const size_t *offset, const size_t *global, const size_t *local,
                       cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-    (void)dimensions, (void)offset, (void)global, (void)local, (void)wait_count, (void)waits;
+    (void)offset, (void)wait_count, (void)waits;
+    if (dimensions < 1 || dimensions > COUNT_OF(kernel->run.global))
+        return CL_INVALID_WORK_DIMENSION;
+    kernel->run.dimensions = dimensions;
+    for (cl_uint d = 0; d < dimensions; d++) {
+        kernel->run.global[d] = global[d];
+        kernel->run.local[d] = local ? local[d] : 0;
+    }
     static struct _cl_event completed = {&dispatch_table};
     journal("run %u", queue->device->index);
     const cl_int status = compute(kernel);

@@ -150,6 +150,9 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, NULL, 256, sizeof(size_t)},
         {CL_DEVICE_LOCAL_MEM_SIZE, NULL, 32768, sizeof(cl_ulong)},
         {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, NULL, 65536, sizeof(cl_ulong)},
+        {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, NULL,
+         number_setting("TEST_DRIVER_VARIABLE_BYTES", "65536"), sizeof(size_t)},
+        {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, NULL, CL_TRUE, sizeof(cl_bool)},
         {CL_DEVICE_MAX_CONSTANT_ARGS, NULL, 8, sizeof(cl_uint)},
     };
     const cl_int status = look_up(properties, COUNT_OF(properties), query, room, out, size_out);

@@ -14,7 +14,6 @@ static void free_program(cl_program program)
 static void add_step(cl_program program, struct step step)
 {
     APPEND(&program->arena, program->test.launch.steps, step);
-    program->validated = NULL;
     program->has_features = false;
 }
 
@@ -68,10 +67,12 @@ cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *val
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                      const char *options, void (*notify)(cl_program, void *), void *user_data)
 {
-    (void)count, (void)devices, (void)options, (void)notify, (void)user_data;
+    (void)count, (void)devices, (void)notify, (void)user_data;
     journal("build %016" PRIx64, program->hash);
     faults_count_build();
-    add_step(program, (struct step){.kind = STEP_BUILD, .options = ""});
+    add_step(program,
+             (struct step){.kind = STEP_BUILD,
+                           .options = arena_strdup(&program->arena, options ? options : "")});
     const cl_int status = faults_at("clBuildProgram", program);
     program->is_built = status == CL_SUCCESS;
     return status;

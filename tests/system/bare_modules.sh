@@ -134,7 +134,7 @@ with_code() {
 }
 
 test_what_only_some_devices_have_is_a_skip() {
-    add_target sound
+    add_target sound VARIABLE_BYTES=0
     with_code '%shared = OpVariable %global CrossWorkgroup' ';' ';'
     spirvet 125 replay more.spvasm
     expect_text out "no program-scope variables"

@@ -205,4 +205,10 @@ test_a_launch_must_have_the_local_size_that_the_kernel_demands() {
     expect_text err "LocalSize demands 'local 4,1,1'"
 }
 
+test_the_test_driver_runs_groups_and_keeps_variables_until_a_rebuild() {
+    add_target sound
+    spirvet 0 replay --json "$cases/whole_launch.spvasm"
+    expect_json '.results[] | [.outcome, .reference]' '["pass","finished"]'
+}
+
 run_tests
