@@ -1,4 +1,5 @@
-add_library(spirvet-test-driver MODULE
+file(GLOB planted CONFIGURE_DEPENDS planted/*.c)
+add_library(spirvet-test-driver MODULE ${planted}
     compute.c fault_kinds.c faults.c icd.c journal.c kernel.c platform.c program.c)
 target_include_directories(spirvet-test-driver SYSTEM PRIVATE ${OPENCL_INCLUDE_DIRS})
 target_link_libraries(spirvet-test-driver PRIVATE spirvet_oracle)

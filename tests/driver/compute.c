@@ -2,17 +2,8 @@
 #include "tests/driver/faults.h"
 
 #include "case/legality.h"
-#include "oracle/interpreter/machine.h"
 
 #include <stdio.h>
-
-// One build of a program. It lives in the program's arena.
-struct executable {
-    struct machine machine; // holds the program-scope variables from run to run
-    bool is_started;
-    size_t build; // the step of the program's launch
-    const struct test_case *test;
-};
 
 bool byte_was_written(const struct traced_argument *buffer, size_t offset)
 {
@@ -45,12 +36,15 @@ const struct test_case *program_as_built(cl_program program)
         if (history->steps.items[s].kind == STEP_SET || s == build)
             APPEND(&program->arena, launch.steps, history->steps.items[s]);
     struct error error;
-    const struct test_case *test =
+    struct test_case *test =
         case_of_module(&program->arena, &program->test.module, &launch, &error);
-    if (!test)
-        refuse(error.message);
     program->executable = NEW(&program->arena, struct executable, 1);
     *program->executable = (struct executable){.build = build, .test = test};
+    if (test)
+        faults_strike(&(struct call){
+            .name = TRANSLATION, .program = program, .executable = program->executable});
+    else
+        refuse(error.message);
     return test;
 }
 
@@ -85,13 +79,38 @@ static bool check_run(struct arena *arena, const struct test_case *test, const s
     return check_launch(&alone, error);
 }
 
+void run_soundly(struct machine *machine, const struct instruction *instruction)
+{
+    ((struct executable *)machine)->sound_operations[instruction->op](machine, instruction);
+}
+
+static void run_miscompiled(struct machine *machine, const struct instruction *instruction)
+{
+    const struct executable *executable = (struct executable *)machine;
+    for (size_t m = 0; m < executable->miscompilations.count; m++)
+        if (executable->miscompilations.items[m](machine, instruction))
+            return;
+    run_soundly(machine, instruction);
+}
+
+static void start(struct arena *arena, struct executable *executable)
+{
+    struct machine *machine = &executable->machine;
+    machine_start(machine, arena, executable->test, executable->test->launch.steps.count - 1);
+    if (executable->miscompilations.count == 0)
+        return;
+    executable->sound_operations = machine->operations;
+    machine->operations = NEW(arena, operation_function *, ALL_OPCODES);
+    for (size_t op = 0; op < ALL_OPCODES; op++)
+        machine->operations[op] = executable->sound_operations[op] ? run_miscompiled : NULL;
+}
+
 static struct reference interpret(struct arena *arena, cl_program program, const struct step *run)
 {
     struct executable *executable = program->executable;
     struct machine *machine = &executable->machine;
     if (!executable->is_started)
-        machine_start(machine, &program->arena, executable->test,
-                      executable->test->launch.steps.count - 1);
+        start(&program->arena, executable);
     struct reference *reference = machine->reference = NEW(arena, struct reference, 1);
     machine->reference_arena = arena;
     machine_run(machine, run);
@@ -99,15 +118,19 @@ static struct reference interpret(struct arena *arena, cl_program program, const
     return *reference;
 }
 
-// At an instruction that the reference does not support, the kernel just ends.
+// At an instruction that the reference does not support, or that a fault has made undefined, the
+// kernel just ends.
 static cl_int run_kernel(struct arena *arena, cl_kernel kernel, const struct test_case *test)
 {
-    const struct step run = load_arguments(arena, kernel, test);
+    struct executable *executable = kernel->program->executable;
+    struct step run = load_arguments(arena, kernel, test);
     struct error error;
     if (!check_run(arena, test, &run, &error))
         return refuse(error.message);
+    faults_strike(&(struct call){
+        .name = DISPATCH, .program = kernel->program, .executable = executable, .run = &run});
     const struct reference reference = interpret(arena, kernel->program, &run);
-    if (reference.status == REFERENCE_UNDEFINED)
+    if (reference.status == REFERENCE_UNDEFINED && !executable->is_faulty)
         return refuse(reference.reason);
     for (size_t a = 0; a < reference.arguments.count; a++) {
         const struct traced_argument *buffer = &reference.arguments.items[a];

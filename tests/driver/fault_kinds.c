@@ -183,21 +183,21 @@ static void scatter(struct call *call)
 }
 
 static const struct fault_kind kinds[] = {
-    {"segfault", "clBuildProgram", segfault},
-    {"assert", "clBuildProgram", fail_assertion},
-    {"exit", "clBuildProgram", exit_quietly},
-    {"hang", "clBuildProgram", hang},
-    {"slow", "clBuildProgram", dawdle},
-    {"fork", "clBuildProgram", fork_child},
-    {"build-failure", "clBuildProgram", fail_build},
-    {"hostile-log", "clBuildProgram", fail_build_with_hostile_log},
-    {"chatter", "clBuildProgram", chatter},
-    {"error", "clEnqueueNDRangeKernel", return_error},
-    {"ignore-spec", "clSetProgramSpecializationConstant", ignore},
-    {"wrong-byte", "clEnqueueNDRangeKernel", invert_first_output},
-    {"padding", "clEnqueueNDRangeKernel", invert_padding},
-    {"overrun", "clEnqueueNDRangeKernel", clear_last_bytes},
-    {"scatter", "clEnqueueNDRangeKernel", scatter},
+    {"segfault", "clBuildProgram", .strike = segfault},
+    {"assert", "clBuildProgram", .strike = fail_assertion},
+    {"exit", "clBuildProgram", .strike = exit_quietly},
+    {"hang", "clBuildProgram", .strike = hang},
+    {"slow", "clBuildProgram", .strike = dawdle},
+    {"fork", "clBuildProgram", .strike = fork_child},
+    {"build-failure", "clBuildProgram", .strike = fail_build},
+    {"hostile-log", "clBuildProgram", .strike = fail_build_with_hostile_log},
+    {"chatter", "clBuildProgram", .strike = chatter},
+    {"error", "clEnqueueNDRangeKernel", .strike = return_error},
+    {"ignore-spec", "clSetProgramSpecializationConstant", .strike = ignore},
+    {"wrong-byte", "clEnqueueNDRangeKernel", .strike = invert_first_output},
+    {"padding", "clEnqueueNDRangeKernel", .strike = invert_padding},
+    {"overrun", "clEnqueueNDRangeKernel", .strike = clear_last_bytes},
+    {"scatter", "clEnqueueNDRangeKernel", .strike = scatter},
 };
 
 const struct fault_kind *fault_kind_named(const char *name)
@@ -205,5 +205,5 @@ const struct fault_kind *fault_kind_named(const char *name)
     for (size_t k = 0; k < COUNT_OF(kinds); k++)
         if (same_string(name, kinds[k].name))
             return &kinds[k];
-    return NULL;
+    return planted_fault_named(name);
 }

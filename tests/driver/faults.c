@@ -85,7 +85,12 @@ static void consider(char *fault, struct call *call)
             return;
     journal("fault %s", kind->name);
     call->text = text;
-    kind->strike(call);
+    if (call->executable)
+        call->executable->is_faulty = true;
+    if (kind->strike)
+        kind->strike(call);
+    else if (call->executable)
+        APPEND(&call->program->arena, call->executable->miscompilations, kind->miscompile);
 }
 
 cl_int faults_strike(struct call *call)

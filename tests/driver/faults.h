@@ -1,8 +1,25 @@
 // Makes API calls go wrong as TEST_DRIVER_FAULTS asks.
 #pragma once
 
-#include "oracle/reference.h"
+#include "oracle/interpreter/machine.h"
 #include "tests/driver/driver.h"
+
+// Runs an instruction wrongly, or returns false and leaves it alone.
+typedef bool miscompilation(struct machine *machine, const struct instruction *instruction);
+
+// One build of a program. It lives in the program's arena.
+struct executable {
+    struct machine machine; // first; it holds the program-scope variables from run to run
+    bool is_started, is_faulty;
+    size_t build;           // the step of the program's launch
+    struct test_case *test; // its launch is the sets, and then that build
+    LIST(miscompilation *) miscompilations;
+    operation_function **sound_operations;
+};
+
+// Two steps inside the driver, at which faults strike as they do at calls.
+#define TRANSLATION "translation"
+#define DISPATCH "dispatch"
 
 // An API call in progress, and what a fault can change about it.
 struct call {
@@ -11,6 +28,9 @@ struct call {
     const char *text;   // what follows the colon in the kind at hand, or NULL
     cl_int status;
     bool is_ignored;
+
+    struct executable *executable; // only in TRANSLATION and DISPATCH
+    struct step *run;              // only in DISPATCH
 
     // Only after a kernel has run:
     const struct reference *reference;
@@ -21,10 +41,12 @@ struct fault_kind {
     const char *name;
     const char *default_call;
     void (*strike)(struct call *call);
+    miscompilation *miscompile; // in place of `strike`, in TRANSLATION
 };
 
 // NULL if there is none of that name.
 const struct fault_kind *fault_kind_named(const char *name);
+const struct fault_kind *planted_fault_named(const char *name);
 
 void faults_count_build(void);
 // At the end of its life, for the condition after=FEATURE.
@@ -33,5 +55,6 @@ void faults_remember(cl_program program);
 cl_int faults_strike(struct call *call);
 cl_int faults_at(const char *name, cl_program program);
 
+void run_soundly(struct machine *machine, const struct instruction *instruction);
 // Whether the kernel put a defined value there.
 bool byte_was_written(const struct traced_argument *buffer, size_t offset);
