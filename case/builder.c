@@ -137,8 +137,14 @@ const struct type *builder_vector(struct builder *builder, const struct type *la
 const struct type *builder_array(struct builder *builder, const struct type *element, size_t count)
 {
     const uint32_t length = builder_constant(builder, builder_scalar(builder, TYPE_INT, 32), count);
+    return builder_spec_array(builder, element, length, count);
+}
+
+const struct type *builder_spec_array(struct builder *builder, const struct type *element,
+                                      uint32_t length, size_t least)
+{
     return intern_type(builder, SpvOpTypeArray, OPERANDS(element->id, length),
-                       (struct type){.kind = TYPE_ARRAY, .element = element, .count = count});
+                       (struct type){.kind = TYPE_ARRAY, .element = element, .count = least});
 }
 
 const struct type *builder_struct(struct builder *builder, const struct type *const *members,

@@ -43,6 +43,9 @@ struct words builder_finish(struct builder *builder);
 const struct type *builder_scalar(struct builder *builder, enum type_kind kind, uint32_t bits);
 const struct type *builder_vector(struct builder *builder, const struct type *lane, size_t count);
 const struct type *builder_array(struct builder *builder, const struct type *element, size_t count);
+// For a length that specialization decides. The type's `count` is `least`.
+const struct type *builder_spec_array(struct builder *builder, const struct type *element,
+                                      uint32_t length, size_t least);
 const struct type *builder_struct(struct builder *builder, const struct type *const *members,
                                   size_t count, bool packed);
 const struct type *builder_pointer(struct builder *builder, SpvStorageClass storage,

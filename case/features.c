@@ -19,6 +19,7 @@ feature_set case_features(const struct test_case *test)
     feature_set features = launch_features(&test->launch);
     for (size_t i = 0; i < test->module.code.count; i++) {
         const struct instruction *next = &test->module.code.items[i];
+        features |= spec_operation_features(test, next);
         features |= test->types[next->id]
                         ? type_features(test->types[next->id])
                         : constant_features(test, next) | code_features(test, next) |

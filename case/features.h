@@ -36,6 +36,9 @@ static inline int count_features(feature_set features)
 
 feature_set case_features(const struct test_case *test);
 
+// The group of an operation that OpSpecConstantOp can stand for; FEATURE_SPEC_OP if it has none.
+enum feature spec_operation_feature(SpvOp op);
+
 const char *feature_name(enum feature feature);
 // Names with spaces between them.
 const char *features_write(struct arena *arena, feature_set features);

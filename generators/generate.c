@@ -16,6 +16,9 @@ static const struct family {
      FEATURE_BIT(FEATURE_SPEC_CONSTANT) | FEATURE_BIT(FEATURE_INT8), 1},
     {add_shared_spec_id_check, FEATURE_BIT(FEATURE_SHARED_SPEC_ID),
      FEATURE_BIT(FEATURE_SPEC_CONSTANT), 1},
+    {add_spec_operation_check, NEEDS(SPEC_OP), NEEDS(SPEC_CONSTANT), 3},
+    {add_spec_length_check, NEEDS(SPEC_LENGTH),
+     NEEDS(SPEC_CONSTANT) | NEEDS(ARRAY) | NEEDS(VARIABLE), 1},
 };
 
 static void add_check(struct generator *generator)
@@ -101,6 +104,7 @@ static struct test_case *generate(struct arena *arena, struct choices choices,
             add_check(&generator);
         finish_kernel(&generator);
     }
+    group_decorations(&generator);
     *checks = generator.checks;
     return finish_unchecked(&generator, error);
 }

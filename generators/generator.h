@@ -73,6 +73,8 @@ static inline bool choose_feature(struct generator *generator, enum feature feat
 void add_struct_parameter_check(struct generator *generator);
 void add_padded_composite_check(struct generator *generator);
 void add_shared_spec_id_check(struct generator *generator);
+void add_spec_operation_check(struct generator *generator);
+void add_spec_length_check(struct generator *generator);
 
 // struct_parameters.c
 void add_by_value_check(struct generator *generator, const struct type *type);
@@ -115,5 +117,16 @@ void observe_pointee(struct generator *generator, uint32_t pointer, const struct
 // spec_ids.c
 // A number that no constant has yet, set by the launch or not.
 uint32_t new_spec_id(struct generator *generator, size_t size, bool is_set);
-// Bits that are a normal number if read as a float, since any type may share them.
+// Likewise, set to `bits` if at all. Unless it `takes_any_value`, it must get no others.
+uint32_t new_spec_id_with(struct generator *generator, size_t size, bool is_set, uint64_t bits,
+                          bool takes_any_value);
+// Often a boundary value, so a float may be infinite, denormal or NaN.
 uint64_t random_constant_bits(struct generator *generator, const struct type *scalar);
+
+// spec_operations.c
+// A chain of OpSpecConstantOp that ends in this type, or 0 if the mask leaves no way to one.
+uint32_t spec_operation_value(struct generator *generator, const struct type *scalar_or_vector);
+
+// decoration_groups.c
+// Sometimes moves the finished module's SpecId and CPacked decorations into groups.
+void group_decorations(struct generator *generator);

@@ -33,6 +33,8 @@ feature_set constant_features(const struct test_case *test, const struct instruc
     case SpvOpConstantComposite:
         return when(is_aggregate(type), FEATURE_CONSTANT_AGGREGATE) |
                when(type->packed, FEATURE_PACKED_CONSTANT);
+    case SpvOpGroupDecorate:
+        return FEATURE_BIT(FEATURE_DECORATION_GROUP);
     case SpvOpUndef:
         return FEATURE_BIT(FEATURE_UNDEF);
     case SpvOpConstantNull:

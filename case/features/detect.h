@@ -16,6 +16,8 @@ static inline bool is_aggregate(const struct type *type)
 feature_set type_features(const struct type *type);
 // These give 0 for an instruction that is not theirs.
 feature_set constant_features(const struct test_case *test, const struct instruction *instruction);
+feature_set spec_operation_features(const struct test_case *test,
+                                    const struct instruction *instruction);
 feature_set code_features(const struct test_case *test, const struct instruction *instruction);
 feature_set function_features(const struct test_case *test, const struct instruction *instruction);
 feature_set launch_features(const struct launch *launch);

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x144fd0d3cd11b72b;
+static const uint64_t golden_hash = 0xb0debbb3bf06ca74;
 
 static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .address_bits = 64,
@@ -14,6 +14,9 @@ static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .has_half = true,
                                                   .has_double = true,
                                                   .can_specialize = true,
+                                                  .has_generic_pointers = true,
+                                                  .constant_bytes = 64 << 10,
+                                                  .global_variable_bytes = 64 << 10,
                                                   .parameter_bytes = 1024,
                                                   .work_group_items = 1};
 
