@@ -123,7 +123,7 @@ uint32_t make_to_float(struct generator *generator, SpvOp op, struct request res
         type_lane(result.type)->bits == 16 || result.domain.kind == FEW_DIGITS;
     struct domain domain = {ANY_VALUE};
     if (result.domain.kind == FLOAT_RANGE)
-        domain = integer_range(is_signed && result.domain.least < 0 ? INT8_MIN : 0, INT8_MAX);
+        domain = integer_range(is_signed && result.domain.least < 0 ? -INT8_MAX : 0, INT8_MAX);
     else if (must_be_exact && type_lane(from)->bits > 8 && choose_percent(generator->choices, 90))
         domain = integer_range(is_signed ? -EXACT_IN_HALF : 0, EXACT_IN_HALF);
     return apply_to_one(generator, op, result.type, operand_of(result, from, domain));

@@ -14,7 +14,7 @@ struct domain {
         FEW_DIGITS, // floats whose sums and products are exact, even as halves
         NEAR_ONE,   // floats that neither overflow nor underflow
         // These two are demands.
-        INTEGER_RANGE,
+        INTEGER_RANGE, // short of the whole type
         FLOAT_RANGE,
     } kind;
     wide_int least, most;
