@@ -54,7 +54,7 @@ endfunction()
 add_folder(support USES Threads::Threads)
 add_folder(case PARTS features
     USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS PkgConfig::XXHASH stdc++ m)
-add_folder(generators USES spirvet_case)
+add_folder(generators PARTS journey USES spirvet_case)
 add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH PkgConfig::LIBDW)
 add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
 add_folder(corpus PARTS export html minimizer USES spirvet_oracle PkgConfig::JANSSON)

@@ -1,6 +1,7 @@
 #include "case/batch_plan.h"
 
 #include <assert.h>
+#include <xxhash.h>
 
 static bool has_plain_launch(const struct launch *launch)
 {
@@ -14,21 +15,43 @@ static bool has_plain_launch(const struct launch *launch)
     return builds == 1;
 }
 
-// Names for linking would clash, and a device's local memory is soon used up.
+// Names for linking would clash.
 static bool needs_own_module(const struct module *module, const struct instruction *instruction)
 {
-    if (instruction->op == SpvOpVariable && instruction->operands[0] == SpvStorageClassWorkgroup)
-        return true;
     return module_decoration(module, instruction->id, SpvDecorationLinkageAttributes) &&
            !module_decoration(module, instruction->id, SpvDecorationBuiltIn);
 }
 
+// With the padding that may come before each object.
+static size_t memory_bytes(const struct test_case *test, SpvStorageClass storage)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < test->module.code.count; i++) {
+        const struct instruction *next = &test->module.code.items[i];
+        if (next->op == SpvOpVariable && next->operands[0] == storage)
+            bytes += test->types[next->type]->element->size +
+                     test->types[next->type]->element->alignment;
+    }
+    for (size_t s = 0; s < test->launch.steps.count && storage == SpvStorageClassWorkgroup; s++) {
+        const struct step *run = &test->launch.steps.items[s];
+        for (size_t a = 0; a < run->arguments.count; a++)
+            if (run->arguments.items[a].kind == ARGUMENT_LOCAL)
+                bytes += argument_size(&run->arguments.items[a], case_argument_type(test, run, a));
+    }
+    return bytes;
+}
+
 bool case_can_batch(const struct test_case *test)
 {
+    // So that 64 cases stay within what a device of the full profile has.
+    enum { MOST_LOCAL_BYTES = 480, MOST_CONSTANT_BYTES = 900, MOST_PRIVATE_BYTES = 2000 };
     for (size_t i = 0; i < test->module.code.count; i++)
         if (needs_own_module(&test->module, &test->module.code.items[i]))
             return false;
-    return has_plain_launch(&test->launch);
+    return has_plain_launch(&test->launch) &&
+           memory_bytes(test, SpvStorageClassWorkgroup) <= MOST_LOCAL_BYTES &&
+           memory_bytes(test, SpvStorageClassUniformConstant) <= MOST_CONSTANT_BYTES &&
+           memory_bytes(test, SpvStorageClassFunction) <= MOST_PRIVATE_BYTES;
 }
 
 static const char *build_options(const struct test_case *test)
@@ -37,6 +60,14 @@ static const char *build_options(const struct test_case *test)
     while (step->kind != STEP_BUILD)
         step++;
     return step->options;
+}
+
+uint32_t batch_kind(const struct test_case *test)
+{
+    if (!case_can_batch(test))
+        return 0;
+    const char *options = build_options(test);
+    return XXH32(options, strlen(options), test->module.version) | 1U;
 }
 
 static void add_run(struct arena *arena, const struct group *group, struct batch_part *parts,

@@ -22,6 +22,8 @@ struct batch {
 
 // Whether its launch is sets, one build and runs, and its module can stand beside any other.
 bool case_can_batch(const struct test_case *test);
+// Equal for cases of one address width that can be merged; 0 for one that cannot.
+uint32_t batch_kind(const struct test_case *test);
 // The cases must agree in SPIR-V version, address width and build options, and outlive the batch.
 // Kernels are fused as far as `parameter_bytes` allows. One case alone is left as it is.
 struct batch batch_merge(struct arena *arena, const struct test_case *const *cases, size_t count,

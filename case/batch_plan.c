@@ -4,7 +4,7 @@
 
 // Every device takes 128. But compilers compare each store in a kernel with every other, and
 // beyond about this many that costs more than another kernel does.
-enum { MOST_ARGUMENTS = 48 };
+enum { MOST_ARGUMENTS = 48, MOST_CONSTANTS = 4 };
 
 static const struct step *member_run(const struct plan *plan, const struct member *member)
 {
@@ -40,13 +40,6 @@ static bool can_fuse(const struct plan *plan, const struct member *member)
     for (size_t s = 0; s < test->launch.steps.count; s++) {
         const struct step *other = &test->launch.steps.items[s];
         if (other != run && other->kind == STEP_RUN && same_string(other->kernel, run->kernel))
-            return false;
-    }
-    // Local and constant arguments have limits of their own.
-    for (size_t a = 0; a < run->arguments.count; a++) {
-        const struct type *type = test->types[function_parameter(member->kernel, a)->type];
-        if (run->arguments.items[a].kind != ARGUMENT_VALUE &&
-            type->storage != SpvStorageClassCrossWorkgroup)
             return false;
     }
     return returns_only_at_end(member->kernel) &&
@@ -92,10 +85,25 @@ static size_t bytes_with(const struct plan *plan, size_t bytes, const struct mem
     return kernel_parameter_bytes(plan->cases[member->part], member->kernel, bytes);
 }
 
+// Its constant buffers, and its module's constant variables, which a driver may count as such.
+static size_t count_constants(const struct plan *plan, const struct member *member)
+{
+    const struct test_case *test = plan->cases[member->part];
+    size_t count = 0;
+    for (const struct instruction *next = test->module.code.items; next->op != SpvOpFunction;
+         next++)
+        count += next->op == SpvOpVariable && next->operands[0] == SpvStorageClassUniformConstant;
+    for (const struct instruction *next = member->kernel + 1; next->op == SpvOpFunctionParameter;
+         next++)
+        count += test->types[next->type]->kind == TYPE_POINTER &&
+                 test->types[next->type]->storage == SpvStorageClassUniformConstant;
+    return count;
+}
+
 static bool has_room(const struct plan *plan, const struct group *group,
                      const struct member *member, size_t parameter_bytes)
 {
-    return group->is_fused &&
+    return group->is_fused && group->constants + member->constants <= MOST_CONSTANTS &&
            group->parameter_count + member_run(plan, member)->arguments.count <= MOST_ARGUMENTS &&
            bytes_with(plan, group->parameter_bytes, member) <= parameter_bytes &&
            run_alike(plan, &group->members.items[0], member);
@@ -107,6 +115,7 @@ static size_t place(struct arena *arena, struct plan *plan, struct member member
 {
     const struct step *run = member_run(plan, &member);
     const bool is_fused = can_fuse(plan, &member);
+    member.constants = count_constants(plan, &member);
     size_t g = is_fused ? earliest : plan->groups.count;
     while (g < plan->groups.count &&
            !has_room(plan, &plan->groups.items[g], &member, parameter_bytes))
@@ -119,6 +128,7 @@ static size_t place(struct arena *arena, struct plan *plan, struct member member
     struct group *group = &plan->groups.items[g];
     APPEND(arena, group->members, member);
     group->parameter_count += run->arguments.count;
+    group->constants += member.constants;
     group->parameter_bytes = bytes_with(plan, group->parameter_bytes, &member);
     return g;
 }
@@ -134,7 +144,7 @@ struct plan batch_plan(struct arena *arena, const struct test_case *const *cases
             const struct step *run = &cases[p]->launch.steps.items[s];
             if (run->kind != STEP_RUN)
                 continue;
-            const struct member member = {p, s, module_kernel(&cases[p]->module, run->kernel)};
+            const struct member member = {p, s, module_kernel(&cases[p]->module, run->kernel), 0};
             earliest = 1 + place(arena, &plan, member, earliest, parameter_bytes);
         }
     }

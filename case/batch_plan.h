@@ -7,6 +7,7 @@
 struct member {
     size_t part, step;
     const struct instruction *kernel;
+    size_t constants;
 };
 
 // One run of the merged case.
@@ -15,7 +16,7 @@ struct group {
     // If so, its kernel is made of its members' bodies. If not, it is its one member's own kernel.
     bool is_fused;
     LIST(struct member) members;
-    size_t parameter_count, parameter_bytes;
+    size_t constants, parameter_count, parameter_bytes;
 };
 
 struct plan {

@@ -70,6 +70,9 @@ uint32_t builder_invocation_id(struct builder *builder, SpvBuiltIn built_in);
 void builder_begin_block(struct builder *builder, uint32_t label);
 uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *type,
                        struct operands operands);
+// For an id that was needed before its definition.
+void builder_define(struct builder *builder, uint32_t id, SpvOp op, const struct type *type,
+                    struct operands operands);
 void builder_statement(struct builder *builder, SpvOp op, struct operands operands);
 // Sets the function being built aside, and returns it for builder_end_helper().
 struct function_draft builder_begin_helper(struct builder *builder);

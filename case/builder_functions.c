@@ -53,6 +53,12 @@ uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *typ
                         operands);
 }
 
+void builder_define(struct builder *builder, uint32_t id, SpvOp op, const struct type *type,
+                    struct operands operands)
+{
+    builder_emit(builder, &builder->function.body, op, type->id, id, operands);
+}
+
 void builder_statement(struct builder *builder, SpvOp op, struct operands operands)
 {
     builder_emit(builder, &builder->function.body, op, 0, 0, operands);

@@ -158,6 +158,24 @@ bool type_is_composite(const struct type *type)
     return type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
 }
 
+bool type_is_aggregate(const struct type *type)
+{
+    return type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY;
+}
+
+// CPacked leaves no choice, and neither do members of one type.
+bool type_has_layout_choice(const struct type *type)
+{
+    if (type->kind == TYPE_ARRAY)
+        return type_has_layout_choice(type->element);
+    for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++) {
+        const bool is_repeat = i > 0 && type->members[i] == type->members[i - 1];
+        if (!is_repeat && ((i > 0 && !type->packed) || type_has_layout_choice(type->members[i])))
+            return true;
+    }
+    return false;
+}
+
 bool type_holds(const struct type *type, enum type_kind kind)
 {
     return (type->kinds & 1U << kind) != 0;

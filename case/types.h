@@ -50,6 +50,9 @@ const struct type **types_of_module(struct arena *arena, const struct module *mo
 // Whether a built-in variable that holds this type is made of size_t.
 bool built_in_is_size(const struct type *type, uint32_t built_in);
 bool type_is_composite(const struct type *type);
+bool type_is_aggregate(const struct type *type);
+// Whether a driver could lay the type out in another way without breaking a specification.
+bool type_has_layout_choice(const struct type *type);
 bool type_holds(const struct type *type, enum type_kind kind);
 const struct type *type_child(const struct type *type, size_t index);
 size_t type_child_offset(const struct type *type, size_t index);

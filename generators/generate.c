@@ -4,37 +4,16 @@
 #include <assert.h>
 #include <inttypes.h>
 
-static const struct family {
-    void (*add_check)(struct generator *generator);
-    feature_set needs_any;
-    feature_set needs_all;
-    uint32_t weight;
-} families[] = {
-    {add_struct_parameter_check,
-     FEATURE_BIT(FEATURE_DIRECT_STRUCT) | FEATURE_BIT(FEATURE_BYVAL_STRUCT), 0, 2},
-    {add_padded_composite_check, FEATURE_BIT(FEATURE_SPEC_AGGREGATE),
-     FEATURE_BIT(FEATURE_SPEC_CONSTANT) | FEATURE_BIT(FEATURE_INT8), 1},
-    {add_shared_spec_id_check, FEATURE_BIT(FEATURE_SHARED_SPEC_ID),
-     FEATURE_BIT(FEATURE_SPEC_CONSTANT), 1},
-    {add_spec_operation_check, NEEDS(SPEC_OP), NEEDS(SPEC_CONSTANT), 3},
-    {add_spec_length_check, NEEDS(SPEC_LENGTH),
-     NEEDS(SPEC_CONSTANT) | NEEDS(ARRAY) | NEEDS(VARIABLE), 1},
-};
-
-static void add_check(struct generator *generator)
+// A profile that leaves out struct parameters or specialization constants is about the other.
+static feature_set profile_theme(const struct mask *mask)
 {
-    uint32_t weights[COUNT_OF(families)];
-    uint32_t total = 0;
-    for (size_t f = 0; f < COUNT_OF(families); f++) {
-        const struct family *family = &families[f];
-        const bool is_allowed = (generator->features & family->needs_any) != 0 &&
-                                (generator->features & family->needs_all) == family->needs_all;
-        weights[f] = is_allowed ? family->weight : 0;
-        total += weights[f];
-    }
-    if (total > 0)
-        families[choose_weighted(generator->choices, weights, COUNT_OF(weights))].add_check(
-            generator);
+    const feature_set structs = NEEDS(DIRECT_STRUCT) | NEEDS(BYVAL_STRUCT);
+    const feature_set constants = NEEDS(SPEC_CONSTANT) | NEEDS(SHARED_SPEC_ID);
+    if (mask->wanted)
+        return 0;
+    if (!HAS_FEATURE(mask->features, FEATURE_SPEC_CONSTANT))
+        return structs;
+    return mask->features & structs ? 0 : constants;
 }
 
 static uint32_t choose_version(struct choices *choices, uint32_t il_versions)
@@ -45,17 +24,24 @@ static uint32_t choose_version(struct choices *choices, uint32_t il_versions)
     return SPIRV_VERSION(choose_weighted(choices, weights, COUNT_OF(weights)));
 }
 
-// A driver that fails on a common feature would hide all else. So each case goes without some.
-static feature_set choose_features(struct choices *choices, feature_set allowed)
+// Swarm testing: a driver that fails on a common feature would hide all else, and features get in
+// each other's way. So a case has a random share of them, and half the cases dwell on one.
+static void choose_features(struct generator *generator)
 {
-    const feature_set whole_families =
-        FEATURE_BIT(FEATURE_DIRECT_STRUCT) | FEATURE_BIT(FEATURE_BYVAL_STRUCT) |
-        FEATURE_BIT(FEATURE_SPEC_CONSTANT) | FEATURE_BIT(FEATURE_SHARED_SPEC_ID);
-    feature_set features = whole_families;
+    static const uint32_t shares[] = {35, 65, 90};
+    struct choices *choices = generator->choices;
+    const struct mask *mask = generator->mask;
+    const uint32_t share =
+        shares[choose_weighted(choices, (const uint32_t[]){1, 2, 2}, COUNT_OF(shares))];
+    generator->wanted = mask->wanted;
+    if (choose_percent(choices, 50) && !mask->wanted)
+        generator->wanted = FEATURE_BIT(choose(choices, FEATURE_COUNT));
+    // An experiment has chosen its features itself.
+    feature_set features = mask->wanted ? ALL_FEATURES : generator->wanted | profile_theme(mask);
     for (size_t f = 0; f < FEATURE_COUNT; f++)
-        if (!HAS_FEATURE(emergent_features, f) && choose_percent(choices, 85))
+        if (choose_percent(choices, share))
             features |= FEATURE_BIT(f);
-    return features & allowed;
+    generator->features = features & mask->features;
 }
 
 static struct test_case *finish_unchecked(struct generator *generator, struct error *error)
@@ -63,7 +49,9 @@ static struct test_case *finish_unchecked(struct generator *generator, struct er
     struct arena *arena = generator->arena;
     struct test_case *test = NEW(arena, struct test_case, 1);
     test->launch = generator->sets;
-    APPEND(arena, test->launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
+    APPEND(arena, test->launch.steps,
+           (struct step){.kind = STEP_BUILD,
+                         .options = generator->is_unoptimised ? "-cl-opt-disable" : ""});
     for (size_t r = 0; r < generator->runs.steps.count; r++)
         APPEND(arena, test->launch.steps, generator->runs.steps.items[r]);
     if (!spirv_decode(arena, builder_finish(generator->builder), &test->module, error))
@@ -88,20 +76,23 @@ static struct test_case *generate(struct arena *arena, struct choices choices,
 {
     struct builder builder =
         builder_new(arena, choose_version(&choices, mask->il_versions), mask->address_bits);
-    struct generator generator = {.arena = arena,
-                                  .choices = &choices,
-                                  .features = choose_features(&choices, mask->features) |
-                                              (mask->wanted & mask->features),
-                                  .wanted = mask->wanted,
-                                  .parameter_limit = mask->parameter_bytes,
-                                  .builder = &builder};
+    struct generator generator = {
+        .arena = arena, .choices = &choices, .mask = mask, .builder = &builder};
+    choose_features(&generator);
+    generator.is_unoptimised = choose_feature(&generator, FEATURE_UNOPTIMISED, 30);
     // Mostly one of each: a batch gives a check its neighbours, and a small case shrinks sooner.
     const uint32_t kernels = 1 + choose_weighted(&choices, (const uint32_t[]){60, 3, 1}, 3);
     for (uint32_t k = 0; k < kernels; k++) {
-        generator.kernel = (struct kernel){.widens = choose_percent(&choices, 40)};
-        const uint32_t count = 1 + choose_weighted(&choices, (const uint32_t[]){54, 7, 2, 1}, 4);
+        begin_kernel(&generator);
+        generator.kernel.widens = choose_percent(&choices, 40);
+        choose_work_size(&generator);
+        if (k == 0 && profile_theme(mask))
+            add_check(&generator, profile_theme(mask));
+        const bool has_enough = k == 0 && generator.checks > 0 && choose_percent(&choices, 70);
+        const uint32_t count =
+            !has_enough + choose_weighted(&choices, (const uint32_t[]){54, 7, 2, 1}, 4);
         for (uint32_t c = 0; c < count; c++)
-            add_check(&generator);
+            add_check(&generator, 0);
         finish_kernel(&generator);
     }
     group_decorations(&generator);

@@ -19,6 +19,9 @@ struct kernel {
     LIST(struct sink) sinks;
     size_t parameter_bytes; // an upper bound, whatever their order
     bool widens;            // observes scalars as integers of one width
+    struct step run;        // its work size; the rest comes when the kernel is finished
+    uint32_t item;          // the work-item's linear id, or 0 if there is only one
+    uint32_t zero;          // a parameter that holds 0, once there is one
 };
 
 struct spec_id {
@@ -33,13 +36,14 @@ struct generator {
     struct arena *arena;
     struct choices *choices;
     feature_set features, wanted;
-    size_t parameter_limit;
+    const struct mask *mask;
     struct builder *builder;
     struct kernel kernel;
     struct launch sets, runs;
     LIST(struct spec_id) spec_ids;
-    size_t input_bytes; // so far, in the whole case
-    size_t checks;      // likewise: struct layouts, padded composites and SpecId groups
+    size_t input_bytes;                    // so far, in the whole case
+    size_t local_bytes, constants, checks; // likewise
+    bool has_long_array, is_unoptimised;
 };
 
 #define NEEDS(feature) FEATURE_BIT(FEATURE_##feature)
@@ -69,24 +73,48 @@ static inline bool choose_feature(struct generator *generator, enum feature feat
     return choose_percent(generator->choices, percent) && allows(generator, feature);
 }
 
+// families.c: one check, from a family that needs one of the `theme`, if that is not 0.
+void add_check(struct generator *generator, feature_set theme);
+
 // The families, a file each. Each call adds one check to the current kernel.
 void add_struct_parameter_check(struct generator *generator);
 void add_padded_composite_check(struct generator *generator);
 void add_shared_spec_id_check(struct generator *generator);
 void add_spec_operation_check(struct generator *generator);
 void add_spec_length_check(struct generator *generator);
+void add_journey_check(struct generator *generator);
+// limits.c
+void add_long_array_check(struct generator *generator);
+void add_many_arguments_check(struct generator *generator);
+void add_sprawling_type_check(struct generator *generator);
+void add_many_spec_ids_check(struct generator *generator);
 
 // struct_parameters.c
+uint32_t add_by_value_input(struct generator *generator, const struct type *type);
 void add_by_value_check(struct generator *generator, const struct type *type);
 
 // generate.c
 struct test_case *finish_case(struct generator *generator, struct error *error);
+
+// run_time.c
+enum { MANY_ITEMS = 50 }; // past this, a check must be small
+// At the start of a kernel.
+void choose_work_size(struct generator *generator);
+size_t kernel_items(const struct kernel *kernel);
+// 0 if the driver chooses.
+size_t kernel_group_items(const struct kernel *kernel);
+uint32_t local_item(struct generator *generator);
+uint32_t run_time_integer(struct generator *generator, const struct type *type, uint64_t number);
+// These two may differ between work-items.
+uint32_t run_time_below(struct generator *generator, uint32_t count);
+uint32_t run_time_condition(struct generator *generator);
 
 // random_types.c
 struct type_rules {
     size_t most_bytes; // at least 4
     size_t most_depth; // of structs and arrays below this one
     bool has_arrays;
+    bool is_in_struct;
     bool has_layout_choice; // may hold structs that rely on the natural layout
 };
 const struct type *random_scalar(struct generator *generator, size_t most_bytes);
@@ -94,25 +122,40 @@ const struct type *random_scalar(struct generator *generator, size_t most_bytes)
 const struct type *random_scalar_of_size(struct generator *generator, size_t size);
 const struct type *random_scalar_or_vector(struct generator *generator, size_t most_bytes);
 const struct type *random_struct(struct generator *generator, struct type_rules rules);
+const struct type *random_type(struct generator *generator, struct type_rules rules);
+const struct type *random_integer(struct generator *generator);
+const struct type *random_vector_of(struct generator *generator, const struct type *lane);
+// Whether the mask allows that the type's layout matters.
+bool host_can_share(const struct generator *generator, const struct type *type);
 const struct type *int32_type(struct generator *generator);
 
 // parameters.c
 // The largest argument that still fits, leaving room for the output buffers.
 size_t parameter_room(const struct generator *generator);
+size_t most_parameters(const struct generator *generator);
+bool has_room_for_buffer(const struct generator *generator);
+bool has_room_for_constant(const struct generator *generator);
+size_t local_room(const struct generator *generator);
+void take_local_bytes(struct generator *generator, size_t bytes);
+// A pointer, or a value that must stay as it is.
+uint32_t add_argument(struct generator *generator, const struct type *type,
+                      struct argument argument);
+uint32_t add_input_buffer(struct generator *generator, const struct type *pointer, size_t count);
+// Perhaps gives a parameter of a narrow integer type Sext or Zext.
+void choose_extension(struct generator *generator, uint32_t parameter, const struct type *type);
 // Adds a parameter at a random position, with a value whose bytes tell their own offset.
 uint32_t add_input(struct generator *generator, const struct type *parameter_type,
                    const struct type *value_type);
 // The buffer for values of a type; NULL if there is no room for another. There is always room for
 // the integer types.
 struct sink *find_sink(struct generator *generator, const struct type *type);
+void begin_kernel(struct generator *generator);
 void finish_kernel(struct generator *generator);
 
 // observe.c
 void observe_value(struct generator *generator, uint32_t value, const struct type *type);
 // In one store, so that the driver lays the value out in memory.
 void observe_whole(struct generator *generator, uint32_t value, const struct type *type);
-// `pointer` is in Function storage.
-void observe_pointee(struct generator *generator, uint32_t pointer, const struct type *type);
 
 // spec_ids.c
 // A number that no constant has yet, set by the launch or not.

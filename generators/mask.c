@@ -7,15 +7,26 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_PARAMETER_BYTES = 256, // what the embedded profile guarantees
+    // What the embedded profile guarantees.
+    LEAST_PARAMETER_BYTES = 256,
+    LEAST_CONSTANT_ARGUMENTS = 4,
+    LEAST_CONSTANT_BYTES = 1 << 10,
+    LEAST_GLOBAL_BYTES = 64 << 10, // where there are program-scope variables at all
     MOST_PARAMETER_BYTES = 4096,
+    MOST_GROUP_ITEMS = 4096,
+    MOST_MEMORY_BYTES = 256 << 10, // local or constant
     ALL_VERSIONS = (2U << NEWEST_SPIRV_MINOR) - 1,
 };
 
 struct mask mask_default(void)
 {
-    return (struct mask){
-        .features = ALL_FEATURES, .il_versions = 0x1f, .address_bits = 64, .parameter_bytes = 1024};
+    return (struct mask){.features = ALL_FEATURES,
+                         .il_versions = 0x1f,
+                         .address_bits = 64,
+                         .parameter_bytes = 1024,
+                         .group_items = 256,
+                         .local_bytes = 32 << 10,
+                         .constant_bytes = 64 << 10};
 }
 
 struct mask mask_for_device(const struct device_limits *limits, feature_set profile)
@@ -26,7 +37,19 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
         .il_versions = limits->il_versions ? limits->il_versions : mask_default().il_versions,
         .address_bits = limits->address_bits == 32 ? 32 : 64,
         .parameter_bytes = (uint32_t)MAX(MIN(limits->parameter_bytes, MOST_PARAMETER_BYTES),
-                                         LEAST_PARAMETER_BYTES)};
+                                         LEAST_PARAMETER_BYTES),
+        .group_items = (uint32_t)MAX(MIN(limits->work_group_items, MOST_GROUP_ITEMS), 1),
+        .local_bytes = (uint32_t)MIN(limits->local_bytes, MOST_MEMORY_BYTES),
+        .constant_bytes = (uint32_t)MIN(limits->constant_bytes, MOST_MEMORY_BYTES)};
+    if (limits->constant_arguments < LEAST_CONSTANT_ARGUMENTS ||
+        limits->constant_bytes < LEAST_CONSTANT_BYTES)
+        mask.features &= ~FEATURE_BIT(FEATURE_CONSTANT_MEMORY);
+    if (!limits->has_generic_pointers && !limits->is_lowered)
+        mask.features &= ~FEATURE_BIT(FEATURE_GENERIC_POINTER);
+    if (limits->global_variable_bytes < LEAST_GLOBAL_BYTES || limits->is_lowered)
+        mask.features &= ~FEATURE_BIT(FEATURE_GLOBAL_VARIABLE);
+    if (limits->is_lowered)
+        mask.features &= ~FEATURE_BIT(FEATURE_POINTER_INITIALIZER);
     if (!limits->has_int64)
         mask.features &= ~FEATURE_BIT(FEATURE_INT64);
     if (!limits->has_half)
@@ -70,8 +93,9 @@ static const char *write_features(struct arena *arena, feature_set features)
 
 const char *mask_write(struct arena *arena, const struct mask *mask)
 {
-    return arena_format(arena, "%s:0x%x:%u:%u%s%s", write_features(arena, mask->features),
+    return arena_format(arena, "%s:0x%x:%u:%u:%u:%u:%u%s%s", write_features(arena, mask->features),
                         mask->il_versions, mask->address_bits, mask->parameter_bytes,
+                        mask->group_items, mask->local_bytes, mask->constant_bytes,
                         mask->wanted ? ":" : "",
                         mask->wanted ? write_features(arena, mask->wanted) : "");
 }
@@ -87,22 +111,26 @@ static bool scan_features(const char **cursor, feature_set *features)
     return true;
 }
 
+static bool scan_field(const char **cursor, uint32_t least, uint32_t most, uint32_t *field)
+{
+    uint64_t number = 0;
+    const bool is_well = scan_literal(cursor, ":") && scan_number(cursor, most, &number);
+    *field = (uint32_t)number;
+    return is_well && number >= least;
+}
+
 bool mask_parse(const char *text, struct mask *mask, struct error *error)
 {
     mask->wanted = 0;
-    uint64_t versions = 0;
-    uint64_t address_bits = 0;
-    uint64_t parameter_bytes = 0;
-    if (!scan_features(&text, &mask->features) || !scan_literal(&text, ":") ||
-        !scan_number(&text, ALL_VERSIONS, &versions) || !scan_literal(&text, ":") ||
-        !scan_number(&text, 64, &address_bits) || !scan_literal(&text, ":") ||
-        !scan_number(&text, MOST_PARAMETER_BYTES, &parameter_bytes) ||
-        (scan_literal(&text, ":") && !scan_features(&text, &mask->wanted)) || *text ||
-        ((mask->features | mask->wanted) & ~ALL_FEATURES) || versions == 0 ||
-        (address_bits != 32 && address_bits != 64) || parameter_bytes < LEAST_PARAMETER_BYTES)
-        return FAIL(error, "expected a mask as a case file's 'origin:' line gives it");
-    mask->il_versions = (uint32_t)versions;
-    mask->address_bits = (uint32_t)address_bits;
-    mask->parameter_bytes = (uint32_t)parameter_bytes;
-    return true;
+    const bool is_well =
+        scan_features(&text, &mask->features) &&
+        scan_field(&text, 1, ALL_VERSIONS, &mask->il_versions) &&
+        scan_field(&text, 32, 64, &mask->address_bits) && mask->address_bits % 32 == 0 &&
+        scan_field(&text, LEAST_PARAMETER_BYTES, MOST_PARAMETER_BYTES, &mask->parameter_bytes) &&
+        scan_field(&text, 1, MOST_GROUP_ITEMS, &mask->group_items) &&
+        scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->local_bytes) &&
+        scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->constant_bytes) &&
+        (!scan_literal(&text, ":") || scan_features(&text, &mask->wanted)) && !*text &&
+        has_all_features(ALL_FEATURES, mask->features | mask->wanted);
+    return is_well || FAIL(error, "expected a mask as a case file's 'origin:' line gives it");
 }

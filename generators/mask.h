@@ -10,13 +10,14 @@ struct mask {
     uint32_t il_versions; // bit N for SPIR-V 1.N
     uint32_t address_bits;
     uint32_t parameter_bytes;
+    uint32_t group_items, local_bytes, constant_bytes;
 };
 
-// Every feature, for a 64-bit device with SPIR-V 1.0 to 1.4 and the smallest parameter size.
+// Every feature, for a 64-bit device with SPIR-V 1.0 to 1.4 and the full profile's least limits.
 struct mask mask_default(void);
 struct mask mask_for_device(const struct device_limits *limits, feature_set profile);
 bool profile_features(const char *name, feature_set *features, struct error *error);
 
-// "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES[:WANTED]"
+// "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES:GROUP_ITEMS:LOCAL_BYTES:CONSTANT_BYTES[:WANTED]"
 const char *mask_write(struct arena *arena, const struct mask *mask);
 bool mask_parse(const char *text, struct mask *mask, struct error *error);

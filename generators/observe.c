@@ -1,18 +1,15 @@
 // Takes a value apart and stores its pieces to output buffers. SPIR-V has many ways to reach a
 // member: in one instruction or in steps, through values or through pointers. A walk down the type
 // keeps a path of indices, and decides at each level whether to follow it yet.
-#include "generators/generator.h"
+#include "generators/locations.h"
 
-enum { MOST_PATH = 16, MOST_LEAVES = 40 };
+enum { MOST_LEAVES = 40, MOST_LEAVES_OF_MANY_ITEMS = 6 };
 
-// What `path` leads to from `base`, which is a value or a pointer.
+// What `path` leads to from a value, or else from a location.
 struct place {
-    uint32_t base;
-    bool is_pointer;
-    bool is_unaligned; // inside a CPacked struct
-    uint32_t path[MOST_PATH];
-    size_t depth;
-    const struct type *type;
+    uint32_t value;
+    struct location at;
+    struct path path;
 };
 
 struct walk {
@@ -21,24 +18,27 @@ struct walk {
     uint32_t whole_percent;
     uint32_t leaf_percent; // large values are sampled
     bool states_alignment;
-    SpvOp chain;
-    const struct type *index;
+    bool indexes_lanes; // at run time
+    struct chain_style chain;
 };
 
+// Work-items interleave their values.
 static void store(struct walk *walk, struct sink *sink, uint32_t value)
 {
-    struct builder *builder = walk->generator->builder;
-    uint32_t slot = sink->id;
-    if (sink->used > 0)
-        slot =
-            builder_value(builder, SpvOpInBoundsPtrAccessChain, sink->pointer,
-                          OPERANDS(sink->id, builder_constant(builder, walk->index, sink->used)));
-    sink->used++;
-    const uint32_t alignment = (uint32_t)sink->pointer->element->alignment;
-    builder_statement(builder, SpvOpStore,
-                      walk->states_alignment
-                          ? OPERANDS(slot, value, SpvMemoryAccessAlignedMask, alignment)
-                          : OPERANDS(slot, value));
+    struct generator *generator = walk->generator;
+    struct builder *builder = generator->builder;
+    const uint32_t item = generator->kernel.item;
+    const size_t first = sink->used++ * kernel_items(&generator->kernel);
+    const struct type *type =
+        item || walk->chain.index->bits < 32 ? int32_type(generator) : walk->chain.index;
+    uint32_t index = first ? builder_constant(builder, type, first) : item;
+    if (first && item)
+        index = builder_value(builder, SpvOpIAdd, type, OPERANDS(item, index));
+    struct location slot = {
+        .pointer = sink->id, .type = sink->pointer->element, .storage = sink->pointer->storage};
+    if (index)
+        slot = location_after(generator, slot, index);
+    store_whole(generator, slot, value, walk->states_alignment);
 }
 
 static void store_scalar(struct walk *walk, uint32_t value, const struct type *type)
@@ -70,121 +70,113 @@ static void store_scalar(struct walk *walk, uint32_t value, const struct type *t
 
 static void follow_path(struct walk *walk, struct place *place)
 {
-    if (place->depth == 0)
-        return;
-    struct builder *builder = walk->generator->builder;
-    uint32_t operands[MOST_PATH + 2] = {place->base};
-    size_t count = 1;
-    if (place->is_pointer &&
-        (walk->chain == SpvOpPtrAccessChain || walk->chain == SpvOpInBoundsPtrAccessChain))
-        operands[count++] = builder_constant(builder, walk->index, 0);
-    for (size_t i = 0; i < place->depth; i++)
-        operands[count++] =
-            place->is_pointer
-                ? builder_constant(builder, int32_type(walk->generator), place->path[i])
-                : place->path[i];
-    const struct type *type = place->is_pointer
-                                  ? builder_pointer(builder, SpvStorageClassFunction, place->type)
-                                  : place->type;
-    place->base = builder_value(builder, place->is_pointer ? walk->chain : SpvOpCompositeExtract,
-                                type, (struct operands){operands, count});
-    place->depth = 0;
+    const struct path path = place->path;
+    if (place->value && path.depth > 0)
+        place->value = extract_part(walk->generator, place->value, path);
+    else if (!place->value)
+        place->at = location_at(walk->generator, place->at, path, walk->chain);
+    place->path = (struct path){.type = path.type};
 }
 
 static void make_value(struct walk *walk, struct place *place)
 {
     follow_path(walk, place);
-    if (!place->is_pointer)
-        return;
-    const uint32_t alignment = place->is_unaligned ? 1 : (uint32_t)place->type->alignment;
-    place->base = builder_value(walk->generator->builder, SpvOpLoad, place->type,
-                                place->is_unaligned || walk->states_alignment
-                                    ? OPERANDS(place->base, SpvMemoryAccessAlignedMask, alignment)
-                                    : OPERANDS(place->base));
-    place->is_pointer = false;
+    if (!place->value)
+        place->value = load_whole(walk->generator, place->at, walk->states_alignment);
+}
+
+static void observe_lanes_by_index(struct walk *walk, struct place vector)
+{
+    const struct type *type = vector.path.type;
+    make_value(walk, &vector);
+    for (uint32_t i = 0; i < type->count; i++) {
+        const uint32_t index = run_time_integer(walk->generator, walk->chain.index, i);
+        store_scalar(walk,
+                     builder_value(walk->generator->builder, SpvOpVectorExtractDynamic,
+                                   type->element, OPERANDS(vector.value, index)),
+                     type->element);
+    }
 }
 
 static void observe_place(struct walk *walk, struct place place)
 {
     struct generator *generator = walk->generator;
-    const struct type *type = place.type;
+    const struct type *type = place.path.type;
     if (!type_is_composite(type)) {
         if (choose_percent(generator->choices, 100 - walk->leaf_percent))
             return;
         make_value(walk, &place);
-        store_scalar(walk, place.base, type);
+        store_scalar(walk, place.value, type);
         return;
     }
 
-    const bool can_access =
-        type->kind == TYPE_VECTOR || allows(generator, FEATURE_AGGREGATE_ACCESS);
+    const bool is_vector = type->kind == TYPE_VECTOR;
+    const bool can_access = is_vector || allows(generator, FEATURE_AGGREGATE_ACCESS);
     const bool can_store =
-        can_access && (!type_holds(type, TYPE_STRUCT) || allows(generator, FEATURE_NATURAL_LAYOUT));
+        can_access && host_can_share(generator, type) && !type_holds(type, TYPE_BOOL);
     struct sink *sink = choose_percent(generator->choices, walk->whole_percent) && can_store
                             ? find_sink(generator, type)
                             : NULL;
     if (sink) {
         make_value(walk, &place);
-        store(walk, sink, place.base);
+        store(walk, sink, place.value);
         return;
     }
-    const uint32_t load_percent = type->kind == TYPE_VECTOR ? 60 : 15;
-    if (place.is_pointer && choose_percent(generator->choices, load_percent) && can_access)
+    if (is_vector && walk->indexes_lanes) {
+        observe_lanes_by_index(walk, place);
+        return;
+    }
+    if (!place.value && choose_percent(generator->choices, is_vector ? 60 : 15) && can_access)
         make_value(walk, &place);
-    if (choose_percent(generator->choices, walk->step_percent) || place.depth == MOST_PATH ||
-        (!place.is_pointer && !allows(generator, FEATURE_DEEP_EXTRACT)))
+    if (choose_percent(generator->choices, walk->step_percent) || place.path.depth == MOST_PATH ||
+        (place.value && !allows(generator, FEATURE_DEEP_EXTRACT)))
         follow_path(walk, &place);
 
     for (uint32_t i = 0; i < type->count; i++) {
         struct place child = place;
-        child.path[child.depth++] = i;
-        child.type = type_child(type, i);
-        child.is_unaligned |= type->packed;
+        child.path = path_down(place.path, i);
         observe_place(walk, child);
     }
 }
 
-static void observe(struct generator *generator, uint32_t base, bool is_pointer,
-                    const struct type *type)
+static void observe(struct generator *generator, struct place place)
 {
-    static const SpvOp chains[] = {SpvOpInBoundsPtrAccessChain, SpvOpInBoundsAccessChain,
-                                   SpvOpPtrAccessChain, SpvOpAccessChain};
     struct choices *choices = generator->choices;
+    const size_t most_leaves =
+        kernel_items(&generator->kernel) > MANY_ITEMS ? MOST_LEAVES_OF_MANY_ITEMS : MOST_LEAVES;
     struct walk walk = {.generator = generator,
                         .leaf_percent =
-                            (uint32_t)MIN(100, 1 + 100 * (size_t)MOST_LEAVES / type->leaves)};
+                            (uint32_t)MIN(100, 1 + 100 * most_leaves / place.path.type->leaves)};
     walk.step_percent = 50 * choose(choices, 3);
     walk.whole_percent = choose_percent(choices, 30) ? 50 : 0;
     walk.states_alignment = choose_percent(choices, 50);
-    walk.chain = chains[choose(choices, COUNT_OF(chains))];
-    const bool is_wide = choose_feature(generator, FEATURE_INT64, 50);
-    walk.index = builder_scalar(generator->builder, TYPE_INT,
-                                is_wide ? generator->builder->address_bits : 32);
-    observe_place(&walk, (struct place){.base = base, .is_pointer = is_pointer, .type = type});
+    walk.indexes_lanes = choose_feature(generator, FEATURE_DYNAMIC_LANE, 12);
+    walk.chain = random_chain_style(generator);
+    observe_place(&walk, place);
 }
 
 void observe_whole(struct generator *generator, uint32_t value, const struct type *type)
 {
-    struct walk walk = {.generator = generator, .index = int32_type(generator)};
+    struct walk walk = {.generator = generator, .chain.index = int32_type(generator)};
     struct sink *sink = find_sink(generator, type);
     if (sink)
         store(&walk, sink, value);
 }
 
-void observe_pointee(struct generator *generator, uint32_t pointer, const struct type *type)
+void observe_location(struct generator *generator, struct location location)
 {
-    observe(generator, pointer, true, type);
+    observe(generator, (struct place){.at = location, .path.type = location.type});
 }
 
 void observe_value(struct generator *generator, uint32_t value, const struct type *type)
 {
     if (type->kind == TYPE_STRUCT && choose_feature(generator, FEATURE_VARIABLE, 25) &&
-        allows(generator, FEATURE_AGGREGATE_ACCESS) &&
+        allows(generator, FEATURE_AGGREGATE_ACCESS) && !type_holds(type, TYPE_BOOL) &&
         allows(generator, FEATURE_UNALIGNED_ACCESS)) {
-        const uint32_t variable = builder_variable(generator->builder, type, 0);
-        builder_statement(generator->builder, SpvOpStore, OPERANDS(variable, value));
-        observe_pointee(generator, variable, type);
+        const struct location variable = private_variable(generator, type);
+        store_whole(generator, variable, value, false);
+        observe_location(generator, variable);
     } else {
-        observe(generator, value, false, type);
+        observe(generator, (struct place){.value = value, .path.type = type});
     }
 }

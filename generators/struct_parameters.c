@@ -1,5 +1,5 @@
 // A struct passed by value, directly or behind a ByVal pointer, among other arguments.
-#include "generators/generator.h"
+#include "generators/locations.h"
 
 static void add_neighbours(struct generator *generator)
 {
@@ -10,7 +10,7 @@ static void add_neighbours(struct generator *generator)
     }
 }
 
-void add_by_value_check(struct generator *generator, const struct type *type)
+uint32_t add_by_value_input(struct generator *generator, const struct type *type)
 {
     struct builder *builder = generator->builder;
     const uint32_t pointer =
@@ -20,7 +20,14 @@ void add_by_value_check(struct generator *generator, const struct type *type)
     if (choose_percent(generator->choices, 50))
         builder_decorate(builder,
                          OPERANDS(pointer, SpvDecorationAlignment, (uint32_t)type->alignment));
-    observe_pointee(generator, pointer, type);
+    return pointer;
+}
+
+void add_by_value_check(struct generator *generator, const struct type *type)
+{
+    observe_location(generator, (struct location){.pointer = add_by_value_input(generator, type),
+                                                  .type = type,
+                                                  .storage = SpvStorageClassFunction});
 }
 
 static void add_by_value_struct(struct generator *generator, struct type_rules rules)
@@ -40,7 +47,8 @@ void add_struct_parameter_check(struct generator *generator)
     if (room < 4)
         return;
     generator->checks++;
-    const bool is_large = choose_percent(generator->choices, 25);
+    const bool is_large = choose_percent(
+        generator->choices, HAS_FEATURE(generator->wanted, FEATURE_LARGE_STRUCT) ? 100 : 25);
     const struct type_rules rules = {.most_bytes = is_large ? room : MIN(room, 128),
                                      .most_depth = 3,
                                      .has_arrays = allows(generator, FEATURE_ARRAY_IN_PARAMETER),

@@ -240,12 +240,14 @@ struct test_case *suite_case(struct arena *arena, size_t index, const char **nam
 {
     struct choices none = choices_from_bytes((struct bytes){0});
     struct builder builder = builder_new(arena, SPIRV_VERSION(0), 64);
+    const struct mask mask = mask_default();
     // One index at a time, as compilers emit it, so that each case tests only its layout.
     struct generator generator = {.arena = arena,
                                   .choices = &none,
                                   .features = ALL_FEATURES & ~FEATURE_BIT(FEATURE_DEEP_EXTRACT),
-                                  .parameter_limit = 1024,
+                                  .mask = &mask,
                                   .builder = &builder};
+    begin_kernel(&generator);
     const char *note = NULL;
     const size_t composite = index - 2 * COUNT_OF(layouts);
     const size_t row = composite - COUNT_OF(composites);

@@ -1,14 +1,31 @@
 #include "case/features/detect.h"
 
+static const struct type *pointee_of(const struct test_case *test, uint32_t pointer)
+{
+    const struct type *type = case_type_of(test, pointer);
+    return type && type->kind == TYPE_POINTER ? type->element : NULL;
+}
+
+// Bytes that are reached by their offset rest on the layout as much as the host's do.
+static feature_set when_layout_matters(const struct test_case *test, uint32_t pointer)
+{
+    const struct type *type = pointee_of(test, pointer);
+    return when(type && type->has_layout && type_has_layout_choice(type), FEATURE_NATURAL_LAYOUT);
+}
+
+// `mask` is the position of its memory operands.
+static feature_set when_unaligned(const struct test_case *test, const struct instruction *access,
+                                  uint32_t mask)
+{
+    return when(access->count > mask + 1 && (access->operands[mask] & SpvMemoryAccessAlignedMask) &&
+                    access->operands[mask + 1] < pointee_of(test, access->operands[0])->alignment,
+                FEATURE_UNALIGNED_ACCESS);
+}
+
 static feature_set access_features(const struct test_case *test, const struct instruction *access)
 {
-    const struct type *type = case_type_of(test, access->operands[0])->element;
-    const uint32_t mask = access->op == SpvOpLoad ? 1 : 2;
-    const bool is_unaligned = access->count > mask + 1 &&
-                              (access->operands[mask] & SpvMemoryAccessAlignedMask) &&
-                              access->operands[mask + 1] < type->alignment;
-    return when(is_unaligned, FEATURE_UNALIGNED_ACCESS) |
-           when(is_aggregate(type), FEATURE_AGGREGATE_ACCESS);
+    return when_unaligned(test, access, access->op == SpvOpLoad ? 1 : 2) |
+           when(type_is_aggregate(pointee_of(test, access->operands[0])), FEATURE_AGGREGATE_ACCESS);
 }
 
 // Whether the indices of an extract or an access chain end in a vector.
@@ -44,13 +61,17 @@ static bool has_dynamic_index(const struct module *module, const struct instruct
     return false;
 }
 
-static feature_set variable_features(const struct instruction *variable)
+static feature_set variable_features(const struct test_case *test,
+                                     const struct instruction *variable)
 {
     const uint32_t storage = variable->operands[0];
     return when(storage == SpvStorageClassFunction, FEATURE_VARIABLE) |
            when(storage == SpvStorageClassWorkgroup, FEATURE_WORKGROUP_VARIABLE) |
            when(storage == SpvStorageClassCrossWorkgroup, FEATURE_GLOBAL_VARIABLE) |
-           when(variable->count > 1, FEATURE_INITIALIZER);
+           when(variable->count > 1, FEATURE_INITIALIZER) |
+           when(variable->count > 1 &&
+                    type_holds(test->types[variable->type]->element, TYPE_POINTER),
+                FEATURE_POINTER_INITIALIZER);
 }
 
 // Blocks come after those that dominate them, so only a loop has to branch backwards.
@@ -85,11 +106,13 @@ feature_set code_features(const struct test_case *test, const struct instruction
         return when(picks_lane(test, instruction), FEATURE_LANE_POINTER) |
                when(has_dynamic_index(&test->module, instruction), FEATURE_DYNAMIC_INDEX);
     case SpvOpVariable:
-        return variable_features(instruction);
+        return variable_features(test, instruction);
     case SpvOpCopyMemory:
-        return FEATURE_BIT(FEATURE_COPY_MEMORY);
+        return FEATURE_BIT(FEATURE_COPY_MEMORY) | when_unaligned(test, instruction, 2);
     case SpvOpCopyMemorySized:
-        return FEATURE_BIT(FEATURE_COPY_SIZED);
+        return FEATURE_BIT(FEATURE_COPY_SIZED) | when_unaligned(test, instruction, 3) |
+               when_layout_matters(test, instruction->operands[0]) |
+               when_layout_matters(test, instruction->operands[1]);
     case SpvOpCopyLogical:
         return FEATURE_BIT(FEATURE_COPY_LOGICAL);
     case SpvOpCopyObject:
@@ -112,7 +135,13 @@ feature_set code_features(const struct test_case *test, const struct instruction
         return FEATURE_BIT(FEATURE_DYNAMIC_LANE);
     case SpvOpBitcast:
     case SpvOpConvertUToPtr:
-        return when(type->kind == TYPE_POINTER, FEATURE_POINTER_CAST);
+        return type->kind != TYPE_POINTER
+                   ? 0
+                   : FEATURE_BIT(FEATURE_POINTER_CAST) |
+                         when_layout_matters(test, instruction->operands[0]) |
+                         when_layout_matters(test, instruction->id);
+    case SpvOpConvertPtrToU:
+        return when_layout_matters(test, instruction->operands[0]);
     default:
         return 0;
     }

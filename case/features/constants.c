@@ -28,10 +28,10 @@ feature_set constant_features(const struct test_case *test, const struct instruc
                when(instruction->op != SpvOpSpecConstant, FEATURE_SPEC_BOOL) |
                sharing_features(test, instruction);
     case SpvOpSpecConstantComposite:
-        return FEATURE_BIT(is_aggregate(type) ? FEATURE_SPEC_AGGREGATE : FEATURE_SPEC_VECTOR) |
+        return FEATURE_BIT(type_is_aggregate(type) ? FEATURE_SPEC_AGGREGATE : FEATURE_SPEC_VECTOR) |
                when(type->packed, FEATURE_PACKED_CONSTANT);
     case SpvOpConstantComposite:
-        return when(is_aggregate(type), FEATURE_CONSTANT_AGGREGATE) |
+        return when(type_is_aggregate(type), FEATURE_CONSTANT_AGGREGATE) |
                when(type->packed, FEATURE_PACKED_CONSTANT);
     case SpvOpGroupDecorate:
         return FEATURE_BIT(FEATURE_DECORATION_GROUP);

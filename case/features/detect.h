@@ -8,11 +8,6 @@ static inline feature_set when(bool condition, enum feature feature)
     return condition ? FEATURE_BIT(feature) : 0;
 }
 
-static inline bool is_aggregate(const struct type *type)
-{
-    return type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY;
-}
-
 feature_set type_features(const struct type *type);
 // These give 0 for an instruction that is not theirs.
 feature_set constant_features(const struct test_case *test, const struct instruction *instruction);

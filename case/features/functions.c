@@ -1,19 +1,5 @@
 #include "case/features/detect.h"
 
-// Whether a driver could lay the type out in another way without breaking a specification.
-// CPacked leaves no choice, and neither do members of one type.
-static bool has_layout_choice(const struct type *type)
-{
-    if (type->kind == TYPE_ARRAY)
-        return has_layout_choice(type->element);
-    for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++) {
-        const bool is_repeat = i > 0 && type->members[i] == type->members[i - 1];
-        if (!is_repeat && ((i > 0 && !type->packed) || has_layout_choice(type->members[i])))
-            return true;
-    }
-    return false;
-}
-
 static feature_set kernel_features(const struct test_case *test, const struct instruction *entry)
 {
     const struct instruction *kernel = module_definition(&test->module, entry->operands[1]);
@@ -22,7 +8,7 @@ static feature_set kernel_features(const struct test_case *test, const struct in
     const struct instruction *parameter = NULL;
     for (size_t p = 0; (parameter = function_parameter(kernel, p)); p++) {
         const struct type *type = parameter_type(test, parameter);
-        features |= when(type->has_layout && has_layout_choice(type), FEATURE_NATURAL_LAYOUT);
+        features |= when(type->has_layout && type_has_layout_choice(type), FEATURE_NATURAL_LAYOUT);
         if (parameter_kind(test, parameter) != ARGUMENT_VALUE || type->kind != TYPE_STRUCT)
             continue;
         const bool is_by_value = module_is_by_value(&test->module, parameter->id);
@@ -38,9 +24,9 @@ static feature_set call_features(const struct test_case *test, const struct inst
     const struct module *module = &test->module;
     const struct instruction *callee = module_definition(module, call->operands[0]);
     feature_set features = FEATURE_BIT(FEATURE_CALL) |
-                           when(is_aggregate(test->types[call->type]), FEATURE_AGGREGATE_CALL);
+                           when(type_is_aggregate(test->types[call->type]), FEATURE_AGGREGATE_CALL);
     for (const struct instruction *next = callee + 1; next->op == SpvOpFunctionParameter; next++)
-        features |= when(is_aggregate(test->types[next->type]), FEATURE_AGGREGATE_CALL) |
+        features |= when(type_is_aggregate(test->types[next->type]), FEATURE_AGGREGATE_CALL) |
                     when(module_is_by_value(module, next->id), FEATURE_BYVAL_CALL) |
                     when(module_has_attribute(module, next->id, SpvFunctionParameterAttributeSret),
                          FEATURE_STRUCT_RETURN);

@@ -15,11 +15,13 @@ static bool is_misaligned(const struct type *type, size_t offset)
 
 static feature_set layout_features(const struct type *type)
 {
-    enum { LARGE_BYTES = 128 };
+    enum { LARGE_BYTES = 128, MANY_MEMBERS = 16, MANY_LEVELS = 8 };
     if (type->kind != TYPE_STRUCT || !type->has_layout)
         return 0;
-    feature_set features = when(type->size > LARGE_BYTES, FEATURE_LARGE_STRUCT) |
-                           when(is_misaligned(type, 0), FEATURE_MISALIGNED_MEMBER);
+    feature_set features =
+        when(type->size > LARGE_BYTES, FEATURE_LARGE_STRUCT) |
+        when(type->count > MANY_MEMBERS || type->depth > MANY_LEVELS, FEATURE_SPRAWLING_TYPE) |
+        when(is_misaligned(type, 0), FEATURE_MISALIGNED_MEMBER);
     size_t end = 0;
     for (size_t i = 0; i < type->count; i++) {
         features |= when(type->offsets[i] > end, FEATURE_INNER_PADDING);
@@ -31,7 +33,7 @@ static feature_set layout_features(const struct type *type)
 static feature_set pointer_features(const struct type *type)
 {
     if (type->kind != TYPE_POINTER)
-        return when(is_aggregate(type) && type_holds(type, TYPE_POINTER),
+        return when(type_is_aggregate(type) && type_holds(type, TYPE_POINTER),
                     FEATURE_POINTER_IN_MEMORY);
     return when(type->storage == SpvStorageClassUniformConstant, FEATURE_CONSTANT_MEMORY) |
            when(type->storage == SpvStorageClassWorkgroup, FEATURE_LOCAL_MEMORY) |

@@ -201,8 +201,7 @@ static struct offer offer_for(const struct lane *lane, uint64_t seed)
     struct arena arena = {0};
     size_t checks = 0;
     const struct test_case *test = generate_unchecked(&arena, seed, &lane->mask, &checks);
-    const struct offer offer = {seed, case_features(test),
-                                case_can_batch(test) ? test->module.version : 0};
+    const struct offer offer = {seed, case_features(test), batch_kind(test)};
     arena_free(&arena);
     return offer;
 }
@@ -234,7 +233,9 @@ static bool fill_bin(struct campaign *campaign, struct lane *lane, struct bin *b
         pthread_mutex_unlock(&campaign->lock);
         const struct offer offer = offer_for(lane, seed);
         pthread_mutex_lock(&campaign->lock);
-        if (!steering_offer(&lane->steering, offer)) {
+        if (!steering_has_time_for(&lane->steering, offer)) {
+            lane->taken_cases--;
+        } else if (!steering_offer(&lane->steering, offer)) {
             lane->taken_cases--;
             lane->tally->avoided++;
         }

@@ -4,6 +4,10 @@
 // it, so once a bug is fixed they come at their natural rate again.
 static const double probing_share = 0.03;
 
+// For cases that need a build of their own, after the first seconds.
+static const double solitary_share = 0.3;
+static const double solitary_grace = 5;
+
 enum {
     MOST_REFUSALS = 200, // so that a campaign goes on even if every case has a trigger
     LONGEST_WAIT = 4000, // in offers
@@ -67,6 +71,12 @@ static struct bin *find_bin(struct steering *steering, size_t group, struct offe
     return &steering->bins.items[steering->bins.count - 1];
 }
 
+bool steering_has_time_for(const struct steering *steering, struct offer offer)
+{
+    return offer.kind != 0 || steering->most_batch == 1 ||
+           steering->solitary_seconds <= solitary_grace + solitary_share * steering->seconds;
+}
+
 bool steering_offer(struct steering *steering, struct offer offer)
 {
     steering->offers++;
@@ -108,6 +118,10 @@ void steering_learn(struct steering *steering, const struct bin *bin, struct bin
     struct group *group = &steering->groups.items[bin->group];
     steering->seconds += result.seconds;
     group->lost += result.lost;
+    if (bin->kind == 0) {
+        steering->solitary_seconds += result.seconds;
+        return;
+    }
     if (result.was_split)
         group->batch_size = MAX(MIN(group->batch_size, bin->count) / 4, 1);
     else if (bin->count >= group->batch_size)

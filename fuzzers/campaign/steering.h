@@ -29,6 +29,7 @@ struct steering {
     LIST(struct group) groups;
     LIST(struct bin) bins;     // oldest first
     double seconds;            // that the target has fuzzed
+    double solitary_seconds;   // of those, on cases that cannot be batched
     uint64_t offers, refusals; // the latter in a row
 };
 
@@ -47,6 +48,8 @@ struct bin_result {
 struct steering steering_new(size_t most_batch);
 void steering_free(struct steering *steering);
 void steering_avoid(struct steering *steering, feature_set trigger);
+// Cases that cannot be batched would take nearly all the time, so they get only a share of it.
+bool steering_has_time_for(const struct steering *steering, struct offer offer);
 // False if the case is passed over.
 bool steering_offer(struct steering *steering, struct offer offer);
 // A bin that is full or has waited long; with `takes_any`, whichever is there.

@@ -40,6 +40,7 @@ enum option_id {
     OPTION_CHOICES,
     OPTION_DEBUG,
     OPTION_SUITE,
+    OPTION_STATS,
     OPTION_CTS,
     OPTION_REPRO,
     OPTION_STRICT,
@@ -67,7 +68,7 @@ static const struct description {
     [OPTION_JOBS] = {"jobs", " N", "cases to run at once (default: by processors and targets)"},
     [OPTION_TIMEOUT] = {"timeout", " TIME", "when an OpenCL call counts as hung (default: 10s)"},
     [OPTION_SEED] = {"seed", " N", "the first seed"},
-    [OPTION_COUNT] = {"count", " N", "how many cases (default: 1)"},
+    [OPTION_COUNT] = {"count", " N", "how many cases (default: 1; with --stats, 10000)"},
     [OPTION_PROFILE] = {"profile", " P", "all (the default), structs or spec-constants"},
     [OPTION_MASK] = {"mask", " MASK", "features and limits, as in a case file's origin line"},
     [OPTION_TIME] = {"time", " TIME", "stop after TIME, such as 90s, 5m, 2h or 7d"},
@@ -89,6 +90,7 @@ static const struct description {
     [OPTION_DEBUG] = {"debug", "[=COMMAND]",
                       "one foreground worker with no time-out, behind COMMAND"},
     [OPTION_SUITE] = {"suite", "", "write the fixed cases of corpus/regressions, not random ones"},
+    [OPTION_STATS] = {"stats", "", "count features and their pairs, and write no case"},
     [OPTION_CTS] = {"cts", " CHECKOUT", "add tests to this OpenCL-CTS checkout"},
     [OPTION_REPRO] = {"repro", " DIR", "write a folder for each case in DIR"},
     [OPTION_STRICT] = {"strict", "", "leave out cases that rest on a convention"},
@@ -287,6 +289,8 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
         return split_words(arena, value, debugger, error);
     case OPTION_SUITE:
         return options->is_suite = true;
+    case OPTION_STATS:
+        return options->is_stats = true;
     case OPTION_STRICT:
         return options->is_strict = true;
     case OPTION_TABLE:
@@ -326,7 +330,6 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
 {
     *options = (struct options){
         .timeout = DEFAULT_TIMEOUT,
-        .count = 1,
         .profile = ALL_FEATURES,
         .mask = mask_default(),
         .seconds = INFINITY,

@@ -38,7 +38,7 @@ struct options {
     const char *cts, *repro;
     const char *baseline, *flakes, *skips, *new_baseline, *junit;
     const char *html;
-    bool is_suite, is_strict, is_table;
+    bool is_suite, is_stats, is_strict, is_table;
     bool json;
     bool help;
 };

@@ -18,7 +18,12 @@ static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .constant_bytes = 64 << 10,
                                                   .global_variable_bytes = 64 << 10,
                                                   .parameter_bytes = 1024,
-                                                  .work_group_items = 1};
+                                                  .has_generic_pointers = true,
+                                                  .work_group_items = 256,
+                                                  .local_bytes = 32 << 10,
+                                                  .constant_bytes = 64 << 10,
+                                                  .constant_arguments = 8,
+                                                  .global_variable_bytes = 64 << 10};
 
 static void assert_sound(const struct test_case *test, const struct device_limits *device,
                          feature_set allowed)
@@ -72,6 +77,11 @@ TEST(a_device_with_nothing_optional)
 {
     struct device_limits device = usual_device;
     device.has_int64 = device.has_half = device.has_double = device.can_specialize = false;
+    device.has_generic_pointers = false;
+    device.global_variable_bytes = 0;
+    device.local_bytes = device.constant_bytes = 1 << 10;
+    device.constant_arguments = 4;
+    device.work_group_items = 1;
     check_seeds(device, ALL_FEATURES, SEEDS(150));
     device.address_bits = 32;
     check_seeds(device, ALL_FEATURES, SEEDS(150));
@@ -221,18 +231,18 @@ TEST(a_mask_reads_back)
 {
     struct mask mask;
     struct error error;
-    assert_true(mask_parse("0x1234:0x5:32:256", &mask, &error));
-    assert_string_equal(mask_write(&scratch, &mask), "0x1234:0x5:32:256");
-    mask = (struct mask){ALL_FEATURES, FEATURE_BIT(FEATURE_COUNT - 1), 1, 64, 1024};
+    assert_true(mask_parse("0x1234:0x5:32:256:1:0:9", &mask, &error));
+    assert_string_equal(mask_write(&scratch, &mask), "0x1234:0x5:32:256:1:0:9");
+    mask = (struct mask){ALL_FEATURES, FEATURE_BIT(FEATURE_COUNT - 1), 1, 64, 1024, 1, 0, 0};
     struct mask again;
     assert_true(mask_parse(mask_write(&scratch, &mask), &again, &error));
     assert_true(again.features == mask.features && again.wanted == mask.wanted);
     const char *const bad[] = {"",
-                               "0x1:0:64:1024",
-                               "0x1:1:48:1024",
-                               "0x1:1:64:255",
-                               "0x1:1:64:1024:",
-                               "0x100000000000000000000000000000000:1:64:1024"};
+                               "0x1:0:64:1024:1:0:0",
+                               "0x1:1:48:1024:1:0:0",
+                               "0x1:1:64:255:1:0:0",
+                               "0x1:1:64:1024:1:0:0:",
+                               "0x100000000000000000000000000000000:1:64:1024:1:0:0"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         REQUIRE(!mask_parse(bad[i], &mask, &error), "%s is taken for a mask", bad[i]);
 }

@@ -1,0 +1,14 @@
+// How often the generators make each feature, and each pair of features.
+#pragma once
+
+#include "generators/mask.h"
+
+struct census {
+    uint64_t cases;
+    uint64_t together[FEATURE_COUNT][FEATURE_COUNT]; // a feature's own count is on the diagonal
+};
+
+const struct census *census_take(struct arena *arena, const struct mask *mask, uint64_t first_seed,
+                                 uint64_t cases);
+const char *census_text(struct arena *arena, const struct census *census);
+const char *census_json(struct arena *arena, const struct census *census);

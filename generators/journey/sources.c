@@ -1,0 +1,176 @@
+// Where a journey's value comes from. The cargo has only its type until then.
+#include "generators/journey/journey.h"
+
+bool can_come_from_parameter(const struct journey *journey)
+{
+    const struct generator *generator = journey->generator;
+    const struct type *type = cargo_type(journey);
+    if (type->kind == TYPE_ARRAY || type->size > parameter_room(generator))
+        return false;
+    return type->kind != TYPE_STRUCT ||
+           ((generator->features & (NEEDS(DIRECT_STRUCT) | NEEDS(BYVAL_STRUCT))) &&
+            host_can_share(generator, type) &&
+            (!type_holds(type, TYPE_ARRAY) || allows(generator, FEATURE_ARRAY_IN_PARAMETER)));
+}
+
+void come_from_parameter(struct journey *journey)
+{
+    struct generator *generator = journey->generator;
+    const struct type *type = cargo_type(journey);
+    const bool is_direct = choose_feature(generator, FEATURE_DIRECT_STRUCT, 40) ||
+                           !allows(generator, FEATURE_BYVAL_STRUCT);
+    if (type->kind != TYPE_STRUCT || is_direct)
+        journey->cargo.value = add_input(generator, type, type);
+    else
+        journey->cargo.at = (struct location){.pointer = add_by_value_input(generator, type),
+                                              .type = type,
+                                              .storage = SpvStorageClassFunction};
+}
+
+bool can_come_from_buffer(const struct journey *journey)
+{
+    return has_room_for_buffer(journey->generator) &&
+           host_can_share(journey->generator, cargo_type(journey));
+}
+
+void come_from_buffer(struct journey *journey)
+{
+    struct generator *generator = journey->generator;
+    const bool is_constant =
+        choose_feature(generator, FEATURE_CONSTANT_MEMORY, 35) && has_room_for_constant(generator);
+    const uint32_t count = choose_between(generator->choices, 1, 3);
+    struct location buffer = {.type = cargo_type(journey),
+                              .storage = is_constant ? SpvStorageClassUniformConstant
+                                                     : SpvStorageClassCrossWorkgroup,
+                              .is_read_only = is_constant || generator->kernel.item};
+    buffer.pointer = add_input_buffer(generator, pointer_type(generator, buffer), count);
+    if (count > 1) {
+        const uint32_t index =
+            choose_percent(generator->choices, 50) || generator->kernel.item
+                ? run_time_below(generator, count)
+                : builder_constant(generator->builder, int32_type(generator), count - 1);
+        buffer = location_after(generator, buffer, index);
+    }
+    journey->cargo.at = buffer;
+}
+
+bool can_come_from_constant(const struct journey *journey)
+{
+    return can_make_value(journey->generator, cargo_type(journey));
+}
+
+void come_from_constant(struct journey *journey)
+{
+    struct generator *generator = journey->generator;
+    const struct type *type = cargo_type(journey);
+    journey->cargo.value =
+        can_make_constant(generator, type)
+            ? make_constant(generator, type)
+            : builder_global(generator->builder, SpvOpConstantNull, type, NO_OPERANDS);
+}
+
+bool can_come_from_spec_constant(const struct journey *journey)
+{
+    return can_make_spec_constant(journey->generator, cargo_type(journey));
+}
+
+void come_from_spec_constant(struct journey *journey)
+{
+    journey->cargo.value = make_spec_constant(journey->generator, cargo_type(journey));
+}
+
+static const SpvStorageClass storages[] = {SpvStorageClassFunction, SpvStorageClassUniformConstant,
+                                           SpvStorageClassCrossWorkgroup};
+
+// Returns their sum.
+static uint32_t storage_weights(const struct generator *generator,
+                                uint32_t weights[COUNT_OF(storages)])
+{
+    weights[0] = weight_if(generator, FEATURE_VARIABLE, 2);
+    weights[1] =
+        has_room_for_constant(generator) ? weight_if(generator, FEATURE_CONSTANT_MEMORY, 2) : 0;
+    weights[2] = weight_if(generator, FEATURE_GLOBAL_VARIABLE, 2);
+    return weights[0] + weights[1] + weights[2];
+}
+
+bool can_come_from_initializer(const struct journey *journey)
+{
+    uint32_t weights[COUNT_OF(storages)];
+    return storage_weights(journey->generator, weights) > 0 &&
+           (can_come_from_constant(journey) || can_come_from_spec_constant(journey));
+}
+
+static struct location initialised_variable(struct generator *generator, const struct type *type,
+                                            uint32_t initializer)
+{
+    uint32_t weights[COUNT_OF(storages)];
+    storage_weights(generator, weights);
+    struct location variable = {
+        .type = type,
+        .storage = storages[choose_weighted(generator->choices, weights, COUNT_OF(weights))]};
+    if (variable.storage == SpvStorageClassFunction) {
+        variable.pointer = builder_variable(generator->builder, type, initializer);
+        return variable;
+    }
+    variable.pointer =
+        builder_global_variable(generator->builder, variable.storage, type, initializer);
+    const bool is_constant = variable.storage == SpvStorageClassUniformConstant;
+    variable.is_read_only = is_constant || generator->kernel.item;
+    generator->constants += is_constant;
+    if (is_constant && choose_percent(generator->choices, 50))
+        builder_decorate(generator->builder, OPERANDS(variable.pointer, SpvDecorationConstant));
+    return variable;
+}
+
+// A second variable starts out with the address of the first, alone or beside a number.
+static void reach_through_initializer(struct journey *journey)
+{
+    struct generator *generator = journey->generator;
+    const struct type *members[] = {random_scalar(generator, 8),
+                                    pointer_type(generator, journey->cargo.at)};
+    struct path path = {.type = members[1]};
+    const struct type *type = members[1];
+    uint32_t initializer = journey->cargo.at.pointer;
+    // Only this kind of composite may hold a variable.
+    if (choose_feature(generator, FEATURE_SPEC_AGGREGATE, 50)) {
+        type = builder_struct(generator->builder, members, COUNT_OF(members), false);
+        const uint32_t number = make_constant(generator, members[0]);
+        initializer = builder_global(generator->builder, SpvOpSpecConstantComposite, type,
+                                     OPERANDS(number, initializer));
+        path = path_down((struct path){.type = type}, 1);
+    }
+    const struct location holder = initialised_variable(generator, type, initializer);
+    const struct location slot = location_at(generator, holder, path, journey_chain_style(journey));
+    journey->cargo.at.pointer = load_whole(generator, slot, choose_percent(generator->choices, 50));
+}
+
+void come_from_initializer(struct journey *journey)
+{
+    struct generator *generator = journey->generator;
+    const bool is_spec =
+        choose_percent(generator->choices, 25) && can_come_from_spec_constant(journey);
+    if (is_spec || !can_come_from_constant(journey))
+        come_from_spec_constant(journey);
+    else
+        come_from_constant(journey);
+    journey->cargo = (struct cargo){
+        .at = initialised_variable(generator, cargo_type(journey), journey->cargo.value)};
+    uint32_t weights[COUNT_OF(storages)];
+    if (choose_feature(generator, FEATURE_POINTER_INITIALIZER, 35) &&
+        allows(generator, FEATURE_POINTER_IN_MEMORY) &&
+        journey->cargo.at.storage != SpvStorageClassFunction &&
+        storage_weights(generator, weights) > 0)
+        reach_through_initializer(journey);
+}
+
+bool can_be_assembled(const struct journey *journey)
+{
+    return !type_is_composite(cargo_type(journey)) ||
+           allows(journey->generator, FEATURE_CONSTRUCT) ||
+           has_all_features(journey->generator->features, NEEDS(INSERT) | NEEDS(UNDEF));
+}
+
+void come_assembled(struct journey *journey)
+{
+    journey->cargo.value = assemble_value(journey->generator, cargo_type(journey));
+}
