@@ -58,7 +58,7 @@ add_folder(generators PARTS journey USES spirvet_case)
 add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH PkgConfig::LIBDW)
 add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
 add_folder(corpus PARTS export html minimizer USES spirvet_oracle PkgConfig::JANSSON)
-add_folder(fuzzers PARTS campaign WITHOUT fuzzers/libfuzzer_target.c
+add_folder(fuzzers PARTS campaign guided WITHOUT fuzzers/libfuzzer_target.c
     USES spirvet_corpus spirvet_generators)
 
 file(GLOB page_assets CONFIGURE_DEPENDS corpus/html/*)
@@ -67,7 +67,11 @@ add_custom_command(OUTPUT page_assets.c DEPENDS ${page_assets} VERBATIM
 target_sources(spirvet_corpus PRIVATE ${PROJECT_BINARY_DIR}/page_assets.c)
 
 file(GLOB worker_sources CONFIGURE_DEPENDS runner/worker/*.c)
-add_executable(spirvet-worker ${worker_sources} runner/protocol.c runner/device.c)
+add_executable(spirvet-worker ${worker_sources} runner/protocol.c runner/device.c runner/edges.c)
+# For instrumented drivers.
+target_link_options(spirvet-worker PRIVATE LINKER:--export-dynamic-symbol=__sanitizer_cov_*
+    LINKER:--export-dynamic-symbol=__sancov_lowest_stack
+    LINKER:--export-dynamic-symbol=__ubsan_default_options)
 target_link_libraries(spirvet-worker
     PRIVATE spirvet_support PkgConfig::OPENCL PkgConfig::SPIRV_HEADERS ${CMAKE_DL_LIBS})
 
@@ -80,7 +84,7 @@ if(SPIRVET_LIBFUZZER)
     if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
         message(FATAL_ERROR "SPIRVET_LIBFUZZER needs clang: add -DCMAKE_C_COMPILER=clang")
     endif()
-    # Its feedback is the coverage of its own copy of the generators; nothing else is instrumented.
+    # Only its own copy of the generators is instrumented; other feedback is in extra counters.
     get_target_property(generator_sources spirvet_generators SOURCES)
     add_executable(spirvet-libfuzzer fuzzers/libfuzzer_target.c ${generator_sources})
     target_compile_options(spirvet-libfuzzer PRIVATE -fsanitize=fuzzer)

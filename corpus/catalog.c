@@ -64,7 +64,7 @@ static void sweep_temporary_files(const struct catalog *catalog)
     struct arena arena = {0};
     struct strings paths = {0};
     struct error error;
-    static const char *const parts[] = {"findings", "queue", "runs", "unconfirmed"};
+    static const char *const parts[] = {"findings", "queue", "runs", "unconfirmed", "inputs"};
     for (size_t p = 0; p < COUNT_OF(parts); p++)
         folder_list(&arena, catalog_path(&arena, catalog, parts[p]), ".tmp", &paths, &error);
     struct stat status;

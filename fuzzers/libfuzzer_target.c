@@ -2,21 +2,32 @@
 // that libFuzzer writes the artifact, which `spirvet replay --choices` runs again.
 //
 // libFuzzer owns the command line, so the settings are in the environment: SPIRVET_TARGETS and
-// SPIRVET_PROFILE.
+// SPIRVET_PROFILE. Under `spirvet fuzz --guided` it runs no case; see guided/mutator.h.
 #include "fuzzers/choices_trial.h"
 #include "fuzzers/console.h"
+#include "fuzzers/guided/mutator.h"
+#include "fuzzers/guided/mutator_server.h"
 #include "fuzzers/setup.h"
 #include "generators/mask.h"
 #include "oracle/explain.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 // NOLINTBEGIN(readability-identifier-naming,readability-non-const-parameter): libFuzzer's names
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most_size);
 
+// libFuzzer clears these before each input, and reads them after it.
+__attribute__((used, section("__libfuzzer_extra_counters"),
+               aligned(64))) static uint8_t extra_counters[EXTRA_COUNTERS];
+
+static bool is_serving;
+static struct feedback served;
 static struct arena lasting;
 static struct targets targets;
 static feature_set profile = ALL_FEATURES;
@@ -29,6 +40,14 @@ static void close_targets(void)
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
+    is_serving = getenv(SERVING_VARIABLE) != NULL;
+    if (is_serving) {
+        // A scheduler signals every process of a job, and the supervisor must be the one to stop.
+        signal(SIGINT, SIG_IGN);
+        signal(SIGTERM, SIG_IGN);
+        signal(SIGHUP, SIG_IGN);
+        return 0;
+    }
     struct error error;
     const char *name = getenv("SPIRVET_PROFILE");
     if (name && !profile_features(name, &profile, &error)) {
@@ -54,6 +73,9 @@ static void test_target(struct arena *arena, struct bytes choices, size_t index)
         abort();
     }
     const struct verdict *verdict = &trial.results[index].verdict;
+    if (verdict->outcome == OUTCOME_PASS)
+        feedback_count((struct feedback){case_features(trial.test), verdict->execution.edges},
+                       index, extra_counters);
     if (verdict->execution.was_unavailable)
         console_say("spirvet: %s: %s", targets.items[index]->label, verdict->execution.reason);
     if (verdict->fails_control) {
@@ -77,8 +99,19 @@ static void test_target(struct arena *arena, struct bytes choices, size_t index)
     abort();
 }
 
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+{
+    (void)seed;
+    return is_serving ? mutator_serve(LLVMFuzzerMutate, data, size, most_size, &served)
+                      : LLVMFuzzerMutate(data, size, most_size);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (is_serving) {
+        feedback_count(served, 0, extra_counters);
+        return 0;
+    }
     struct arena arena = {0};
     for (size_t t = 0; t < targets.count; t++)
         if (!targets.items[t]->problem)

@@ -23,12 +23,16 @@ struct choices choices_from_bytes(struct bytes bytes)
 
 static uint8_t next_byte(struct choices *choices)
 {
-    if (choices->is_seeded)
-        return (uint8_t)hash_word(choices->state++);
-    if (choices->bytes.size == 0)
-        return 0;
-    choices->bytes.size--;
-    return *choices->bytes.data++;
+    uint8_t byte = 0;
+    if (choices->bytes.size > 0) {
+        choices->bytes.size--;
+        byte = *choices->bytes.data++;
+    } else if (choices->is_seeded) {
+        byte = (uint8_t)hash_word(choices->state++);
+    }
+    if (choices->record)
+        text_append(choices->record, &byte, 1);
+    return byte;
 }
 
 uint64_t choose_bits(struct choices *choices, uint32_t width)

@@ -8,9 +8,10 @@
 #include "support/text.h"
 
 struct choices {
+    struct bytes bytes; // what is left of these comes first
     bool is_seeded;
-    uint64_t state;     // of a seed's endless stream
-    struct bytes bytes; // otherwise, what is left of these
+    uint64_t state;      // of a seed's endless stream
+    struct text *record; // if set, gets every byte that is drawn
 };
 
 struct choices choices_from_seed(uint64_t seed);

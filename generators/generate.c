@@ -126,12 +126,19 @@ struct test_case *generate_from_seed(struct arena *arena, uint64_t seed, const s
     return test;
 }
 
+struct test_case *generate_unchecked_from(struct arena *arena, struct choices choices,
+                                          const struct mask *mask, size_t *checks)
+{
+    struct error error;
+    struct test_case *test = generate(arena, choices, mask, checks, &error);
+    assert(test && "what the builder encodes also parses");
+    return test;
+}
+
 struct test_case *generate_unchecked(struct arena *arena, uint64_t seed, const struct mask *mask,
                                      size_t *checks)
 {
-    struct error error;
-    struct test_case *test = generate(arena, choices_from_seed(seed), mask, checks, &error);
-    assert(test && "what the builder encodes also parses");
+    struct test_case *test = generate_unchecked_from(arena, choices_from_seed(seed), mask, checks);
     APPEND(arena, test->notes, origin_note(arena, seed, mask));
     return test;
 }

@@ -14,3 +14,7 @@ struct test_case *generate_from_seed(struct arena *arena, uint64_t seed, const s
 // does. `checks` counts its struct layouts, padded composites and SpecId groups.
 struct test_case *generate_unchecked(struct arena *arena, uint64_t seed, const struct mask *mask,
                                      size_t *checks) __attribute__((returns_nonnull));
+// The same from any choices, with no note.
+struct test_case *generate_unchecked_from(struct arena *arena, struct choices choices,
+                                          const struct mask *mask, size_t *checks)
+    __attribute__((returns_nonnull));

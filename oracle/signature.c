@@ -3,6 +3,7 @@
 #include "oracle/verdict.h"
 
 #include "oracle/stack_place.h"
+#include "runner/sanitizer_report.h"
 #include "support/scan.h"
 
 #include <ctype.h>
@@ -173,8 +174,20 @@ static const char *marked(struct arena *arena, const char *mark, const char *det
     return detail ? arena_format(arena, "%s%s", mark, detail) : NULL;
 }
 
+static const char *sanitizer_detail(struct arena *arena, const struct sanitizer_report *report)
+{
+    const char *place =
+        *report->location ? report->location : sanitizer_stack_place(arena, &report->stack);
+    return printable(arena,
+                     arena_format(arena, FATAL_MARK "%.*s%s%.*s", LONGEST_DETAIL, report->kind,
+                                  place ? " at " : "", 2 * LONGEST_DETAIL, place ? place : ""));
+}
+
 static const char *failure_detail(struct arena *arena, const struct execution *execution)
 {
+    struct sanitizer_report report;
+    if (sanitizer_report_find(arena, execution->output, &report))
+        return sanitizer_detail(arena, &report);
     const char *stack = strstr(execution->output, CRASH_MARKER);
     const int before_stack =
         (int)(stack ? (size_t)(stack - execution->output) : strlen(execution->output));

@@ -6,14 +6,14 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-enum { LONGEST_FRAME = 100, MOST_LLVM_FRAMES = 256 };
+enum { LONGEST_FRAME = 100, MOST_LLVM_FRAMES = 256, MOST_SANITIZER_FRAMES = 240 };
 
 // The C, C++ and sanitizer run times are on top of many stacks, and say nothing about the cause.
 static bool is_plumbing(const char *library)
 {
-    static const char *const prefixes[] = {"libc.",     "libc-",      "libpthread",
-                                           "libstdc++", "libgcc_s",   "libasan",
-                                           "libc++",    "libOpenCL.", "spirvet-worker"};
+    static const char *const prefixes[] = {
+        "libc.",  "libc-",      "libpthread",     "libstdc++",    "libgcc_s", "libasan",
+        "libc++", "libOpenCL.", "spirvet-worker", "libclang_rt.", "libubsan"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(library, prefixes[i]))
             return true;
@@ -158,4 +158,41 @@ const char *llvm_stack_place(struct arena *arena, const struct strings *lines)
             APPEND(arena, functions, frame.function);
     }
     return place_of(arena, functions, depth >= MOST_LLVM_FRAMES);
+}
+
+// A frame is "#N 0xADDRESS in FUNCTION FILE:LINE:COLUMN", or has "(PATH+0xOFFSET)" for the file and
+// then may lack "in FUNCTION". NULL for plumbing.
+static const char *sanitizer_function(struct arena *arena, const char *line)
+{
+    const char *build_id = strstr(line, " (BuildId: ");
+    char *frame = arena_string(arena, line, build_id ? (size_t)(build_id - line) : strlen(line));
+    const bool has_library = ends_with(frame, ")");
+    char *where = strrchr(frame, has_library ? '(' : ' ');
+    if (!where)
+        return NULL;
+    *where++ = '\0';
+    if (has_library)
+        where[strlen(where) - 1] = '\0';
+    if (is_plumbing(basename(where)) || strstr(where, "libsanitizer/") ||
+        strstr(where, "compiler-rt/") || strstr(where, "runner/worker/"))
+        return NULL;
+    char *function = strstr(frame, " in ");
+    if (!function)
+        return strstr(where, "+0x") ? basename(where) : NULL;
+    if (ends_with(frame, " "))
+        frame[strlen(frame) - 1] = '\0';
+    function += strlen(" in");
+    function += strspn(function, " ");
+    return starts_with(function, "__") ? NULL : function_name(arena, function);
+}
+
+const char *sanitizer_stack_place(struct arena *arena, const struct strings *stack)
+{
+    struct strings functions = {0};
+    for (size_t i = 0; i < stack->count; i++) {
+        const char *function = sanitizer_function(arena, stack->items[i]);
+        if (function)
+            APPEND(arena, functions, function);
+    }
+    return place_of(arena, functions, stack->count >= MOST_SANITIZER_FRAMES);
 }

@@ -12,5 +12,7 @@
 const char *worker_stack_place(struct arena *arena, const char *report);
 // LLVM prints its own stack, which is all there is when a driver's helper program crashes.
 const char *llvm_stack_place(struct arena *arena, const struct strings *lines);
+// Of the stack in a sanitizer's report.
+const char *sanitizer_stack_place(struct arena *arena, const struct strings *stack);
 
 bool is_llvm_stack_line(const char *line);

@@ -194,6 +194,10 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
     case MESSAGE_REFUSAL:
         execution_fail(execution, OUTCOME_SKIP, message_string(arena, reply));
         return !reply->is_broken;
+    case MESSAGE_EDGES:
+        execution->edges = message_bytes(reply);
+        execution->edges.data = arena_copy(arena, execution->edges.data, execution->edges.size);
+        return !reply->is_broken;
     case MESSAGE_DONE:
         return has_all_buffers(test, execution);
     default:

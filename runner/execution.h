@@ -42,6 +42,7 @@ struct execution {
     double timeout;        // what each call was allowed
     // What starting a worker last cost, if this run has left its worker spent; otherwise 0.
     double restart_seconds;
+    struct bytes edges; // of an instrumented driver, as in edges.h
     LIST(struct readback) buffers;
     LIST(struct bytes) history; // the labels of its worker's last runs before it, oldest first
 };

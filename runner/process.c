@@ -7,12 +7,22 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { MOST_LOG_BYTES = 64 << 10, POLL_MILLISECONDS = 50 };
+
+const char *program_beside_us(struct arena *arena, const char *name)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    const char *path =
+        self ? arena_format(arena, "%.*s%s", (int)(basename(self) - self), self, name) : name;
+    free(self);
+    return path;
+}
 
 static char *const *null_terminated(struct arena *arena, const struct strings *strings)
 {

@@ -20,6 +20,9 @@ struct process {
 
 enum process_event { PROCESS_MESSAGE, PROCESS_ENDED, PROCESS_TIMED_OUT, PROCESS_INTERRUPTED };
 
+// The path of a program in the folder of this one.
+const char *program_beside_us(struct arena *arena, const char *name);
+
 // `variables` are NAME=VALUE, and win over the inherited ones and over earlier ones.
 bool process_start(struct process *process, const struct strings *command,
                    const struct strings *variables, struct error *error);

@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-enum { PROTOCOL_VERSION = 3, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
+enum { PROTOCOL_VERSION = 4, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
 
 enum message_kind {
     // To the worker.
@@ -21,6 +21,7 @@ enum message_kind {
     MESSAGE_BUFFER,         // step, argument, bytes
     MESSAGE_ERROR,          // code, build log: the last call failed
     MESSAGE_REFUSAL,        // reason: the worker cannot start, or the device cannot take the job
+    MESSAGE_EDGES,          // as in edges.h: what the job reached in an instrumented driver
     MESSAGE_DONE,
 };
 

@@ -1,6 +1,7 @@
 #include "runner/worker_link.h"
 
 #include "runner/conversation.h"
+#include "runner/sanitizer_report.h"
 #include "runner/symbols.h"
 #include "support/clock.h"
 #include "support/files.h"
@@ -17,16 +18,6 @@ struct recipe {
     struct strings command, variables;
     struct bytes hello;
 };
-
-static const char *worker_path(struct arena *arena)
-{
-    char *self = realpath("/proc/self/exe", NULL);
-    const char *path =
-        !self ? "spirvet-worker"
-              : arena_format(arena, "%.*sspirvet-worker", (int)(basename(self) - self), self);
-    free(self);
-    return path;
-}
 
 static void add_all(struct arena *arena, struct strings *to, const struct strings *from)
 {
@@ -59,7 +50,7 @@ static struct recipe make_recipe(struct arena *arena, const struct target_config
     struct recipe recipe = {0};
     add_all(arena, &recipe.command, &config->launcher);
     add_all(arena, &recipe.command, debugger);
-    APPEND(arena, recipe.command, worker_path(arena));
+    APPEND(arena, recipe.command, program_beside_us(arena, "spirvet-worker"));
     add_all(arena, &recipe.variables, &config->variables);
 
     struct text hello = message_new(arena, MESSAGE_HELLO);
@@ -161,6 +152,22 @@ static void settle(struct arena *arena, struct execution *execution)
     }
 }
 
+// A report is a crash even if the driver went on. Its worker is spent, since a sanitizer reports
+// each place only once.
+static void heed_sanitizer(struct arena *arena, struct worker *worker, struct execution *execution)
+{
+    struct sanitizer_report report;
+    if (execution->was_cut_short || !sanitizer_report_find(arena, execution->output, &report))
+        return;
+    worker->is_spent = true;
+    if (execution->outcome == OUTCOME_PASS) {
+        execution->outcome = OUTCOME_CRASH;
+        execution->call = "some call";
+    }
+    if (execution->outcome == OUTCOME_CRASH)
+        execution->reason = "sanitizer report";
+}
+
 struct execution worker_run(struct arena *arena, struct worker *worker,
                             const struct test_case *test, struct bytes job,
                             struct run_limits limits)
@@ -197,6 +204,7 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
         break;
     }
     execution.output = symbols_name_stack(arena, process_take_log(arena, process), worker->scratch);
+    heed_sanitizer(arena, worker, &execution);
     settle(arena, &execution);
     return execution;
 }

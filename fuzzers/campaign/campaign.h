@@ -6,6 +6,27 @@
 #include "generators/mask.h"
 
 struct campaign;
+struct lane;
+
+// Those cases of one run that passed.
+struct passed_cases {
+    const uint64_t *seeds;
+    const struct test_case *const *cases;
+    size_t count;
+    struct bytes edges;
+    bool are_edges_shared; // the run had several cases
+};
+
+// Gives seeds another meaning than the generators' own. Any job calls these, without the lock.
+struct case_supply {
+    void *context;
+    // Once for each seed, before its case is asked for. False if there are no more cases.
+    bool (*draw)(const struct lane *lane, uint64_t seed);
+    const struct test_case *(*generate)(struct arena *arena, const struct lane *lane, uint64_t seed,
+                                        size_t *checks);
+    // True if it had to split the batch.
+    bool (*learn)(const struct lane *lane, struct passed_cases passed);
+};
 
 struct campaign_settings {
     double seconds;     // INFINITY for no limit
@@ -18,6 +39,7 @@ struct campaign_settings {
     double timeout;
     double hasty_timeout; // while a hang is minimised, where a false one is caught later
     bool only_minimises;  // works off the queue, with no limit on its share of the time
+    const struct case_supply *supply; // NULL in a blind campaign
     // If set, every job calls this after each batch, without the lock.
     void (*after_batch)(void *context, struct campaign *campaign);
     void *context;
@@ -55,7 +77,7 @@ struct lane {
     double fuzzing_seconds, minimising_seconds;
     bool has_begun;
     bool is_minimising;
-uint32_t interrupted_inquiries; // in a row; only the job that minimises uses it
+    uint32_t interrupted_inquiries; // in a row; only the job that minimises uses it
     LIST(struct doubt) doubts;
     // Minimising that only gave a known bug again.
     size_t idle_inquiries;

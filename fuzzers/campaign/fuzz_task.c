@@ -16,6 +16,7 @@ struct task {
     const struct test_case **cases;
     struct reference *references;
     size_t *checks;
+    bool has_passed[MOST_BATCH]; // and the supply has not been told
     struct bin_result result;
     double known_seconds;
 };
@@ -32,6 +33,14 @@ static struct batch merge(struct arena *arena, const struct lane *lane,
                           const struct test_case *const *cases, size_t count)
 {
     return batch_merge(arena, cases, count, lane->mask.parameter_bytes);
+}
+
+static const struct test_case *case_of(struct arena *arena, const struct lane *lane, uint64_t seed,
+                                       size_t *checks)
+{
+    const struct case_supply *supply = lane->campaign->settings.supply;
+    return supply ? supply->generate(arena, lane, seed, checks)
+                  : generate_unchecked(arena, seed, &lane->mask, checks);
 }
 
 // A label is the lane's index and the seeds.
@@ -53,12 +62,12 @@ const struct test_case *labelled_case(struct arena *arena, const struct lane *la
     const struct test_case **parts = NEW(arena, const struct test_case *, count);
     size_t checks = 0;
     for (size_t c = 0; c < count; c++)
-        parts[c] = generate_unchecked(arena, words[c + 1], &lane->mask, &checks);
+        parts[c] = case_of(arena, lane, words[c + 1], &checks);
     return merge(arena, lane, parts, count).merged;
 }
 
 // A failure of a whole batch has no index.
-static void count(const struct task *task, size_t index, const struct verdict *verdict)
+static void count(struct task *task, size_t index, const struct verdict *verdict)
 {
     struct tally *tally = task->lane->tally;
     if (verdict->execution.was_cut_short)
@@ -69,6 +78,7 @@ static void count(const struct task *task, size_t index, const struct verdict *v
     if (index != SIZE_MAX && verdict->outcome == OUTCOME_SKIP) {
         tally->skipped++;
     } else if (index != SIZE_MAX) {
+        task->has_passed[index] = verdict->outcome == OUTCOME_PASS;
         tally->cases++;
         tally->checks += task->checks[index];
         for (size_t f = 0; f < FEATURE_COUNT; f++)
@@ -178,6 +188,21 @@ static enum sighting examine(struct arena *arena, struct task *task, const struc
     return sighting;
 }
 
+static void tell_supply(struct task *task, const struct run *run)
+{
+    uint64_t seeds[MOST_BATCH];
+    const struct test_case *cases[MOST_BATCH];
+    struct passed_cases passed = {seeds, cases, 0, run->execution.edges, run->count > 1};
+    for (size_t c = run->first; c < run->first + run->count; c++) {
+        seeds[passed.count] = task->bin.seeds[c];
+        cases[passed.count] = task->cases[c];
+        passed.count += task->has_passed[c];
+        task->has_passed[c] = false;
+    }
+    if (passed.count > 0)
+        task->result.was_split |= task->campaign->settings.supply->learn(task->lane, passed);
+}
+
 static enum sighting run_cases(struct task *task, size_t first, size_t count)
 {
     // Nothing that an unhealthy target does needs explaining.
@@ -192,6 +217,8 @@ static enum sighting run_cases(struct task *task, size_t first, size_t count)
     run.execution = target_run(&arena, task->lane->target, run.batch.merged, options);
     run.seconds = clock_now() - start + run.execution.restart_seconds;
     const enum sighting sighting = examine(&arena, task, &run);
+    if (task->campaign->settings.supply)
+        tell_supply(task, &run);
     arena_free(&arena);
     return sighting;
 }
@@ -200,7 +227,7 @@ static struct offer offer_for(const struct lane *lane, uint64_t seed)
 {
     struct arena arena = {0};
     size_t checks = 0;
-    const struct test_case *test = generate_unchecked(&arena, seed, &lane->mask, &checks);
+    const struct test_case *test = case_of(&arena, lane, seed, &checks);
     const struct offer offer = {seed, case_features(test), batch_kind(test)};
     arena_free(&arena);
     return offer;
@@ -231,9 +258,12 @@ static bool fill_bin(struct campaign *campaign, struct lane *lane, struct bin *b
         const uint64_t seed = draw_seed(campaign, lane);
         lane->taken_cases++;
         pthread_mutex_unlock(&campaign->lock);
+        const bool is_drawn = !settings->supply || settings->supply->draw(lane, seed);
         const struct offer offer = offer_for(lane, seed);
         pthread_mutex_lock(&campaign->lock);
-        if (!steering_has_time_for(&lane->steering, offer)) {
+        if (!is_drawn) {
+            lane->taken_cases = settings->cases;
+        } else if (!steering_has_time_for(&lane->steering, offer)) {
             lane->taken_cases--;
         } else if (!steering_offer(&lane->steering, offer)) {
             lane->taken_cases--;
@@ -252,8 +282,7 @@ static bool generate_cases(struct task *task, struct error *error)
     task->references = NEW(arena, struct reference, task->bin.count);
     task->checks = NEW(arena, size_t, task->bin.count);
     for (size_t c = 0; c < task->bin.count; c++) {
-        task->cases[c] =
-            generate_unchecked(arena, task->bin.seeds[c], &task->lane->mask, &task->checks[c]);
+        task->cases[c] = case_of(arena, task->lane, task->bin.seeds[c], &task->checks[c]);
         if (!reference_of_generated(arena, task->cases[c], &task->references[c], error))
             return false;
     }

@@ -2,6 +2,8 @@
 #include "fuzzers/campaign/benchmark.h"
 #include "fuzzers/commands/options.h"
 #include "fuzzers/console.h"
+#include "fuzzers/guided/guidance.h"
+#include "fuzzers/guided/mutator.h"
 #include "support/clock.h"
 
 #include <inttypes.h>
@@ -58,11 +60,31 @@ static enum status conclude_benchmark(struct arena *arena, const struct benchmar
     return STATUS_OK;
 }
 
+static void announce(struct arena *arena, const struct campaign_settings *settings,
+                     const struct targets *targets)
+{
+    for (size_t t = 0; t < targets->count; t++)
+        if (!targets->items[t]->problem)
+            console_say("%s: %s", targets->items[t]->label,
+                        target_describe(arena, targets->items[t]));
+    mention_source_route(targets);
+    if (settings->shard.count > 0)
+        console_say("Fuzzing shard %" PRIu64 " of %" PRIu64 " with %zu jobs.",
+                    settings->shard.index, settings->shard.count, settings->jobs);
+    else if (!settings->only_minimises)
+        console_say("Fuzzing from seed %" PRIu64 " with %zu jobs. Control-C stops.",
+                    settings->shard.base, settings->jobs);
+}
+
 enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose)
 {
     const bool only_minimises = purpose == CAMPAIGN_MINIMISES;
     struct targets targets;
     struct error error;
+    struct guidance_settings guided = {NULL, options_corpus(options), options->profile_name,
+                                       options->shrinks_inputs};
+    if (options->is_guided && !(guided.program = mutator_program(arena, &error)))
+        return bad_input(&error);
     if (!options_open_targets(arena, options, &targets, &error))
         return bad_input(&error);
     mention_unusable(&targets);
@@ -86,23 +108,22 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     struct benchmark benchmark = {0};
     if (purpose == CAMPAIGN_MEASURES)
         benchmark_attach(&benchmark, &settings, targets.count);
+    struct guidance guidance = {0};
+    if (options->is_guided && !guidance_begin(&guidance, guided, &targets, &settings, &error)) {
+        guidance_end(&guidance);
+        targets_close(&targets);
+        return bad_input(&error);
+    }
     struct catalog catalog;
     catalog_load(&catalog, options_corpus(options));
     mention_warnings(&catalog);
-    for (size_t t = 0; t < targets.count; t++)
-        if (!targets.items[t]->problem)
-            console_say("%s: %s", targets.items[t]->label,
-                        target_describe(arena, targets.items[t]));
-    mention_source_route(&targets);
-    if (options->shards > 0)
-        console_say("Fuzzing shard %" PRIu64 " of %" PRIu64 " with %zu jobs.", settings.shard.index, settings.shard.count, settings.jobs);
-    else if (!only_minimises)
-        console_say("Fuzzing from seed %" PRIu64 " with %zu jobs. Control-C stops.",
-                    settings.shard.base, settings.jobs);
+    announce(arena, &settings, &targets);
 
     stop_on_signals();
     struct campaign campaign;
     const bool has_run = campaign_run(&campaign, settings, &targets, &catalog);
+    guidance_summarise(&guidance, &targets);
+    guidance_end(&guidance);
     targets_close(&targets);
     const enum status status = !has_run ? bad_input(&campaign.error)
                                : purpose == CAMPAIGN_MEASURES
@@ -121,11 +142,12 @@ static enum status run(struct arena *arena, const struct options *options)
 
 const struct command fuzz_command = {
     .name = "fuzz",
-    .usage = "[--time 60s] [--cases N] [--seed N] [--corpus DIR]",
+    .usage = "[--time 60s] [--cases N] [--seed N] [--guided] [--corpus DIR]",
     .summary =
         "Run generated cases on every target, and minimise what fails.\n"
         "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
         "random unless --seed or --shard is given. A shard resumes where its last run ended.",
-    .options = "targets target route gpus jobs timeout seed profile time cases batch shard corpus ",
+    .options = "targets target route gpus jobs timeout seed profile time cases batch shard guided "
+               "shrink-inputs corpus ",
     .run = run,
 };

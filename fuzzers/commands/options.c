@@ -28,6 +28,8 @@ enum option_id {
     OPTION_CASES,
     OPTION_BATCH,
     OPTION_SHARD,
+    OPTION_GUIDED,
+    OPTION_SHRINK_INPUTS,
     OPTION_CORPUS,
     OPTION_SPEC,
     OPTION_KERNEL,
@@ -75,6 +77,9 @@ static const struct description {
     [OPTION_CASES] = {"cases", " N", "stop after N cases on each target"},
     [OPTION_BATCH] = {"batch", " N", "the most cases in one build (default: 64)"},
     [OPTION_SHARD] = {"shard", " I/N", "take every Nth seed, from the Ith; I counts from 0"},
+    [OPTION_GUIDED] = {"guided", "", "let libFuzzer mutate the inputs that covered something new"},
+    [OPTION_SHRINK_INPUTS] = {"shrink-inputs", "",
+                              "run only --guided's kept inputs, and remove those that add nothing"},
     [OPTION_CORPUS] = {"corpus", " DIR", "the corpus folder (default: spirvet-corpus)"},
     [OPTION_SPEC] = {"spec", " ID=HEX", "set a SpecId to bytes in memory order; repeatable"},
     [OPTION_KERNEL] = {"kernel", " NAME", "run only this kernel"},
@@ -258,6 +263,7 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_COUNT:
         return parse_count(value, UINT32_MAX, &options->count, error);
     case OPTION_PROFILE:
+        options->profile_name = value;
         return profile_features(value, &options->profile, error);
     case OPTION_MASK:
         return mask_parse(value, &options->mask, error);
@@ -287,6 +293,10 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_DEBUG:
         options->debugger = debugger = NEW(arena, struct strings, 1);
         return split_words(arena, value, debugger, error);
+    case OPTION_GUIDED:
+        return options->is_guided = true;
+    case OPTION_SHRINK_INPUTS:
+        return options->is_guided = options->shrinks_inputs = true;
     case OPTION_SUITE:
         return options->is_suite = true;
     case OPTION_STATS:
@@ -331,6 +341,7 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
     *options = (struct options){
         .timeout = DEFAULT_TIMEOUT,
         .profile = ALL_FEATURES,
+        .profile_name = "all",
         .mask = mask_default(),
         .seconds = INFINITY,
         .cases = UINT64_MAX,

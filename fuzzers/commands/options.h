@@ -22,12 +22,14 @@ struct options {
     uint64_t seed;
     uint64_t count;
     feature_set profile;
+    const char *profile_name;
     struct mask mask;
 
     double seconds;
     uint64_t cases, batch;
     uint64_t shard, shards; // no shards unless --shard is given
-    const char *corpus;     // NULL for the default
+    bool is_guided, shrinks_inputs;
+    const char *corpus; // NULL for the default
 
     struct launch_overrides launch;
     const char *interesting;

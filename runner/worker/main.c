@@ -43,6 +43,16 @@ static void send_done(struct arena *arena)
     send_message(&message);
 }
 
+static void send_edges(struct arena *arena)
+{
+    const struct bytes edges = take_edges(arena);
+    if (edges.size == 0)
+        return;
+    struct text message = message_new(arena, MESSAGE_EDGES);
+    message_add_bytes(&message, edges);
+    send_message(&message);
+}
+
 // False at the end of the requests.
 static bool receive(struct arena *arena, struct text *received, struct message *message)
 {
@@ -165,8 +175,11 @@ int main(int argc, char **argv)
     if (!session.queue)
         exit(EXIT_SUCCESS);
     struct arena arena = {0};
+    // Starting up is no part of the first case.
+    take_edges(&arena);
     while (receive(&arena, &received, &message)) {
         run_job(&arena, &session, &message);
+        send_edges(&arena);
         send_done(&arena);
         arena_free(&arena);
     }

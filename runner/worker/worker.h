@@ -33,5 +33,9 @@ void die_with_supervisor(int requests, const char *scratch);
 // Describes every device, and opens the one at `wanted` unless that is NO_DEVICE.
 void open_devices(struct arena *arena, uint64_t wanted, struct session *session);
 
+// instrumentation.c
+// The edges that were reached since the last call, as in runner/edges.h.
+struct bytes take_edges(struct arena *arena);
+
 // job.c
 void run_job(struct arena *arena, const struct session *session, struct message *fields);

@@ -8,6 +8,19 @@ target_link_options(spirvet-test-driver PRIVATE -Wl,--exclude-libs,ALL)
 set_target_properties(spirvet-test-driver PROPERTIES
     C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+if(SPIRVET_LIBFUZZER)
+    # The same driver with edge counters, in its own code and in the interpreter that it runs.
+    get_target_property(driver_sources spirvet-test-driver SOURCES)
+    file(GLOB interpreter_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/oracle/interpreter/*.c)
+    add_library(spirvet-counting-driver MODULE ${driver_sources} ${interpreter_sources})
+    target_include_directories(spirvet-counting-driver SYSTEM PRIVATE ${OPENCL_INCLUDE_DIRS})
+    target_link_libraries(spirvet-counting-driver PRIVATE spirvet_oracle)
+    target_compile_options(spirvet-counting-driver PRIVATE -O0 -fsanitize=fuzzer-no-link)
+    target_link_options(spirvet-counting-driver PRIVATE -Wl,--exclude-libs,ALL)
+    set_target_properties(spirvet-counting-driver PROPERTIES
+        C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
 # Unit tests that run on this driver. Like any program that starts workers, they sit beside them.
 foreach(test history_test trust_test)
     target_sources(${test} PRIVATE test_target.c)

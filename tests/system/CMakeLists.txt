@@ -5,7 +5,7 @@ file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.sh)
 list(TRANSFORM topics REPLACE "\\.sh$" "")
 list(REMOVE_ITEM topics lib)
 if(NOT SPIRVET_LIBFUZZER)
-    list(REMOVE_ITEM topics libfuzzer)
+    list(REMOVE_ITEM topics libfuzzer guided)
 endif()
 foreach(topic ${topics})
     add_test(NAME system.${topic}
