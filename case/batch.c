@@ -7,10 +7,10 @@ static bool has_plain_launch(const struct launch *launch)
 {
     size_t builds = 0;
     for (size_t s = 0; s < launch->steps.count; s++) {
-        const enum step_kind kind = launch->steps.items[s].kind;
-        if (kind != STEP_RUN && builds > 0)
+        const struct step *step = &launch->steps.items[s];
+        if ((step->kind != STEP_RUN && builds > 0) || step->program != 0 || step->links)
             return false;
-        builds += kind == STEP_BUILD;
+        builds += step->kind == STEP_BUILD;
     }
     return builds == 1;
 }
@@ -79,6 +79,9 @@ static void add_run(struct arena *arena, const struct group *group, struct batch
         const struct step *own = &parts[member->part].test->launch.steps.items[member->step];
         parts[member->part].placements[member->step] =
             (struct placement){launch->steps.count, run.arguments.count};
+        // A run that has either of these is alone in its group.
+        run.object = own->object;
+        run.refusals = own->refusals;
         run.dimensions = own->dimensions;
         memcpy(run.global, own->global, sizeof run.global);
         memcpy(run.local, own->local, sizeof run.local);

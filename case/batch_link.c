@@ -221,10 +221,16 @@ static void add_annotations(struct linker *linker, const struct part *part)
 static void add_sets(struct linker *linker, const struct part *part, const struct launch *own,
                      struct launch *launch)
 {
-    for (const struct step *step = own->steps.items; step->kind == STEP_SET; step++) {
-        const struct step set = {.kind = STEP_SET,
-                                 .spec_id = new_spec_id(linker, part, step->spec_id),
-                                 .spec_value = step->spec_value};
+    for (const struct step *step = own->steps.items; step->kind != STEP_BUILD; step++) {
+        struct step set = {.kind = step->kind, .spec_value = step->spec_value};
+        if (step->kind == STEP_SET) {
+            set.spec_id = new_spec_id(linker, part, step->spec_id);
+        } else {
+            // An id that the part lacks is reserved too, so that no other part brings it.
+            struct refusal refusal = step->refusals.items[0];
+            refusal.target = new_spec_id(linker, part, refusal.target);
+            APPEND(linker->arena, set.refusals, refusal);
+        }
         APPEND(linker->arena, launch->steps, set);
     }
 }

@@ -37,6 +37,8 @@ static bool can_fuse(const struct plan *plan, const struct member *member)
 {
     const struct test_case *test = plan->cases[member->part];
     const struct step *run = member_run(plan, member);
+    if (run->object || run->refusals.count > 0)
+        return false;
     for (size_t s = 0; s < test->launch.steps.count; s++) {
         const struct step *other = &test->launch.steps.items[s];
         if (other != run && other->kind == STEP_RUN && same_string(other->kernel, run->kernel))

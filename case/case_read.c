@@ -2,6 +2,7 @@
 // "; word: ..." whose word is in lower case is a key; any other comment is prose.
 #include "case/case_file.h"
 
+#include "case/header_steps.h"
 #include "case/launch_text.h"
 #include "case/legality.h"
 #include "case/limits.h"
@@ -10,20 +11,6 @@
 #include "support/scan.h"
 
 #include <inttypes.h>
-
-struct header {
-    struct arena *arena;
-    size_t line;
-    bool has_format;
-    uint32_t version;
-    struct launch launch;
-    struct notes notes;
-};
-
-static bool expect_end(const char *cursor, struct error *error)
-{
-    return scan_end(&cursor) || FAIL(error, "unexpected '%.20s'", cursor);
-}
 
 static bool read_format(struct header *header, const char *value, struct error *error)
 {
@@ -47,70 +34,6 @@ static bool read_version(struct header *header, const char *value, struct error 
     return true;
 }
 
-static bool read_set(struct header *header, const char *value, struct error *error)
-{
-    struct step set;
-    if (!parse_set_step(header->arena, value, &set, error))
-        return false;
-    set.line = header->line;
-    APPEND(header->arena, header->launch.steps, set);
-    return true;
-}
-
-static bool read_build(struct header *header, const char *value, struct error *error)
-{
-    struct step build = {.kind = STEP_BUILD, .line = header->line, .options = ""};
-    if (!scan_end(&value) && !scan_quoted(header->arena, &value, &build.options))
-        return FAIL(error, "expected nothing, or build options in double quotes");
-    APPEND(header->arena, header->launch.steps, build);
-    return expect_end(value, error);
-}
-
-static bool read_run(struct header *header, const char *value, struct error *error)
-{
-    struct step run = {.kind = STEP_RUN, .line = header->line};
-    if (!scan_quoted(header->arena, &value, &run.kernel))
-        return FAIL(error, "expected a kernel name in double quotes");
-    if (scan_literal(&value, "global") && !(run.dimensions = scan_sizes(&value, run.global)))
-        return FAIL(error, "expected one to three sizes above 0, as in 'global 8,4'");
-    if (scan_literal(&value, "local") &&
-        (!run.dimensions || scan_sizes(&value, run.local) != run.dimensions))
-        return FAIL(error, "'local' needs as many sizes above 0 as 'global' has");
-    if (header->has_format && run.dimensions == 0)
-        run.dimensions = run.global[0] = 1;
-    APPEND(header->arena, header->launch.steps, run);
-    return expect_end(value, error);
-}
-
-static struct step *current_run(struct header *header)
-{
-    const size_t count = header->launch.steps.count;
-    struct step *last = count ? &header->launch.steps.items[count - 1] : NULL;
-    return last && last->kind == STEP_RUN ? last : NULL;
-}
-
-static bool read_argument(struct header *header, const char *value, struct error *error)
-{
-    struct step *run = current_run(header);
-    if (!run)
-        return FAIL(error, "it must follow a 'run:' line");
-    struct argument argument;
-    if (!parse_argument(header->arena, value, &argument, error))
-        return false;
-    argument.line = header->line;
-    APPEND(header->arena, run->arguments, argument);
-    return true;
-}
-
-static bool read_expected(struct header *header, const char *value, struct error *error)
-{
-    struct step *run = current_run(header);
-    if (!run || run->arguments.count == 0)
-        return FAIL(error, "it must follow an 'arg:' line");
-    run->arguments.items[run->arguments.count - 1].expected = value;
-    return true;
-}
-
 static const struct key {
     const char *name;
     bool (*read)(struct header *header, const char *value, struct error *error); // NULL: a note
@@ -118,10 +41,14 @@ static const struct key {
     {"spirvet-case", read_format},
     {"Version", read_version},
     {"version", read_version},
+    {"program", read_program},
     {"set", read_set},
+    {"refused-set", read_refused_set},
     {"build", read_build},
+    {"compile-and-link", read_compile_and_link},
     {"run", read_run},
     {"arg", read_argument},
+    {"refused-arg", read_refused_argument},
     {"expect", read_expected},
     {"origin", NULL},
     {"target", NULL},

@@ -1,5 +1,6 @@
 #include "case/case_file.h"
 
+#include "case/refusals.h"
 #include "case/spirv_tools.h"
 
 #include <xxhash.h>
@@ -14,6 +15,10 @@ static void write_sizes(struct text *text, const char *name, const size_t *sizes
 static void write_argument(struct text *text, const struct argument *argument,
                            const struct type *type)
 {
+    if (argument->is_kept) {
+        text_add(text, "kept");
+        return;
+    }
     if (argument->kind == ARGUMENT_VALUE) {
         tree_write(text, &argument->value, type);
         return;
@@ -36,6 +41,8 @@ static void write_run(struct text *text, const char *prefix, const struct test_c
     write_sizes(text, "global", run->global, run->dimensions);
     if (run->local[0])
         write_sizes(text, "local", run->local, run->dimensions);
+    if (run->object)
+        text_add(text, " object %u", run->object);
     text_add(text, "\n");
     for (size_t a = 0; a < run->arguments.count; a++) {
         const struct argument *argument = &run->arguments.items[a];
@@ -51,16 +58,22 @@ static void write_run(struct text *text, const char *prefix, const struct test_c
 void case_write_launch(struct text *text, const char *prefix, const struct test_case *test,
                        bool with_expected)
 {
+    uint32_t program = 0;
     for (size_t s = 0; s < test->launch.steps.count; s++) {
         const struct step *step = &test->launch.steps.items[s];
+        if (step->program != program)
+            text_add(text, "%sprogram: %u\n", prefix, step->program);
+        program = step->program;
         switch (step->kind) {
+        case STEP_REFUSED_SET:
+            break;
         case STEP_SET:
             text_add(text, "%sset: %u=", prefix, step->spec_id);
             text_add_hex(text, step->spec_value);
             text_add(text, "\n");
             break;
         case STEP_BUILD:
-            text_add(text, "%sbuild:%s", prefix, *step->options ? " " : "");
+            text_add(text, "%s%s:%s", prefix, step->links ? "compile-and-link" : "build", *step->options ? " " : "");
             if (*step->options)
                 text_add_quoted(text, step->options);
             text_add(text, "\n");
@@ -68,6 +81,11 @@ void case_write_launch(struct text *text, const char *prefix, const struct test_
         case STEP_RUN:
             write_run(text, prefix, test, step, with_expected);
             break;
+        }
+        for (size_t r = 0; r < step->refusals.count; r++) {
+            text_add(text, "%s%s: ", prefix, step->kind == STEP_RUN ? "  refused-arg" : "refused-set");
+            refusal_write(text, &step->refusals.items[r]);
+            text_add(text, "\n");
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "case/legality.h"
 
 #include "case/limits.h"
+#include "case/refusals.h"
 
 static bool check_set(const struct test_case *test, const struct step *set, struct error *error)
 {
@@ -97,21 +98,49 @@ static bool check_run(const struct test_case *test, const struct step *run, size
     return check_work_size(run, error) && check_required_size(&test->module, run, error);
 }
 
+static bool same_tree(const struct tree *a, const struct tree *b)
+{
+    bool is_same = a->bits == b->bits && a->children.count == b->children.count;
+    for (size_t i = 0; is_same && i < a->children.count; i++)
+        is_same = same_tree(&a->children.items[i], &b->children.items[i]);
+    return is_same;
+}
+
+static bool check_kept(const struct launch *launch, size_t step, struct error *error)
+{
+    const struct step *run = &launch->steps.items[step];
+    const struct step *earlier = launch_earlier_use(launch, step);
+    for (size_t a = 0; a < run->arguments.count; a++) {
+        const struct argument *argument = &run->arguments.items[a];
+        if (argument->is_kept &&
+            (!earlier || earlier->arguments.items[a].count != argument->count ||
+             !same_tree(&earlier->arguments.items[a].value, &argument->value)))
+            return FAIL_AT(error, argument->line,
+                           "argument %zu: no earlier run of this kernel object has set it so", a);
+    }
+    return true;
+}
+
 bool check_launch(const struct test_case *test, struct error *error)
 {
-    bool has_built = false;
+    bool has_built[MAX_PROGRAMS] = {0};
     bool has_run = false;
     size_t total_bytes = 0;
     for (size_t s = 0; s < test->launch.steps.count; s++) {
         const struct step *step = &test->launch.steps.items[s];
-        has_built |= step->kind == STEP_BUILD;
+        has_built[step->program] |= step->kind == STEP_BUILD;
         has_run |= step->kind == STEP_RUN;
         if (step->kind == STEP_SET && !check_set(test, step, error))
             return false;
-        if (step->kind == STEP_RUN && !has_built)
-            return FAIL_AT(error, step->line, "a 'run:' needs a 'build:' before it");
-        if (step->kind == STEP_RUN && !check_run(test, step, &total_bytes, error))
+        if (step->kind == STEP_RUN && !has_built[step->program])
+            return FAIL_AT(error, step->line, "a 'run:' needs a 'build:' before it%s",
+                           step->program ? ", in the same program" : "");
+        if (step->kind == STEP_RUN && (!check_run(test, step, &total_bytes, error) || !check_kept(&test->launch, s, error)))
             return false;
+        for (size_t r = 0; r < step->refusals.count; r++)
+            if (!check_refusal(test, s, &step->refusals.items[r], error))
+                return FAIL_AT(error, step->refusals.items[r].line, "a refused call: %s",
+                               error->message);
     }
     // With no steps at all, the case is only a module, for a user's own test to judge.
     return has_run || test->launch.steps.count == 0 || FAIL(error, "the launch has no 'run:' line");

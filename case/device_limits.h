@@ -9,6 +9,7 @@ struct device_limits {
     bool has_int64, has_half, has_double, has_generic_pointers;
     bool can_specialize; // clSetProgramSpecializationConstant came with OpenCL 2.2
     bool has_opencl_c;
+    bool lacks_linker;
     bool is_lowered;        // the device gets OpenCL C, so its support for SPIR-V does not matter
     const char *extensions; // or NULL
     uint64_t parameter_bytes;

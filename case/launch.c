@@ -14,6 +14,9 @@ struct launch launch_copy(struct arena *arena, const struct launch *launch)
         step.spec_value.data = arena_copy(arena, step.spec_value.data, step.spec_value.size);
         step.options = copy_optional(arena, step.options);
         step.kernel = copy_optional(arena, step.kernel);
+        step.refusals.items = arena_copy(arena, step.refusals.items,
+                                         step.refusals.count * sizeof *step.refusals.items);
+        step.refusals.capacity = step.refusals.count;
         step.arguments.count = step.arguments.capacity = 0;
         for (size_t a = 0; a < original->arguments.count; a++) {
             struct argument argument = original->arguments.items[a];
@@ -26,27 +29,84 @@ struct launch launch_copy(struct arena *arena, const struct launch *launch)
     return copy;
 }
 
+const struct step *launch_build(const struct launch *launch, size_t step)
+{
+    const struct step *steps = launch->steps.items;
+    const size_t end = MIN(step + 1, launch->steps.count);
+    for (size_t s = end; s-- > 0;)
+        if (steps[s].kind == STEP_BUILD && steps[s].program == steps[end - 1].program)
+            return &steps[s];
+    return NULL;
+}
+
 const struct step *launch_specialization(const struct launch *launch, size_t step, uint32_t spec_id)
 {
+    const struct step *build = launch_build(launch, step);
     const struct step *last_set = NULL;
-    const struct step *built_with = NULL;
-    for (size_t s = 0; s <= step && s < launch->steps.count; s++) {
-        const struct step *next = &launch->steps.items[s];
-        if (next->kind == STEP_SET && next->spec_id == spec_id)
+    for (const struct step *next = launch->steps.items; build && next < build; next++)
+        if (next->kind == STEP_SET && next->spec_id == spec_id && next->program == build->program)
             last_set = next;
-        if (next->kind == STEP_BUILD)
-            built_with = last_set;
+    return last_set;
+}
+
+static const struct step *find_use(const struct launch *launch, size_t run, bool is_later)
+{
+    const struct step *own = &launch->steps.items[run];
+    for (size_t s = run; own->object && (is_later ? ++s < launch->steps.count : s-- > 0);) {
+        const struct step *other = &launch->steps.items[s];
+        if (other->program != own->program)
+            continue;
+        if (other->kind == STEP_BUILD)
+            break;
+        if (other->object == own->object && same_string(other->kernel, own->kernel))
+            return other;
     }
-    return built_with;
+    return NULL;
+}
+
+const struct step *launch_earlier_use(const struct launch *launch, size_t run)
+{
+    return find_use(launch, run, false);
+}
+
+const struct step *launch_later_use(const struct launch *launch, size_t run)
+{
+    return find_use(launch, run, true);
+}
+
+void launch_settle_kept(struct arena *arena, struct launch *launch)
+{
+    for (size_t s = 0; s < launch->steps.count; s++) {
+        const struct step *earlier = launch_earlier_use(launch, s);
+        for (size_t a = 0; a < launch->steps.items[s].arguments.count; a++) {
+            struct argument *argument = &launch->steps.items[s].arguments.items[a];
+            argument->is_kept &= earlier && a < earlier->arguments.count;
+            if (!earlier || !argument->is_kept)
+                continue;
+            const struct argument *original = &earlier->arguments.items[a];
+            argument->kind = original->kind;
+            argument->count = original->count;
+            argument->value = tree_copy(arena, &original->value);
+            argument->bytes = original->bytes;
+        }
+    }
 }
 
 void launch_override(struct arena *arena, struct launch *launch, struct step set)
 {
     struct launch changed = {0};
-    APPEND(arena, changed.steps, set);
+    bool is_used[MAX_PROGRAMS] = {launch->steps.count == 0};
+    for (size_t s = 0; s < launch->steps.count; s++)
+        is_used[launch->steps.items[s].program] = true;
+    for (set.program = 0; set.program < MAX_PROGRAMS; set.program++)
+        if (is_used[set.program])
+            APPEND(arena, changed.steps, set);
     for (size_t s = 0; s < launch->steps.count; s++) {
         const struct step *step = &launch->steps.items[s];
-        if (step->kind != STEP_SET || step->spec_id != set.spec_id)
+        const bool is_replaced =
+            (step->kind == STEP_SET && step->spec_id == set.spec_id) ||
+            (step->kind == STEP_REFUSED_SET && step->refusals.items[0].target == set.spec_id);
+        if (!is_replaced)
             APPEND(arena, changed.steps, *step);
     }
     *launch = changed;

@@ -19,26 +19,55 @@ struct argument {
     // starts as POISON_UNWRITTEN.
     struct tree value;
     struct bytes bytes;
+    bool is_kept;  // the kernel object has it from its last run, so the host does not set it
+    bool is_free;  // a generator's promise that the case is defined with any other value
     const char *expected; // a buffer afterwards, for readers of the case file; or NULL
     size_t line;
 };
 
-enum step_kind { STEP_SET, STEP_BUILD, STEP_RUN };
+// The one thing that is wrong with a call. case/refusals.h says more.
+enum mistake {
+    MISTAKE_SPEC_ID,
+    MISTAKE_SPEC_SIZE,
+    MISTAKE_SPEC_NULL,
+    MISTAKE_ARGUMENT_INDEX,
+    MISTAKE_ARGUMENT_SIZE,
+    MISTAKE_COUNT,
+};
+
+// A call that the driver must refuse.
+struct refusal {
+    enum mistake mistake;
+    uint32_t target; // a SpecId, or an argument's index
+    size_t size;
+    size_t line;
+};
+
+enum step_kind { STEP_SET, STEP_REFUSED_SET, STEP_BUILD, STEP_RUN };
+
+enum { MAX_PROGRAMS = 8 };
 
 struct step {
     enum step_kind kind;
     size_t line;
+    uint32_t program; // which of the program objects that the host makes of the module
 
     uint32_t spec_id; // set
     struct bytes spec_value;
 
     const char *options; // build
+    bool links;          // clCompileProgram and clLinkProgram stand for clBuildProgram
 
     const char *kernel; // run
     size_t dimensions;  // 0 while the work size is still to be derived
     size_t global[3];
     size_t local[3]; // zeros leave the choice to the driver
     LIST(struct argument) arguments;
+    // Runs of one kernel and one build share a kernel object if they have the same number above 0.
+    uint32_t object;
+
+    // A refused set has one. Those of a run come after its arguments are set.
+    LIST(struct refusal) refusals;
 };
 
 struct launch {
@@ -49,7 +78,14 @@ struct launch launch_copy(struct arena *arena, const struct launch *launch);
 // The set step in force for an id when `step` happens, or NULL if the default is.
 const struct step *launch_specialization(const struct launch *launch, size_t step,
                                          uint32_t spec_id);
-// Makes `set` the only step that sets its id, and the first step.
+// The build whose executable a step's program has at that step, or NULL.
+const struct step *launch_build(const struct launch *launch, size_t step);
+// The run that used a run's kernel object last, and the one that uses it next; or NULL.
+const struct step *launch_earlier_use(const struct launch *launch, size_t run);
+const struct step *launch_later_use(const struct launch *launch, size_t run);
+// After an edit: a kept argument takes the earlier run's value, or is set if there is no such run.
+void launch_settle_kept(struct arena *arena, struct launch *launch);
+// Makes `set` the only step that sets its id in each program, and puts it first.
 void launch_override(struct arena *arena, struct launch *launch, struct step set);
 size_t step_work_items(const struct step *run);
 

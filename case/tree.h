@@ -6,6 +6,8 @@
 
 // What fills the bytes that hold no value. Generated values avoid all three.
 enum { POISON_PADDING = 0xf5, POISON_UNWRITTEN = 0xee, POISON_GUARD = 0xfa };
+// What the host puts in its memory for a value once it is set, and passes in a refused call.
+enum { POISON_STALE = 0xfd };
 
 struct tree {
     uint64_t bits;       // of a leaf

@@ -165,6 +165,8 @@ static struct test_case with_only(struct arena *arena, const struct test_case *t
         if (test->launch.steps.items[s].kind != STEP_RUN)
             APPEND(arena, single.launch.steps, test->launch.steps.items[s]);
     APPEND(arena, single.launch.steps, run);
+    single.launch = launch_copy(arena, &single.launch);
+    launch_settle_kept(arena, &single.launch);
     return single;
 }
 

@@ -62,6 +62,12 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
         mask.features &= ~FEATURE_BIT(FEATURE_GLOBAL_VARIABLE);
     if (!limits->can_specialize && !limits->is_lowered)
         mask.features &= ~FEATURE_BIT(FEATURE_SPEC_SET);
+    // OpenCL C has nothing to set, so these would test nothing.
+    if (!limits->can_specialize || limits->is_lowered)
+        mask.features &= ~(FEATURE_BIT(FEATURE_SET_TWICE) | FEATURE_BIT(FEATURE_LATE_SET) |
+                           FEATURE_BIT(FEATURE_REFUSED_SET));
+    if (limits->lacks_linker)
+        mask.features &= ~FEATURE_BIT(FEATURE_COMPILE_AND_LINK);
     return mask;
 }
 

@@ -1,12 +1,14 @@
 #include "runner/conversation.h"
 
+#include "case/refusals.h"
 #include "runner/source/lower.h"
 
-enum { INVALID_BUILD_OPTIONS = -43 };
+enum { INVALID_BUILD_OPTIONS = -43, INVALID_COMPILER_OPTIONS = -66 };
 
 static void encode_argument(struct text *job, const struct argument *argument,
                             const struct type *type)
 {
+    message_add_number(job, argument->is_kept);
     if (argument->kind == ARGUMENT_LOCAL) {
         message_add_number(job, JOB_LOCAL);
         message_add_number(job, argument_size(argument, type));
@@ -22,12 +24,24 @@ static void encode_argument(struct text *job, const struct argument *argument,
     text_append(job, guard, guard_size);
 }
 
-static void encode_run(struct text *job, const struct test_case *test, enum route route,
-                       const struct step *run)
+static void encode_refusal(struct text *job, const struct refusal *refusal)
 {
+    message_add_number(job, refusal->target);
+    message_add_number(job, refusal->size);
+    message_add_number(job, refusal->mistake == MISTAKE_SPEC_NULL);
+    message_add_number(job, (uint64_t)(int64_t)mistake_rules[refusal->mistake].code);
+}
+
+static void encode_run(struct text *job, const struct test_case *test, enum route route,
+                       size_t index)
+{
+    const struct step *run = &test->launch.steps.items[index];
+    const struct step *earlier = launch_earlier_use(&test->launch, index);
     message_add_number(job, JOB_RUN);
     message_add_string(job, route == ROUTE_IL ? run->kernel
                                               : source_kernel_name(job->arena, test, run->kernel));
+    message_add_number(job, earlier ? (size_t)(earlier - test->launch.steps.items) : index);
+    message_add_number(job, launch_later_use(&test->launch, index) != NULL);
     message_add_number(job, run->dimensions);
     for (size_t d = 0; d < run->dimensions; d++) {
         message_add_number(job, run->global[d]);
@@ -36,16 +50,23 @@ static void encode_run(struct text *job, const struct test_case *test, enum rout
     message_add_number(job, run->arguments.count);
     for (size_t a = 0; a < run->arguments.count; a++)
         encode_argument(job, &run->arguments.items[a], case_argument_type(test, run, a));
+    message_add_number(job, run->refusals.count);
+    for (size_t r = 0; r < run->refusals.count; r++)
+        encode_refusal(job, &run->refusals.items[r]);
 }
 
 static bool encode_step(struct text *job, const struct test_case *test, enum route route,
                         size_t index, struct error *error)
 {
     const struct step *step = &test->launch.steps.items[index];
+    message_add_number(job, step->program);
     if (step->kind == STEP_RUN) {
-        encode_run(job, test, route, step);
-    } else if (step->kind == STEP_SET && route == ROUTE_SOURCE) {
+        encode_run(job, test, route, index);
+    } else if (step->kind != STEP_BUILD && route == ROUTE_SOURCE) {
         message_add_number(job, JOB_NOTHING);
+    } else if (step->kind == STEP_REFUSED_SET) {
+        message_add_number(job, JOB_REFUSED_SET);
+        encode_refusal(job, &step->refusals.items[0]);
     } else if (step->kind == STEP_SET) {
         message_add_number(job, JOB_SET);
         message_add_number(job, step->spec_id);
@@ -56,9 +77,11 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
             return FAIL(error, "it has no form in OpenCL C 1.2: %s", error->message);
         message_add_number(job, JOB_BUILD_SOURCE);
         message_add_string(job, source);
-        message_add_string(job, step->options);
     } else {
         message_add_number(job, JOB_BUILD);
+    }
+    if (step->kind == STEP_BUILD) {
+        message_add_number(job, step->links);
         message_add_string(job, step->options);
     }
     return true;
@@ -84,6 +107,7 @@ bool job_encode(struct arena *arena, const struct test_case *test, enum route ro
 static const char *error_name(struct arena *arena, int64_t code)
 {
     static const char *const names[] = {
+        [0] = "SUCCESS",
         [2] = "DEVICE_NOT_AVAILABLE",
         [3] = "COMPILER_NOT_AVAILABLE",
         [4] = "MEM_OBJECT_ALLOCATION_FAILURE",
@@ -91,6 +115,9 @@ static const char *error_name(struct arena *arena, int64_t code)
         [6] = "OUT_OF_HOST_MEMORY",
         [11] = "BUILD_PROGRAM_FAILURE",
         [14] = "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
+        [15] = "COMPILE_PROGRAM_FAILURE",
+        [16] = "LINKER_NOT_AVAILABLE",
+        [17] = "LINK_PROGRAM_FAILURE",
         [30] = "INVALID_VALUE",
         [33] = "INVALID_DEVICE",
         [34] = "INVALID_CONTEXT",
@@ -111,10 +138,12 @@ static const char *error_name(struct arena *arena, int64_t code)
         [55] = "INVALID_WORK_ITEM_SIZE",
         [59] = "INVALID_OPERATION",
         [61] = "INVALID_BUFFER_SIZE",
+        [66] = "INVALID_COMPILER_OPTIONS",
+        [67] = "INVALID_LINKER_OPTIONS",
         [71] = "INVALID_SPEC_ID",
         [72] = "MAX_SIZE_RESTRICTION_EXCEEDED",
     };
-    if (code < 0 && code > -(int64_t)COUNT_OF(names) && names[-code])
+    if (code <= 0 && code > -(int64_t)COUNT_OF(names) && names[-code])
         return arena_format(arena, "CL_%s", names[-code]);
     return arena_format(arena, "error %lld", (long long)code);
 }
@@ -132,10 +161,19 @@ static void take_error(struct arena *arena, const struct test_case *test,
 {
     const int64_t code = (int64_t)message_number(reply);
     const bool is_build = same_string(execution->call, "clBuildProgram") ||
+                          same_string(execution->call, "clCompileProgram") ||
+                          same_string(execution->call, "clLinkProgram") ||
                           starts_with(execution->call, "clCreateProgramWith");
     execution->build_log = message_string(arena, reply);
     const struct step *step = &test->launch.steps.items[execution->step];
-    if (code == INVALID_BUILD_OPTIONS && step->kind == STEP_BUILD && *step->options)
+    if (execution->refusal) {
+        const struct mistake_rule *rule =
+            &mistake_rules[step->refusals.items[execution->refusal - 1].mistake];
+        execution_fail(execution, OUTCOME_API_ERROR,
+                       arena_format(arena, "%s instead of %s for %s", error_name(arena, code),
+                                    rule->code_name, rule->description));
+    }
+    if (code == (step->links ? INVALID_COMPILER_OPTIONS : INVALID_BUILD_OPTIONS) && step->kind == STEP_BUILD && *step->options)
         execution_fail(execution, OUTCOME_SKIP, "the driver does not take these build options");
     execution_fail(execution, is_build ? OUTCOME_BUILD_FAILURE : OUTCOME_API_ERROR,
                    error_name(arena, code));
@@ -178,11 +216,15 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
     if (reply->is_broken || execution->outcome != OUTCOME_PASS)
         return !reply->is_broken;
     uint64_t step = 0;
+    uint64_t refusal = 0;
     switch (reply->kind) {
     case MESSAGE_CALL:
         step = message_number(reply);
-        if (step >= test->launch.steps.count)
+        refusal = message_number(reply);
+        if (step >= test->launch.steps.count ||
+            refusal > test->launch.steps.items[step].refusals.count)
             return false;
+        execution->refusal = refusal;
         execution->step = step;
         execution->call = printable(arena, message_string(arena, reply));
         return !reply->is_broken;

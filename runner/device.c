@@ -21,6 +21,7 @@ void device_write(struct text *message, const struct device *device)
         message_add_string(message, strings[i]);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         message_add_number(message, numbers[i]);
+    message_add_number(message, limits->lacks_linker);
     message_add_number(message, device->is_gpu);
 }
 
@@ -51,6 +52,7 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->global_variable_bytes = message_number(message);
     limits->atomic_capabilities = message_number(message);
     limits->fence_capabilities = message_number(message);
+    limits->lacks_linker = message_number(message) != 0;
     device.is_gpu = message_number(message) != 0;
     return device;
 }

@@ -36,6 +36,7 @@ struct execution {
     const char *reason;    // for a skip; otherwise the signal, the error code or the like
     const char *call;      // the OpenCL function that failed
     size_t step;           // of the launch
+    size_t refusal;        // which of the step's refused calls that was, from 1; or 0
     const char *build_log; // after a build failure
     const char *output;    // what the driver printed, and a crash's stack
     double slowest_call;   // in seconds

@@ -11,26 +11,31 @@ enum message_kind {
     // version, scratch folder, start-up cache, driver library or "", device or NO_DEVICE,
     // count, NAME=VALUE...
     MESSAGE_HELLO = 0x53505601,
-    // module or nothing, count, steps...; a step is a job_step and its fields
+    // module or nothing, count, steps...; a step is its program, a job_step and its fields
     MESSAGE_JOB,
 
     // From the worker. Each request is answered by some of these and then MESSAGE_DONE.
     MESSAGE_DEVICE,         // the fields of device_write()
     MESSAGE_EMPTY_PLATFORM, // name
-    MESSAGE_CALL,           // step, function: it is about to be called, once or more
+    MESSAGE_CALL,           // step, which refusal from 1 or 0, function: it is about to be called
     MESSAGE_BUFFER,         // step, argument, bytes
-    MESSAGE_ERROR,          // code, build log: the last call failed
+    MESSAGE_ERROR,          // code, build log: the last call gave a wrong code
     MESSAGE_REFUSAL,        // reason: the worker cannot start, or the device cannot take the job
     MESSAGE_EDGES,          // as in edges.h: what the job reached in an instrumented driver
     MESSAGE_DONE,
 };
 
+// A refusal is a SpecId or an index, a size, whether the value is NULL, and the right code.
 enum job_step {
     JOB_SET,          // id, bytes
-    JOB_BUILD,        // options
-    JOB_BUILD_SOURCE, // OpenCL C, options: in place of the program so far
+    JOB_REFUSED_SET,  // refusal
+    JOB_BUILD,        // whether it links, options
+    JOB_BUILD_SOURCE, // OpenCL C, and as JOB_BUILD: in place of the program so far
     JOB_NOTHING,
-    JOB_RUN, // kernel, dimensions, (global, local)..., count, (job_argument, field)...
+    // kernel, the step that used the kernel object last (or this one), whether a later step does,
+    // dimensions, (global, local)..., count, (whether it is kept, job_argument, field)...,
+    // count, refusal...
+    JOB_RUN,
 };
 
 enum job_argument {

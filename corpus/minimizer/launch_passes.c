@@ -18,7 +18,7 @@ void drop_kernels(struct draft *draft)
 void drop_steps(struct draft *draft)
 {
     // The last build and the last run are needed anyway, unless an earlier one can serve.
-    size_t counts[STEP_RUN + 1] = {[STEP_SET] = 1};
+    size_t counts[STEP_RUN + 1] = {[STEP_SET] = 1, [STEP_REFUSED_SET] = 1};
     for (size_t s = 0; s < draft->launch.steps.count; s++)
         counts[draft->launch.steps.items[s].kind]++;
     for (size_t s = draft->launch.steps.count; s-- > 0;) {

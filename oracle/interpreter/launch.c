@@ -166,21 +166,24 @@ void machine_run(struct machine *machine, const struct step *run)
 struct reference reference_run(struct arena *arena, const struct test_case *test)
 {
     struct reference reference = {.status = REFERENCE_FINISHED, .reason = ""};
-    struct arena scratch = {0};
-    struct machine machine = {0};
+    // Each program has its own constants and variables.
+    struct arena scratches[MAX_PROGRAMS] = {0};
+    struct machine machines[MAX_PROGRAMS] = {0};
     for (size_t s = 0; s < test->launch.steps.count && reference.status == REFERENCE_FINISHED;
          s++) {
         const struct step *step = &test->launch.steps.items[s];
+        struct machine *machine = &machines[step->program];
         if (step->kind == STEP_BUILD) {
-            arena_free(&scratch);
-            machine_start(&machine, &scratch, test, s);
-            machine.reference = &reference;
-            machine.reference_arena = arena;
+            arena_free(&scratches[step->program]);
+            machine_start(machine, &scratches[step->program], test, s);
+            machine->reference = &reference;
+            machine->reference_arena = arena;
         }
-        machine.step = s;
+        machine->step = s;
         if (step->kind == STEP_RUN)
-            machine_run(&machine, step);
+            machine_run(machine, step);
     }
-    arena_free(&scratch);
+    for (size_t p = 0; p < MAX_PROGRAMS; p++)
+        arena_free(&scratches[p]);
     return reference;
 }

@@ -60,6 +60,7 @@ static struct device_limits query_limits(struct arena *arena, cl_device_id devic
             version / 10 == 2 ||
             device_number(device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof(cl_bool)),
         .can_specialize = version >= 22,
+        .lacks_linker = !device_number(device, CL_DEVICE_LINKER_AVAILABLE, sizeof(cl_bool)),
         .has_opencl_c =
             opencl_version(device_string(arena, device, CL_DEVICE_OPENCL_C_VERSION)) >= 12,
         .extensions = extensions,
