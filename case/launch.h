@@ -19,8 +19,8 @@ struct argument {
     // starts as POISON_UNWRITTEN.
     struct tree value;
     struct bytes bytes;
-    bool is_kept;  // the kernel object has it from its last run, so the host does not set it
-    bool is_free;  // a generator's promise that the case is defined with any other value
+    bool is_kept;         // the kernel object has it from its last run, so the host does not set it
+    bool is_free;         // a generator's promise that the case is defined with any other value
     const char *expected; // a buffer afterwards, for readers of the case file; or NULL
     size_t line;
 };
@@ -45,7 +45,11 @@ struct refusal {
 
 enum step_kind { STEP_SET, STEP_REFUSED_SET, STEP_BUILD, STEP_RUN };
 
-enum { MAX_PROGRAMS = 8 };
+enum {
+    MAX_PROGRAMS = 8,
+    // A refused call's value has this much behind it, for a driver that never looks at the size.
+    REFUSAL_SPARE_BYTES = 4096,
+};
 
 struct step {
     enum step_kind kind;

@@ -1,6 +1,8 @@
 // Which features rest on established practice, not on a specification.
 #include "oracle/verdict.h"
 
+#include "case/refusals.h"
+
 static const char *const names[] = {[CLASS_VIOLATION] = "violation",
                                     [CLASS_CONVENTION] = "convention",
                                     [CLASS_DIVERGENCE] = "divergence"};
@@ -19,6 +21,24 @@ bool class_parse(const char *name, enum finding_class *class)
         }
     }
     return false;
+}
+
+static feature_set conventional_steps(const struct test_case *test, enum route route)
+{
+    const struct launch *launch = &test->launch;
+    feature_set weak = 0;
+    bool is_specialised[MAX_PROGRAMS] = {0};
+    for (size_t s = 0; s < launch->steps.count; s++) {
+        const struct step *step = &launch->steps.items[s];
+        is_specialised[step->program] |= step->kind == STEP_SET && route == ROUTE_IL;
+        // The API Specification has long named only clBuildProgram as using the values.
+        if (step->links && is_specialised[step->program])
+            weak |= FEATURE_BIT(FEATURE_COMPILE_AND_LINK);
+        for (size_t r = 0; r < step->refusals.count; r++)
+            if (refusal_rests_on_layout(test, step, &step->refusals.items[r]))
+                weak |= FEATURE_BIT(FEATURE_REFUSED_ARGUMENT);
+    }
+    return weak;
 }
 
 feature_set conventional_features(const struct test_case *test, const struct execution *execution,
@@ -41,5 +61,5 @@ feature_set conventional_features(const struct test_case *test, const struct exe
             (s < execution->step || !same_string(execution->call, "clCreateKernel"));
     if (has_passed_bytes)
         weak |= FEATURE_BIT(FEATURE_NATURAL_LAYOUT);
-    return case_features(test) & weak;
+    return (case_features(test) & weak) | conventional_steps(test, execution->route);
 }

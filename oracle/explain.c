@@ -1,5 +1,7 @@
 #include "oracle/explain.h"
 
+#include "oracle/explain_sequence.h"
+
 static void add_type(struct text *text, const struct type *type)
 {
     struct text name = text_new(text->arena);
@@ -117,7 +119,9 @@ static void add_seen_source(struct text *text, const struct test_case *test,
     struct text source = text_new(text->arena);
     if (is_filled_with(mismatch->seen, mismatch->leaf.type->size, POISON_UNWRITTEN))
         text_add(text, "  nothing was written there\n");
-    else if ((origin.argument &&
+    else if (explain_stale_value(&source, test, mismatch->buffer->step, origin, mismatch->leaf,
+                                 mismatch->seen) ||
+             (origin.argument &&
               add_argument_source(&source, test, reference, origin, mismatch->seen)) ||
              (origin.constant && add_constant_source(&source, test, mismatch->buffer->step,
                                                      origin.constant, mismatch->seen)))
@@ -155,6 +159,7 @@ static void add_mismatch(struct text *text, const struct test_case *test,
     const struct leaf leaf = mismatch->leaf;
     text_add(text, "kernel ");
     text_add_quoted(text, test->launch.steps.items[buffer->step].kernel);
+    explain_which_run(text, &test->launch, buffer->step);
     if (!leaf.type) {
         text_add(text, " wrote 0x%02x at offset %zu of argument %zu, which has only %zu bytes\n",
                  (unsigned)mismatch->seen, leaf.offset, buffer->argument, buffer->size);
@@ -195,10 +200,13 @@ static void add_failed_call(struct text *text, const struct test_case *test,
     if (step->kind == STEP_RUN && !same_string(execution->call, "clReleaseProgram")) {
         text_add(text, ", for kernel ");
         text_add_quoted(text, step->kernel);
-    } else if (same_string(execution->call, "clSetProgramSpecializationConstant")) {
+        explain_which_run(text, &test->launch, execution->step);
+    } else if (step->kind == STEP_SET &&
+               same_string(execution->call, "clSetProgramSpecializationConstant")) {
         text_add(text, ", for SpecId %u", step->spec_id);
     }
     text_add(text, "\n");
+    explain_refusal(text, test, execution);
 }
 
 const char *explain(struct arena *arena, const struct test_case *test,

@@ -73,9 +73,15 @@ struct cts_file cts_helpers(struct arena *arena)
 }
 
 static const char *host_code(struct arena *arena, const struct exported *exported,
-                             const char *indent)
+                             const char *program, const char *indent)
 {
-    static const struct dialect dialect = {"clKernelWrapper", "clMemWrapper", false, ROUTE_IL};
+    const struct dialect dialect = {
+        "clKernelWrapper",
+        "clMemWrapper",
+        false,
+        ROUTE_IL,
+        arena_format(arena, "create_program(device, context, \"%s\", &error)", program),
+        "TEST_FAIL"};
     struct text code = text_new(arena);
     struct error only_for_source;
     write_host_code(&code, indent, exported, &dialect, &only_for_source);
@@ -136,15 +142,15 @@ void cts_test(struct arena *arena, const struct exported *exported, struct cts_f
         "        create_program(device, context, \"%s\", &error);\n"
         "    test_error(error, \"clCreateProgramWithIL failed\");\n",
         program);
-    const char *body = host_code(arena, exported, "    ");
-    if (count == 1 || same_string(body, host_code(arena, &widths[1], "    ")))
+    const char *body = host_code(arena, exported, program, "    ");
+    if (count == 1 || same_string(body, host_code(arena, &widths[1], program, "    ")))
         text_add(&code, "%s", body);
     else
         text_add(&code,
                  "\n    // The layouts depend on the size of a pointer.\n    if "
                  "(address_bits(device) == %u)\n    {%s    }\n    else\n    {%s    }\n",
-                 module->address_bits, host_code(arena, exported, "        "),
-                 host_code(arena, &widths[1], "        "));
+                 module->address_bits, host_code(arena, exported, program, "        "),
+                 host_code(arena, &widths[1], program, "        "));
     text_add(&code, "    return failures ? TEST_FAIL : TEST_PASS;\n}\n");
     APPEND(arena, *files,
            marked_file(arena, arena_format(arena, "test_%s.cpp", exported->name),

@@ -36,6 +36,8 @@ struct dialect {
     const char *kernel_type, *memory_type;
     bool releases; // false where those types release by themselves
     enum route route;
+    const char *new_program; // an expression that makes another program of the module
+    const char *failure;     // what a test returns when it gives up
 };
 bool write_host_code(struct text *code, const char *indent, const struct exported *exported,
                      const struct dialect *dialect, struct error *error);

@@ -2,7 +2,15 @@
 #include "corpus/export/export.h"
 
 #define ENVIRONMENT "OpenCL SPIR-V Environment Specification, "
+#define API "OpenCL API Specification, "
 #define KHRONOS "https://github.com/KhronosGroup/"
+#define KEPT_ARGUMENTS                                                                             \
+    API "clSetKernelArg: the data is copied, and used by every enqueue until another call "        \
+        "changes it."
+#define REFUSED_ARGUMENTS                                                                          \
+    API "clSetKernelArg: an index that is not valid gives CL_INVALID_ARG_INDEX, a size that does " \
+        "not match gives CL_INVALID_ARG_SIZE, and neither changes the kernel. The size of an "     \
+        "unpacked struct is a convention."
 
 static const struct ground {
     enum feature feature;
@@ -52,6 +60,20 @@ static const struct ground {
      "Convention: constants that share a SpecId keep their own defaults, and all take a value that "
      "is set. Open question: " KHRONOS "SPIRV-Registry/issues/357",
      NULL},
+    {FEATURE_REBUILD,
+     API "clSetProgramSpecializationConstant: a value is used by subsequent builds until another "
+         "call changes it.",
+     NULL},
+    {FEATURE_COMPILE_AND_LINK,
+     API "clLinkProgram: it makes an executable of a compiled program. Convention: "
+         "clCompileProgram uses the specialization constants that are set, as clBuildProgram does.",
+     API "clLinkProgram: it makes an executable of a compiled program."},
+    {FEATURE_KERNEL_REUSE, KEPT_ARGUMENTS, KEPT_ARGUMENTS},
+    {FEATURE_REFUSED_SET,
+     API "clSetProgramSpecializationConstant: an id that is not valid gives CL_INVALID_SPEC_ID; a "
+         "size that does not match, or NULL, gives CL_INVALID_VALUE.",
+     NULL},
+    {FEATURE_REFUSED_ARGUMENT, REFUSED_ARGUMENTS, REFUSED_ARGUMENTS},
 };
 
 const char *grounds(struct arena *arena, const struct test_case *test, enum route route)

@@ -162,12 +162,15 @@ static const char *repro_program(struct arena *arena, const struct exported *exp
     text_add(&code, "%s", main_opening);
     add_requirements(&code, exported->test, route);
     text_add(&code, "%s%s", main_context, route == ROUTE_IL ? main_module : "");
-    const struct dialect dialect = {"cl_kernel", "cl_mem", true, route};
+    const struct dialect dialect = {
+        "cl_kernel", "cl_mem", true, route, "create(context, module, sizeof(module), &error)", "1"};
     if (!write_host_code(&code, "    ", exported, &dialect, error))
         return NULL;
-    text_add(&code, "\n    error = clReleaseProgram(program);\n    test_error(error, "
-                    "\"clReleaseProgram failed\");\n"
-                    "    puts(failures ? \"FAIL\" : \"PASS\");\n    return failures != 0;\n}\n");
+    text_add(
+        &code,
+        "\n    error = program ? clReleaseProgram(program) : CL_SUCCESS;\n    test_error(error, "
+        "\"clReleaseProgram failed\");\n"
+        "    puts(failures ? \"FAIL\" : \"PASS\");\n    return failures != 0;\n}\n");
     return code.data;
 }
 

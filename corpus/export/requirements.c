@@ -52,7 +52,8 @@ static void add_limit_skips(struct text *code, const struct test_case *test,
 bool sets_constants(const struct test_case *test)
 {
     for (size_t s = 0; s < test->launch.steps.count; s++)
-        if (test->launch.steps.items[s].kind == STEP_SET)
+        if (test->launch.steps.items[s].kind == STEP_SET ||
+            test->launch.steps.items[s].kind == STEP_REFUSED_SET)
             return true;
     return false;
 }
@@ -100,5 +101,8 @@ void write_requirements(struct text *code, const struct test_case *test, enum ro
     if (declares_capability(module, SpvCapabilityFloat64))
         add_skip(code, "!device_number(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(cl_ulong))",
                  "double precision");
+    if (HAS_FEATURE(case_features(test), FEATURE_COMPILE_AND_LINK))
+        add_skip(code, "!device_number(device, CL_DEVICE_LINKER_AVAILABLE, sizeof(cl_bool))",
+                 "a linker");
     add_limit_skips(code, test, ample_limits(test));
 }

@@ -84,12 +84,14 @@ static void remove_stale_sets(struct draft *draft)
     const struct module *module = &draft->module;
     for (size_t s = draft->launch.steps.count; s-- > 0;) {
         const struct step *step = &draft->launch.steps.items[s];
-        bool is_stale = step->kind == STEP_SET;
+        const struct refusal *refusal =
+            step->kind == STEP_REFUSED_SET ? step->refusals.items : NULL;
+        const uint32_t spec_id = refusal ? refusal->target : step->spec_id;
+        bool is_stale = refusal ? refusal->mistake != MISTAKE_SPEC_ID : step->kind == STEP_SET;
         for (size_t i = 0; i < module->code.count && is_stale; i++) {
             const struct instruction *next = &module->code.items[i];
             is_stale = next->removed || next->op != SpvOpDecorate ||
-                       next->operands[1] != SpvDecorationSpecId ||
-                       next->operands[2] != step->spec_id;
+                       next->operands[1] != SpvDecorationSpecId || next->operands[2] != spec_id;
         }
         if (is_stale)
             REMOVE_AT(draft->launch.steps, s);
@@ -129,6 +131,7 @@ struct test_case *draft_finish(struct draft *draft)
     draft_sweep(draft);
     remove_stale_mentions(draft);
     remove_stale_sets(draft);
+    draft_settle_launch(draft);
     struct error error;
     struct test_case *test =
         case_create_canonical(draft->arena, &draft->module, &draft->launch, &error);

@@ -65,6 +65,11 @@ const bool *find_loop_steering(struct arena *arena, const struct module *module,
 // False if the edits made an endless loop.
 bool draft_mend(struct draft *draft);
 
+// sequence_passes.c
+// Makes the program numbers, kernel objects and kept arguments fit the steps that are left.
+void draft_settle_launch(struct draft *draft);
+void drop_argument(struct step *run, size_t position);
+
 // stand_ins.c
 uint32_t draft_number(struct draft *draft, const struct type *type, uint64_t bits);
 // A constant 1, or 0, in every lane; for other types a null or undefined value.
@@ -178,3 +183,8 @@ void unwrap_types(struct draft *draft);
 
 // scalar_pass.c
 void retype_scalars(struct draft *draft);
+
+// sequence_passes.c
+void merge_programs(struct draft *draft);
+void simplify_calls(struct draft *draft);
+void shrink_refused_sizes(struct draft *draft);

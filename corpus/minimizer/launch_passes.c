@@ -42,7 +42,7 @@ static void drop_parameter(struct draft *draft, const struct instruction *functi
     for (size_t s = 0; s < draft->launch.steps.count; s++) {
         struct step *run = &draft->launch.steps.items[s];
         if (run->kind == STEP_RUN && module_kernel(module, run->kernel) == function)
-            REMOVE_AT(run->arguments, position);
+            drop_argument(run, position);
     }
 }
 

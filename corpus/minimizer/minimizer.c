@@ -29,6 +29,9 @@ static const struct pass {
 } passes[] = {
     // Whole parts of a module.
     {drop_kernels, BY_HALVES},
+    {merge_programs, ONE_BY_ONE},
+    {simplify_calls, BY_HALVES},
+    {shrink_refused_sizes, BY_HALVES},
     {strip_debug_information, BY_HALVES},
     {run_one_item, BY_HALVES},
     {drop_functions, BY_HALVES},

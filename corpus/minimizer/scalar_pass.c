@@ -33,6 +33,10 @@ static void rewrite_sets(const struct retyping *retyping, const struct instructi
         module_decoration(&draft->test->module, constant->id, SpvDecorationSpecId);
     for (size_t s = 0; spec_id && s < draft->launch.steps.count; s++) {
         const struct step *set = &draft->test->launch.steps.items[s];
+        struct refusal *refusal = draft->launch.steps.items[s].refusals.items;
+        if (set->kind == STEP_REFUSED_SET && refusal->mistake == MISTAKE_SPEC_NULL &&
+            refusal->target == spec_id->value)
+            refusal->size = retyping->bits / 8;
         if (set->kind != STEP_SET || set->spec_id != spec_id->value)
             continue;
         const size_t size = retyping->bits / 8;

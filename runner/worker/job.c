@@ -3,9 +3,6 @@
 // announced once.
 #include "runner/worker/job.h"
 
-// A driver that takes a wrong size on trust should read nothing but the worker's poison.
-enum { SPARE_BYTES = 4096 };
-
 static void send_call(const struct job *job, uint64_t refusal, const char *function)
 {
     struct text message = message_new(job->arena, MESSAGE_CALL);
@@ -51,7 +48,7 @@ struct refused_call read_refusal(struct job *job, const char *function)
     struct refused_call call;
     call.target = (cl_uint)message_number(job->fields);
     call.size = message_number(job->fields);
-    const size_t room = call.size + SPARE_BYTES;
+    const size_t room = call.size + REFUSAL_SPARE_BYTES;
     uint8_t *value = memset(NEW(job->arena, uint8_t, room), POISON_STALE, room);
     call.value =
         message_number(job->fields) ? NULL : aligned_copy(job->arena, (struct bytes){value, room});

@@ -45,7 +45,8 @@ struct _cl_program {
     struct arena arena;
     struct test_case test; // its launch holds the sets and builds so far
     uint64_t hash;
-    bool is_built;
+    bool is_built, is_compiled;
+    size_t kernels; // that are not yet released
     const char *build_log;
     struct executable *executable; // compute.c makes it, from the last build
     // Worked out when first needed, and forgotten when the launch grows:
@@ -88,6 +89,13 @@ cl_program create_program(cl_context context, const void *il, size_t size, cl_in
 cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *value);
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                      const char *options, void (*notify)(cl_program, void *), void *user_data);
+cl_int compile_program(cl_program program, cl_uint count, const cl_device_id *devices,
+                       const char *options, cl_uint header_count, const cl_program *headers,
+                       const char **header_names, void (*notify)(cl_program, void *),
+                       void *user_data);
+cl_program link_program(cl_context context, cl_uint count, const cl_device_id *devices,
+                        const char *options, cl_uint input_count, const cl_program *inputs,
+                        void (*notify)(cl_program, void *), void *user_data, cl_int *status);
 cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info query,
                       size_t room, void *out, size_t *size_out);
 cl_int release_program(cl_program program);
@@ -98,6 +106,9 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *
 cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
                    size_t size, void *out, cl_uint wait_count, const cl_event *waits,
                    cl_event *event);
+cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                    size_t size, const void *in, cl_uint wait_count, const cl_event *waits,
+                    cl_event *event);
 cl_int release_buffer(cl_mem buffer);
 cl_kernel create_kernel(cl_program program, const char *name, cl_int *status);
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value);

@@ -27,6 +27,17 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t
     return faults_at("clEnqueueReadBuffer", NULL);
 }
 
+cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                    size_t size, const void *in, cl_uint wait_count, const cl_event *waits,
+                    cl_event *event)
+{
+    (void)queue, (void)blocks, (void)wait_count, (void)waits, (void)event;
+    if (offset + size > buffer->size)
+        return CL_INVALID_VALUE;
+    memcpy(buffer->bytes + offset, in, size);
+    return faults_at("clEnqueueWriteBuffer", NULL);
+}
+
 cl_int release_buffer(cl_mem buffer)
 {
     struct arena arena = buffer->arena;
@@ -55,10 +66,11 @@ cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
                 .global = {1},
                 .arguments = {NEW(arena, struct argument, count), count, count}},
         .buffers = NEW(arena, cl_mem, count)};
+    program->kernels++;
     return kernel;
 }
 
-cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+static cl_int store_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     const struct test_case *test = program_as_built(kernel->program);
     if (!test)
@@ -79,7 +91,15 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *va
     else
         argument.value = tree_from_bytes(&kernel->program->arena, type, value);
     kernel->run.arguments.items[index] = argument;
-    return faults_at("clSetKernelArg", kernel->program);
+    return CL_SUCCESS;
+}
+
+// A fault sees the right status, and may change it.
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    return faults_strike(&(struct call){.name = "clSetKernelArg",
+                                        .program = kernel->program,
+                                        .status = store_argument(kernel, index, size, value)});
 }
 
 cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
@@ -104,6 +124,7 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
 
 cl_int release_kernel(cl_kernel kernel)
 {
+    kernel->program->kernels--;
     return faults_at("clReleaseKernel", kernel->program);
 }
 

@@ -140,6 +140,8 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
         {CL_DEVICE_TYPE, NULL, device_type(device), sizeof(cl_device_type)},
         {CL_DEVICE_AVAILABLE, NULL, CL_TRUE, sizeof(cl_bool)},
         {CL_DEVICE_COMPILER_AVAILABLE, NULL, CL_TRUE, sizeof(cl_bool)},
+        {CL_DEVICE_LINKER_AVAILABLE, NULL, number_setting("TEST_DRIVER_LINKER", "1"),
+         sizeof(cl_bool)},
         {CL_DEVICE_ENDIAN_LITTLE, NULL, CL_TRUE, sizeof(cl_bool)},
         {CL_DEVICE_ADDRESS_BITS, NULL, number_setting("TEST_DRIVER_ADDRESS_BITS", "64"),
          sizeof(cl_uint)},
