@@ -56,6 +56,6 @@ feature_set spec_operation_features(const struct test_case *test,
     const struct type *type = test->types[operation.type];
     const bool is_cast = operation.op == SpvOpBitcast || operation.op == SpvOpConvertUToPtr;
     return FEATURE_BIT(FEATURE_SPEC_OP) | FEATURE_BIT(spec_operation_feature(operation.op)) |
-           when(is_aggregate(type), FEATURE_SPEC_AGGREGATE) |
+           when(type_is_aggregate(type), FEATURE_SPEC_AGGREGATE) |
            when(is_cast && type->kind == TYPE_POINTER, FEATURE_POINTER_CAST);
 }
