@@ -97,7 +97,12 @@ static struct test_case *generate(struct arena *arena, struct choices choices,
     }
     group_decorations(&generator);
     *checks = generator.checks;
-    return finish_unchecked(&generator, error);
+    struct test_case *test = finish_unchecked(&generator, error);
+    if (test) {
+        test->launch = host_sequence(&generator, test);
+        add_host_mistakes(&generator, test);
+    }
+    return test;
 }
 
 struct test_case *generate_case(struct arena *arena, struct choices choices,

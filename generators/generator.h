@@ -165,6 +165,14 @@ uint32_t new_spec_id_with(struct generator *generator, size_t size, bool is_set,
                           bool takes_any_value);
 // Often a boundary value, so a float may be infinite, denormal or NaN.
 uint64_t random_constant_bits(struct generator *generator, const struct type *scalar);
+struct step random_set_step(struct generator *generator, uint32_t number, size_t size);
+
+// host_sequences.c
+// The launch of a finished case, perhaps with more in it than one build and a run of each kernel.
+struct launch host_sequence(struct generator *generator, const struct test_case *plain);
+
+// host_mistakes.c
+void add_host_mistakes(struct generator *generator, struct test_case *test);
 
 // spec_operations.c
 // A chain of OpSpecConstantOp that ends in this type, or 0 if the mask leaves no way to one.

@@ -56,10 +56,7 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
         mask.features &= ~FEATURE_BIT(FEATURE_HALF);
     if (!limits->has_double)
         mask.features &= ~FEATURE_BIT(FEATURE_DOUBLE);
-    if (!limits->has_generic_pointers && !limits->is_lowered)
-        mask.features &= ~FEATURE_BIT(FEATURE_GENERIC_POINTER);
-    if (limits->global_variable_bytes == 0 || limits->is_lowered)
-        mask.features &= ~FEATURE_BIT(FEATURE_GLOBAL_VARIABLE);
+
     if (!limits->can_specialize && !limits->is_lowered)
         mask.features &= ~FEATURE_BIT(FEATURE_SPEC_SET);
     // OpenCL C has nothing to set, so these would test nothing.

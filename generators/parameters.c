@@ -107,8 +107,9 @@ uint32_t add_input(struct generator *generator, const struct type *parameter_typ
     generator->kernel.parameter_bytes += value_type->size + value_type->alignment - 1;
     generator->input_bytes += choose(generator->choices, 128);
     const struct tree value = patterned_tree(generator->arena, value_type, &generator->input_bytes);
-    const uint32_t id = add_parameter(generator, parameter_type,
-                                      (struct argument){.kind = ARGUMENT_VALUE, .value = value});
+    const uint32_t id =
+        add_parameter(generator, parameter_type,
+                      (struct argument){.kind = ARGUMENT_VALUE, .value = value, .is_free = true});
     choose_extension(generator, id, parameter_type);
     return id;
 }

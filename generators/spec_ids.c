@@ -66,12 +66,32 @@ static bool is_taken(const struct generator *generator, uint32_t number)
     return false;
 }
 
-static void add_set_step(struct generator *generator, uint32_t number, size_t size, uint64_t bits)
+static struct step set_step(struct generator *generator, uint32_t number, size_t size,
+                            uint64_t bits)
 {
     uint8_t *bytes = NEW(generator->arena, uint8_t, size);
     store_little_endian(bytes, size, bits);
-    const struct step set = {.kind = STEP_SET, .spec_id = number, .spec_value = {bytes, size}};
+    return (struct step){.kind = STEP_SET, .spec_id = number, .spec_value = {bytes, size}};
+}
 
+static uint64_t bits_to_set(struct choices *choices, size_t size)
+{
+    // Zero is the only false among a bool's 256 bytes, so it must be made likely.
+    if (choose_percent(choices, size == 1 ? 30 : 5))
+        return 0;
+    // Constants of either kind may come to share the id.
+    const bool is_float = size > 1 && choose_percent(choices, 40);
+    return random_bits(choices, (uint32_t)size * 8, is_float);
+}
+
+struct step random_set_step(struct generator *generator, uint32_t number, size_t size)
+{
+    return set_step(generator, number, size, bits_to_set(generator->choices, size));
+}
+
+static void add_set_step(struct generator *generator, uint32_t number, size_t size, uint64_t bits)
+{
+    const struct step set = set_step(generator, number, size, bits);
     struct launch *sets = &generator->sets;
     const size_t last = sets->steps.count;
     const size_t position = last - choose(generator->choices, (uint32_t)last + 1);
@@ -96,13 +116,6 @@ uint32_t new_spec_id_with(struct generator *generator, size_t size, bool is_set,
 
 uint32_t new_spec_id(struct generator *generator, size_t size, bool is_set)
 {
-    struct choices *choices = generator->choices;
-    uint64_t bits = 0;
-    // Zero is the only false among a bool's 256 bytes, so it must be made likely.
-    if (is_set && !choose_percent(choices, size == 1 ? 30 : 5)) {
-        // Constants of either kind may come to share the id.
-        const bool is_float = size > 1 && choose_percent(choices, 40);
-        bits = random_bits(choices, (uint32_t)size * 8, is_float);
-    }
+    const uint64_t bits = is_set ? bits_to_set(generator->choices, size) : 0;
     return new_spec_id_with(generator, size, is_set, bits, size != 0);
 }

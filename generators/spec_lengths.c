@@ -171,7 +171,7 @@ void add_spec_length_check(struct generator *generator)
     struct spot spots[MOST_SPOTS];
     const size_t count = choose_spots(generator, &shape, spots);
     struct object object = {0};
-    if (choose_percent(generator->choices, 35))
+    if (choose_percent(generator->choices, 35) && !generator->kernel.item)
         object = in_buffer(generator, shape.whole);
     if (!object.pointer)
         object = in_variable(generator, shape.whole);

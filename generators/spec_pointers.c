@@ -10,11 +10,16 @@ struct pointer {
     const struct type *pointee;
 };
 
+static bool allows_constant_memory(const struct generator *generator)
+{
+    return allows(generator, FEATURE_CONSTANT_MEMORY) && has_room_for_constant(generator);
+}
+
 bool allows_spec_pointers(const struct generator *generator)
 {
     return has_all_features(generator->features,
                             NEEDS(ARRAY) | NEEDS(INITIALIZER) | NEEDS(CONSTANT_AGGREGATE)) &&
-           (generator->features & (NEEDS(CONSTANT_MEMORY) | NEEDS(GLOBAL_VARIABLE)));
+           (allows_constant_memory(generator) || allows(generator, FEATURE_GLOBAL_VARIABLE));
 }
 
 static struct pointer apply(struct generator *generator, SpvOp op, SpvStorageClass storage,
@@ -131,12 +136,13 @@ void add_spec_pointer_check(struct generator *generator)
     const struct type *type =
         builder_array(builder, element, choose_between(generator->choices, 2, 6));
     const bool is_global = choose_feature(generator, FEATURE_GLOBAL_VARIABLE, 50) ||
-                           !allows(generator, FEATURE_CONSTANT_MEMORY);
+                           !allows_constant_memory(generator);
     const SpvStorageClass storage =
         is_global ? SpvStorageClassCrossWorkgroup : SpvStorageClassUniformConstant;
     const uint32_t initializer = plain_constant(generator, type, (struct domain){ANY_VALUE});
     const struct pointer array = {builder_global_variable(builder, storage, type, initializer),
                                   storage, type};
+    generator->constants += !is_global;
     if (!is_global)
         builder_decorate(builder, OPERANDS(array.id, SpvDecorationConstant));
 

@@ -1,5 +1,6 @@
 // Where a journey's value comes from. The cargo has only its type until then.
 #include "generators/journey/journey.h"
+#include "generators/spec_operands.h"
 
 bool can_come_from_parameter(const struct journey *journey)
 {
@@ -131,8 +132,12 @@ static void reach_through_initializer(struct journey *journey)
     struct path path = {.type = members[1]};
     const struct type *type = members[1];
     uint32_t initializer = journey->cargo.at.pointer;
-    // Only this kind of composite may hold a variable.
-    if (choose_feature(generator, FEATURE_SPEC_AGGREGATE, 50)) {
+    // A composite cannot hold a variable, but it can hold an operation on one.
+    if (choose_feature(generator, FEATURE_SPEC_AGGREGATE, 50) &&
+        allows_operation(generator, SpvOpInBoundsPtrAccessChain)) {
+        const uint32_t zero = builder_constant(generator->builder, int32_type(generator), 0);
+        initializer = emit_spec_operation(generator, SpvOpInBoundsPtrAccessChain, type,
+                                          OPERANDS(initializer, zero));
         type = builder_struct(generator->builder, members, COUNT_OF(members), false);
         const uint32_t number = make_constant(generator, members[0]);
         initializer = builder_global(generator->builder, SpvOpSpecConstantComposite, type,

@@ -35,7 +35,10 @@ bool can_make_spec_constant(const struct generator *generator, const struct type
 uint32_t make_spec_constant(struct generator *generator, const struct type *type)
 {
     struct builder *builder = generator->builder;
-    const uint32_t computed = !type_is_aggregate(type) && choose_feature(generator, FEATURE_SPEC_OP, 15) ? spec_operation_value(generator, type) : 0;
+    const uint32_t computed =
+        !type_is_aggregate(type) && choose_feature(generator, FEATURE_SPEC_OP, 15)
+            ? spec_operation_value(generator, type)
+            : 0;
     if (computed)
         return computed;
     if (!type_is_composite(type)) {

@@ -63,19 +63,22 @@ struct tally {
 };
 
 // One check of one family. Unlike a whole case, its output has one source.
-static struct test_case *one_check(uint64_t seed, void (*add_check)(struct generator *generator),
+static struct test_case *one_check(uint64_t seed, void (*family)(struct generator *generator),
                                    struct generator *generator)
 {
     struct choices *choices = NEW(&scratch, struct choices, 1);
     struct builder *builder = NEW(&scratch, struct builder, 1);
+    struct mask *mask = NEW(&scratch, struct mask, 1);
+    *mask = mask_default();
     *choices = choices_from_seed(seed);
     *builder = builder_new(&scratch, SPIRV_VERSION(seed % 3 ? 4 : 0), seed % 4 ? 64 : 32);
     *generator = (struct generator){.arena = &scratch,
                                     .choices = choices,
                                     .features = ALL_FEATURES,
-                                    .parameter_limit = 1024,
+                                    .mask = mask,
                                     .builder = builder};
-    add_check(generator);
+    begin_kernel(generator);
+    family(generator);
     finish_kernel(generator);
     group_decorations(generator);
     struct error error;
