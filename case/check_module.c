@@ -131,30 +131,40 @@ static bool check_instruction(const struct test_case *test, const struct instruc
     }
 }
 
+static void add_with_new_id(struct arena *arena, struct module *module, struct instruction added)
+{
+    added.id = module->bound++;
+    APPEND(arena, module->code, added);
+}
+
 // spirv-val checks the operand types of OpSpecConstantOp only from v2026.2, but it has always
-// checked the plain instructions. So validate a copy that also does each in a function.
+// checked the plain instructions. So validate a copy that also does each in a function: a new one,
+// since a kernel may use only the variables of its interface.
 static bool check_spec_operations(struct arena *arena, const struct module *module,
                                   struct error *error)
 {
-    size_t body = 0;
+    const struct instruction *kernel = NULL;
     LIST(struct instruction) operations = {0};
     for (size_t i = 0; i < module->code.count; i++) {
         const struct instruction *instruction = &module->code.items[i];
         if (instruction->op == SpvOpSpecConstantOp)
             APPEND(arena, operations, instruction_operation(instruction));
-        if (!body && instruction->op == SpvOpReturn)
-            body = i;
+        if (instruction->op == SpvOpEntryPoint)
+            kernel = module_definition(module, instruction->operands[1]);
     }
-    if (operations.count == 0)
+    if (operations.count == 0 || !kernel)
         return true;
     struct module copy = {.version = module->version, .bound = module->bound};
-    for (size_t i = 0; i < module->code.count; i++) {
-        for (size_t o = 0; body && i == body && o < operations.count; o++) {
-            operations.items[o].id = copy.bound++;
-            APPEND(arena, copy.code, operations.items[o]);
-        }
+    for (size_t i = 0; i < module->code.count; i++)
         APPEND(arena, copy.code, module->code.items[i]);
-    }
+    for (; kernel->op != SpvOpLabel && kernel->op != SpvOpFunctionEnd; kernel++)
+        if (kernel->op == SpvOpFunction || kernel->op == SpvOpFunctionParameter)
+            add_with_new_id(arena, &copy, *kernel);
+    add_with_new_id(arena, &copy, (struct instruction){.op = SpvOpLabel});
+    for (size_t o = 0; o < operations.count; o++)
+        add_with_new_id(arena, &copy, operations.items[o]);
+    APPEND(arena, copy.code, (struct instruction){.op = SpvOpReturn});
+    APPEND(arena, copy.code, (struct instruction){.op = SpvOpFunctionEnd});
     return spirv_validate(arena, &copy, error);
 }
 

@@ -33,7 +33,11 @@ static uint32_t random_length(struct generator *generator, const struct type *ty
         length = random_spec_operation(
             generator, (struct request){type, range, choose(generator->choices, 3)});
     generator->features = features;
-    return length ? length : spec_scalar(generator, type, range);
+    length = length ? length : spec_scalar(generator, type, range);
+    // Even a condition can change it, and a type has one length in all the builds of a case.
+    for (size_t i = 0; i < generator->spec_ids.count; i++)
+        generator->spec_ids.items[i].takes_any_value = false;
+    return length;
 }
 
 static struct shape random_shape(struct generator *generator)
