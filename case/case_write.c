@@ -73,7 +73,8 @@ void case_write_launch(struct text *text, const char *prefix, const struct test_
             text_add(text, "\n");
             break;
         case STEP_BUILD:
-            text_add(text, "%s%s:%s", prefix, step->links ? "compile-and-link" : "build", *step->options ? " " : "");
+            text_add(text, "%s%s:%s", prefix, step->links ? "compile-and-link" : "build",
+                     *step->options ? " " : "");
             if (*step->options)
                 text_add_quoted(text, step->options);
             text_add(text, "\n");
@@ -83,7 +84,8 @@ void case_write_launch(struct text *text, const char *prefix, const struct test_
             break;
         }
         for (size_t r = 0; r < step->refusals.count; r++) {
-            text_add(text, "%s%s: ", prefix, step->kind == STEP_RUN ? "  refused-arg" : "refused-set");
+            text_add(text, "%s%s: ", prefix,
+                     step->kind == STEP_RUN ? "  refused-arg" : "refused-set");
             refusal_write(text, &step->refusals.items[r]);
             text_add(text, "\n");
         }

@@ -135,7 +135,8 @@ bool check_launch(const struct test_case *test, struct error *error)
         if (step->kind == STEP_RUN && !has_built[step->program])
             return FAIL_AT(error, step->line, "a 'run:' needs a 'build:' before it%s",
                            step->program ? ", in the same program" : "");
-        if (step->kind == STEP_RUN && (!check_run(test, step, &total_bytes, error) || !check_kept(&test->launch, s, error)))
+        if (step->kind == STEP_RUN &&
+            (!check_run(test, step, &total_bytes, error) || !check_kept(&test->launch, s, error)))
             return false;
         for (size_t r = 0; r < step->refusals.count; r++)
             if (!check_refusal(test, s, &step->refusals.items[r], error))

@@ -233,7 +233,8 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
     }
     for (size_t s = 0; s < test->launch.steps.count && !reason; s++) {
         const struct step *step = &test->launch.steps.items[s];
-        if ((step->kind == STEP_SET || step->kind == STEP_REFUSED_SET) && !limits->can_specialize && !limits->is_lowered)
+        if ((step->kind == STEP_SET || step->kind == STEP_REFUSED_SET) && !limits->can_specialize &&
+            !limits->is_lowered)
             reason = "setting a specialization constant needs OpenCL 2.2";
         else if (step->links && limits->lacks_linker)
             reason = "the device has no linker";

@@ -104,7 +104,8 @@ static struct step *current_run(struct header *header)
 static bool keep_argument(struct header *header, struct step *run, struct error *error)
 {
     const size_t index = run->arguments.count;
-    const struct step *earlier = launch_earlier_use(&header->launch, header->launch.steps.count - 1);
+    const struct step *earlier =
+        launch_earlier_use(&header->launch, header->launch.steps.count - 1);
     if (!earlier || index >= earlier->arguments.count ||
         earlier->arguments.items[index].kind == ARGUMENT_DERIVED)
         return FAIL(error, "'kept' needs an earlier run since the build, of the same kernel and "

@@ -96,7 +96,8 @@ static bool check_refused_argument(const struct test_case *test, const struct st
     const size_t size = refusal->size;
     const bool is_known = refusal->target < run->arguments.count;
     if (is_known != (refusal->mistake == MISTAKE_ARGUMENT_SIZE))
-        return FAIL(error, "the kernel has %s argument %u", is_known ? "an" : "no", refusal->target);
+        return FAIL(error, "the kernel has %s argument %u", is_known ? "an" : "no",
+                    refusal->target);
     if (!is_known)
         return size > 0 || FAIL(error, "a size of 0 is a second mistake");
     const enum argument_kind kind = run->arguments.items[refusal->target].kind;
@@ -104,7 +105,8 @@ static bool check_refused_argument(const struct test_case *test, const struct st
     if (kind == ARGUMENT_LOCAL)
         return FAIL(error, "no size of local memory is certain to be wrong");
     if (kind == ARGUMENT_BUFFER)
-        return (size != 4 && size != 8) || FAIL(error, "a cl_mem has %zu bytes on some hosts", size);
+        return (size != 4 && size != 8) ||
+               FAIL(error, "a cl_mem has %zu bytes on some hosts", size);
     return size < type->leaf_bytes || size > type->size ||
            FAIL(error, "%zu bytes can hold the value, so no error is certain", size);
 }

@@ -173,7 +173,8 @@ static void take_error(struct arena *arena, const struct test_case *test,
                        arena_format(arena, "%s instead of %s for %s", error_name(arena, code),
                                     rule->code_name, rule->description));
     }
-    if (code == (step->links ? INVALID_COMPILER_OPTIONS : INVALID_BUILD_OPTIONS) && step->kind == STEP_BUILD && *step->options)
+    if (code == (step->links ? INVALID_COMPILER_OPTIONS : INVALID_BUILD_OPTIONS) &&
+        step->kind == STEP_BUILD && *step->options)
         execution_fail(execution, OUTCOME_SKIP, "the driver does not take these build options");
     execution_fail(execution, is_build ? OUTCOME_BUILD_FAILURE : OUTCOME_API_ERROR,
                    error_name(arena, code));

@@ -53,9 +53,10 @@ feature_set launch_features(const struct launch *launch)
         features |=
             when(step->kind == STEP_SET, FEATURE_SPEC_SET) |
             when(step->options && has_word(step->options, "-cl-opt-disable"), FEATURE_UNOPTIMISED);
-        features |= sequence_features(launch, s) | when(step->links, FEATURE_COMPILE_AND_LINK) |
-                    when(step->program != launch->steps.items[0].program, FEATURE_SEVERAL_PROGRAMS) |
-                    when(step->kind == STEP_REFUSED_SET, FEATURE_REFUSED_SET);
+        features |=
+            sequence_features(launch, s) | when(step->links, FEATURE_COMPILE_AND_LINK) |
+            when(step->program != launch->steps.items[0].program, FEATURE_SEVERAL_PROGRAMS) |
+            when(step->kind == STEP_REFUSED_SET, FEATURE_REFUSED_SET);
         if (step->kind == STEP_RUN)
             features |= run_features(step) | object_features(launch, s) |
                         when(step->refusals.count > 0, FEATURE_REFUSED_ARGUMENT);

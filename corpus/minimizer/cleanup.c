@@ -132,6 +132,9 @@ struct test_case *draft_finish(struct draft *draft)
     remove_stale_mentions(draft);
     remove_stale_sets(draft);
     draft_settle_launch(draft);
+    // With no steps it would be legal, but only as a bare module.
+    if (draft->launch.steps.count == 0 && draft->test->launch.steps.count > 0)
+        return NULL;
     struct error error;
     struct test_case *test =
         case_create_canonical(draft->arena, &draft->module, &draft->launch, &error);

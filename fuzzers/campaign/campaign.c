@@ -217,7 +217,8 @@ static void show_progress(const struct campaign *campaign)
                  l ? "," : "; failed/cases:", campaign->lanes.items[l].target->label,
                  tally->failures, tally->cases);
         if (*lane_sickness(campaign, &campaign->lanes.items[l]))
-            text_add(&line, campaign->lanes.items[l].health.reason ? " (unhealthy)" : " (no answer)");
+            text_add(&line,
+                     campaign->lanes.items[l].health.reason ? " (unhealthy)" : " (no answer)");
     }
     console_status(line.data);
     arena_free(&arena);

@@ -129,7 +129,8 @@ static bool create_kernel(struct job *job, const char *name, struct kernel_objec
     const struct program_object *program = job->program;
     cl_int status = CL_SUCCESS;
     announce(job, "clCreateKernel");
-    object->kernel = clCreateKernel(program->linked ? program->linked : program->own, name, &status);
+    object->kernel =
+        clCreateKernel(program->linked ? program->linked : program->own, name, &status);
     return check(job, status);
 }
 

@@ -150,10 +150,11 @@ static const struct test_case *merge_seeds(uint64_t seed, size_t count,
     const struct mask mask = mask_for_device(device, ALL_FEATURES);
     const struct test_case **cases = NEW(&scratch, const struct test_case *, count);
     feature_set features = 0;
-    for (size_t p = 0; p < count; p++) {
+    for (size_t p = 0; p < count; seed++) {
         size_t checks = 0;
-        cases[p] = generate_unchecked(&scratch, seed + p, &mask, &checks);
-        features |= case_features(cases[p]);
+        cases[p] = generate_unchecked(&scratch, seed, &mask, &checks);
+        if (case_can_batch(cases[p]) && batch_kind(cases[p]) == batch_kind(cases[0]))
+            features |= case_features(cases[p++]);
     }
     const struct test_case *merged = checked_merge(cases, count, device);
     assert_string_equal(features_write(&scratch, case_features(merged)),

@@ -130,7 +130,7 @@ static void print_spread(const char *what, size_t *values, size_t count)
                   values[count - 1]);
 }
 
-static void assert_shrinks(predicate *holds, struct effort most)
+static void assert_shrinks(predicate *holds, feature_set wanted, struct effort most)
 {
     enum { CASES = SEEDS(100), MOST_SEEDS = 5000 };
     size_t instructions[CASES];
@@ -139,7 +139,9 @@ static void assert_shrinks(predicate *holds, struct effort most)
     for (uint64_t seed = 0; done < CASES; seed++) {
         REQUIRE(seed < MOST_SEEDS, "too few cases have the trait");
         arena_free(&scratch);
-        const struct test_case *test = generated(seed, mask_default());
+        struct mask mask = mask_default();
+        mask.wanted = wanted;
+        const struct test_case *test = generated(seed, mask);
         if (!is_defined_and(holds, test))
             continue;
         const struct test_case *small = minimise(test, holds, &proposals[done]);
@@ -158,27 +160,30 @@ static void assert_shrinks(predicate *holds, struct effort most)
 
 TEST(keeps_a_misaligned_member)
 {
-    assert_shrinks(observes_misaligned_member, (struct effort){36, 100});
+    assert_shrinks(observes_misaligned_member,
+                   FEATURE_BIT(FEATURE_STRUCT_PARAMETER) | FEATURE_BIT(FEATURE_PACKED),
+                   (struct effort){36, 100});
 }
 
 TEST(keeps_a_shared_spec_id_that_is_set)
 {
-    assert_shrinks(sets_shared_spec_id, (struct effort){36, 100});
+    assert_shrinks(sets_shared_spec_id, 0, (struct effort){36, 100});
 }
 
 TEST(keeps_a_deep_extract_of_a_lane)
 {
-    assert_shrinks(extracts_deep_lane, (struct effort){30, 80});
+    assert_shrinks(extracts_deep_lane, 0, (struct effort){30, 80});
 }
 
 TEST(keeps_undef_in_a_spec_composite)
 {
-    assert_shrinks(has_undef_in_composite, (struct effort){30, 100});
+    assert_shrinks(has_undef_in_composite, FEATURE_BIT(FEATURE_SPEC_AGGREGATE),
+                   (struct effort){30, 100});
 }
 
 TEST(leaves_an_empty_kernel_when_all_fails)
 {
-    assert_shrinks(always, (struct effort){10, 20});
+    assert_shrinks(always, 0, (struct effort){10, 20});
 }
 
 TEST(changes_nothing_when_no_candidate_fails)

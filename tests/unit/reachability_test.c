@@ -41,7 +41,7 @@ struct group {
 static bool has_spec_id(const struct test_case *test, uint32_t id, uint32_t spec_id)
 {
     const struct decoration *decoration = module_decoration(&test->module, id, SpvDecorationSpecId);
-    return decoration && decoration->value == spec_id;
+    return decoration && decoration->value == spec_id && case_type_of(test, id);
 }
 
 static struct group read_group(const struct test_case *test, uint32_t spec_id)
@@ -111,7 +111,7 @@ static bool survey_spec_ids(const struct test_case *test)
         const struct instruction *constant = &test->module.code.items[i];
         const struct decoration *spec_id =
             module_decoration(&test->module, constant->id, SpvDecorationSpecId);
-        if (!spec_id)
+        if (!spec_id || constant->op == SpvOpDecorationGroup)
             continue;
         const struct group group = read_group(test, spec_id->value);
         if (group.count < 2 || group.first != constant)
@@ -180,7 +180,14 @@ static void survey_members(const char *passing, const struct type *type)
 
 static void survey_next_seed(void)
 {
-    const struct test_case *test = generated(survey.seeds++, mask_default());
+    // In turn anything, and the features that these facts are about.
+    static const feature_set wanted[] = {
+        0, FEATURE_BIT(FEATURE_SPEC_AGGREGATE), FEATURE_BIT(FEATURE_SHARED_SPEC_ID),
+        FEATURE_BIT(FEATURE_STRUCT_PARAMETER) | FEATURE_BIT(FEATURE_SPEC_AGGREGATE) |
+            FEATURE_BIT(FEATURE_SHARED_SPEC_ID)};
+    struct mask mask = mask_default();
+    mask.wanted = wanted[survey.seeds % COUNT_OF(wanted)];
+    const struct test_case *test = generated(survey.seeds++, mask);
     bool has_struct_parameter = false;
     bool has_composite = false;
     for (size_t i = 0; i < test->module.code.count; i++) {

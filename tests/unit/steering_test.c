@@ -40,7 +40,8 @@ TEST(a_known_bug_gets_a_small_share_of_the_time)
 static void grow(struct steering *steering, size_t size)
 {
     while (steering->groups.items[0].batch_size < size)
-        steering_learn(steering, &(struct bin){.count = steering->groups.items[0].batch_size},
+        steering_learn(steering,
+                       &(struct bin){.kind = 1, .count = steering->groups.items[0].batch_size},
                        (struct bin_result){0});
 }
 
@@ -68,7 +69,8 @@ TEST(batches_shrink_when_they_have_to_be_split)
     struct steering steering = steering_new(64);
     grow(&steering, 64);
     assert_int_equal(steering.groups.items[0].batch_size, 64);
-    steering_learn(&steering, &(struct bin){.count = 64}, (struct bin_result){.was_split = true});
+    steering_learn(&steering, &(struct bin){.kind = 1, .count = 64},
+                   (struct bin_result){.was_split = true});
     assert_int_equal(steering.groups.items[0].batch_size, 16);
     steering_free(&steering);
 }
@@ -86,6 +88,21 @@ TEST(cases_still_come_when_all_have_the_trigger)
     steering_free(&steering);
 }
 
+// Every other case needs a build of its own; the rest fill batches of 16. A build takes a second.
+TEST(cases_that_cannot_be_batched_get_a_share_of_the_time)
+{
+    struct steering steering = steering_new(16);
+    for (uint64_t seed = 0; seed < 30000; seed++) {
+        const struct offer offer = {seed, HALF, (uint32_t)seed % 2};
+        struct bin bin;
+        if (steering_has_time_for(&steering, offer) && steering_offer(&steering, offer) &&
+            steering_take(&steering, false, &bin))
+            steering_learn(&steering, &bin, (struct bin_result){.seconds = 1});
+    }
+    assert_in_range(100 * steering.solitary_seconds / steering.seconds, 28, 32);
+    steering_free(&steering);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -93,6 +110,7 @@ int main(void)
         RUN(a_batch_makes_up_no_trigger_and_mixes_no_kinds),
         RUN(batches_shrink_when_they_have_to_be_split),
         RUN(cases_still_come_when_all_have_the_trigger),
+        RUN(cases_that_cannot_be_batched_get_a_share_of_the_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
