@@ -127,8 +127,11 @@ static cl_int run_kernel(struct arena *arena, cl_kernel kernel, const struct tes
     struct error error;
     if (!check_run(arena, test, &run, &error))
         return refuse(error.message);
-    faults_strike(&(struct call){
-        .name = DISPATCH, .program = kernel->program, .executable = executable, .run = &run});
+    faults_strike(&(struct call){.name = DISPATCH,
+                                 .program = kernel->program,
+                                 .kernel = kernel,
+                                 .executable = executable,
+                                 .run = &run});
     const struct reference reference = interpret(arena, kernel->program, &run);
     if (reference.status == REFERENCE_UNDEFINED && !executable->is_faulty)
         return refuse(reference.reason);

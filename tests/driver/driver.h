@@ -46,7 +46,8 @@ struct _cl_program {
     struct test_case test; // its launch holds the sets and builds so far
     uint64_t hash;
     bool is_built, is_compiled;
-    size_t kernels; // that are not yet released
+    cl_program older;  // the next in live_programs
+    cl_kernel kernels; // the newest that is not yet released
     const char *build_log;
     struct executable *executable; // compute.c makes it, from the last build
     // Worked out when first needed, and forgotten when the launch grows:
@@ -60,7 +61,10 @@ struct _cl_kernel {
     cl_program program;
     const struct instruction *function;
     struct step run;
-    cl_mem *buffers; // by argument
+    cl_mem *buffers;           // by argument
+    bool *is_fresh;            // by argument: set since the last run
+    struct argument *launched; // the arguments of the last run, or NULL
+    cl_kernel older;           // the next in its program's kernels
 };
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
@@ -84,6 +88,7 @@ cl_command_queue create_queue(cl_context context, cl_device_id device,
                               cl_command_queue_properties properties, cl_int *status);
 
 // program.c
+extern cl_program live_programs; // the newest
 feature_set program_features(cl_program program);
 cl_program create_program(cl_context context, const void *il, size_t size, cl_int *status);
 cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *value);

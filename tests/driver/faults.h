@@ -29,6 +29,11 @@ struct call {
     cl_int status;
     bool is_ignored;
 
+    cl_kernel kernel; // only in clSetKernelArg and DISPATCH
+    // Only in the calls that set an argument or a constant:
+    uint32_t target; // its index or SpecId
+    size_t size;
+
     struct executable *executable; // only in TRANSLATION and DISPATCH
     struct step *run;              // only in DISPATCH
 

@@ -65,8 +65,10 @@ cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
                 .dimensions = 1,
                 .global = {1},
                 .arguments = {NEW(arena, struct argument, count), count, count}},
-        .buffers = NEW(arena, cl_mem, count)};
-    program->kernels++;
+        .buffers = NEW(arena, cl_mem, count),
+        .is_fresh = NEW(arena, bool, count),
+        .older = program->kernels};
+    program->kernels = kernel;
     return kernel;
 }
 
@@ -91,6 +93,7 @@ static cl_int store_argument(cl_kernel kernel, cl_uint index, size_t size, const
     else
         argument.value = tree_from_bytes(&kernel->program->arena, type, value);
     kernel->run.arguments.items[index] = argument;
+    kernel->is_fresh[index] = true;
     return CL_SUCCESS;
 }
 
@@ -99,7 +102,18 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *va
 {
     return faults_strike(&(struct call){.name = "clSetKernelArg",
                                         .program = kernel->program,
-                                        .status = store_argument(kernel, index, size, value)});
+                                        .status = store_argument(kernel, index, size, value),
+                                        .kernel = kernel,
+                                        .target = index,
+                                        .size = size});
+}
+
+static void remember_launch(cl_kernel kernel)
+{
+    const size_t count = kernel->run.arguments.count;
+    kernel->launched = arena_copy(&kernel->program->arena, kernel->run.arguments.items,
+                                  count * sizeof(struct argument));
+    memset(kernel->is_fresh, 0, count * sizeof(bool));
 }
 
 cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
@@ -117,6 +131,7 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
     static struct _cl_event completed = {&dispatch_table};
     journal("run %u", queue->device->index);
     const cl_int status = compute(kernel);
+    remember_launch(kernel);
     if (event && status == CL_SUCCESS)
         *event = &completed;
     return status;
@@ -124,7 +139,10 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
 
 cl_int release_kernel(cl_kernel kernel)
 {
-    kernel->program->kernels--;
+    cl_kernel *link = &kernel->program->kernels;
+    while (*link != kernel)
+        link = &(*link)->older;
+    *link = kernel->older;
     return faults_at("clReleaseKernel", kernel->program);
 }
 

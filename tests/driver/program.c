@@ -5,17 +5,27 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
+cl_program live_programs;
+
 static cl_program new_program(uint64_t hash)
 {
     struct arena arena = {0};
     cl_program program = NEW(&arena, struct _cl_program, 1);
-    *program = (struct _cl_program){
-        .dispatch = &dispatch_table, .arena = arena, .hash = hash, .build_log = ""};
+    *program = (struct _cl_program){.dispatch = &dispatch_table,
+                                    .arena = arena,
+                                    .hash = hash,
+                                    .older = live_programs,
+                                    .build_log = ""};
+    live_programs = program;
     return program;
 }
 
 static void free_program(cl_program program)
 {
+    cl_program *link = &live_programs;
+    while (*link != program)
+        link = &(*link)->older;
+    *link = program->older;
     struct arena arena = program->arena;
     arena_free(&arena);
 }
@@ -77,8 +87,11 @@ static cl_int set_status(cl_program program, cl_uint id, size_t size, const void
 cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *value)
 {
     const cl_int status = set_status(program, id, size, value);
-    struct call call = {
-        .name = "clSetProgramSpecializationConstant", .program = program, .status = status};
+    struct call call = {.name = "clSetProgramSpecializationConstant",
+                        .program = program,
+                        .status = status,
+                        .target = id,
+                        .size = size};
     if (faults_strike(&call) != CL_SUCCESS || call.is_ignored || status != CL_SUCCESS)
         return call.status;
     const struct step set = {.kind = STEP_SET,
@@ -90,7 +103,7 @@ cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *val
 
 static cl_int translate(cl_program program, const char *options, bool links)
 {
-    if (program->kernels > 0)
+    if (program->kernels)
         return CL_INVALID_OPERATION;
     journal("build %016" PRIx64, program->hash);
     faults_count_build();

@@ -44,7 +44,7 @@ function add_parameter(id, type, value) {
 }
 
 function write_launch(    lines, count, l) {
-    if (launch !~ /; (build|compile):/)
+    if (launch !~ /; (build|compile-and-link):/)
         launch = launch ~ /; run:/ ? "; build:\n" launch : launch "; build:\n"
     if (launch !~ /; run:/)
         launch = launch "; run: \"k\"\n"

@@ -2,7 +2,8 @@
 
 const struct fault_kind *planted_fault_named(const char *name)
 {
-    static const struct fault_kind *const tables[] = {argument_faults, layout_faults, memory_faults,
+    static const struct fault_kind *const tables[] = {argument_faults,       layout_faults,
+                                                      memory_faults,         sequence_faults,
                                                       specialization_faults, value_faults};
     for (size_t t = 0; t < COUNT_OF(tables); t++)
         for (const struct fault_kind *kind = tables[t]; kind->name; kind++)
@@ -36,6 +37,16 @@ bool is_access_chain(const struct instruction *instruction)
 bool is_aggregate(const struct type *type)
 {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY;
+}
+
+void lay_out_for(const struct call *call, const struct launch *launch)
+{
+    struct test_case *test = call->executable->test;
+    struct error error;
+    const struct type **types =
+        types_of_module(&call->program->arena, &test->module, launch, &error);
+    if (types)
+        test->types = types;
 }
 
 struct value *value_of(struct machine *machine, uint32_t id)

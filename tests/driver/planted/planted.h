@@ -6,7 +6,7 @@
 
 // Each ends with a NULL name.
 extern const struct fault_kind argument_faults[], layout_faults[], memory_faults[],
-    specialization_faults[], value_faults[];
+    sequence_faults[], specialization_faults[], value_faults[];
 
 const struct instruction *operand_definition(const struct machine *machine,
                                              const struct instruction *instruction, uint32_t index);
@@ -16,6 +16,9 @@ bool is_constant(const struct instruction *instruction);
 bool is_access_chain(const struct instruction *instruction);
 // Whether a struct or an array, but not a vector.
 bool is_aggregate(const struct type *type);
+
+// Gives the build's arrays the lengths that they have in a launch, or by default if it is NULL.
+void lay_out_for(const struct call *call, const struct launch *launch);
 
 // What an id holds now, for a fault to change.
 struct value *value_of(struct machine *machine, uint32_t id);

@@ -113,16 +113,6 @@ static bool fold_uneven_shuffle(struct machine *machine, const struct instructio
     return true;
 }
 
-static void lay_out_for(const struct call *call, const struct launch *launch)
-{
-    struct test_case *test = call->executable->test;
-    struct error error;
-    const struct type **types =
-        types_of_module(&call->program->arena, &test->module, launch, &error);
-    if (types)
-        test->types = types;
-}
-
 static void keep_default_lengths(struct call *call)
 {
     lay_out_for(call, NULL);
