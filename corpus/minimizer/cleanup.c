@@ -105,6 +105,7 @@ static void place_added(struct draft *draft)
         APPEND(draft->arena, placed.code, draft->capabilities.items[i]);
     size_t first = 0;
     size_t last = 0;
+    size_t inserted = 0;
     uint32_t function = 0; // whose first label is still to come
     for (size_t i = 0; i < draft->module.code.count; i++) {
         const struct instruction *next = &draft->module.code.items[i];
@@ -113,6 +114,8 @@ static void place_added(struct draft *draft)
             APPEND(draft->arena, placed.code, draft->first_globals.items[first++]);
         while (next->op == SpvOpFunction && last < draft->last_globals.count)
             APPEND(draft->arena, placed.code, draft->last_globals.items[last++]);
+        while (inserted < draft->insertions.count && draft->insertions.items[inserted].before == i)
+            APPEND(draft->arena, placed.code, draft->insertions.items[inserted++].instruction);
         APPEND(draft->arena, placed.code, *next);
         for (size_t v = 0; next->op == SpvOpLabel && v < draft->variables.count; v++)
             if (draft->variables.items[v].function == function)

@@ -15,6 +15,11 @@ struct new_variable {
     struct instruction instruction;
 };
 
+struct insertion {
+    size_t before; // a position
+    struct instruction instruction;
+};
+
 struct draft {
     struct arena *arena;
     const struct test_case *test;
@@ -35,6 +40,7 @@ struct draft {
     LIST(struct instruction) first_globals; // new ones, before all other types and constants
     LIST(struct instruction) last_globals;  // and after them
     LIST(struct new_variable) variables;
+    LIST(struct insertion) insertions; // in the order of their positions
     uint32_t *replacements;            // by id in `test`
     void (*then)(struct draft *draft); // a pass that completes this edit, at all its sites
     bool merges;                       // equal types and constants become one
@@ -147,6 +153,7 @@ void forward_stores(struct draft *draft);
 void merge_chains(struct draft *draft);
 void drop_zero_elements(struct draft *draft);
 void null_constants(struct draft *draft);
+void defer_spec_operations(struct draft *draft);
 
 // launch_passes.c
 void run_one_item(struct draft *draft);

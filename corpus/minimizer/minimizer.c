@@ -66,6 +66,7 @@ static const struct pass {
     {merge_chains, IF_IT_COMPUTES},
     {simplify_constants, BY_HALVES},
     {null_constants, IF_IT_COMPUTES},
+    {defer_spec_operations, BY_HALVES},
     {drop_annotations, BY_HALVES},
     {trim_debug_instructions, BY_HALVES},
     {drop_zero_elements, IF_IT_COMPUTES},
@@ -132,7 +133,8 @@ static bool computes(const struct module *module)
     bool in_functions = false;
     for (size_t i = 0; i < module->code.count; i++) {
         in_functions |= module->code.items[i].op == SpvOpFunction;
-        if (in_functions && !only_moves_data(module->code.items[i].op))
+        if ((in_functions && !only_moves_data(module->code.items[i].op)) ||
+            module->code.items[i].op == SpvOpSpecConstantOp)
             return true;
     }
     return false;

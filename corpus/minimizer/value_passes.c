@@ -212,3 +212,24 @@ void null_constants(struct draft *draft)
         draft_edit(draft, constant)->count = 0;
     }
 }
+
+// An OpSpecConstantOp becomes the plain instruction, right before its user. That shows whether the
+// failure needs it to be one, and the other passes know only plain instructions.
+void defer_spec_operations(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (user, draft) {
+        if (!block_of(draft, user) || user->op == SpvOpVariable || user->op == SpvOpPhi)
+            continue;
+        for (uint32_t o = 0; o < user->count; o++) {
+            const struct instruction *constant =
+                user->is_id[o] ? module_definition(&draft->test->module, user->operands[o]) : NULL;
+            if (!constant || constant->op != SpvOpSpecConstantOp || !draft_takes(draft))
+                continue;
+            const struct instruction operation = instruction_operation(constant);
+            struct instruction plain = instruction_copy(draft->arena, &operation);
+            draft_edit(draft, user)->operands[o] = plain.id = draft->module.bound++;
+            APPEND(draft->arena, draft->insertions,
+                   (struct insertion){draft_position(draft, user), plain});
+        }
+    }
+}

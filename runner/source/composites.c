@@ -117,6 +117,51 @@ static void lower_copy(struct lowering *lowering, const struct instruction *copy
     lowering->terms[copy->id] = *term_of(lowering, copy->operands[0]);
 }
 
+struct place {
+    const char *name;
+    const struct type *type;
+};
+
+static struct place place_inside(struct lowering *lowering, struct place whole, size_t child,
+                                 const char *selector)
+{
+    return (struct place){FORMAT(lowering, "%s%s", whole.name, selector),
+                          type_child(whole.type, child)};
+}
+
+static void assign_by_parts(struct lowering *lowering, struct place to, struct place from)
+{
+    if (to.type == from.type) {
+        emit(lowering, "%s = %s;", to.name, from.name);
+    } else if (to.type->kind == TYPE_ARRAY) {
+        const char *index = FORMAT(lowering, "t%zu", lowering->temporaries++);
+        const char *selector = FORMAT(lowering, ".e[%s]", index);
+        emit(lowering, "for (size_t %s = 0; %s < %zu; %s++) {", index, index, to.type->count,
+             index);
+        assign_by_parts(lowering, place_inside(lowering, to, 0, selector),
+                        place_inside(lowering, from, 0, selector));
+        emit(lowering, "}");
+    } else {
+        for (size_t m = 0; m < to.type->count; m++) {
+            const char *selector = c_selector(lowering, to.type, m);
+            assign_by_parts(lowering, place_inside(lowering, to, m, selector),
+                            place_inside(lowering, from, m, selector));
+        }
+    }
+}
+
+// The two types have one shape, but perhaps not one layout.
+static void lower_logical_copy(struct lowering *lowering, const struct instruction *copy,
+                               const char *form)
+{
+    (void)form;
+    const struct place from = {value_of(lowering, copy->operands[0]),
+                               type_of(lowering, copy->operands[0])};
+    const struct type *type = type_of(lowering, copy->id);
+    define(lowering, copy->id, zero_initialiser(lowering, type));
+    assign_by_parts(lowering, (struct place){value_of(lowering, copy->id), type}, from);
+}
+
 static void lower_select(struct lowering *lowering, const struct instruction *select,
                          const char *form)
 {
@@ -140,6 +185,7 @@ const struct rule composite_rules[] = {
     {SpvOpVectorExtractDynamic, lower_dynamic_extract, NULL},
     {SpvOpVectorInsertDynamic, lower_dynamic_insert, "$0"},
     {SpvOpCopyObject, lower_copy, NULL},
+    {SpvOpCopyLogical, lower_logical_copy, NULL},
     {SpvOpExpectKHR, lower_copy, NULL},
     {SpvOpSelect, lower_select, "$0 ? $1 : $2"},
     {0},

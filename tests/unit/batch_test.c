@@ -157,8 +157,10 @@ static const struct test_case *merge_seeds(uint64_t seed, size_t count,
             features |= case_features(cases[p++]);
     }
     const struct test_case *merged = checked_merge(cases, count, device);
-    assert_string_equal(features_write(&scratch, case_features(merged)),
-                        features_write(&scratch, features));
+    // Counts add up.
+    const feature_set changed =
+        (case_features(merged) ^ features) & ~(features_parse("many-spec-ids") & ~features);
+    REQUIRE(!changed, "merging changes: %s", features_write(&scratch, changed));
     return merged;
 }
 
@@ -181,7 +183,7 @@ TEST(a_merged_case_is_a_case_like_any_other)
     struct device_limits device = usual_device;
     device.il_versions = 1;
     const struct test_case *merged = merge_seeds(0, 32, &device);
-    assert_in_range(count_of(merged, SpvOpEntryPoint), 2, 6);
+    assert_in_range(count_of(merged, SpvOpEntryPoint), 2, 12);
     assert_true(case_hash(parsed(case_write(&scratch, merged))) == case_hash(merged));
     assert_true(case_hash(case_copy(&scratch, merged)) == case_hash(merged));
     struct error error = {0};

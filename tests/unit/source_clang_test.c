@@ -44,13 +44,33 @@ static void assert_all_compile(const char *folder, const char *target, const cha
     REQUIRE(!failure, "%s", failure);
 }
 
+// OpenCL C has no constant expression for these.
+static bool has_inexpressible_initialiser(const struct test_case *test)
+{
+    const struct step *run = &test->launch.steps.items[test->launch.steps.count - 1];
+    while (run->kind != STEP_BUILD)
+        run--;
+    struct error error = {0};
+    return !lower_to_source(&scratch, test, (size_t)(run - test->launch.steps.items), &error) &&
+           (strstr(error.message, "bits of a NaN") || strstr(error.message, "is computed"));
+}
+
 static void write_generated(const char *folder, struct mask mask, uint64_t first, uint64_t count)
 {
+    const struct device_limits device = {.is_lowered = true};
+    const feature_set variables = features_parse("global-variable pointer-initializer");
+    assert_true((mask_for_device(&device, ALL_FEATURES).features & variables) == 0);
+    mask.features &= ~variables;
+    uint64_t refused = 0;
     for (uint64_t seed = first; seed < first + count; seed++) {
-        write_source(folder, arena_format(&scratch, "seed%zu", (size_t)seed),
-                     generated(seed, mask));
+        const struct test_case *test = generated(seed, mask);
+        if (has_inexpressible_initialiser(test))
+            refused++;
+        else
+            write_source(folder, arena_format(&scratch, "seed%zu", (size_t)seed), test);
         arena_free(&scratch);
     }
+    assert_in_range(refused, 0, 1 + count / 50);
 }
 
 TEST(generated_cases_for_64_bit_addresses)
