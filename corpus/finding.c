@@ -100,11 +100,14 @@ static bool differs_by_chance(const struct finding *form, const struct finding *
            !trigger_is_sharp(&form->trigger);
 }
 
-// A trigger that the generators seldom reach keeps features that no experiment could try.
+// Where the generators seldom reach a trigger, or it predicts the failure poorly, it keeps features
+// that no experiment could rule out.
 static bool is_mostly_shared(const struct finding *form, const struct finding *general)
 {
     const feature_set needs = general->trigger.needs;
-    return general->trigger.samples < LEAST_SAMPLES && !trigger_is_sharp(&form->trigger) &&
+    const bool is_vague = general->trigger.samples < LEAST_SAMPLES ||
+                          (form->is_minimised && !trigger_is_sharp(&general->trigger));
+    return is_vague && !trigger_is_sharp(&form->trigger) &&
            same_string(form->signature, general->signature) &&
            3 * count_features(form->trigger.needs & needs) >= 2 * count_features(needs);
 }

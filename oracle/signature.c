@@ -3,6 +3,7 @@
 #include "oracle/verdict.h"
 
 #include "oracle/stack_place.h"
+#include "runner/crash_report.h"
 #include "runner/sanitizer_report.h"
 #include "support/scan.h"
 
@@ -37,6 +38,7 @@ static const char *const fatal_messages[] = {"*assert*",
                                              "*terminate called*",
                                              "*internal compiler error*",
                                              "SUMMARY: *Sanitizer*",
+                                             MEMORY_MARKER "*",
                                              NULL};
 static const char *const errors[] = {"*error*", "*fail*", "*invalid*", "*unsupported*", NULL};
 
@@ -164,9 +166,26 @@ static const char *first_message(struct arena *arena, const struct strings *line
     return NULL;
 }
 
+// Compiling and linking are the halves of a build. A bug that shows both ways has one signature,
+// and the minimiser finds out whether it needs the halves.
+static const char *as_in_build(const char *name)
+{
+    static const char *const names[][2] = {
+        {"clCompileProgram", "clBuildProgram"},
+        {"clLinkProgram", "clBuildProgram"},
+        {"CL_COMPILE_PROGRAM_FAILURE", "CL_BUILD_PROGRAM_FAILURE"},
+        {"CL_LINK_PROGRAM_FAILURE", "CL_BUILD_PROGRAM_FAILURE"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (same_string(name, names[i][0]))
+            return names[i][1];
+    return name;
+}
+
 const char *failure_place(struct arena *arena, const struct execution *execution)
 {
-    return arena_format(arena, "%s in %s", outcome_name(execution->outcome), execution->call);
+    return arena_format(arena, "%s in %s", outcome_name(execution->outcome),
+                        as_in_build(execution->call));
 }
 
 static const char *marked(struct arena *arena, const char *mark, const char *detail)
@@ -215,8 +234,8 @@ const char *failure_signature(struct arena *arena, const struct execution *execu
     if (execution->outcome == OUTCOME_HANG)
         return place;
     const char *detail = failure_detail(arena, execution);
-    return arena_format(arena, "%s: %s%s%s", place, execution->reason, detail ? ", " : "",
-                        detail ? detail : "");
+    return arena_format(arena, "%s: %s%s%s", place, as_in_build(execution->reason),
+                        detail ? ", " : "", detail ? detail : "");
 }
 
 // No call or reason has a comma in it.

@@ -26,3 +26,6 @@ static inline uint64_t fingerprint_add(uint64_t fingerprint, struct bytes segmen
         fingerprint = (fingerprint ^ segment.data[i]) * 0x100000001b3;
     return fingerprint;
 }
+
+// How the line begins with which a worker ends itself.
+#define MEMORY_MARKER "spirvet-worker: the driver took more memory than"

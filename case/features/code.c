@@ -98,7 +98,9 @@ feature_set code_features(const struct test_case *test, const struct instruction
                when(instruction->count > 2 && picks_lane(test, instruction),
                     FEATURE_DEEP_LANE_EXTRACT);
     case SpvOpCompositeInsert:
-        return FEATURE_BIT(FEATURE_INSERT) | when(instruction->count > 3, FEATURE_DEEP_INSERT);
+        return FEATURE_BIT(FEATURE_INSERT) | when(instruction->count > 3, FEATURE_DEEP_INSERT) |
+               when(instruction->count > 3 && picks_lane(test, instruction),
+                    FEATURE_DEEP_LANE_INSERT);
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:
@@ -127,7 +129,9 @@ feature_set code_features(const struct test_case *test, const struct instruction
         // That of 32-bit integers is how any bool is observed.
         return when(type->kind != TYPE_INT || type->bits != 32, FEATURE_SELECT);
     case SpvOpCompositeConstruct:
-        return FEATURE_BIT(FEATURE_CONSTRUCT);
+        return FEATURE_BIT(FEATURE_CONSTRUCT) |
+               when(type->kind == TYPE_VECTOR && instruction->count < type->count,
+                    FEATURE_JOINED_VECTORS);
     case SpvOpVectorShuffle:
         return FEATURE_BIT(FEATURE_SHUFFLE);
     case SpvOpVectorExtractDynamic:

@@ -164,6 +164,12 @@ struct minimizer *minimizer_new(const struct test_case *failing)
     if (minimizer->computes)
         minimizer->allowed |=
             FEATURE_BIT(FEATURE_NULL) | FEATURE_BIT(FEATURE_UNDEF) | FEATURE_BIT(FEATURE_VARIABLE);
+    static const enum feature plain_forms[][2] = {{FEATURE_SPEC_SHUFFLE, FEATURE_SHUFFLE},
+                                                  {FEATURE_SPEC_SELECT, FEATURE_SELECT},
+                                                  {FEATURE_SPEC_INSERT, FEATURE_INSERT}};
+    for (size_t i = 0; i < COUNT_OF(plain_forms); i++)
+        if (HAS_FEATURE(minimizer->allowed, plain_forms[i][0]))
+            minimizer->allowed |= FEATURE_BIT(plain_forms[i][1]);
     minimizer->needs_verdict =
         reference_run(&minimizer->candidate_arena, failing).status == REFERENCE_FINISHED;
     return minimizer;

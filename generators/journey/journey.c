@@ -25,7 +25,7 @@ static const struct part sources[] = {
     {can_come_from_spec_constant, come_from_spec_constant, NEEDS(SPEC_CONSTANT), 0, 3, true},
     {can_come_from_initializer, come_from_initializer, NEEDS(INITIALIZER),
      NEEDS(CONSTANT_MEMORY) | NEEDS(GLOBAL_VARIABLE) | NEEDS(POINTER_INITIALIZER), 5, true},
-    {can_be_assembled, come_assembled, 0, NEEDS(CONSTRUCT), 2, true},
+    {can_be_assembled, come_assembled, 0, NEEDS(CONSTRUCT) | NEEDS(JOINED_VECTORS), 2, true},
 };
 
 static const struct part steps[] = {
@@ -38,7 +38,8 @@ static const struct part steps[] = {
     {NULL, copy_object, NEEDS(COPY_OBJECT), 0, 1, false},
     {can_copy_logically, copy_logically, NEEDS(COPY_LOGICAL), 0, 8, false},
     {can_narrow, narrow_to_part, 0, 0, 1, false},
-    {can_insert, insert_part, NEEDS(INSERT), NEEDS(DEEP_INSERT), 4, false},
+    {can_insert, insert_part, NEEDS(INSERT), NEEDS(DEEP_INSERT) | NEEDS(DEEP_LANE_INSERT), 4,
+     false},
     {can_wrap, wrap_value, 0, NEEDS(CONSTRUCT), 2, false},
     {can_move_lanes, shuffle_lanes, NEEDS(SHUFFLE), 0, 8, false},
     {can_move_lanes, insert_lane, NEEDS(DYNAMIC_LANE), 0, 6, true},

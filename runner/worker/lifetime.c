@@ -9,10 +9,16 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // Of a deep stack, enough frames are shown to go round a recursion.
 enum { SHOWN_FRAMES = 32, SHOWN_DEEP_FRAMES = 96, DEEP_FRAMES = 512 };
+
+#define MEMORY_VARIABLE "SPIRVET_WORKER_MIB"
+enum { USUAL_MEBIBYTES = 4096, MEMORY_CHECK_MILLISECONDS = 50 };
 
 struct frames {
     void *addresses[DEEP_FRAMES];
@@ -93,13 +99,27 @@ void report_crashes(void)
 static struct {
     int requests;
     const char *scratch;
+    long most_mebibytes;
 } watched;
+
+// A compiler that runs away would take the node down before its time is up. An address-space limit
+// will not do, since GPU drivers and sanitizers reserve terabytes.
+static void check_memory(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    if (usage.ru_maxrss >> 10 <= watched.most_mebibytes)
+        return;
+    dprintf(STDERR_FILENO, "\n" MEMORY_MARKER " " MEMORY_VARIABLE " allows, %ld MiB\n",
+            watched.most_mebibytes);
+    _exit(EXIT_FAILURE);
+}
 
 static void *watch(void *unused)
 {
     struct pollfd end = {.fd = watched.requests, .events = POLLRDHUP};
-    while (poll(&end, 1, -1) <= 0)
-        continue;
+    while (poll(&end, 1, MEMORY_CHECK_MILLISECONDS) <= 0)
+        check_memory();
     // A descriptor that the driver closed says nothing about the supervisor, which will notice.
     if (end.revents & POLLNVAL)
         return unused;
@@ -116,6 +136,9 @@ void die_with_supervisor(int requests, const char *scratch)
 {
     watched.requests = requests;
     watched.scratch = scratch;
+    const char *limit = getenv(MEMORY_VARIABLE);
+    const long mebibytes = limit ? strtol(limit, NULL, 10) : 0;
+    watched.most_mebibytes = mebibytes > 0 ? mebibytes : USUAL_MEBIBYTES;
     // A reply to a supervisor that is gone must not kill us before the watchdog has cleaned up.
     signal(SIGPIPE, SIG_IGN);
     pthread_t thread;

@@ -39,6 +39,17 @@ CRASH_SITE(crash_in_optimiser, 2)
 CRASH_SITE(crash_in_scheduler, 3)
 CRASH_SITE(crash_in_emitter, 4)
 
+static void hog_memory(struct call *call)
+{
+    (void)call;
+    enum { BLOCK_BYTES = 8 << 20, BLOCKS = 100 };
+    for (int block = 0; block < BLOCKS; block++) {
+        (void)mmap(NULL, BLOCK_BYTES, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+        clock_sleep(0.005);
+    }
+}
+
 static void abort_as_allocator(struct call *call)
 {
     (void)call;
@@ -187,6 +198,7 @@ static const struct fault_kind kinds[] = {
     {"assert", "clBuildProgram", .strike = fail_assertion},
     {"exit", "clBuildProgram", .strike = exit_quietly},
     {"hang", "clBuildProgram", .strike = hang},
+    {"hog", "clBuildProgram", .strike = hog_memory},
     {"slow", "clBuildProgram", .strike = dawdle},
     {"fork", "clBuildProgram", .strike = fork_child},
     {"build-failure", "clBuildProgram", .strike = fail_build},

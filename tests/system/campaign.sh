@@ -41,7 +41,7 @@ test_a_failure_that_never_repeats_is_only_counted() {
 test_cases_share_builds() {
     add_target sound
     spirvet 0 fuzz --seed 1 --cases 600 --jobs 1
-    [ "$(journal build | wc -l)" -lt 60 ] || fail "$(journal build | wc -l) builds"
+    [ "$(journal build | wc -l)" -lt 100 ] || fail "$(journal build | wc -l) builds"
 }
 
 test_time_ends_a_campaign() {
@@ -54,18 +54,18 @@ test_time_ends_a_campaign() {
 modules_of() {
     : >"$TEST_DRIVER_JOURNAL"
     spirvet 0 fuzz --batch 1 "$@"
-    journal build | cut -d' ' -f3 | sort
+    journal build | cut -d' ' -f3 | sort -u
 }
 
 test_shards_divide_the_seeds() {
     add_target sound
     modules_of --seed 0 --cases 12 >whole
-    expect_equal "$(sort -u whole | wc -l)" 12
+    expect_equal "$(wc -l <whole)" 13 # with the control case
     local shard
     for shard in 0 1 2; do
         modules_of --shard "$shard/3" --cases 4 >>parts
     done
-    expect_equal "$(sort parts)" "$(cat whole)"
+    expect_equal "$(sort -u parts)" "$(cat whole)"
 }
 
 test_jobs_do_not_change_the_cases() {

@@ -46,11 +46,10 @@ test_a_second_run_adds_hits_and_no_findings() {
     expect_equal "$(cksum corpus/findings/*)" "$files"
 }
 
-# The first case to show this fault has its half in a ByVal struct, which the fault does not need.
 test_one_fault_in_several_forms_is_one_finding() {
     add_target faulty FAULTS=build-failure+half
     fill corpus faulty
-    expect_json '.findings | map([.class, .features])' '[["violation","half"]]'
+    expect_json '.findings | map([.class, .needs])' '[["violation","half"]]'
     expect_equal "$(count_files corpus/findings)" 1
 }
 

@@ -41,7 +41,8 @@ test_a_shard_resumes_where_it_ended() {
 }
 
 repeated_builds() {
-    journal build | cut -d' ' -f3 | sort | uniq -d | wc -l
+    # One case can have several builds, in one worker.
+    journal build | sort -u | cut -d' ' -f3 | sort | uniq -d | wc -l
 }
 
 test_a_killed_shard_repeats_no_seed() {

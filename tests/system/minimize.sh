@@ -11,7 +11,7 @@ instructions() {
 test_a_generated_case_shrinks_to_what_the_fault_needs() {
     add_target sound
     add_target faulty FAULTS=assert+half+packed
-    spirvet 0 gen --seed 1 --count 10 -o generated
+    spirvet 0 gen --seed 1 --count 40 --profile structs -o generated
     spirvet 1 replay --json generated
     local large
     large=$(jq -r 'first(.results[] | select(.outcome == "crash")).file' out)

@@ -28,6 +28,21 @@ test_a_crash_is_placed_in_its_call() {
     done
 }
 
+test_a_driver_that_takes_too_much_memory_is_ended() {
+    SPIRVET_WORKER_MIB=400 expect_outcome hog crash clBuildProgram
+    expect_json_text '.results[].signatures[]' "more memory than SPIRVET_WORKER_MIB allows"
+    spirvet 0 replay "$trivial"
+}
+
+test_a_bug_in_compiling_or_linking_signs_as_in_a_build() {
+    add_target whole FAULTS=assert@clBuildProgram
+    add_target compiling FAULTS=assert@clCompileProgram
+    add_target linking FAULTS=assert@clLinkProgram
+    spirvet 1 replay --json "$cases/sequence.spvasm"
+    expect_json '.results | map(.step)' '["clBuildProgram","clCompileProgram","clLinkProgram"]'
+    expect_json '.results | map(.signatures) | unique | length' 1
+}
+
 test_an_assertion_keeps_its_message() {
     expect_outcome assert crash clBuildProgram
     expect_json_text '.results[].log' "lower.c:12: lower_type: Assertion \`is_planted' failed."

@@ -186,6 +186,28 @@ TEST(leaves_an_empty_kernel_when_all_fails)
     assert_shrinks(always, 0, (struct effort){10, 20});
 }
 
+static bool divides(const struct test_case *test, const struct reference *reference)
+{
+    (void)reference;
+    for (size_t i = 0; i < test->module.code.count; i++)
+        if (instruction_operation(&test->module.code.items[i]).op == SpvOpUDiv)
+            return true;
+    return false;
+}
+
+TEST(a_spec_operation_that_need_not_be_one_becomes_a_plain_instruction)
+{
+    const struct test_case *test =
+        sketch_case((struct sketch){.launch = BUILD_AND_RUN "arg: buffer 1",
+                                    .parameters = "%out",
+                                    .globals = "%q = OpSpecConstantOp %i32 UDiv %c3 %c2",
+                                    .body = "OpStore %p0 %q"});
+    size_t proposals = 0;
+    const char *text = case_write(&scratch, minimise(test, divides, &proposals));
+    ASSERT_CONTAINS(text, "OpUDiv");
+    assert_null(strstr(text, "OpSpecConstantOp"));
+}
+
 TEST(changes_nothing_when_no_candidate_fails)
 {
     const struct test_case *test = sketch_case((struct sketch){
@@ -203,6 +225,7 @@ int main(void)
         RUN(keeps_a_deep_extract_of_a_lane),
         RUN(keeps_undef_in_a_spec_composite),
         RUN(leaves_an_empty_kernel_when_all_fails),
+        RUN(a_spec_operation_that_need_not_be_one_becomes_a_plain_instruction),
         RUN(changes_nothing_when_no_candidate_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
