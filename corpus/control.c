@@ -9,6 +9,8 @@
 static const double patience_in_timeouts = 10;
 static const double least_patience = 5;
 
+const struct bytes control_label = {(const uint8_t *)"c", 1};
+
 const struct test_case *control_case(struct arena *arena, const struct device_limits *limits)
 {
     const int oldest = limits->il_versions ? __builtin_ctz(limits->il_versions) : 0;
@@ -37,6 +39,7 @@ static struct verdict run(struct arena *arena, struct target *target, struct run
 {
     const struct test_case *test = control_case(arena, &target->device.limits);
     const struct reference reference = reference_run(arena, test);
+    options.label = control_label;
     return judge(arena, test, &reference, target_run(arena, target, test, options));
 }
 

@@ -29,8 +29,11 @@ const char *health_name(enum health health)
 
 static void add(struct tally *sum, const struct tally *run)
 {
-    const struct tally earlier = run->updated >= sum->updated ? *sum : *run;
-    if (run->updated >= sum->updated)
+    // Two runs can end within one second.
+    const bool is_later = run->updated > sum->updated ||
+                          (run->updated == sum->updated && run->next_seed >= sum->next_seed);
+    const struct tally earlier = is_later ? *sum : *run;
+    if (is_later)
         *sum = *run;
     sum->cases += earlier.cases;
     sum->failures += earlier.failures;

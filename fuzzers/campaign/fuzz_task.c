@@ -1,6 +1,7 @@
 // One batch of generated cases on one target. A batch that fails is split until the cases to blame
 // stand alone; if none does, the smallest failing batch is itself the case.
 #include "case/batch.h"
+#include "corpus/control.h"
 #include "fuzzers/campaign/tasks.h"
 #include "generators/generate.h"
 #include "runner/batch_execution.h"
@@ -55,6 +56,8 @@ static struct bytes label_of(struct arena *arena, const struct task *task, const
 const struct test_case *labelled_case(struct arena *arena, const struct lane *lane,
                                       struct bytes label)
 {
+    if (label.size == control_label.size)
+        return control_case(arena, &lane->target->device.limits);
     const uint64_t *words = arena_copy(arena, label.data, label.size);
     if (words[0] != lane->index)
         return NULL;

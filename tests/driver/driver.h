@@ -84,6 +84,8 @@ cl_context create_context(const cl_context_properties *properties, cl_uint count
                           const cl_device_id *chosen,
                           void (*notify)(const char *, const void *, size_t, void *),
                           void *user_data, cl_int *status);
+cl_int get_work_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
+                           size_t room, void *out, size_t *size_out);
 cl_command_queue create_queue(cl_context context, cl_device_id device,
                               cl_command_queue_properties properties, cl_int *status);
 

@@ -53,6 +53,7 @@ const cl_icd_dispatch dispatch_table = {
     .clEnqueueWriteBuffer = write_buffer,
     .clReleaseMemObject = release_buffer,
     .clCreateKernel = create_kernel,
+    .clGetKernelWorkGroupInfo = get_work_group_info,
     .clSetKernelArg = set_argument,
     .clEnqueueNDRangeKernel = enqueue_kernel,
     .clReleaseKernel = release_kernel,

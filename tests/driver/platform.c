@@ -162,6 +162,15 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
     return status;
 }
 
+cl_int get_work_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
+                           size_t room, void *out, size_t *size_out)
+{
+    (void)kernel, (void)device;
+    const size_t items = number_setting("TEST_DRIVER_KERNEL_ITEMS", "256");
+    return query == CL_KERNEL_WORK_GROUP_SIZE ? answer(&items, sizeof items, room, out, size_out)
+                                              : CL_INVALID_VALUE;
+}
+
 cl_context create_context(const cl_context_properties *properties, cl_uint count,
                           const cl_device_id *chosen,
                           void (*notify)(const char *, const void *, size_t, void *),

@@ -27,7 +27,7 @@ test_a_hang_does_not_end_the_campaign() {
     add_target stuck FAULTS=hang+build=3
     spirvet 1 fuzz --seed 1 --cases 4 --jobs 1 --batch 1 --timeout 1s
     spirvet 0 report --json
-    expect_json "$tally" '[["stuck",4,0,1,0]]'
+    expect_json '[(.targets[] | .cases, .failures), (.flaky[].history != null)]' '[4,0,true]'
 }
 
 test_a_failure_that_never_repeats_is_only_counted() {

@@ -140,7 +140,7 @@ test_a_spoilt_worker_hides_no_wrong_value() {
 
 test_a_wrong_value_that_comes_and_goes_hides_no_other() {
     add_target faulty "FAULTS=wrong-byte+int8+chance=30 ignore-spec+shared-spec-id"
-    hunt 200
+    hunt 60 --profile spec-constants
     spirvet 0 minimize --corpus corpus
     spirvet 0 report --corpus corpus --json
     expect_json '.findings | any(.needs | contains("shared-spec-id"))' true

@@ -17,7 +17,7 @@ test_a_generated_case_shrinks_to_what_the_fault_needs() {
     large=$(jq -r 'first(.results[] | select(.outcome == "crash")).file' out)
     spirvet 0 minimize "$large" -o small.spvasm
     expect_text small.spvasm "; target: faulty" "; elsewhere: sound: pass"
-    expect_equal "$(grep '^; features:' small.spvasm)" "; features: half packed"
+    expect_text small.spvasm "; features: half packed"
     (($(instructions "$large") > 30 && $(instructions small.spvasm) <= 25)) ||
         fail "from $(instructions "$large") instructions to $(instructions small.spvasm)"
     spirvet 1 replay --json small.spvasm

@@ -43,6 +43,15 @@ test_parameter_size() {
     spirvet 0 replay "$cases/struct.spvasm"
 }
 
+test_a_work_group_that_is_too_large_for_the_built_kernel() {
+    sed 's/^; run: "[^"]*".*/; run: "k" global 2 local 2/' "$trivial" >case.spvasm
+    add_target limited FAULTS=error KERNEL_ITEMS=1
+    add_target faulty FAULTS=error KERNEL_ITEMS=2
+    "$build/spirvet" replay --json case.spvasm >out || true
+    expect_json '.results | map(.outcome)' '["skip","api-error"]'
+    expect_json_text '.results[0].reason' "larger than the kernel takes"
+}
+
 test_specialization_before_opencl_2_2() {
     expect_skip VERSION=2.1 "needs OpenCL 2.2" "$cases/spec.spvasm" --spec 7=01000000
 }
