@@ -134,7 +134,11 @@ enum kinship finding_kinship(const struct finding *form, const struct finding *g
     const bool stands_out = trigger_is_sharp(&form->trigger) && form->trigger.needs != needs;
     if (stands_out && general->trigger.samples > 0)
         return KINSHIP_NONE;
-    return is_akin || trigger_is_scattered(&general->trigger) || may_wander(form, general)
+    // A wrong value that serves as an index or a length turns into a stray write.
+    const bool may_stray = needs != 0 && signature_is_wrong_value(general->signature) &&
+                           signature_is_mismatch(form->signature);
+    return is_akin || may_stray || trigger_is_scattered(&general->trigger) ||
+                   may_wander(form, general)
                ? KINSHIP_LIKELY
                : KINSHIP_NONE;
 }

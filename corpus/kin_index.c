@@ -2,11 +2,11 @@
 
 // No signature has a line break.
 static const char any_symptom[] = "\nany";
-static const char wrong_value[] = "\nwrong value";
+static const char mismatch[] = "\nmismatch";
 
 static const char *symptom_of(const struct finding *row)
 {
-    return signature_is_wrong_value(row->signature) ? wrong_value : row->signature;
+    return signature_is_mismatch(row->signature) ? mismatch : row->signature;
 }
 
 // Whether finding_kinship() can hold for a form whose signature is not akin to the row's.

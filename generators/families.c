@@ -18,7 +18,7 @@ static const struct family {
     {add_journey_check, 0, 0, TRAVELLING, 100},
     {add_struct_parameter_check, NEEDS(DIRECT_STRUCT) | NEEDS(BYVAL_STRUCT), 0,
      NEEDS(DIRECT_STRUCT) | NEEDS(BYVAL_STRUCT) | NEEDS(STRUCT_PARAMETER) |
-         NEEDS(ARRAY_IN_PARAMETER),
+         NEEDS(ARRAY_IN_PARAMETER) | NEEDS(LARGE_STRUCT),
      30},
     {add_padded_composite_check, NEEDS(SPEC_AGGREGATE), NEEDS(SPEC_CONSTANT) | NEEDS(INT8),
      NEEDS(SPEC_AGGREGATE), 30},

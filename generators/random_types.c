@@ -157,7 +157,11 @@ const struct type *random_struct(struct generator *generator, struct type_rules 
 {
     const bool packed = choose_feature(generator, FEATURE_PACKED, 30);
     const bool is_uniform = !packed && !rules.has_layout_choice;
-    const uint32_t most = choose_percent(generator->choices, 10) ? MOST_MEMBERS : 5;
+    const uint32_t most =
+        choose_percent(generator->choices,
+                       HAS_FEATURE(generator->wanted, FEATURE_LARGE_STRUCT) ? 80 : 10)
+            ? MOST_MEMBERS
+            : 5;
     const uint32_t wanted = choose_between(generator->choices, 1, most);
 
     rules.is_in_struct = true;

@@ -126,6 +126,11 @@ bool signature_is_wrong_value(const char *signature)
     return starts_with(signature, "wrong ");
 }
 
+bool signature_is_mismatch(const char *signature)
+{
+    return signature_is_wrong_value(signature) || starts_with(signature, "write ");
+}
+
 bool verdict_shows(const struct verdict *verdict, const char *signature)
 {
     for (size_t i = 0; i < verdict->signatures.count; i++)

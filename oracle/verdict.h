@@ -39,6 +39,8 @@ bool verdict_accuses(const struct verdict *verdict);
 // "crash in clBuildProgram" covers every "crash in clBuildProgram: DETAIL".
 bool signature_covers(const char *general, const char *particular);
 bool signature_is_wrong_value(const char *signature);
+// That, or a write to the wrong place.
+bool signature_is_mismatch(const char *signature);
 bool verdict_shows(const struct verdict *verdict, const char *signature);
 
 // NaNs are all alike, and a float or half denormal may be flushed.

@@ -6,6 +6,7 @@ enum {
     // At generating a sample. Past them, there is taken to be no such case.
     LEAST_ATTEMPTS = 400,
     MOST_ATTEMPTS = 4000,
+    LEAST_UNANIMOUS = 3,
     // How many of the other features a sample may use. With few, another bug seldom comes along.
     FEW_OTHERS_PERCENT = 25,
 };
@@ -97,6 +98,13 @@ static bool is_decided(const struct experiment *experiment, const struct trigger
                                                     counts->alike + left < experiment->enough));
 }
 
+// Where samples are hard to come by, a few will do if all of them fail.
+static bool has_enough(const struct experiment *experiment, const struct trigger *counts)
+{
+    return counts->alike >= MAX(experiment->enough, 1) ||
+           (counts->alike == counts->samples && counts->samples >= LEAST_UNANIMOUS);
+}
+
 static bool is_alike(const struct laboratory *laboratory, const struct experiment *experiment,
                      const char *signature)
 {
@@ -141,7 +149,7 @@ static struct observations conduct(struct arena *arena, struct laboratory *labor
                                    struct experiment experiment)
 {
     const struct observations found = observe(arena, laboratory, experiment);
-    if (found.counts.alike < MAX(experiment.enough, 1) || laboratory->distrusts_used_workers ||
+    if (!has_enough(&experiment, &found.counts) || laboratory->distrusts_used_workers ||
         signature_is_precise(laboratory->signature))
         return found;
     const char *again = laboratory->run(laboratory->context, arena, found.witness,
@@ -184,7 +192,7 @@ static feature_set drop_needless(struct arena *arena, struct laboratory *laborat
             }
             if (found.counts.samples > 0)
                 untried &= ~experiment.without;
-            if (found.counts.alike >= experiment.enough && !is_confounded(&found))
+            if (has_enough(&experiment, &found.counts) && !is_confounded(&found))
                 features &= found.in_all_alike;
         }
     }

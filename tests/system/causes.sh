@@ -48,6 +48,7 @@ test_one_case_with_two_causes_gives_both() {
     local seed
     for ((seed = 1; seed < 200; seed++)); do
         spirvet 0 gen --seed "$seed" -o .
+        grep -q '^; build:' "seed-$seed.spvasm" || continue
         ! { grep -q 'OpTypeFloat 16' "seed-$seed.spvasm" && grep -q 'OpTypeFloat 64' "seed-$seed.spvasm"; } || break
     done
     add_target faulty "FAULTS=assert:early+half assert:late@clCreateKernel+double"

@@ -44,10 +44,10 @@ test_parameter_size() {
 }
 
 test_a_work_group_that_is_too_large_for_the_built_kernel() {
-    sed 's/^; run: "[^"]*".*/; run: "k" global 2 local 2/' "$trivial" >case.spvasm
+    sed 's/^; run: .*/; run: "k" global 2 local 2/; /expect:/d; /OpStore/d' "$trivial" >case.spvasm
     add_target limited FAULTS=error KERNEL_ITEMS=1
     add_target faulty FAULTS=error KERNEL_ITEMS=2
-    "$build/spirvet" replay --json case.spvasm >out || true
+    spirvet 1 replay --json case.spvasm
     expect_json '.results | map(.outcome)' '["skip","api-error"]'
     expect_json_text '.results[0].reason' "larger than the kernel takes"
 }

@@ -11,6 +11,7 @@ static const char segfault[] = "crash in clBuildProgram: SIGSEGV, at lower < bui
 static const char other_segfault[] = "crash in clBuildProgram: SIGSEGV, at fold < build";
 static const char assertion[] =
     "crash in clBuildProgram: SIGABRT, fatal: a.c:1: Assertion `x' failed";
+static const char overrun[] = "write past the end of a buffer";
 static const char error_code[] = "api-error in clSetKernelArg: CL_INVALID_ARG_SIZE";
 
 // In both orders, since a report must not depend on which came first.
@@ -57,6 +58,11 @@ static const struct {
     {{"wrong constant", "packed int8", 2, 2, 1}, {"wrong constant", "packed half", 3, 3, 1}, 1},
     {{"wrong constant", "array int8", 2, 2, 1}, {"wrong constant", "packed int8", 3, 3, 1}, 2},
     {{"wrong constant", "int8", 2, 2, 1}, {"wrong constant", "half", 3, 3, 1}, 2},
+    {{"wrong constant", "half", 16, 16, 1}, {overrun, "half array", 9, 9, 1}, 1},
+    {{"wrong constant", "half", 16, 16, 1}, {overrun, "half array", 16, 16, 1}, 2},
+    // Neither is sharp, and they differ in little.
+    {{error_code, "vector half array", 10, 10, 1}, {error_code, "vector null array", 11, 11, 1}, 1},
+    {{error_code, "vector half array", 10, 10, 1}, {error_code, "vector null array", 16, 16, 1}, 2},
     // One place in the driver, by two ways.
     {{assertion, "vector half", 16, 16, 1}, {assertion, "vector array", 16, 16, 1}, 1},
     {{assertion, "half", 16, 16, 1}, {assertion, "array", 16, 16, 1}, 2},

@@ -162,7 +162,7 @@ TEST(keeps_a_misaligned_member)
 {
     assert_shrinks(observes_misaligned_member,
                    FEATURE_BIT(FEATURE_STRUCT_PARAMETER) | FEATURE_BIT(FEATURE_PACKED),
-                   (struct effort){36, 150});
+                   (struct effort){45, 150});
 }
 
 TEST(keeps_a_shared_spec_id_that_is_set)
