@@ -215,24 +215,33 @@ static bool has_trigger(const struct inquiry *inquiry, feature_set features, fea
     return has_all_features(features, needs);
 }
 
-// The minimiser's first edits, none accepted, of which the largest without a trigger are kept.
+static bool has_less(const struct test_case *a, const struct test_case *b)
+{
+    const int more = count_features(case_features(b)) - count_features(case_features(a));
+    return more ? more > 0 : a->module.code.count < b->module.code.count;
+}
+
+// Of the minimiser's edits, keeps the richest that have no trigger. Where no single edit gets rid
+// of it, `descends` helps: it accepts those that lose no feature.
 static void find_remainders(struct arena *arena, const struct inquiry *inquiry,
-                            const struct test_case *test, feature_set needs,
+                            const struct test_case *test, feature_set needs, bool descends,
                             const struct test_case *remainders[PEELING_RUNS])
 {
+    const feature_set all = case_features(test);
     struct minimizer *minimizer = minimizer_new(test);
     const struct candidate *candidate = NULL;
     while (minimizer_proposals(minimizer) < PEELING_PROPOSALS &&
            (candidate = minimizer_propose(minimizer))) {
-        if (has_trigger(inquiry, case_features(candidate->test), needs))
+        const feature_set features = case_features(candidate->test);
+        if (descends && features == all)
+            minimizer_accept(minimizer);
+        if (has_trigger(inquiry, features, needs))
             continue;
         size_t least = 0;
         for (size_t r = 1; r < PEELING_RUNS && remainders[least]; r++)
-            if (!remainders[r] ||
-                remainders[r]->module.code.count < remainders[least]->module.code.count)
+            if (!remainders[r] || has_less(remainders[r], remainders[least]))
                 least = r;
-        if (!remainders[least] ||
-            remainders[least]->module.code.count < candidate->test->module.code.count)
+        if (!remainders[least] || has_less(remainders[least], candidate->test))
             remainders[least] = case_copy(arena, candidate->test);
     }
     minimizer_free(minimizer);
@@ -255,8 +264,10 @@ void inquiry_seek_others(struct inquiry *inquiry, const struct finding *queued,
                          const struct test_case *original, feature_set needs)
 {
     const struct test_case *remainders[PEELING_RUNS] = {0};
-    if (needs != 0 && !inquiry->has_ended)
-        find_remainders(&inquiry->arena, inquiry, original, needs, remainders);
+    if (needs != 0 && !inquiry->has_ended) {
+        find_remainders(&inquiry->arena, inquiry, original, needs, false, remainders);
+        find_remainders(&inquiry->arena, inquiry, original, needs, true, remainders);
+    }
     for (size_t r = 0; r < PEELING_RUNS && remainders[r] && !inquiry->has_ended; r++)
         if (shows_new_failure(inquiry, remainders[r]))
             break;
