@@ -25,7 +25,7 @@ static uint32_t choose_version(struct choices *choices, uint32_t il_versions)
 }
 
 // Swarm testing: a driver that fails on a common feature would hide all else, and features get in
-// each other's way. So a case has a random share of them, and half the cases dwell on one.
+// each other's way. So a case has a random share of them, and most dwell on one or two.
 static void choose_features(struct generator *generator)
 {
     static const uint32_t shares[] = {35, 65, 90};
@@ -34,8 +34,9 @@ static void choose_features(struct generator *generator)
     const uint32_t share =
         shares[choose_weighted(choices, (const uint32_t[]){1, 2, 2}, COUNT_OF(shares))];
     generator->wanted = mask->wanted;
-    if (choose_percent(choices, 50) && !mask->wanted)
-        generator->wanted = FEATURE_BIT(choose(choices, FEATURE_COUNT));
+    const uint32_t dwelt_on = choose_weighted(choices, (const uint32_t[]){4, 3, 3}, 3);
+    for (uint32_t i = 0; i < dwelt_on && !mask->wanted; i++)
+        generator->wanted |= FEATURE_BIT(choose(choices, FEATURE_COUNT));
     // An experiment has chosen its features itself.
     feature_set features = mask->wanted ? ALL_FEATURES : generator->wanted | profile_theme(mask);
     for (size_t f = 0; f < FEATURE_COUNT; f++)

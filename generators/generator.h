@@ -44,6 +44,7 @@ struct generator {
     size_t input_bytes;                    // so far, in the whole case
     size_t local_bytes, constants, checks; // likewise
     bool has_long_array, is_unoptimised;
+    bool keeps_state; // a run sees what an earlier one left
 };
 
 #define NEEDS(feature) FEATURE_BIT(FEATURE_##feature)
@@ -83,8 +84,10 @@ void add_shared_spec_id_check(struct generator *generator);
 void add_spec_operation_check(struct generator *generator);
 void add_spec_length_check(struct generator *generator);
 void add_journey_check(struct generator *generator);
-// limits.c
 void add_long_array_check(struct generator *generator);
+// limits.c
+// The limit itself, or just past a power of two, or anything.
+uint32_t choose_count(struct generator *generator, size_t least, size_t most);
 void add_many_arguments_check(struct generator *generator);
 void add_sprawling_type_check(struct generator *generator);
 void add_many_spec_ids_check(struct generator *generator);

@@ -112,7 +112,8 @@ static void run_all_twice(struct host *host)
 
 static bool chooses_reuse(struct generator *generator)
 {
-    const bool is_wanted = HAS_FEATURE(generator->wanted, FEATURE_SEVERAL_KERNEL_OBJECTS);
+    const bool is_wanted =
+        generator->keeps_state || HAS_FEATURE(generator->wanted, FEATURE_SEVERAL_KERNEL_OBJECTS);
     return choose_feature(generator, FEATURE_KERNEL_REUSE,
                           is_wanted ? WANTED_PERCENT : 2 * SEQUENCE_PERCENT);
 }
@@ -126,7 +127,9 @@ struct launch host_sequence(struct generator *generator, const struct test_case 
     // Without a value to change, these show little, and each costs a build of its own.
     const uint32_t percent = host.free_ids.count > 0 ? 2 * SEQUENCE_PERCENT : 1;
     const bool has_second = choose_feature(generator, FEATURE_SEVERAL_PROGRAMS, percent);
-    const bool rebuilds = choose_feature(generator, FEATURE_REBUILD, percent);
+    // No specification says whether a rebuild initialises program-scope variables again.
+    const bool rebuilds =
+        choose_feature(generator, FEATURE_REBUILD, percent) && !generator->keeps_state;
     const bool sets_late = choose_feature(generator, FEATURE_LATE_SET, percent);
     host.links = choose_feature(generator, FEATURE_COMPILE_AND_LINK, percent);
 

@@ -58,13 +58,15 @@ void choose_work_size(struct generator *generator)
 {
     const feature_set needs = NEEDS(VECTOR) | NEEDS(VECTOR3) |
                               (generator->builder->address_bits == 64 ? NEEDS(INT64) : 0);
-    if (!choose_feature(generator, FEATURE_WORK_ITEMS, 25) ||
+    const bool wants_many = HAS_FEATURE(generator->wanted, FEATURE_MANY_ITEMS);
+    if (!choose_feature(generator, FEATURE_WORK_ITEMS, wants_many ? WANTED_PERCENT : 25) ||
         !has_all_features(generator->features, needs))
         return;
     uint32_t weights[COUNT_OF(shapes) + 1] = {[COUNT_OF(shapes)] = 1};
     for (size_t s = 0; s < COUNT_OF(shapes); s++)
         if (product(shapes[s].local, shapes[s].dimensions) <= generator->mask->group_items)
-            weights[s] = shapes[s].weight;
+            weights[s] = wants_many ? product(shapes[s].global, shapes[s].dimensions) > MANY_ITEMS
+                                    : shapes[s].weight;
     const uint32_t chosen = choose_weighted(generator->choices, weights, COUNT_OF(weights));
     const size_t most = generator->mask->group_items;
     const struct shape shape =

@@ -32,6 +32,8 @@ static const struct part steps[] = {
     {can_pass_through_memory, pass_through_memory, 0, IN_MEMORY, 10, false},
     {can_overwrite_part, overwrite_part, 0, NEEDS(LANE_POINTER), 4, false},
     {can_pass_to_neighbour, pass_to_neighbour, NEEDS(LOCAL_MEMORY) | NEEDS(WORK_ITEMS), 0, 8, true},
+    {can_leave_for_next_run, leave_for_next_run, NEEDS(GLOBAL_VARIABLE) | NEEDS(INITIALIZER), 0, 2,
+     true},
     {can_be_generic, cast_to_generic, NEEDS(GENERIC_POINTER), 0, 4, false},
     {can_cast_pointer, cast_pointer, NEEDS(POINTER_CAST), 0, 5, false},
     {can_store_pointer, store_pointer, NEEDS(POINTER_IN_MEMORY) | NEEDS(VARIABLE), 0, 3, false},

@@ -85,6 +85,8 @@ bool can_overwrite_part(const struct journey *journey);
 void overwrite_part(struct journey *journey);
 bool can_pass_to_neighbour(const struct journey *journey);
 void pass_to_neighbour(struct journey *journey);
+bool can_leave_for_next_run(const struct journey *journey);
+void leave_for_next_run(struct journey *journey);
 
 // pointer_steps.c
 bool can_be_generic(const struct journey *journey);

@@ -81,3 +81,24 @@ void pass_to_neighbour(struct journey *journey)
     journey->cargo = (struct cargo){.at = location_after(generator, first, other)};
     journey->cargo.at.is_read_only = true;
 }
+
+bool can_leave_for_next_run(const struct journey *journey)
+{
+    return kernel_items(&journey->generator->kernel) == 1 &&
+           can_make_constant(journey->generator, cargo_type(journey));
+}
+
+// Takes what a program-scope variable holds, its initialiser or an earlier run's cargo, and leaves
+// this run's there.
+void leave_for_next_run(struct journey *journey)
+{
+    struct generator *generator = journey->generator;
+    struct location variable = {.type = cargo_type(journey),
+                                .storage = SpvStorageClassCrossWorkgroup};
+    variable.pointer = builder_global_variable(generator->builder, variable.storage, variable.type,
+                                               make_constant(generator, variable.type));
+    observe_location(generator, variable);
+    write_cargo(journey, variable);
+    journey->cargo = (struct cargo){.at = variable};
+    generator->keeps_state = true;
+}

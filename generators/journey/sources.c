@@ -123,10 +123,30 @@ static struct location initialised_variable(struct generator *generator, const s
     return variable;
 }
 
-// A second variable starts out with the address of the first, alone or beside a number.
+// The cargo becomes a part of itself, and its address stays a constant.
+static void point_inside(struct journey *journey)
+{
+    struct generator *generator = journey->generator;
+    struct location *at = &journey->cargo.at;
+    const struct path path = random_path(generator, at->type, MOST_PATH);
+    uint32_t operands[MOST_PATH + 1] = {at->pointer};
+    for (size_t i = 0; i < path.depth; i++)
+        operands[i + 1] =
+            builder_constant(generator->builder, int32_type(generator), path.indices[i]);
+    at->type = path.type;
+    at->is_unaligned = path.is_unaligned;
+    at->pointer =
+        emit_spec_operation(generator, SpvOpInBoundsAccessChain, pointer_type(generator, *at),
+                            (struct operands){operands, path.depth + 1});
+}
+
+// A second variable starts out with an address in the first, alone or beside a number.
 static void reach_through_initializer(struct journey *journey)
 {
     struct generator *generator = journey->generator;
+    if (choose_percent(generator->choices, 60) && type_is_composite(cargo_type(journey)) &&
+        allows_operation(generator, SpvOpInBoundsAccessChain))
+        point_inside(journey);
     const struct type *members[] = {random_scalar(generator, 8),
                                     pointer_type(generator, journey->cargo.at)};
     struct path path = {.type = members[1]};
