@@ -159,6 +159,9 @@ static const char *first_message(struct arena *arena, const struct strings *line
         if (is_llvm_stack_line(lines->items[i]))
             continue;
         const char *line = without_folders(arena, lines->items[i]);
+        // Clang prints its count of errors, while the errors themselves go to the build log.
+        if (fnmatch("* error* generated.", line, 0) == 0)
+            continue;
         for (const char *const *pattern = patterns; *pattern; pattern++)
             if (fnmatch(*pattern, line, FNM_CASEFOLD) == 0)
                 return printable(arena, message_at(arena, lines, i));

@@ -154,6 +154,13 @@ bool campaign_yield(struct campaign *campaign, struct lane *lane, double seconds
     return goes_on && lane_await_check(campaign, lane);
 }
 
+// Of a lane's share of the jobs, half may minimise.
+static bool has_job_for_inquiry(const struct campaign *campaign, const struct lane *lane)
+{
+    const size_t share = campaign->settings.jobs / campaign->lanes.count;
+    return lane->inquiries.count < MAX(campaign->settings.only_minimises ? share : share / 2, 1);
+}
+
 // False if no lane has anything to minimise. Drops the lock meanwhile.
 static bool minimise(struct campaign *campaign)
 {
@@ -161,7 +168,7 @@ static bool minimise(struct campaign *campaign)
     struct finding *queued = NULL;
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         struct lane *lane = &campaign->lanes.items[l];
-        if (lane->health.state != LANE_WELL || lane->is_minimising ||
+        if (lane->health.state != LANE_WELL || !has_job_for_inquiry(campaign, lane) ||
             (best && lane->minimising_seconds >= best->minimising_seconds))
             continue;
         struct finding *next = lane_next_queued(campaign, lane);
@@ -170,12 +177,16 @@ static bool minimise(struct campaign *campaign)
     }
     if (!best)
         return false;
-    best->is_minimising = true;
+    const char *signature = queued->signature;
+    APPEND(&campaign->arena, best->inquiries, signature);
     campaign->running_tasks++;
     pthread_mutex_unlock(&campaign->lock);
     minimise_finding(campaign, best, queued);
     pthread_mutex_lock(&campaign->lock);
-    best->is_minimising = false;
+    size_t own = 0;
+    while (best->inquiries.items[own] != signature)
+        own++;
+    REMOVE_AT(best->inquiries, own);
     campaign->running_tasks--;
     return true;
 }

@@ -17,6 +17,15 @@ bool lane_can_audit(const struct campaign *campaign, const struct lane *lane)
     return lane->idle_seconds + next < auditing_share * lane->tally->seconds;
 }
 
+// Two inquiries into failures that look alike would often be into one bug.
+static bool is_like_an_inquiry(const struct lane *lane, const struct finding *finding)
+{
+    for (size_t i = 0; i < lane->inquiries.count; i++)
+        if (signatures_are_akin(lane->inquiries.items[i], finding->signature))
+            return true;
+    return false;
+}
+
 // What is likely to be new goes first, and of that the most frequent, which costs the most.
 struct finding *lane_next_queued(const struct campaign *campaign, const struct lane *lane)
 {
@@ -24,7 +33,7 @@ struct finding *lane_next_queued(const struct campaign *campaign, const struct l
     for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
         struct finding *finding = campaign->catalog->findings.items[i];
         if (finding->is_minimised || finding->is_set_aside ||
-            !finding_is_for(finding, lane->target))
+            !finding_is_for(finding, lane->target) || is_like_an_inquiry(lane, finding))
             continue;
         struct finding **best = &next[catalog_explain(campaign->catalog, finding).kinship];
         if (!*best || finding->hits > (*best)->hits)
@@ -142,9 +151,12 @@ static void resolve(struct inquiry *inquiry, struct finding *queued,
     }
     if (ending == ENDED_UNREPEATED)
         set_aside(inquiry, queued, "its smallest form does not fail that way in a fresh worker");
-    uint32_t *interruptions = &inquiry->lane->interrupted_inquiries;
-    *interruptions = ending == ENDED_EARLY ? *interruptions + 1 : 0;
-    if (*interruptions >= MOST_INTERRUPTIONS)
+    pthread_mutex_lock(&inquiry->campaign->lock);
+    const uint32_t interruptions =
+        ending == ENDED_EARLY ? inquiry->lane->interrupted_inquiries + 1 : 0;
+    inquiry->lane->interrupted_inquiries = interruptions;
+    pthread_mutex_unlock(&inquiry->campaign->lock);
+    if (interruptions >= MOST_INTERRUPTIONS)
         set_aside(inquiry, queued, "the target keeps falling ill");
     inquiry_pause(inquiry);
     if (ending != ENDED_KNOWN)

@@ -23,7 +23,7 @@ test_a_common_fault_hides_no_rare_one() {
         error@clSetKernelArg+byval-struct+wide-vector ignore-spec+undef
         overrun+large-struct+packed)
     add_target faulty "FAULTS=${faults[*]}"
-    hunt 800 --jobs 2
+    hunt 800 --jobs 4
     expect_json '.findings | map(.minimised) | unique' '[true]'
     expect_json '.findings | length' ${#faults[@]}
     local expected pattern needs

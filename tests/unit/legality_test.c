@@ -158,9 +158,25 @@ TEST(launches_that_do_not_fit_the_module)
     refuse((struct sketch){.launch = "build:"}, NULL, "no 'run:' line");
 }
 
+TEST(a_spec_operation_may_use_a_variable_of_any_kernel)
+{
+    assert_non_null(
+        parsed("; spirvet-case: 1\n; Version: 1.4\n; build:\n; run: \"b\"\n"
+               "OpCapability Addresses\nOpCapability Kernel\nOpMemoryModel Physical64 OpenCL\n"
+               "OpEntryPoint Kernel %a \"a\"\nOpEntryPoint Kernel %b \"b\" %variable\n"
+               "%void = OpTypeVoid\n%i32 = OpTypeInt 32 0\n%kernel = OpTypeFunction %void\n"
+               "%pointer = OpTypePointer UniformConstant %i32\n%zero = OpConstant %i32 0\n"
+               "%variable = OpVariable %pointer UniformConstant %zero\n"
+               "%same = OpSpecConstantOp %pointer PtrAccessChain %variable %zero\n"
+               "%a = OpFunction %void None %kernel\n%in_a = OpLabel\nOpReturn\nOpFunctionEnd\n"
+               "%b = OpFunction %void None %kernel\n%in_b = OpLabel\n%x = OpLoad %i32 %same\n"
+               "OpReturn\nOpFunctionEnd\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RUN(a_spec_operation_may_use_a_variable_of_any_kernel),
         RUN(bool_parameters_and_members),
         RUN(array_parameters_also_behind_byval),
         RUN(a_function_pointer_without_byval),

@@ -111,6 +111,12 @@ TEST(a_build_error_loses_its_temporary_file)
         "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, log: error: bad id #");
 }
 
+TEST(a_count_of_errors_is_no_detail)
+{
+    assert_string_equal(build_failure("2 errors generated.\nerror: no constant\n"),
+                        build_failure("error: no constant\n1 error generated.\n"));
+}
+
 static const char *stack(const char *frames)
 {
     return arena_format(&scratch, CRASH_MARKER "11\n/lib/libc.so.6(+0x3c050)[0x7f00]\n%s", frames);
@@ -251,6 +257,7 @@ int main(void)
         RUN(words_in_a_folders_name_do_not_count),
         RUN(an_assertion_keeps_all_but_its_folders),
         RUN(a_build_error_loses_its_temporary_file),
+        RUN(a_count_of_errors_is_no_detail),
         RUN(a_caller_is_the_next_distinct_function_of_the_driver),
         RUN(an_overflow_is_the_same_wherever_the_stack_ends),
         RUN(a_compiled_kernels_name_does_not_count),
