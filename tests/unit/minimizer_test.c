@@ -130,7 +130,8 @@ static void print_spread(const char *what, size_t *values, size_t count)
                   values[count - 1]);
 }
 
-static void assert_shrinks(predicate *holds, feature_set wanted, struct effort most)
+// The median case may take `usual`, and a rare one several times that.
+static void assert_shrinks(predicate *holds, feature_set wanted, struct effort usual)
 {
     enum { CASES = SEEDS(100), MOST_SEEDS = 5000 };
     size_t instructions[CASES];
@@ -150,40 +151,43 @@ static void assert_shrinks(predicate *holds, feature_set wanted, struct effort m
             arena_format(&scratch, "seed %zu, after %zu proposals:\n%s", (size_t)seed,
                          proposals[done], case_write(&scratch, small));
         REQUIRE(is_defined_and(holds, small), "the trait is lost with %s", story);
-        REQUIRE(instructions[done] <= most.instructions && proposals[done] <= most.proposals,
+        REQUIRE(instructions[done] <= 2 * usual.instructions &&
+                    proposals[done] <= 5 * usual.proposals,
                 "%zu instructions are left of %s", instructions[done], story);
         done++;
     }
     print_spread("instructions", instructions, CASES);
     print_spread("proposals", proposals, CASES);
+    assert_in_range(instructions[CASES / 2], 1, usual.instructions);
+    assert_in_range(proposals[CASES / 2], 1, usual.proposals);
 }
 
 TEST(keeps_a_misaligned_member)
 {
     assert_shrinks(observes_misaligned_member,
                    FEATURE_BIT(FEATURE_STRUCT_PARAMETER) | FEATURE_BIT(FEATURE_PACKED),
-                   (struct effort){45, 150});
+                   (struct effort){25, 45});
 }
 
 TEST(keeps_a_shared_spec_id_that_is_set)
 {
-    assert_shrinks(sets_shared_spec_id, 0, (struct effort){36, 100});
+    assert_shrinks(sets_shared_spec_id, 0, (struct effort){22, 40});
 }
 
 TEST(keeps_a_deep_extract_of_a_lane)
 {
-    assert_shrinks(extracts_deep_lane, 0, (struct effort){30, 80});
+    assert_shrinks(extracts_deep_lane, 0, (struct effort){20, 40});
 }
 
 TEST(keeps_undef_in_a_spec_composite)
 {
     assert_shrinks(has_undef_in_composite, FEATURE_BIT(FEATURE_SPEC_AGGREGATE),
-                   (struct effort){30, 100});
+                   (struct effort){20, 40});
 }
 
 TEST(leaves_an_empty_kernel_when_all_fails)
 {
-    assert_shrinks(always, 0, (struct effort){10, 20});
+    assert_shrinks(always, 0, (struct effort){10, 10});
 }
 
 static bool divides(const struct test_case *test, const struct reference *reference)
