@@ -76,6 +76,7 @@ struct lane {
     size_t running_batches;
     double fuzzing_seconds, minimising_seconds;
     bool has_begun;
+    uint64_t unjudged_cases;
     struct strings inquiries;       // the signatures being minimised
     uint32_t interrupted_inquiries; // in a row; only the job that minimises uses it
     LIST(struct doubt) doubts;

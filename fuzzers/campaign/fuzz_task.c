@@ -3,6 +3,7 @@
 #include "case/batch.h"
 #include "corpus/control.h"
 #include "fuzzers/campaign/tasks.h"
+#include "fuzzers/console.h"
 #include "generators/generate.h"
 #include "runner/batch_execution.h"
 #include "support/clock.h"
@@ -278,18 +279,35 @@ static bool fill_bin(struct campaign *campaign, struct lane *lane, struct bin *b
     return is_ready;
 }
 
-static bool generate_cases(struct task *task, struct error *error)
+// A case that the reference cannot finish is spirvet's fault, but no reason to end a week's run.
+static void skip_unjudged(struct task *task, const struct error *error)
+{
+    pthread_mutex_lock(&task->campaign->lock);
+    task->lane->tally->skipped++;
+    const uint64_t times = ++task->lane->unjudged_cases;
+    pthread_mutex_unlock(&task->campaign->lock);
+    if ((times & (times - 1)) == 0)
+        console_say("%s: skipping %s", task->lane->target->label, error->message);
+}
+
+static void generate_cases(struct task *task)
 {
     struct arena *arena = &task->arena;
-    task->cases = NEW(arena, const struct test_case *, task->bin.count);
-    task->references = NEW(arena, struct reference, task->bin.count);
-    task->checks = NEW(arena, size_t, task->bin.count);
-    for (size_t c = 0; c < task->bin.count; c++) {
-        task->cases[c] = case_of(arena, task->lane, task->bin.seeds[c], &task->checks[c]);
-        if (!reference_of_generated(arena, task->cases[c], &task->references[c], error))
-            return false;
+    struct bin *bin = &task->bin;
+    task->cases = NEW(arena, const struct test_case *, bin->count);
+    task->references = NEW(arena, struct reference, bin->count);
+    task->checks = NEW(arena, size_t, bin->count);
+    size_t kept = 0;
+    for (size_t c = 0; c < bin->count; c++) {
+        bin->seeds[kept] = bin->seeds[c];
+        task->cases[kept] = case_of(arena, task->lane, bin->seeds[kept], &task->checks[kept]);
+        struct error error;
+        if (reference_of_generated(arena, task->cases[kept], &task->references[kept], &error))
+            kept++;
+        else
+            skip_unjudged(task, &error);
     }
-    return true;
+    bin->count = kept;
 }
 
 void fuzz_one_batch(struct campaign *campaign, struct lane *lane)
@@ -298,16 +316,14 @@ void fuzz_one_batch(struct campaign *campaign, struct lane *lane)
     struct task task = {.campaign = campaign, .lane = lane};
     if (!fill_bin(campaign, lane, &task.bin))
         return;
-    struct error error;
-    const bool is_generated = generate_cases(&task, &error);
-    if (is_generated)
+    generate_cases(&task);
+    if (task.bin.count > 0)
         run_cases(&task, 0, task.bin.count);
     arena_free(&task.arena);
 
     task.result.seconds = clock_now() - start;
     pthread_mutex_lock(&campaign->lock);
-    if (!is_generated)
-        campaign_fail(campaign, &error);
+
     steering_learn(&lane->steering, &task.bin, task.result);
     lane->tally->seconds += task.result.seconds;
     lane->tally->known_seconds += task.known_seconds;
