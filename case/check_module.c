@@ -104,6 +104,19 @@ static bool check_constituents(const struct test_case *test, const struct instru
     return true;
 }
 
+// SPIR-V, "Function Parameter Attribute".
+static bool check_struct_return(const struct test_case *test, const struct instruction *parameter,
+                                struct error *error)
+{
+    if (!module_has_attribute(&test->module, parameter->id, SpvFunctionParameterAttributeSret))
+        return true;
+    const struct type *type = test->types[parameter->type];
+    return (parameter[-1].op != SpvOpFunctionParameter && type->kind == TYPE_POINTER &&
+            type->element->kind == TYPE_STRUCT) ||
+           FAIL_AT(error, parameter->line,
+                   "invalid SPIR-V: Sret belongs on a first parameter that points to a struct");
+}
+
 // Env, "Validation Rules".
 static bool check_instruction(const struct test_case *test, const struct instruction *instruction,
                               struct error *error)
@@ -121,6 +134,8 @@ static bool check_instruction(const struct test_case *test, const struct instruc
         return operands[2] != SpvDecorationOffset || ILLEGAL(instruction, "Offset is for shaders");
     case SpvOpEntryPoint:
         return check_entry_point(test, instruction, error);
+    case SpvOpFunctionParameter:
+        return check_struct_return(test, instruction, error);
     case SpvOpConstantComposite:
         return check_constituents(test, instruction, error);
     default:

@@ -121,15 +121,6 @@ static const char *ordering_reason(const struct module *module,
                                    const struct instruction *instruction,
                                    const struct device_limits *limits)
 {
-    enum {
-        RELAXED = 1,
-        ACQUIRE_RELEASE = 2,
-        SEQUENTIAL = 4,
-        WORK_ITEM = 8,
-        WORK_GROUP = 16,
-        DEVICE = 32,
-        ALL_DEVICES = 64
-    };
     const bool is_fence = !is_atomic(instruction->op);
     const uint32_t first = instruction->op == SpvOpMemoryBarrier ? 0 : 1;
     uint64_t scope = SpvScopeCrossDevice;
@@ -137,18 +128,18 @@ static const char *ordering_reason(const struct module *module,
     module_integer_constant(module, instruction->operands[first], &scope);
     module_integer_constant(module, instruction->operands[first + 1], &semantics);
     const uint64_t order =
-        semantics & SpvMemorySemanticsSequentiallyConsistentMask ? SEQUENTIAL
+        semantics & SpvMemorySemanticsSequentiallyConsistentMask ? ORDER_SEQUENTIAL
         : semantics & (SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
                        SpvMemorySemanticsAcquireReleaseMask)
-            ? ACQUIRE_RELEASE
-            : RELAXED;
-    const uint64_t reach = scope == SpvScopeCrossDevice ? ALL_DEVICES
-                           : scope == SpvScopeDevice    ? DEVICE
-                           : scope == SpvScopeWorkgroup ? WORK_GROUP
-                                                        : WORK_ITEM;
-    const uint64_t available = is_fence
-                                   ? limits->fence_capabilities | WORK_GROUP | RELAXED | SEQUENTIAL
-                                   : limits->atomic_capabilities | WORK_GROUP | DEVICE | RELAXED;
+            ? ORDER_ACQUIRE_RELEASE
+            : ORDER_RELAXED;
+    const uint64_t reach = scope == SpvScopeCrossDevice ? SCOPE_ALL_DEVICES
+                           : scope == SpvScopeDevice    ? SCOPE_DEVICE
+                           : scope == SpvScopeWorkgroup ? SCOPE_WORK_GROUP
+                                                        : SCOPE_WORK_ITEM;
+    const uint64_t available =
+        is_fence ? limits->fence_capabilities | SCOPE_WORK_GROUP | ORDER_RELAXED | ORDER_SEQUENTIAL
+                 : limits->atomic_capabilities | SCOPE_WORK_GROUP | SCOPE_DEVICE | ORDER_RELAXED;
     return (available & order) && (available & reach)
                ? NULL
                : "the device lacks the scope or the order of an atomic or a fence";

@@ -3,6 +3,17 @@
 
 #include "case/case.h"
 
+// The bits of cl_device_atomic_capabilities.
+enum {
+    ORDER_RELAXED = 1,
+    ORDER_ACQUIRE_RELEASE = 2,
+    ORDER_SEQUENTIAL = 4,
+    SCOPE_WORK_ITEM = 8,
+    SCOPE_WORK_GROUP = 16,
+    SCOPE_DEVICE = 32,
+    SCOPE_ALL_DEVICES = 64,
+};
+
 struct device_limits {
     uint32_t il_versions; // bit N for SPIR-V 1.N
     uint32_t address_bits;
@@ -17,8 +28,8 @@ struct device_limits {
     uint64_t local_bytes;
     uint64_t constant_bytes;
     uint64_t constant_arguments;
-    uint64_t global_variable_bytes;                   // of one program-scope variable
-    uint64_t atomic_capabilities, fence_capabilities; // as cl_device_atomic_capabilities
+    uint64_t global_variable_bytes; // of one program-scope variable
+    uint64_t atomic_capabilities, fence_capabilities;
 };
 
 // Why the device cannot take the case, or NULL if it can.

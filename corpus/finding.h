@@ -29,9 +29,10 @@ struct finding {
     enum finding_class class;
     bool is_suspect;
     bool is_minimised;
-    bool is_primary;   // minimised for this target, not merely tried on it
-    bool is_set_aside; // queued, but this run cannot minimise it
-    bool is_own;       // this run has something to say about it
+    bool is_primary;        // minimised for this target, not merely tried on it
+    bool is_set_aside;      // queued, but this run cannot minimise it
+    bool is_own;            // this run has something to say about it
+    uint32_t interruptions; // of its minimising in this run, by a target that fell ill
     feature_set features;
     struct trigger trigger; // until it is minimised, it needs all its features
     struct repeats repeats;

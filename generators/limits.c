@@ -12,6 +12,10 @@ uint32_t choose_count(struct generator *generator, size_t least, size_t most)
 
 void add_many_arguments_check(struct generator *generator)
 {
+    if (kernel_items(&generator->kernel) > MANY_ITEMS) {
+        add_journey_check(generator);
+        return;
+    }
     generator->checks++;
     const size_t count = choose_count(generator, FEW_ARGUMENTS + 1, most_parameters(generator));
     const size_t size = MAX(parameter_room(generator) / count, 4);

@@ -7,6 +7,7 @@ enum {
     MOST_PRIVATE_BYTES = 8 << 10, // no query tells
     MOST_BUFFER_BYTES = 160 << 10,
     MOST_INITIALISED = 2000,
+    MOST_COPIED_CONSTANTS = 400, // a compiler may make a store of each
     PATTERN_PERIOD = 37, // elements; a prime, so that no offset error of a power of two hides
 };
 
@@ -126,7 +127,9 @@ void add_long_array_check(struct generator *generator)
     if (choose_percent(generator->choices, 40) || room_in(generator, last, element) < least ||
         !(generator->features & (NEEDS(COPY_MEMORY) | NEEDS(COPY_SIZED))))
         last = first;
-    const size_t most = MIN(room_in(generator, first, element), room_in(generator, last, element));
+    size_t most = MIN(room_in(generator, first, element), room_in(generator, last, element));
+    if (last != first && first == SpvStorageClassUniformConstant)
+        most = MIN(most, MOST_COPIED_CONSTANTS);
     if (generator->kernel.item || generator->has_long_array || most < least) {
         add_journey_check(generator);
         return;

@@ -107,9 +107,10 @@ static struct constant array_member(struct generator *generator, size_t depth)
 
 static struct constant random_member(struct generator *generator, size_t depth)
 {
-    enum { SCALAR, VECTOR, ARRAY, STRUCT };
+    enum { SCALAR, BYTE, VECTOR, ARRAY, STRUCT };
     const uint32_t weights[] = {
-        [SCALAR] = 14,
+        [SCALAR] = 11,
+        [BYTE] = 6, // leaves the most gaps
         [VECTOR] = weight_if(generator, FEATURE_SPEC_VECTOR, 5),
         [ARRAY] = weight_if(generator, FEATURE_ARRAY, 1),
         [STRUCT] = depth < MOST_DEPTH ? weight_if(generator, FEATURE_NESTED_STRUCT, 2) : 0};
@@ -118,8 +119,9 @@ static struct constant random_member(struct generator *generator, size_t depth)
         return padded_struct(generator, depth + 1);
     if (shape == ARRAY)
         return array_member(generator, depth);
-    const struct type *type =
-        shape == VECTOR ? random_scalar_or_vector(generator, 32) : random_scalar(generator, 8);
+    const struct type *type = shape == VECTOR ? random_scalar_or_vector(generator, 32)
+                              : shape == BYTE ? builder_scalar(generator->builder, TYPE_INT, 8)
+                                              : random_scalar(generator, 8);
     return (struct constant){plain_member(generator, type), type, type->alignment};
 }
 
@@ -135,7 +137,7 @@ static struct constant padded_struct(struct generator *generator, size_t depth)
         struct constant member = random_member(generator, depth);
         if (is_explicit) {
             // As alignas() does: then only explicit padding can put the member in its place.
-            if (choose_percent(generator->choices, 20))
+            if (choose_percent(generator->choices, 30))
                 member.alignment = MAX(member.alignment, alignment);
             pad_to(generator, &fields, member.alignment);
         }

@@ -248,6 +248,10 @@ void write_run(const struct writer *outer, size_t index)
              run->dimensions);
         line(writer, "    return skip(\"a larger work-group\");");
     }
+    if (HAS_FEATURE(case_features(writer->exported->test), FEATURE_LOCAL_MEMORY)) {
+        line(writer, "if (!has_local_memory(%s, device))", kernel);
+        line(writer, "    return skip(\"more local memory\");");
+    }
     line(writer, "error = run_kernel(queue, %s, %zu, global_size, %s);", kernel, run->dimensions,
          run->local[0] ? "local_size" : "NULL");
     check(writer, "Running the kernel");

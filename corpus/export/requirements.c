@@ -35,6 +35,7 @@ static void add_limit_skips(struct text *code, const struct test_case *test,
         {&limits.work_group_items, 1, "size_t", "CL_DEVICE_MAX_WORK_GROUP_SIZE"},
         {&limits.local_bytes, 1024, "cl_ulong", "CL_DEVICE_LOCAL_MEM_SIZE"},
         {&limits.constant_bytes, 768, "cl_ulong", "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"},
+        {&limits.global_variable_bytes, 0, "size_t", "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE"},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         const uint64_t least =
@@ -67,12 +68,15 @@ static struct device_limits ample_limits(const struct test_case *test)
                                   .has_int64 = true,
                                   .has_half = true,
                                   .has_double = true,
+                                  .has_generic_pointers = true,
                                   .can_specialize = true,
                                   .parameter_bytes = ample,
                                   .work_group_items = ample,
                                   .local_bytes = ample,
                                   .constant_bytes = ample,
-                                  .constant_arguments = 4};
+                                  .constant_arguments = 4,
+                                  .global_variable_bytes = ample,
+                                  .fence_capabilities = ORDER_ACQUIRE_RELEASE};
 }
 
 const char *unaskable_requirement(struct arena *arena, const struct test_case *test)
@@ -104,5 +108,12 @@ void write_requirements(struct text *code, const struct test_case *test, enum ro
     if (HAS_FEATURE(case_features(test), FEATURE_COMPILE_AND_LINK))
         add_skip(code, "!device_number(device, CL_DEVICE_LINKER_AVAILABLE, sizeof(cl_bool))",
                  "a linker");
-    add_limit_skips(code, test, ample_limits(test));
+    if (route == ROUTE_IL && declares_capability(module, SpvCapabilityGenericPointer))
+        add_skip(code, "!has_generic_pointers(device)", "the generic address space");
+    struct device_limits limits = ample_limits(test);
+    limits.is_lowered = route == ROUTE_SOURCE;
+    add_limit_skips(code, test, limits);
+    limits.fence_capabilities = 0;
+    if (!unaskable_requirement(arena, test) && case_unfit_reason(arena, test, &limits))
+        add_skip(code, "opencl_major(device) < 2", "OpenCL 2.0");
 }

@@ -77,8 +77,7 @@ struct lane {
     double fuzzing_seconds, minimising_seconds;
     bool has_begun;
     uint64_t unjudged_cases;
-    struct strings inquiries;       // the signatures being minimised
-    uint32_t interrupted_inquiries; // in a row; only the job that minimises uses it
+    struct strings inquiries; // the signatures being minimised
     LIST(struct doubt) doubts;
     // Minimising that only gave a known bug again.
     size_t idle_inquiries;

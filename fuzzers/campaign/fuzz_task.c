@@ -65,8 +65,12 @@ const struct test_case *labelled_case(struct arena *arena, const struct lane *la
     const size_t count = label.size / sizeof *words - 1;
     const struct test_case **parts = NEW(arena, const struct test_case *, count);
     size_t checks = 0;
-    for (size_t c = 0; c < count; c++)
+    for (size_t c = 0; c < count; c++) {
         parts[c] = case_of(arena, lane, words[c + 1], &checks);
+        // A supply that has forgotten a seed gives another case for it.
+        if (c > 0 && (batch_kind(parts[c]) == 0 || batch_kind(parts[c]) != batch_kind(parts[0])))
+            return NULL;
+    }
     return merge(arena, lane, parts, count).merged;
 }
 

@@ -152,11 +152,10 @@ static void resolve(struct inquiry *inquiry, struct finding *queued,
     if (ending == ENDED_UNREPEATED)
         set_aside(inquiry, queued, "its smallest form does not fail that way in a fresh worker");
     pthread_mutex_lock(&inquiry->campaign->lock);
-    const uint32_t interruptions =
-        ending == ENDED_EARLY ? inquiry->lane->interrupted_inquiries + 1 : 0;
-    inquiry->lane->interrupted_inquiries = interruptions;
+    queued->interruptions += ending == ENDED_EARLY && !campaign_is_over(inquiry->campaign);
+    const bool gives_up = queued->interruptions >= MOST_INTERRUPTIONS && ending == ENDED_EARLY;
     pthread_mutex_unlock(&inquiry->campaign->lock);
-    if (interruptions >= MOST_INTERRUPTIONS)
+    if (gives_up)
         set_aside(inquiry, queued, "the target keeps falling ill");
     inquiry_pause(inquiry);
     if (ending != ENDED_KNOWN)

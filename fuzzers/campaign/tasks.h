@@ -45,7 +45,7 @@ void retry_unconfirmed(struct campaign *campaign, struct lane *lane);
 
 // fuzz_task.c
 void fuzz_one_batch(struct campaign *campaign, struct lane *lane);
-// The merged case that a run's label stands for, or NULL if it is not of this lane.
+// The merged case that a run's label stands for, or NULL if this lane cannot tell.
 const struct test_case *labelled_case(struct arena *arena, const struct lane *lane,
                                       struct bytes label);
 

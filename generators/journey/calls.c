@@ -17,7 +17,8 @@ static uint32_t passing_weights(const struct journey *journey, uint32_t weights[
     const struct generator *generator = journey->generator;
     const struct cargo *cargo = &journey->cargo;
     weights[AS_VALUE] = can_be_value(journey) ? 3 : 0;
-    weights[AS_POINTER] = cargo->value ? 0 : 3;
+    // A helper may assume that a pointer is aligned.
+    weights[AS_POINTER] = cargo->value || cargo->at.is_unaligned ? 0 : 3;
     weights[AS_COPY] = cargo->at.type->kind == TYPE_STRUCT && allows(generator, FEATURE_VARIABLE)
                            ? weight_if(generator, FEATURE_BYVAL_CALL, 3)
                            : 0;

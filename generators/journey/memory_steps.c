@@ -70,8 +70,9 @@ void pass_to_neighbour(struct journey *journey)
     const uint32_t item = local_item(generator);
     write_cargo(journey, location_after(generator, first, item));
     const uint32_t scope = builder_constant(builder, int32, SpvScopeWorkgroup);
+    // The one order that every device has, from OpenCL 2.0 on.
     const uint32_t semantics = builder_constant(builder, int32,
-                                                SpvMemorySemanticsSequentiallyConsistentMask |
+                                                SpvMemorySemanticsAcquireReleaseMask |
                                                     SpvMemorySemanticsWorkgroupMemoryMask);
     builder_statement(builder, SpvOpControlBarrier, OPERANDS(scope, scope, semantics));
     const uint32_t next = builder_value(builder, SpvOpIAdd, int32,

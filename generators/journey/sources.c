@@ -118,6 +118,7 @@ static struct location initialised_variable(struct generator *generator, const s
     const bool is_constant = variable.storage == SpvStorageClassUniformConstant;
     variable.is_read_only = is_constant || generator->kernel.item;
     generator->constants += is_constant;
+    generator->keeps_state |= !variable.is_read_only;
     if (is_constant && choose_percent(generator->choices, 50))
         builder_decorate(generator->builder, OPERANDS(variable.pointer, SpvDecorationConstant));
     return variable;

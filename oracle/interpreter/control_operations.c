@@ -17,11 +17,13 @@ static void hold_to_promises(struct machine *machine, const struct instruction *
     struct pointer pointer;
     if (!pointer_decode(machine, value_lane(value, 0), value->type->bits, &pointer))
         return;
-    const struct decoration *promise =
+    // OpenCL SPIR-V Environment, "Alignment of Types": a function may assume that of the pointee.
+    const struct type *pointee = value->type->element;
+    const struct decoration *stated =
         machine_decoration(machine, parameter, SpvDecorationAlignment);
-    if (promise && promise->value &&
-        (machine->objects.items[pointer.object].alignment | (size_t)pointer.offset) %
-                promise->value !=
+    const size_t promise = stated ? stated->value : pointee->has_layout ? pointee->alignment : 0;
+    if (promise &&
+        (machine->objects.items[pointer.object].alignment | (size_t)pointer.offset) % promise !=
             0) {
         value_set_lane(value, 0, (struct lane){0, TAG_POISON});
         return;

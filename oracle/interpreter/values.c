@@ -148,8 +148,10 @@ uint64_t machine_decide(struct machine *machine, struct lane lane, const char *w
     if (lane.tag == TAG_UNDEFINED)
         machine_undefined(machine, "%s is undefined", what);
     if (lane.tag == TAG_POISON)
-        machine_undefined(machine, "%s is undefined, after an overflow or an operand out of range",
-                          what);
+        machine_undefined(
+            machine,
+            "%s is undefined, after an overflow, a broken promise or an operand out of range",
+            what);
     if (!tag_is_known(lane.tag))
         machine_unsupported(machine, "%s depends on a value that drivers may differ on", what);
     return lane.bits;

@@ -77,18 +77,42 @@ static bool read_back(struct job *job, const struct kernel_argument *arguments, 
     return true;
 }
 
-// A kernel's own limit can be below the device's, and only the built kernel knows it.
-static bool is_group_too_large(const struct job *job, cl_kernel kernel, cl_uint dimensions,
+// A kernel's own limits can be below the device's, and only the built kernel knows them.
+static bool is_group_too_large(cl_kernel kernel, cl_device_id device, cl_uint dimensions,
                                const size_t *local)
 {
+    size_t sides[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+    clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
     size_t items = 1;
-    for (cl_uint d = 0; d < dimensions; d++)
+    for (cl_uint d = 0; d < dimensions; d++) {
+        if (local[d] > sides[d])
+            return true;
         items *= local[d];
-    size_t most = 0;
-    return items > 1 &&
-           clGetKernelWorkGroupInfo(kernel, job->session->device, CL_KERNEL_WORK_GROUP_SIZE,
-                                    sizeof most, &most, NULL) == CL_SUCCESS &&
-           items > most;
+    }
+    size_t most = SIZE_MAX;
+    clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+    return items > 1 && items > most;
+}
+
+// A driver may add local memory of its own to the module's.
+static bool lacks_local_memory(cl_kernel kernel, cl_device_id device)
+{
+    cl_ulong needed = 0;
+    cl_ulong available = CL_ULONG_MAX;
+    clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof needed, &needed,
+                             NULL);
+    clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof available, &available, NULL);
+    return needed > available;
+}
+
+static const char *excuse(cl_kernel kernel, cl_device_id device, cl_uint dimensions,
+                          const size_t *local)
+{
+    if (is_group_too_large(kernel, device, dimensions, local))
+        return "the work-group is larger than the kernel takes";
+    return lacks_local_memory(kernel, device)
+               ? "the built kernel needs more local memory than the device has"
+               : NULL;
 }
 
 // clFinish succeeds even when a command failed; only the command's event tells.
@@ -100,8 +124,10 @@ static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const
     cl_event event = NULL;
     cl_int status = clEnqueueNDRangeKernel(job->session->queue, kernel, dimensions, NULL, global,
                                            local[0] ? local : NULL, 0, NULL, &event);
-    if (status != CL_SUCCESS && is_group_too_large(job, kernel, dimensions, local)) {
-        send_string(job->arena, MESSAGE_REFUSAL, "the work-group is larger than the kernel takes");
+    const char *refusal =
+        status == CL_SUCCESS ? NULL : excuse(kernel, job->session->device, dimensions, local);
+    if (refusal) {
+        send_string(job->arena, MESSAGE_REFUSAL, refusal);
         return false;
     }
     if (status == CL_SUCCESS)

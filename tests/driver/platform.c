@@ -1,4 +1,5 @@
 // The platform and its devices, as the environment describes them.
+#include "case/device_limits.h"
 #include "tests/driver/faults.h"
 
 #include <stdlib.h>
@@ -151,13 +152,21 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
          sizeof(size_t)},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, NULL, 256, sizeof(size_t)},
         {CL_DEVICE_LOCAL_MEM_SIZE, NULL, 32768, sizeof(cl_ulong)},
+        {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, NULL,
+         ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP,
+         sizeof(cl_device_atomic_capabilities)},
         {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, NULL, 65536, sizeof(cl_ulong)},
         {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, NULL,
          number_setting("TEST_DRIVER_VARIABLE_BYTES", "65536"), sizeof(size_t)},
         {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, NULL, CL_TRUE, sizeof(cl_bool)},
         {CL_DEVICE_MAX_CONSTANT_ARGS, NULL, 8, sizeof(cl_uint)},
     };
-    const cl_int status = look_up(properties, COUNT_OF(properties), query, room, out, size_out);
+    const size_t side = number_setting("TEST_DRIVER_SIDE_ITEMS", "256");
+    const size_t sides[] = {side, side, side};
+    const cl_int status =
+        query == CL_DEVICE_MAX_WORK_ITEM_SIZES
+            ? answer(sides, sizeof sides, room, out, size_out)
+            : look_up(properties, COUNT_OF(properties), query, room, out, size_out);
     arena_free(&arena);
     return status;
 }
@@ -166,9 +175,13 @@ cl_int get_work_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work
                            size_t room, void *out, size_t *size_out)
 {
     (void)kernel, (void)device;
-    const size_t items = number_setting("TEST_DRIVER_KERNEL_ITEMS", "256");
-    return query == CL_KERNEL_WORK_GROUP_SIZE ? answer(&items, sizeof items, room, out, size_out)
-                                              : CL_INVALID_VALUE;
+    const struct property properties[] = {
+        {CL_KERNEL_WORK_GROUP_SIZE, NULL, number_setting("TEST_DRIVER_KERNEL_ITEMS", "256"),
+         sizeof(size_t)},
+        {CL_KERNEL_LOCAL_MEM_SIZE, NULL, number_setting("TEST_DRIVER_KERNEL_LOCAL_BYTES", "0"),
+         sizeof(cl_ulong)},
+    };
+    return look_up(properties, COUNT_OF(properties), query, room, out, size_out);
 }
 
 cl_context create_context(const cl_context_properties *properties, cl_uint count,

@@ -177,8 +177,10 @@ test_what_a_device_cannot_take_is_a_skip() {
 }
 
 test_a_users_command_can_be_the_oracle() {
-    spirvet 0 gen --seed 3 -o .
-    spirv-as --target-env spv1.4 seed-3.spvasm -o big.spv
+    spirvet 0 gen --seed 1 --count 60 -o generated
+    grep -l OpSelect generated/* >selecting
+    cp "$(head -1 selecting)" big.spvasm
+    spirv-as --target-env spv1.6 big.spvasm -o big.spv
     # As a C-Reduce test does, it opens the file by its name.
     printf '%s\n' '#!/bin/sh' 'spirv-dis big.spv | grep -q OpSelect' >test.sh
     chmod +x test.sh
@@ -188,7 +190,7 @@ test_a_users_command_can_be_the_oracle() {
     expect_text small.txt OpSelect
     [ "$(wc -l <small.txt)" -le 20 ] || fail "$(wc -l <small.txt) instructions are left"
 
-    spirvet 0 minimize seed-3.spvasm --interesting 'grep -q OpSelect' -o small.spvasm
+    spirvet 0 minimize big.spvasm --interesting 'grep -q OpSelect' -o small.spvasm
     expect_text small.spvasm OpSelect '; run:'
     # shellcheck disable=SC2016 # the command's own shell expands it
     spirvet 2 minimize big.spv --interesting 'echo "no: $1" >&2; exit 3' -o never.spv

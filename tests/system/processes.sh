@@ -4,6 +4,8 @@ set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+past_the_canary="FAULTS=fork+build=2 hang+build=2"
+
 nothing_is_left() {
     [ -z "$(living_processes)$(ls -A tmp)" ]
 }
@@ -66,9 +68,9 @@ test_a_suspended_job_gives_no_hang() {
 }
 
 test_sigterm_of_a_campaign() {
-    add_target stuck "FAULTS=fork hang"
+    add_target stuck "$past_the_canary"
     start_hanging fuzz
-    stop_with TERM 125
+    stop_with TERM 0
     expect_nothing_left
     # An interrupted case is no hang.
     expect_text out "0 findings"
@@ -82,14 +84,14 @@ test_sigterm_of_a_replay() {
 }
 
 test_sigkill() {
-    add_target stuck "FAULTS=fork hang"
+    add_target stuck "$past_the_canary"
     start_hanging fuzz
     stop_with KILL 137
     wait_until nothing_is_left
 }
 
 test_sigkill_with_a_launcher_in_between() {
-    add_target stuck "FAULTS=fork hang"
+    add_target stuck "$past_the_canary"
     echo '"$@"; exit' >launcher
     echo "launcher = sh launcher" >>targets.ini
     start_hanging fuzz

@@ -19,8 +19,8 @@ compile() {
 # One test, because a driver's first start with an empty cache is slow.
 test_source_route() {
     use_real_targets
-    # Without half, so that no driver skips a case.
-    spirvet 0 gen --seed 1 --count 4 --mask 0x1ffffff7:0x1f:64:1024 -o generated
+    # Only the plainest features, and not half, so that no driver skips a case.
+    spirvet 0 gen --seed 1 --count 4 --mask 0x1ffffff7:0x1f:64:1024:16:1024:1024 -o generated
     compile source_control -cl-std=CL2.0 -O0
     compile source_memory -cl-std=CL1.2 -O2
     compile source_numbers -cl-std=CL1.2 -O2

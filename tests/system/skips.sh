@@ -46,10 +46,19 @@ test_parameter_size() {
 test_a_work_group_that_is_too_large_for_the_built_kernel() {
     sed 's/^; run: .*/; run: "k" global 2 local 2/; /expect:/d; /OpStore/d' "$trivial" >case.spvasm
     add_target limited FAULTS=error KERNEL_ITEMS=1
-    add_target faulty FAULTS=error KERNEL_ITEMS=2
+    add_target narrow FAULTS=error SIDE_ITEMS=1
+    add_target faulty FAULTS=error KERNEL_ITEMS=2 SIDE_ITEMS=2
     spirvet 1 replay --json case.spvasm
-    expect_json '.results | map(.outcome)' '["skip","api-error"]'
+    expect_json '.results | map(.outcome)' '["skip","skip","api-error"]'
     expect_json_text '.results[0].reason' "larger than the kernel takes"
+}
+
+test_local_memory_that_the_driver_adds() {
+    add_target limited FAULTS=error KERNEL_LOCAL_BYTES=32769
+    add_target faulty FAULTS=error KERNEL_LOCAL_BYTES=32768
+    spirvet 1 replay --json "$trivial"
+    expect_json '.results | map(.outcome)' '["skip","api-error"]'
+    expect_json_text '.results[0].reason' "more local memory than the device has"
 }
 
 test_specialization_before_opencl_2_2() {

@@ -234,8 +234,11 @@ END
     # The control case is what a campaign far from these seeds builds too.
     spirvet 0 fuzz --target sound.0 --seed 1000000000 --cases 1
     awk '$2 == "build" { print $3 }' start--0-on- >control
-    awk '$2 == "build" { print $3 }' "${starts[@]}" | grep -vFf control | sort >modules
-    expect_equal "$(uniq -d modules)" ""
+    awk '$2 == "build" { print $3 }' "${starts[@]}" | grep -vFf control >modules
+    # A case may build its module twice, and now and then two seeds make the same one.
+    awk '$2 == "build" && !seen[FILENAME, $3]++ { print $3 }' "${starts[@]}" | grep -vFf control |
+        sort | uniq -d >repeated
+    [ $((30 * $(wc -l <repeated))) -lt "$(wc -l <modules)" ] || fail "repeated: $(cat repeated)"
     local counted
     counted=$(runs '[.[].targets[] | select(.name == "sound") | .cases] | add')
     [ "$counted" -le "$(wc -l <modules)" ] || fail "$counted cases are more than were built"

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x77890b5ff7c5ad11;
+static const uint64_t golden_hash = 0x114e4deb179dda46;
 
 static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .address_bits = 64,
@@ -20,7 +20,8 @@ static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .local_bytes = 32 << 10,
                                                   .constant_bytes = 64 << 10,
                                                   .constant_arguments = 8,
-                                                  .global_variable_bytes = 64 << 10};
+                                                  .global_variable_bytes = 64 << 10,
+                                                  .fence_capabilities = ORDER_ACQUIRE_RELEASE};
 
 static void assert_sound(const struct test_case *test, const struct device_limits *device,
                          feature_set allowed)

@@ -40,6 +40,17 @@ TEST(a_function_pointer_without_byval)
     refuse_parameter("%private", "CrossWorkgroup, Workgroup, UniformConstant or ByVal");
 }
 
+TEST(sret_on_anything_but_a_first_pointer_to_a_struct)
+{
+    struct sketch sketch = {.decorations = "OpDecorate %p0 FuncParamAttr Sret",
+                            .globals = "%s = OpTypeStruct %i32\n"
+                                       "%to_s = OpTypePointer CrossWorkgroup %s",
+                            .parameters = "%out %to_s"};
+    refuse(sketch, "%p0 = ", "Sret belongs");
+    sketch.decorations = "OpDecorate %p1 FuncParamAttr Sret";
+    refuse(sketch, "%p1 = ", "Sret belongs");
+}
+
 // From here on, some releases of spirv-val refuse first and in their own words.
 TEST(signed_integers)
 {
@@ -180,6 +191,7 @@ int main(void)
         RUN(bool_parameters_and_members),
         RUN(array_parameters_also_behind_byval),
         RUN(a_function_pointer_without_byval),
+        RUN(sret_on_anything_but_a_first_pointer_to_a_struct),
         RUN(signed_integers),
         RUN(decorations_for_shaders),
         RUN(a_spec_id_on_anything_but_a_scalar_spec_constant),

@@ -197,6 +197,20 @@ TEST(a_callee_may_not_write_through_a_no_write_parameter)
     assert_case_stops(extended_sketch_case(sketch), REFERENCE_UNDEFINED, "NoWrite");
 }
 
+TEST(a_callee_may_assume_that_a_pointer_is_aligned)
+{
+    struct sketch sketch = with_body(
+        "%bytes = OpBitcast %global_byte %p0\n%next = OpPtrAccessChain %global_byte %bytes %c1\n"
+        "%odd = OpBitcast %out %next\n%v = OpFunctionCall %void %callee %odd\nOpReturn\n"
+        "OpFunctionEnd\n%callee = OpFunction %void None %signature\n"
+        "%q = OpFunctionParameter %out\n%start = OpLabel\nOpStore %q %c2 Aligned 1");
+    sketch.launch = BUILD_AND_RUN "arg: buffer 2";
+    sketch.globals = "%global_byte = OpTypePointer CrossWorkgroup %i8";
+    assert_case_stops(sketch_case(sketch), REFERENCE_UNDEFINED, "a broken promise");
+    sketch.decorations = "OpDecorate %q Alignment 1";
+    ASSERT_CONTAINS(case_outputs(sketch_case(sketch)), "02000000");
+}
+
 TEST(a_no_alias_parameter_beside_an_alias_is_unsupported)
 {
     struct sketch sketch = with_body(
@@ -276,6 +290,7 @@ int main(void)
         RUN(a_branch_on_an_inexact_value_is_unsupported),
         RUN(an_endless_loop_meets_the_step_limit),
         RUN(a_callee_may_not_write_through_a_no_write_parameter),
+        RUN(a_callee_may_assume_that_a_pointer_is_aligned),
         RUN(a_no_alias_parameter_beside_an_alias_is_unsupported),
         RUN(a_sized_copy_takes_just_its_bytes_and_may_not_overlap),
         RUN(some_instructions_return_a_second_result_through_a_pointer),
