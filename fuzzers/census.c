@@ -14,8 +14,8 @@ const struct census *census_take(struct arena *arena, const struct mask *mask, u
         size_t checks = 0;
         const feature_set features =
             case_features(generate_unchecked(&scratch, first_seed + census->cases, mask, &checks));
-        for (size_t a = 0; a < FEATURE_COUNT; a++)
-            for (size_t b = 0; HAS_FEATURE(features, a) && b < FEATURE_COUNT; b++)
+        for (enum feature a = 0; a < FEATURE_COUNT; a++)
+            for (enum feature b = 0; HAS_FEATURE(features, a) && b < FEATURE_COUNT; b++)
                 census->together[a][b] += HAS_FEATURE(features, b);
         arena_free(&scratch);
     }
@@ -23,21 +23,21 @@ const struct census *census_take(struct arena *arena, const struct mask *mask, u
 }
 
 // Of the features that occur at all.
-static size_t rarest_partner(const struct census *census, size_t feature)
+static enum feature rarest_partner(const struct census *census, enum feature feature)
 {
     const uint64_t *counts = census->together[feature];
-    size_t rarest = feature;
-    for (size_t f = 0; f < FEATURE_COUNT; f++)
+    enum feature rarest = feature;
+    for (enum feature f = 0; f < FEATURE_COUNT; f++)
         if (census->together[f][f] > 0 && counts[f] < counts[rarest])
             rarest = f;
     return rarest;
 }
 
 // Returns how many there are.
-static size_t add_holes(struct text *text, const struct census *census, size_t feature)
+static size_t add_holes(struct text *text, const struct census *census, enum feature feature)
 {
     size_t holes = 0;
-    for (size_t f = 0; f < feature; f++) {
+    for (enum feature f = 0; f < feature; f++) {
         if (census->together[f][f] == 0 || census->together[feature][f] > 0)
             continue;
         if (holes++ == 0)
@@ -56,9 +56,9 @@ const char *census_text(struct arena *arena, const struct census *census)
     size_t missing = 0;
     size_t occurring = 0;
     text_add(&text, "%-22s %8s %7s  %s\n", "FEATURE", "CASES", "SHARE", "RAREST WITH");
-    for (size_t f = 0; f < FEATURE_COUNT; f++) {
+    for (enum feature f = 0; f < FEATURE_COUNT; f++) {
         const uint64_t count = census->together[f][f];
-        const size_t partner = rarest_partner(census, f);
+        const enum feature partner = rarest_partner(census, f);
         text_add(&text, "%-22s %8" PRIu64 " %6.2f%%", feature_name(f), count,
                  100.0 * (double)count / (double)census->cases);
         if (partner != f)
@@ -80,9 +80,9 @@ const char *census_text(struct arena *arena, const struct census *census)
 const char *census_json(struct arena *arena, const struct census *census)
 {
     json_t *features = json_object();
-    for (size_t a = 0; a < FEATURE_COUNT; a++) {
+    for (enum feature a = 0; a < FEATURE_COUNT; a++) {
         json_t *with = json_object();
-        for (size_t b = 0; b < FEATURE_COUNT; b++)
+        for (enum feature b = 0; b < FEATURE_COUNT; b++)
             if (a != b)
                 json_object_set_new(with, feature_name(b),
                                     json_integer((json_int_t)census->together[a][b]));

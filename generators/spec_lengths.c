@@ -181,7 +181,8 @@ void add_spec_length_check(struct generator *generator)
         object = in_variable(generator, shape.whole);
     for (size_t i = 0; i < count; i++)
         access(generator, &shape, object, spots[i],
-               plain_constant(generator, spot_type(&shape, spots[i]), (struct domain){ANY_VALUE}));
+               plain_constant(generator, spot_type(&shape, spots[i]),
+                              (struct domain){.kind = ANY_VALUE}));
     if (object.storage != SpvStorageClassFunction)
         return;
     if (choose_percent(generator->choices, 30))

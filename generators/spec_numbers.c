@@ -23,7 +23,7 @@ static struct domain wish_for(struct generator *generator, struct request result
 {
     const struct type *lane = type_lane(result.type);
     if (lane->kind != TYPE_FLOAT)
-        return (struct domain){ANY_VALUE};
+        return (struct domain){.kind = ANY_VALUE};
     if (result.domain.kind == ANY_VALUE && choose_percent(generator->choices, 30))
         return result.domain;
     const bool must_be_exact = lane->bits == 16 || result.domain.kind == FEW_DIGITS;
@@ -121,7 +121,7 @@ uint32_t make_to_float(struct generator *generator, SpvOp op, struct request res
     const bool is_signed = op == SpvOpConvertSToF;
     const bool must_be_exact =
         type_lane(result.type)->bits == 16 || result.domain.kind == FEW_DIGITS;
-    struct domain domain = {ANY_VALUE};
+    struct domain domain = {.kind = ANY_VALUE};
     if (result.domain.kind == FLOAT_RANGE)
         domain = integer_range(is_signed && result.domain.least < 0 ? -INT8_MAX : 0, INT8_MAX);
     else if (must_be_exact && type_lane(from)->bits > 8 && choose_percent(generator->choices, 90))
@@ -139,9 +139,9 @@ uint32_t make_bitcast(struct generator *generator, SpvOp op, struct request resu
         if (lane == type_lane(result.type) || count * lane->size != result.type->leaf_bytes ||
             !allows_lanes(generator, count))
             continue;
-        return apply_to_one(
-            generator, op, result.type,
-            operand_of(result, with_lanes(generator, lane, count), (struct domain){ANY_VALUE}));
+        return apply_to_one(generator, op, result.type,
+                            operand_of(result, with_lanes(generator, lane, count),
+                                       (struct domain){.kind = ANY_VALUE}));
     }
     return 0;
 }

@@ -191,5 +191,6 @@ void add_spec_operation_check(struct generator *generator)
         if (observe_operation(generator))
             return;
     const struct type *type = int32_type(generator);
-    observe_value(generator, spec_scalar(generator, type, (struct domain){ANY_VALUE}), type);
+    observe_value(generator, spec_scalar(generator, type, (struct domain){.kind = ANY_VALUE}),
+                  type);
 }

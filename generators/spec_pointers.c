@@ -139,7 +139,8 @@ void add_spec_pointer_check(struct generator *generator)
                            !allows_constant_memory(generator);
     const SpvStorageClass storage =
         is_global ? SpvStorageClassCrossWorkgroup : SpvStorageClassUniformConstant;
-    const uint32_t initializer = plain_constant(generator, type, (struct domain){ANY_VALUE});
+    const uint32_t initializer =
+        plain_constant(generator, type, (struct domain){.kind = ANY_VALUE});
     const struct pointer array = {builder_global_variable(builder, storage, type, initializer),
                                   storage, type};
     generator->constants += !is_global;

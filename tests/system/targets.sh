@@ -178,8 +178,8 @@ test_no_usable_device_gets_advice() {
 
 test_a_device_that_cannot_be_opened_tests_nothing() {
     add_target busy FAULTS=error@clCreateContext
-    spirvet 125 fuzz --seed 1 --jobs 1
-    expect_text err "giving up on this target" clCreateContext
+    spirvet 125 fuzz --seed 1 --jobs 1 --time 1s
+    expect_text err "paused as unhealthy" clCreateContext
 }
 
 run_tests
