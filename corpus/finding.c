@@ -68,6 +68,14 @@ static bool is_loose(const struct trigger *trigger)
     return 2 * trigger->alike <= trigger->samples;
 }
 
+// A sample that failed in another way may have met another bug first, so it counts for neither
+// side.
+static bool usually_fails_alike(const struct trigger *trigger)
+{
+    return !is_loose(trigger) || (trigger->alike >= LEAST_SAMPLES &&
+                                  trigger->alike > 2 * (trigger->samples - trigger->failures));
+}
+
 bool trigger_is_scattered(const struct trigger *trigger)
 {
     return trigger->symptoms >= SYMPTOMS_OF_SCATTERED && is_loose(trigger) &&
@@ -128,7 +136,7 @@ enum kinship finding_kinship(const struct finding *form, const struct finding *g
                    ? KINSHIP_LIKELY
                    : KINSHIP_NONE;
     // A wrong value that needs nothing would stand for every other.
-    if (is_akin && !is_loose(&general->trigger) &&
+    if (is_akin && usually_fails_alike(&general->trigger) &&
         (needs != 0 || !signature_is_wrong_value(general->signature)))
         return KINSHIP_SAME;
     const bool stands_out = trigger_is_sharp(&form->trigger) && form->trigger.needs != needs;

@@ -11,7 +11,7 @@ static uint64_t integer_boundary(struct choices *choices, uint32_t width)
 {
     const uint32_t narrower = 8U << choose(choices, (uint32_t)__builtin_ctz(width / 8) + 1);
     const uint32_t limit = choose_percent(choices, 50) ? narrower : width;
-    const uint64_t top_bit = UINT64_C(1) << (limit - 1);
+    const uint64_t top_bit = UINT64_C(1) << (limit - 1) % 64;
     const uint64_t edges[] = {0, top_bit, 0 - top_bit, top_bit << 1};
     const uint64_t edge = edges[choose(choices, COUNT_OF(edges))];
     const uint64_t steps[] = {0, 1, UINT64_MAX, 0, UINT64_MAX};

@@ -74,8 +74,8 @@ static const struct type *spot_type(const struct shape *shape, struct spot spot)
 }
 
 // Stores `value`, or loads if that is 0.
-static uint32_t access(struct generator *generator, const struct shape *shape, struct object object,
-                       struct spot spot, uint32_t value)
+static uint32_t access_spot(struct generator *generator, const struct shape *shape,
+                            struct object object, struct spot spot, uint32_t value)
 {
     struct builder *builder = generator->builder;
     uint32_t path[3] = {object.pointer};
@@ -180,14 +180,14 @@ void add_spec_length_check(struct generator *generator)
     if (!object.pointer)
         object = in_variable(generator, shape.whole);
     for (size_t i = 0; i < count; i++)
-        access(generator, &shape, object, spots[i],
-               plain_constant(generator, spot_type(&shape, spots[i]),
-                              (struct domain){.kind = ANY_VALUE}));
+        access_spot(generator, &shape, object, spots[i],
+                    plain_constant(generator, spot_type(&shape, spots[i]),
+                                   (struct domain){.kind = ANY_VALUE}));
     if (object.storage != SpvStorageClassFunction)
         return;
     if (choose_percent(generator->choices, 30))
         object = copy_whole(generator, shape.whole, object);
     for (size_t i = 0; i < count; i++)
-        observe_value(generator, access(generator, &shape, object, spots[i], 0),
+        observe_value(generator, access_spot(generator, &shape, object, spots[i], 0),
                       spot_type(&shape, spots[i]));
 }

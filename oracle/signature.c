@@ -38,7 +38,7 @@ static const char *const fatal_messages[] = {"*assert*",
                                              "*terminate called*",
                                              "*internal compiler error*",
                                              "SUMMARY: *Sanitizer*",
-                                             MEMORY_MARKER "*",
+                                             (MEMORY_MARKER "*"),
                                              NULL};
 static const char *const errors[] = {"*error*", "*fail*", "*invalid*", "*unsupported*", NULL};
 

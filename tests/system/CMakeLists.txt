@@ -14,6 +14,8 @@ foreach(topic ${topics})
     # scripts/test runs these in one of its builds only.
     if(topic MATCHES "^(real_drivers.*|html|slurm)$")
         set_tests_properties(system.${topic} PROPERTIES LABELS real-drivers SKIP_RETURN_CODE 77)
+    elseif(topic STREQUAL causes)
+        set_tests_properties(system.${topic} PROPERTIES LABELS long COST 1000)
     endif()
 endforeach()
 

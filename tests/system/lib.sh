@@ -69,6 +69,12 @@ spirvet() {
     expect_status "$1" "$build/spirvet" "${@:2}"
 }
 
+# hunt CASES [OPTION...]: leaves the report in out.
+hunt() {
+    spirvet 1 fuzz --seed 1 --cases "$1" --corpus corpus "${@:2}"
+    spirvet 0 report --corpus corpus --json
+}
+
 expect_equal() {
     [ "$1" = "$2" ] || fail "got '$1', not '$2'"
 }

@@ -60,6 +60,9 @@ static const struct {
     {{"wrong constant", "int8", 2, 2, 1}, {"wrong constant", "half", 3, 3, 1}, 2},
     {{"wrong constant", "half", 16, 16, 1}, {overrun, "half array", 9, 9, 1}, 1},
     {{"wrong constant", "half", 16, 16, 1}, {overrun, "half array", 16, 16, 1}, 2},
+    // Samples that met other bugs do not make a trigger loose.
+    {{"wrong constant", "half", 14, 7, 3}, {"wrong constant", "half array", 16, 16, 1}, 1},
+    {{"wrong constant", "half", 9, 7, 3}, {"wrong constant", "half array", 16, 16, 1}, 2},
     // Neither is sharp, and they differ in little.
     {{error_code, "vector half array", 10, 10, 1}, {error_code, "vector null array", 11, 11, 1}, 1},
     {{error_code, "vector half array", 10, 10, 1}, {error_code, "vector null array", 16, 16, 1}, 2},

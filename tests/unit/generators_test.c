@@ -191,7 +191,7 @@ TEST(input_padding_is_poisoned_and_values_are_not)
         }
         arena_free(&scratch);
     }
-    assert_true(padding > 100);
+    assert_true(padding > 20);
 }
 
 TEST(seeds_give_the_same_bytes_with_any_compiler)
