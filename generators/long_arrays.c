@@ -7,14 +7,19 @@ enum {
     MOST_PRIVATE_BYTES = 8 << 10, // no query tells
     MOST_BUFFER_BYTES = 160 << 10,
     MOST_INITIALISED = 2000,
-    MOST_COPIED_CONSTANTS = 400, // a compiler may make a store of each
-    PATTERN_PERIOD = 37, // elements; a prime, so that no offset error of a power of two hides
+    MOST_SPLIT_COPY = 400, // elements of a copy that a compiler may turn into a store of each
+    PATTERN_PERIOD = 37,   // elements; a prime, so that no offset error of a power of two hides
 };
 
 // The last is only read.
 static const SpvStorageClass storages[] = {SpvStorageClassCrossWorkgroup, SpvStorageClassFunction,
                                            SpvStorageClassWorkgroup,
                                            SpvStorageClassUniformConstant};
+
+static bool may_be_split(SpvStorageClass storage)
+{
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassUniformConstant;
+}
 
 // In elements.
 static size_t room_in(const struct generator *generator, SpvStorageClass storage,
@@ -128,8 +133,8 @@ void add_long_array_check(struct generator *generator)
         !(generator->features & (NEEDS(COPY_MEMORY) | NEEDS(COPY_SIZED))))
         last = first;
     size_t most = MIN(room_in(generator, first, element), room_in(generator, last, element));
-    if (last != first && first == SpvStorageClassUniformConstant)
-        most = MIN(most, MOST_COPIED_CONSTANTS);
+    if (last != first && (may_be_split(first) || may_be_split(last)))
+        most = MIN(most, MOST_SPLIT_COPY);
     if (generator->kernel.item || generator->has_long_array || most < least) {
         add_journey_check(generator);
         return;
