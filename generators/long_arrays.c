@@ -7,7 +7,7 @@ enum {
     MOST_PRIVATE_BYTES = 8 << 10, // no query tells
     MOST_BUFFER_BYTES = 160 << 10,
     MOST_INITIALISED = 2000,
-    MOST_SPLIT_COPY = 400, // elements of a copy that a compiler may turn into a store of each
+    MOST_SPLIT_COPY = 400, // elements; a compiler that knows the size may make a store of each
     PATTERN_PERIOD = 37,   // elements; a prime, so that no offset error of a power of two hides
 };
 
@@ -15,11 +15,6 @@ enum {
 static const SpvStorageClass storages[] = {SpvStorageClassCrossWorkgroup, SpvStorageClassFunction,
                                            SpvStorageClassWorkgroup,
                                            SpvStorageClassUniformConstant};
-
-static bool may_be_split(SpvStorageClass storage)
-{
-    return storage == SpvStorageClassFunction || storage == SpvStorageClassUniformConstant;
-}
 
 // In elements.
 static size_t room_in(const struct generator *generator, SpvStorageClass storage,
@@ -111,15 +106,27 @@ static void write_probes(struct generator *generator, struct location whole,
     }
 }
 
-static void copy_whole(struct generator *generator, struct location to, struct location from)
+enum copy_style { COPY_TYPED, COPY_CONSTANT_SIZE, COPY_RUN_TIME_SIZE };
+
+static enum copy_style choose_copy_style(struct generator *generator)
+{
+    if (allows(generator, FEATURE_COPY_MEMORY) &&
+        !choose_feature(generator, FEATURE_COPY_SIZED, 50))
+        return COPY_TYPED;
+    return choose_percent(generator->choices, 50) ? COPY_RUN_TIME_SIZE : COPY_CONSTANT_SIZE;
+}
+
+static void copy_whole(struct generator *generator, struct location to, struct location from,
+                       enum copy_style style)
 {
     struct builder *builder = generator->builder;
-    if (allows(generator, FEATURE_COPY_MEMORY) &&
-        !choose_feature(generator, FEATURE_COPY_SIZED, 50)) {
+    if (style == COPY_TYPED) {
         builder_statement(builder, SpvOpCopyMemory, OPERANDS(to.pointer, from.pointer));
         return;
     }
-    const uint32_t size = builder_constant(builder, int32_type(generator), to.type->size);
+    const uint32_t size = style == COPY_RUN_TIME_SIZE
+                              ? run_time_integer(generator, int32_type(generator), to.type->size)
+                              : builder_constant(builder, int32_type(generator), to.type->size);
     builder_statement(builder, SpvOpCopyMemorySized, OPERANDS(to.pointer, from.pointer, size));
 }
 
@@ -133,7 +140,8 @@ void add_long_array_check(struct generator *generator)
         !(generator->features & (NEEDS(COPY_MEMORY) | NEEDS(COPY_SIZED))))
         last = first;
     size_t most = MIN(room_in(generator, first, element), room_in(generator, last, element));
-    if (last != first && (may_be_split(first) || may_be_split(last)))
+    const enum copy_style style = last == first ? COPY_TYPED : choose_copy_style(generator);
+    if (last != first && style != COPY_RUN_TIME_SIZE)
         most = MIN(most, MOST_SPLIT_COPY);
     if (generator->kernel.item || generator->has_long_array || most < least) {
         add_journey_check(generator);
@@ -153,7 +161,7 @@ void add_long_array_check(struct generator *generator)
         write_probes(generator, whole, &probes);
     if (last != first) {
         const struct location copy = new_object(generator, type, last);
-        copy_whole(generator, copy, whole);
+        copy_whole(generator, copy, whole, style);
         whole = copy;
     }
     for (size_t p = 0; p < probes.count; p++)

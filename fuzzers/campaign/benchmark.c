@@ -60,8 +60,10 @@ static void measure(void *context, struct campaign *campaign)
     sample_memory(benchmark, campaign);
     if (!benchmark->is_warm && clock_now() - campaign->start >= benchmark->warm_up) {
         benchmark->is_warm = true;
-        for (size_t l = 0; l < campaign->lanes.count; l++)
+        for (size_t l = 0; l < campaign->lanes.count; l++) {
             benchmark->baselines[l].early = campaign->tallies.items[l];
+            benchmark->baselines[l].early_minimising = campaign->lanes.items[l].minimising_seconds;
+        }
     }
     for (size_t l = 0; l < campaign->lanes.count && benchmark->is_warm; l++) {
         struct baseline *baseline = &benchmark->baselines[l];
@@ -91,18 +93,20 @@ static double ratio(double a, double b)
 static void add_speeds(struct text *text, const struct benchmark *benchmark,
                        const struct campaign *campaign)
 {
-    text_add(text, "After the first %.0f s, for each job:\n%-16s  %9s  %17s  %6s  %10s\n",
-             benchmark->warm_up, "TARGET", "CHECKS/S", "PROCESS PER CHECK", "RATIO", "KNOWN BUGS");
+    text_add(text, "After the first %.0f s, for each job:\n%-16s  %9s  %17s  %6s  %10s  %10s\n",
+             benchmark->warm_up, "TARGET", "CHECKS/S", "PROCESS PER CHECK", "RATIO", "KNOWN BUGS",
+             "MINIMISING");
     for (size_t l = 0; l < campaign->lanes.count; l++) {
         const struct baseline *baseline = &benchmark->baselines[l];
+        const struct lane *lane = &campaign->lanes.items[l];
         const struct tally *tally = &campaign->tallies.items[l];
         const double seconds = tally->seconds - baseline->early.seconds;
         const double speed = ratio((double)(tally->checks - baseline->early.checks), seconds);
         const double slow = ratio((double)baseline->checks, baseline->seconds);
-        text_add(text, "%-16s  %9.1f  %7.2f (%3" PRIu64 " run)  %6.1f  %9.1f%%\n",
-                 campaign->lanes.items[l].target->label, speed, slow, baseline->checks,
-                 ratio(speed, slow),
-                 100 * ratio(tally->known_seconds - baseline->early.known_seconds, seconds));
+        text_add(text, "%-16s  %9.1f  %7.2f (%3" PRIu64 " run)  %6.1f  %9.1f%%  %9.1f%%\n",
+                 lane->target->label, speed, slow, baseline->checks, ratio(speed, slow),
+                 100 * ratio(tally->known_seconds - baseline->early.known_seconds, seconds),
+                 100 * ratio(lane->minimising_seconds - baseline->early_minimising, seconds));
     }
 }
 
@@ -144,6 +148,12 @@ static void add_findings(struct text *text, const struct catalog *catalog)
     text_add(text, "\n");
 }
 
+// Samples are taken between batches, so a part may have none.
+static void add_peak(struct text *text, uint64_t bytes)
+{
+    text_add(text, " %5s", bytes ? arena_format(text->arena, "%" PRIu64, bytes >> 20) : "-");
+}
+
 const char *benchmark_report(struct arena *arena, const struct benchmark *benchmark,
                              const struct campaign *campaign)
 {
@@ -156,10 +166,10 @@ const char *benchmark_report(struct arena *arena, const struct benchmark *benchm
     add_findings(&text, campaign->catalog);
     text_add(&text, "Peak memory in each tenth, in MiB:\n  spirvet");
     for (size_t p = 0; p < BENCHMARK_PARTS; p++)
-        text_add(&text, " %5" PRIu64, benchmark->peaks[p].own >> 20);
+        add_peak(&text, benchmark->peaks[p].own);
     text_add(&text, "\n  workers");
     for (size_t p = 0; p < BENCHMARK_PARTS; p++)
-        text_add(&text, " %5" PRIu64, benchmark->peaks[p].descendants >> 20);
+        add_peak(&text, benchmark->peaks[p].descendants);
     text_add(&text, "\n");
     return text.data;
 }

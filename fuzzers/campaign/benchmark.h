@@ -14,6 +14,7 @@ struct baseline {
     double all_seconds;
     bool is_running;
     struct tally early; // the target's, when the warm-up ended
+    double early_minimising;
 };
 
 struct benchmark {

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x114e4deb179dda46;
+static const uint64_t golden_hash = 0x50d26b73045de5d9;
 
 static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .address_bits = 64,
