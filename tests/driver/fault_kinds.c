@@ -4,6 +4,7 @@
 #include "support/clock.h"
 
 #include <assert.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -68,6 +69,13 @@ static void exit_quietly(struct call *call)
 {
     (void)call;
     exit(EXIT_SUCCESS);
+}
+
+// As by the out-of-memory killer.
+static void get_killed(struct call *call)
+{
+    (void)call;
+    raise(SIGKILL);
 }
 
 static void hang(struct call *call)
@@ -197,6 +205,7 @@ static const struct fault_kind kinds[] = {
     {"segfault", "clBuildProgram", .strike = segfault},
     {"assert", "clBuildProgram", .strike = fail_assertion},
     {"exit", "clBuildProgram", .strike = exit_quietly},
+    {"killed", "clBuildProgram", .strike = get_killed},
     {"hang", "clBuildProgram", .strike = hang},
     {"hog", "clBuildProgram", .strike = hog_memory},
     {"slow", "clBuildProgram", .strike = dawdle},

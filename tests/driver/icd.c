@@ -1,6 +1,8 @@
 // How an ICD loader finds the driver's functions.
 #include "tests/driver/driver.h"
 
+#include <assert.h>
+
 typedef void (*any_function)(void);
 
 static void *function_named(const char *name)
@@ -32,6 +34,14 @@ __attribute__((visibility("default"))) void *clGetExtensionFunctionAddress(const
     return function_named(func_name);
 }
 
+// An older driver has nothing in this slot of its table.
+static cl_program create_program_in_core(cl_context context, const void *il, size_t size,
+                                         cl_int *status)
+{
+    assert(!is_older_than("2.1"));
+    return create_program(context, il, size, status);
+}
+
 const cl_icd_dispatch dispatch_table = {
     .clGetPlatformIDs = get_platform_ids,
     .clGetPlatformInfo = get_platform_info,
@@ -41,7 +51,7 @@ const cl_icd_dispatch dispatch_table = {
     .clGetExtensionFunctionAddressForPlatform = function_for_platform,
     .clCreateContext = create_context,
     .clCreateCommandQueue = create_queue,
-    .clCreateProgramWithIL = create_program,
+    .clCreateProgramWithIL = create_program_in_core,
     .clSetProgramSpecializationConstant = set_constant,
     .clBuildProgram = build_program,
     .clCompileProgram = compile_program,

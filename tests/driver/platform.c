@@ -4,12 +4,14 @@
 
 #include <stdlib.h>
 
-static struct _cl_platform_id the_platform = {&dispatch_table};
+static struct _cl_platform_id all_platforms[] = {{&dispatch_table}, {&dispatch_table}};
 // The CPUs, and then the GPUs.
 static struct _cl_device_id devices[] = {{&dispatch_table, 0}, {&dispatch_table, 1},
                                          {&dispatch_table, 2}, {&dispatch_table, 3},
                                          {&dispatch_table, 4}, {&dispatch_table, 5}};
 enum { MOST_CPUS = 2 };
+// cl_khr_spirv_queries
+enum { SPIRV_EXTENDED_INSTRUCTION_SETS = 0x12b9, SPIRV_EXTENSIONS = 0x12ba };
 
 const char *setting(const char *name, const char *otherwise)
 {
@@ -17,9 +19,14 @@ const char *setting(const char *name, const char *otherwise)
     return value ? value : otherwise;
 }
 
-static uint64_t number_setting(const char *name, const char *otherwise)
+uint64_t number_setting(const char *name, const char *otherwise)
 {
-    return strtoull(setting(name, otherwise), NULL, 10);
+    return strtoull(setting(name, otherwise), NULL, 0);
+}
+
+bool is_older_than(const char *version)
+{
+    return strcmp(setting("TEST_DRIVER_VERSION", "3.0"), version) < 0;
 }
 
 cl_int answer(const void *value, size_t size, size_t room, void *out, size_t *size_out)
@@ -59,14 +66,20 @@ static cl_int look_up(const struct property *properties, size_t count, cl_uint q
     return CL_INVALID_VALUE;
 }
 
+static size_t platform_count(void)
+{
+    return MIN(number_setting("TEST_DRIVER_PLATFORMS", "1"), COUNT_OF(all_platforms));
+}
+
 cl_int get_platform_ids(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
-    if (platforms && room > 0) {
+    const cl_uint present = (cl_uint)platform_count();
+    if (platforms && room > 0)
         journal("start");
-        platforms[0] = &the_platform;
-    }
+    for (cl_uint p = 0; platforms && p < MIN(room, present); p++)
+        platforms[p] = &all_platforms[p];
     if (count)
-        *count = 1;
+        *count = present;
     return platforms ? faults_at("clIcdGetPlatformIDsKHR", NULL) : CL_SUCCESS;
 }
 
@@ -92,12 +105,14 @@ static uint64_t cpu_count(void)
 
 static cl_device_type device_type(cl_device_id device)
 {
-    return device->index < cpu_count() ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+    if (device->index >= cpu_count())
+        return CL_DEVICE_TYPE_GPU;
+    return number_setting("TEST_DRIVER_CUSTOM", "0") ? CL_DEVICE_TYPE_CUSTOM : CL_DEVICE_TYPE_CPU;
 }
 
 static bool is_visible(cl_device_id device)
 {
-    if (device_type(device) == CL_DEVICE_TYPE_CPU)
+    if (device_type(device) != CL_DEVICE_TYPE_GPU)
         return true;
     const uint64_t gpu = device->index - cpu_count();
     return gpu < number_setting("TEST_DRIVER_GPUS", "0") &&
@@ -107,10 +122,12 @@ static bool is_visible(cl_device_id device)
 cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *out,
                       cl_uint *count)
 {
-    (void)platform;
     cl_uint present = 0;
     for (cl_device_id device = devices; device < devices + COUNT_OF(devices); device++) {
-        if (!(type & device_type(device)) || !is_visible(device))
+        // Dealt from the last platform back, so that a lone device leaves the first one empty.
+        const size_t owner = platform_count() - 1 - device->index % platform_count();
+        if (platform != &all_platforms[owner] || !(type & device_type(device)) ||
+            !is_visible(device))
             continue;
         if (out && present < room)
             out[present] = device;
@@ -121,52 +138,76 @@ cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room
     return present > 0 ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
+static cl_int get_sides(size_t room, void *out, size_t *size_out)
+{
+    const size_t side = number_setting("TEST_DRIVER_SIDE_ITEMS", "256");
+    const size_t sides[] = {side, side, side, side};
+    const size_t count = MIN(number_setting("TEST_DRIVER_DIMENSIONS", "3"), COUNT_OF(sides));
+    return answer(sides, count * sizeof side, room, out, size_out);
+}
+
+// It answers the queries of OpenCL 3.0 whatever its version, as drivers do.
 cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, void *out,
                        size_t *size_out)
 {
+    if (query == number_setting("TEST_DRIVER_UNANSWERED", "0"))
+        return CL_INVALID_VALUE;
+    if (query == CL_DEVICE_MAX_WORK_ITEM_SIZES)
+        return get_sides(room, out, size_out);
+    static const char *const instruction_sets[] = {"OpenCL.std", "OpenCL.DebugInfo.100"};
+    static const char *const spirv_extensions[] = {"SPV_KHR_linkonce_odr"};
+    if (query == SPIRV_EXTENDED_INSTRUCTION_SETS)
+        return answer((const void *)instruction_sets, sizeof instruction_sets, room, out, size_out);
+    if (query == SPIRV_EXTENSIONS)
+        return answer((const void *)spirv_extensions, sizeof spirv_extensions, room, out, size_out);
     struct arena arena = {0};
     const char *version = setting("TEST_DRIVER_VERSION", "3.0");
-    const char *extensions = number_setting("TEST_DRIVER_FP16", "1")
-                                 ? "cl_khr_il_program cl_khr_fp16"
-                                 : "cl_khr_il_program";
+    const char *extensions =
+        arena_format(&arena, "%s%s", setting("TEST_DRIVER_EXTENSIONS", "cl_khr_il_program"),
+                     number_setting("TEST_DRIVER_FP16", "1") ? " cl_khr_fp16" : "");
     const char *languages =
         setting("TEST_DRIVER_IL", "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4");
     const struct property properties[] = {
         {CL_DEVICE_NAME, .string = setting("TEST_DRIVER_NAME", "Test Device")},
         {CL_DEVICE_VERSION, .string = arena_format(&arena, "OpenCL %s test", version)},
         {CL_DRIVER_VERSION, .string = "1.0"},
-        {CL_DEVICE_PROFILE, .string = "FULL_PROFILE"},
+        {CL_DEVICE_PROFILE, .string = setting("TEST_DRIVER_PROFILE", "FULL_PROFILE")},
         {CL_DEVICE_EXTENSIONS, .string = extensions},
         {CL_DEVICE_IL_VERSION, .string = languages},
         {CL_DEVICE_TYPE, NULL, device_type(device), sizeof(cl_device_type)},
-        {CL_DEVICE_AVAILABLE, NULL, CL_TRUE, sizeof(cl_bool)},
-        {CL_DEVICE_COMPILER_AVAILABLE, NULL, CL_TRUE, sizeof(cl_bool)},
+        {CL_DEVICE_AVAILABLE, NULL, number_setting("TEST_DRIVER_AVAILABLE", "1"), sizeof(cl_bool)},
+        {CL_DEVICE_COMPILER_AVAILABLE, NULL, number_setting("TEST_DRIVER_COMPILER", "1"),
+         sizeof(cl_bool)},
         {CL_DEVICE_LINKER_AVAILABLE, NULL, number_setting("TEST_DRIVER_LINKER", "1"),
          sizeof(cl_bool)},
-        {CL_DEVICE_ENDIAN_LITTLE, NULL, CL_TRUE, sizeof(cl_bool)},
+        {CL_DEVICE_ENDIAN_LITTLE, NULL, number_setting("TEST_DRIVER_LITTLE_ENDIAN", "1"),
+         sizeof(cl_bool)},
         {CL_DEVICE_ADDRESS_BITS, NULL, number_setting("TEST_DRIVER_ADDRESS_BITS", "64"),
          sizeof(cl_uint)},
+        {CL_DEVICE_HALF_FP_CONFIG, NULL, number_setting("TEST_DRIVER_HALF_CONFIG", "6"),
+         sizeof(cl_device_fp_config)},
+        {CL_DEVICE_SINGLE_FP_CONFIG, NULL, number_setting("TEST_DRIVER_FLOAT_CONFIG", "6"),
+         sizeof(cl_device_fp_config)},
         {CL_DEVICE_DOUBLE_FP_CONFIG, NULL, number_setting("TEST_DRIVER_FP64", "1") ? CL_FP_FMA : 0,
          sizeof(cl_device_fp_config)},
         {CL_DEVICE_MAX_PARAMETER_SIZE, NULL, number_setting("TEST_DRIVER_PARAMETER_BYTES", "1024"),
          sizeof(size_t)},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, NULL, 256, sizeof(size_t)},
-        {CL_DEVICE_LOCAL_MEM_SIZE, NULL, 32768, sizeof(cl_ulong)},
+        {CL_DEVICE_LOCAL_MEM_SIZE, NULL, number_setting("TEST_DRIVER_LOCAL_BYTES", "32768"),
+         sizeof(cl_ulong)},
+        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, NULL,
+         number_setting("TEST_DRIVER_BUFFER_BYTES", "0x8000000"), sizeof(cl_ulong)},
         {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, NULL,
          ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP,
          sizeof(cl_device_atomic_capabilities)},
-        {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, NULL, 65536, sizeof(cl_ulong)},
+        {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, NULL,
+         number_setting("TEST_DRIVER_CONSTANT_BYTES", "65536"), sizeof(cl_ulong)},
         {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, NULL,
          number_setting("TEST_DRIVER_VARIABLE_BYTES", "65536"), sizeof(size_t)},
         {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, NULL, CL_TRUE, sizeof(cl_bool)},
         {CL_DEVICE_MAX_CONSTANT_ARGS, NULL, 8, sizeof(cl_uint)},
     };
-    const size_t side = number_setting("TEST_DRIVER_SIDE_ITEMS", "256");
-    const size_t sides[] = {side, side, side};
-    const cl_int status =
-        query == CL_DEVICE_MAX_WORK_ITEM_SIZES
-            ? answer(sides, sizeof sides, room, out, size_out)
-            : look_up(properties, COUNT_OF(properties), query, room, out, size_out);
+    const cl_int status = look_up(properties, COUNT_OF(properties), query, room, out, size_out);
     arena_free(&arena);
     return status;
 }
