@@ -1,5 +1,6 @@
 #include "case/device_limits.h"
 
+#include "case/instruction_limits.h"
 #include "case/spirv_tools.h"
 
 #include <inttypes.h>
@@ -13,12 +14,15 @@ const char *il_versions_write(struct arena *arena, uint32_t il_versions)
     return text.length ? text.data : "none";
 }
 
+static bool names(const struct device_limits *limits, const char *extension)
+{
+    return *extension && limits->extensions && has_word(limits->extensions, extension);
+}
+
 static const char *lacks(struct arena *arena, const struct device_limits *limits,
                          const char *extension)
 {
-    return limits->extensions && has_word(limits->extensions, extension)
-               ? NULL
-               : arena_format(arena, "the device has no %s", extension);
+    return names(limits, extension) ? NULL : arena_format(arena, "the device has no %s", extension);
 }
 
 // OpenCL SPIR-V Environment, "OpenCL Extensions".
@@ -31,10 +35,26 @@ static const char *extension_reason(struct arena *arena, const char *name,
         {"SPV_KHR_expect_assume", "cl_khr_expect_assume"},
         {"SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"},
     };
+    if (names(limits, name))
+        return NULL;
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (same_string(name, extensions[i][0]))
             return lacks(arena, limits, extensions[i][1]);
     return arena_format(arena, "spirvet cannot tell whether the device has %s", name);
+}
+
+// OpenCL SPIR-V Environment, "Extended Instruction Sets". A non-semantic set may be ignored, and
+// before SPIR-V 1.6 needs an OpExtension, which is checked.
+static const char *instruction_set_reason(struct arena *arena, const char *name,
+                                          const struct device_limits *limits)
+{
+    if (same_string(name, "OpenCL.std") || starts_with(name, "NonSemantic.") || names(limits, name))
+        return NULL;
+    return same_string(name, "OpenCL.DebugInfo.100")
+               ? lacks(arena, limits, "cl_khr_spirv_extended_debug_info")
+               : arena_format(arena,
+                              "spirvet cannot tell whether the device has the instructions %s",
+                              printable(arena, name));
 }
 
 // Built-ins are imported too, but the driver provides those.
@@ -116,35 +136,6 @@ static const char *signature_reason(struct arena *arena, const struct test_case 
     return NULL;
 }
 
-// OpenCL SPIR-V Environment, "Validation Rules". What OpenCL C 1.2 compiles to is always there.
-static const char *ordering_reason(const struct module *module,
-                                   const struct instruction *instruction,
-                                   const struct device_limits *limits)
-{
-    const bool is_fence = !is_atomic(instruction->op);
-    const uint32_t first = instruction->op == SpvOpMemoryBarrier ? 0 : 1;
-    uint64_t scope = SpvScopeCrossDevice;
-    uint64_t semantics = SpvMemorySemanticsSequentiallyConsistentMask;
-    module_integer_constant(module, instruction->operands[first], &scope);
-    module_integer_constant(module, instruction->operands[first + 1], &semantics);
-    const uint64_t order =
-        semantics & SpvMemorySemanticsSequentiallyConsistentMask ? ORDER_SEQUENTIAL
-        : semantics & (SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
-                       SpvMemorySemanticsAcquireReleaseMask)
-            ? ORDER_ACQUIRE_RELEASE
-            : ORDER_RELAXED;
-    const uint64_t reach = scope == SpvScopeCrossDevice ? SCOPE_ALL_DEVICES
-                           : scope == SpvScopeDevice    ? SCOPE_DEVICE
-                           : scope == SpvScopeWorkgroup ? SCOPE_WORK_GROUP
-                                                        : SCOPE_WORK_ITEM;
-    const uint64_t available =
-        is_fence ? limits->fence_capabilities | SCOPE_WORK_GROUP | ORDER_RELAXED | ORDER_SEQUENTIAL
-                 : limits->atomic_capabilities | SCOPE_WORK_GROUP | SCOPE_DEVICE | ORDER_RELAXED;
-    return (available & order) && (available & reach)
-               ? NULL
-               : "the device lacks the scope or the order of an atomic or a fence";
-}
-
 static const char *variable_reason(const struct test_case *test, const struct instruction *variable,
                                    const struct device_limits *limits, size_t *private_bytes)
 {
@@ -162,6 +153,21 @@ static const char *variable_reason(const struct test_case *test, const struct in
     return NULL;
 }
 
+// OpenCL API, "Compiler Options": for these a driver may fail the build, not only refuse the
+// option.
+static const char *build_reason(const struct step *build, const struct device_limits *limits)
+{
+    if (build->links && limits->lacks_linker)
+        return "the device has no linker";
+    if (has_word(build->options, "-cl-fp32-correctly-rounded-divide-sqrt") &&
+        !limits->can_round_division)
+        return "the device has no correctly rounded division";
+    if (limits->is_lowered && strstr(build->options, "-cl-std=") &&
+        !has_word(build->options, "-cl-std=CL1.2"))
+        return "the build options ask for another language than OpenCL C 1.2";
+    return NULL;
+}
+
 static const char *run_reason(const struct test_case *test, const struct step *run,
                               const struct device_limits *limits)
 {
@@ -176,12 +182,14 @@ static const char *run_reason(const struct test_case *test, const struct step *r
     for (const struct instruction *next = test->module.code.items; next->op != SpvOpFunction;
          next++)
         if (next->op == SpvOpVariable && next->operands[0] == SpvStorageClassWorkgroup)
-            local_bytes += test->types[next->type]->element->size;
+            local_bytes = align_up(local_bytes, test->types[next->type]->element->alignment) +
+                          test->types[next->type]->element->size;
     for (size_t a = 0; a < run->arguments.count; a++) {
         const struct argument *argument = &run->arguments.items[a];
         const struct type *pointer = test->types[function_parameter(kernel, a)->type];
         if (argument->kind == ARGUMENT_LOCAL)
-            local_bytes += argument_size(argument, pointer->element);
+            local_bytes = align_up(local_bytes, pointer->element->alignment) +
+                          argument_size(argument, pointer->element);
         if (argument->kind == ARGUMENT_BUFFER &&
             pointer->storage == SpvStorageClassUniformConstant &&
             argument_size(argument, pointer->element) > limits->constant_bytes)
@@ -213,12 +221,12 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
             reason = signature_reason(arena, test, instruction, limits);
         else if (instruction->op == SpvOpExtension && !limits->is_lowered)
             reason = extension_reason(arena, instruction_string(instruction, 0), limits);
+        else if (instruction->op == SpvOpExtInstImport && !limits->is_lowered)
+            reason = instruction_set_reason(arena, instruction_string(instruction, 0), limits);
         else if (instruction->op == SpvOpFunction || instruction->op == SpvOpVariable)
             reason = import_reason(arena, module, instruction);
-        else if (!limits->is_lowered &&
-                 (is_atomic(instruction->op) || instruction->op == SpvOpControlBarrier ||
-                  instruction->op == SpvOpMemoryBarrier))
-            reason = ordering_reason(module, instruction, limits);
+        else
+            reason = instruction_unfit_reason(test, instruction, limits);
         if (!reason && instruction->op == SpvOpVariable)
             reason = variable_reason(test, instruction, limits, &private_bytes);
     }
@@ -227,8 +235,8 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
         if ((step->kind == STEP_SET || step->kind == STEP_REFUSED_SET) && !limits->can_specialize &&
             !limits->is_lowered)
             reason = "setting a specialization constant needs OpenCL 2.2";
-        else if (step->links && limits->lacks_linker)
-            reason = "the device has no linker";
+        else if (step->kind == STEP_BUILD)
+            reason = build_reason(step, limits);
         else if (step->kind == STEP_RUN)
             reason = run_reason(test, step, limits);
     }

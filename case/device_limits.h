@@ -21,15 +21,19 @@ struct device_limits {
     bool can_specialize; // clSetProgramSpecializationConstant came with OpenCL 2.2
     bool has_opencl_c;
     bool lacks_linker;
-    bool is_lowered;        // the device gets OpenCL C, so its support for SPIR-V does not matter
-    const char *extensions; // or NULL
+    bool has_subgroups;
+    bool can_round_division; // it takes -cl-fp32-correctly-rounded-divide-sqrt
+    bool is_lowered;         // the device gets OpenCL C, so its support for SPIR-V does not matter
+    const char *extensions;  // OpenCL's, and SPIR-V's and its instruction sets if named; or NULL
     uint64_t parameter_bytes;
     uint64_t work_group_items;
     uint64_t local_bytes;
     uint64_t constant_bytes;
     uint64_t constant_arguments;
-    uint64_t global_variable_bytes; // of one program-scope variable
-    uint64_t atomic_capabilities, fence_capabilities;
+    uint64_t global_variable_bytes;                   // of one program-scope variable
+    uint64_t atomic_capabilities, fence_capabilities; // 0 on OpenCL 1.2, which has its own rules
+    // The float widths, of 16 | 32 | 64, whose results may differ from the full profile's.
+    uint32_t loose_arithmetic, loose_conversions;
 };
 
 // Why the device cannot take the case, or NULL if it can.

@@ -56,6 +56,11 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
         mask.features &= ~FEATURE_BIT(FEATURE_HALF);
     if (!limits->has_double)
         mask.features &= ~FEATURE_BIT(FEATURE_DOUBLE);
+    if (limits->loose_arithmetic)
+        mask.features &= ~(FEATURE_BIT(FEATURE_SPEC_FLOAT_ARITHMETIC) |
+                           FEATURE_BIT(FEATURE_SPEC_FLOAT_REMAINDER));
+    if (limits->loose_conversions)
+        mask.features &= ~FEATURE_BIT(FEATURE_SPEC_FLOAT_CONVERT);
 
     if (!limits->can_specialize && !limits->is_lowered)
         mask.features &= ~FEATURE_BIT(FEATURE_SPEC_SET);

@@ -22,6 +22,10 @@ void device_write(struct text *message, const struct device *device)
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         message_add_number(message, numbers[i]);
     message_add_number(message, limits->lacks_linker);
+    message_add_number(message, limits->has_subgroups);
+    message_add_number(message, limits->can_round_division);
+    message_add_number(message, limits->loose_arithmetic);
+    message_add_number(message, limits->loose_conversions);
     message_add_number(message, device->is_gpu);
 }
 
@@ -53,6 +57,10 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->atomic_capabilities = message_number(message);
     limits->fence_capabilities = message_number(message);
     limits->lacks_linker = message_number(message) != 0;
+    limits->has_subgroups = message_number(message) != 0;
+    limits->can_round_division = message_number(message) != 0;
+    limits->loose_arithmetic = (uint32_t)message_number(message);
+    limits->loose_conversions = (uint32_t)message_number(message);
     device.is_gpu = message_number(message) != 0;
     return device;
 }

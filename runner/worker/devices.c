@@ -1,7 +1,5 @@
-// Finds the devices and asks them about themselves. A query that fails reads as 0 or "".
-#include "runner/execution.h"
-#include "runner/worker/worker.h"
-#include "support/scan.h"
+// Finds the devices, describes them, and opens one.
+#include "runner/worker/queries.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -16,80 +14,6 @@ static const char *platform_string(struct arena *arena, cl_platform_id platform,
     char *string = NEW(arena, char, size + 1);
     clGetPlatformInfo(platform, query, size, string, NULL);
     return string;
-}
-
-static const char *device_string(struct arena *arena, cl_device_id device, cl_device_info query)
-{
-    size_t size = 0;
-    if (clGetDeviceInfo(device, query, 0, NULL, &size) != CL_SUCCESS)
-        return "";
-    char *string = NEW(arena, char, size + 1);
-    clGetDeviceInfo(device, query, size, string, NULL);
-    return string;
-}
-
-static uint64_t device_number(cl_device_id device, cl_device_info query, size_t size)
-{
-    uint64_t number = 0;
-    return clGetDeviceInfo(device, query, size, &number, NULL) == CL_SUCCESS ? number : 0;
-}
-
-// "OpenCL 2.1 ..." and "OpenCL C 2.1 ..." give 21.
-static uint64_t opencl_version(const char *version)
-{
-    uint64_t major = 0;
-    uint64_t minor = 0;
-    version += strcspn(version, "0123456789");
-    if (scan_number(&version, 99, &major) && scan_literal(&version, "."))
-        scan_number(&version, 9, &minor);
-    return 10 * major + minor;
-}
-
-static struct device_limits query_limits(struct arena *arena, cl_device_id device)
-{
-    const uint64_t version = opencl_version(device_string(arena, device, CL_DEVICE_VERSION));
-    const char *extensions = device_string(arena, device, CL_DEVICE_EXTENSIONS);
-    struct device_limits limits = {
-        .address_bits = (uint32_t)device_number(device, CL_DEVICE_ADDRESS_BITS, sizeof(cl_uint)),
-        .has_int64 = same_string(device_string(arena, device, CL_DEVICE_PROFILE), "FULL_PROFILE") ||
-                     has_word(extensions, "cles_khr_int64"),
-        .has_half = has_word(extensions, "cl_khr_fp16"),
-        .has_double =
-            device_number(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(cl_device_fp_config)) != 0,
-        .has_generic_pointers =
-            version / 10 == 2 ||
-            device_number(device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof(cl_bool)),
-        .can_specialize = version >= 22,
-        .lacks_linker = !device_number(device, CL_DEVICE_LINKER_AVAILABLE, sizeof(cl_bool)),
-        .has_opencl_c =
-            opencl_version(device_string(arena, device, CL_DEVICE_OPENCL_C_VERSION)) >= 12,
-        .extensions = extensions,
-        .parameter_bytes = device_number(device, CL_DEVICE_MAX_PARAMETER_SIZE, sizeof(size_t)),
-        .work_group_items = device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t)),
-        .local_bytes = device_number(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong)),
-        .constant_bytes =
-            device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof(cl_ulong)),
-        .constant_arguments = device_number(device, CL_DEVICE_MAX_CONSTANT_ARGS, sizeof(cl_uint)),
-    };
-    limits.global_variable_bytes =
-        device_number(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof(size_t));
-    // OpenCL 2 has them all, and no query.
-    limits.atomic_capabilities = version / 10 == 2
-                                     ? UINT64_MAX
-                                     : device_number(device, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES,
-                                                     sizeof(cl_device_atomic_capabilities));
-    limits.fence_capabilities = version / 10 == 2
-                                    ? UINT64_MAX
-                                    : device_number(device, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES,
-                                                    sizeof(cl_device_atomic_capabilities));
-    limits.constant_bytes -= MIN(limits.constant_bytes, GUARD_BYTES);
-    const char *languages = version >= 21 || has_word(extensions, "cl_khr_il_program")
-                                ? device_string(arena, device, CL_DEVICE_IL_VERSION)
-                                : "";
-    for (uint32_t minor = 0; minor <= NEWEST_SPIRV_MINOR; minor++)
-        if (has_word(languages, arena_format(arena, "SPIR-V_1.%u", minor)))
-            limits.il_versions |= 1U << minor;
-    return limits;
 }
 
 struct build_id_search {
@@ -120,27 +44,18 @@ static int find_build_id(struct dl_phdr_info *object, size_t size, void *user_da
 }
 
 // cl_khr_icd: every object begins with the address of its driver's table of functions, and the
-// second of those is clGetPlatformInfo.
+// second of those is clGetPlatformInfo. Where the loader keeps the table (ICD 2), the driver's own
+// may be blank.
 static void identify_library(struct arena *arena, cl_platform_id platform, struct device *device)
 {
     void *const *functions = *(void *const *const *)platform;
     Dl_info found = {0};
-    device->library = dladdr(functions[1], &found) && found.dli_fname ? found.dli_fname : "";
+    const void *inside = functions[1] ? functions[1] : (const void *)functions;
+    device->library = dladdr(inside, &found) && found.dli_fname ? found.dli_fname : "";
     struct text id = text_new(arena);
     if (*device->library)
         dl_iterate_phdr(find_build_id, &(struct build_id_search){device->library, &id});
     device->build_id = id.data;
-}
-
-static const char *unusable_reason(cl_device_id device)
-{
-    if (!device_number(device, CL_DEVICE_AVAILABLE, sizeof(cl_bool)))
-        return "the device is not available";
-    if (!device_number(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof(cl_bool)))
-        return "the device has no compiler";
-    if (!device_number(device, CL_DEVICE_ENDIAN_LITTLE, sizeof(cl_bool)))
-        return "the device is big-endian";
-    return "";
 }
 
 static void describe(struct arena *arena, cl_platform_id platform, cl_device_id id)
@@ -154,7 +69,7 @@ static void describe(struct arena *arena, cl_platform_id platform, cl_device_id 
                             .version = device_string(arena, id, CL_DEVICE_VERSION),
                             .driver_version = device_string(arena, id, CL_DRIVER_VERSION),
                             .host = host,
-                            .unusable = unusable_reason(id),
+                            .unusable = unusable_reason(arena, id),
                             .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
                             .limits = query_limits(arena, id)};
     identify_library(arena, platform, &device);
@@ -179,7 +94,7 @@ static void open_session(struct arena *arena, struct session *session)
 
     // Before OpenCL 2.1 the core function's slot in the driver's table may be empty.
     session->create_program = clCreateProgramWithIL;
-    if (opencl_version(device_string(arena, session->device, CL_DEVICE_VERSION)) < 21) {
+    if (device_version(arena, session->device) < 21) {
         const void *function =
             clGetExtensionFunctionAddressForPlatform(session->platform, "clCreateProgramWithILKHR");
         memcpy((void *)&session->create_program, (const void *)&function, sizeof function);

@@ -1,5 +1,12 @@
 // The step of a launch that runs a kernel.
 #include "runner/worker/job.h"
+#include "runner/worker/queries.h"
+
+static bool refuse(const struct job *job, const char *reason)
+{
+    send_string(job->arena, MESSAGE_REFUSAL, reason);
+    return false;
+}
 
 // A kept buffer moves over from the kernel object's last run, and gets its first contents again.
 static bool prepare_argument(struct job *job, struct kernel_argument *argument,
@@ -27,6 +34,10 @@ static bool prepare_argument(struct job *job, struct kernel_argument *argument,
     argument->memory =
         clCreateBuffer(job->session->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
                        argument->size, argument->bytes, &status);
+    if (status != CL_SUCCESS &&
+        argument->size >
+            device_number(job->session->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong)))
+        return refuse(job, "a buffer is larger than the device takes");
     return check(job, status);
 }
 
@@ -81,7 +92,8 @@ static bool read_back(struct job *job, const struct kernel_argument *arguments, 
 static bool is_group_too_large(cl_kernel kernel, cl_device_id device, cl_uint dimensions,
                                const size_t *local)
 {
-    size_t sides[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+    // A device may have more than three dimensions, and the query needs room for them all.
+    size_t sides[64] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
     clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
     size_t items = 1;
     for (cl_uint d = 0; d < dimensions; d++) {
@@ -124,12 +136,6 @@ static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const
     cl_event event = NULL;
     cl_int status = clEnqueueNDRangeKernel(job->session->queue, kernel, dimensions, NULL, global,
                                            local[0] ? local : NULL, 0, NULL, &event);
-    const char *refusal =
-        status == CL_SUCCESS ? NULL : excuse(kernel, job->session->device, dimensions, local);
-    if (refusal) {
-        send_string(job->arena, MESSAGE_REFUSAL, refusal);
-        return false;
-    }
     if (status == CL_SUCCESS)
         status = clFinish(job->session->queue);
     if (event) {
@@ -137,7 +143,10 @@ static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const
             status = clWaitForEvents(1, &event);
         clReleaseEvent(event);
     }
-    return check(job, status);
+    // A driver may notice a lack of resources only when the command starts.
+    const char *refusal =
+        status == CL_SUCCESS ? NULL : excuse(kernel, job->session->device, dimensions, local);
+    return refusal ? refuse(job, refusal) : check(job, status);
 }
 
 bool release_kernel(struct job *job, struct kernel_object *object)

@@ -49,11 +49,77 @@ TEST(each_limit_gives_its_reason)
     ASSERT_UNFIT(local_bytes, 11, "local memory");
 }
 
+// The constants %c0 to %c4 are also the scopes, from CrossDevice to Invocation.
+static bool fits(const char *instruction, const struct device_limits *limits)
+{
+    const struct test_case *test =
+        sketch_case((struct sketch){.launch = BUILD_AND_RUN "arg: buffer 1",
+                                    .globals = "%acquire_release = OpConstant %i32 0x108\n"
+                                               "%sequential = OpConstant %i32 0x110",
+                                    .parameters = "%out",
+                                    .body = instruction});
+    return !case_unfit_reason(&scratch, test, limits);
+}
+
+TEST(scopes_and_orders_follow_the_version_and_the_queries)
+{
+    struct device_limits devices[] = {just_enough, just_enough, just_enough, just_enough};
+    devices[1].atomic_capabilities = ORDER_RELAXED | SCOPE_WORK_GROUP;
+    devices[1].fence_capabilities = ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP;
+    devices[2].atomic_capabilities = devices[2].fence_capabilities = UINT64_MAX;
+    devices[3] = devices[2];
+    devices[3].has_subgroups = true;
+    // OpenCL 1.2, the least of 3.0, 2.0, and that with subgroups.
+    static const struct {
+        const char *instruction;
+        bool fits[COUNT_OF(devices)];
+    } rows[] = {
+        {"OpControlBarrier %c2 %c2 %sequential", {true, true, true, true}},
+        {"OpControlBarrier %c2 %c2 %acquire_release", {false, true, true, true}},
+        {"OpControlBarrier %c2 %c1 %sequential", {false, false, true, true}},
+        {"OpControlBarrier %c3 %c2 %sequential", {false, false, false, true}},
+        {"OpControlBarrier %c1 %c2 %sequential", {false, false, false, false}},
+        {"OpMemoryBarrier %c3 %sequential", {false, false, false, true}},
+        {"OpMemoryBarrier %c4 %sequential", {false, false, true, true}},
+        {"%old = OpAtomicIIncrement %i32 %p0 %c1 %c0", {true, true, true, true}},
+        {"%old = OpAtomicIIncrement %i32 %p0 %c2 %c0", {false, true, true, true}},
+        {"%old = OpAtomicIIncrement %i32 %p0 %c2 %sequential", {false, false, true, true}},
+        {"%old = OpAtomicIIncrement %i32 %p0 %c4 %c0", {false, false, false, false}},
+    };
+    for (size_t r = 0; r < COUNT_OF(rows); r++)
+        for (size_t d = 0; d < COUNT_OF(devices); d++)
+            REQUIRE(fits(rows[r].instruction, &devices[d]) == rows[r].fits[d], "%s on device %zu",
+                    rows[r].instruction, d);
+}
+
+TEST(padding_between_local_objects_counts)
+{
+    const struct test_case *test =
+        sketch_case((struct sketch){.launch = BUILD_AND_RUN "arg: local 1\narg: local 1",
+                                    .globals = "%narrow = OpTypePointer Workgroup %i8\n"
+                                               "%wide = OpTypePointer Workgroup %i64",
+                                    .parameters = "%narrow %wide"});
+    ASSERT_CONTAINS(case_unfit_reason(&scratch, test, &just_enough), "local memory");
+}
+
+TEST(another_language_version_matters_only_to_source)
+{
+    const struct test_case *test =
+        sketch_case((struct sketch){.launch = "build: \"-cl-std=CL2.0\"\nrun: \"k\""});
+    struct device_limits limits = just_enough;
+    assert_null(case_unfit_reason(&scratch, test, &limits));
+    limits.is_lowered = true;
+    ASSERT_CONTAINS(case_unfit_reason(&scratch, test, &limits), "OpenCL C 1.2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUN(a_case_at_every_limit_fits),
         RUN(each_limit_gives_its_reason),
+        RUN(scopes_and_orders_follow_the_version_and_the_queries),
+        RUN(padding_between_local_objects_counts),
+        RUN(another_language_version_matters_only_to_source),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
