@@ -32,7 +32,7 @@ struct execution {
     enum outcome outcome;
     enum route route;
     bool was_cut_short;    // a skip, because time was up or the user asked to stop
-    bool was_unavailable;  // a skip, because no worker would start
+    bool was_unavailable;  // a skip, because no worker would start or one was killed
     const char *reason;    // for a skip; otherwise the signal, the error code or the like
     const char *call;      // the OpenCL function that failed
     size_t step;           // of the launch

@@ -39,7 +39,8 @@ static void add_icd_file(struct arena *arena, struct target_configs *configs, co
 {
     struct text text;
     struct error error;
-    if (file_read_text(arena, path, 65536, &text, &error) && text.length > 0)
+    // To add_driver(), no name would mean every driver at once.
+    if (file_read_text(arena, path, 65536, &text, &error) && strcspn(text.data, "\r\n") > 0)
         add_driver(arena, configs, path, split_lines(arena, text.data).items[0]);
 }
 

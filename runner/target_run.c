@@ -30,10 +30,28 @@ static struct worker *take_idle(struct pool *pool)
     return worker;
 }
 
+// An index means another device once a GPU has dropped out, and a path another build once it is
+// replaced. Their failures are not this target's.
+static bool has_same_device(const struct worker *worker, const struct target *target)
+{
+    if (target->device_index >= worker->devices.count)
+        return false;
+    const struct device *now = &worker->devices.items[target->device_index];
+    const struct device *before = &target->device;
+    return same_string(now->platform, before->platform) && same_string(now->name, before->name) &&
+           same_string(now->driver_version, before->driver_version) &&
+           same_string(now->build_id, before->build_id);
+}
+
 static struct worker *start_worker(struct target *target, double deadline, struct error *error)
 {
     const double start = clock_now() - suspended_seconds();
     struct worker *worker = worker_start(target->config, target->device_index, deadline, error);
+    if (worker && !has_same_device(worker, target)) {
+        worker_stop(worker);
+        error_set(error, 0, "the device or its driver has changed since spirvet started");
+        return NULL;
+    }
     if (worker) {
         pthread_mutex_lock(&target->pool->lock);
         target->pool->start_seconds = clock_now() - suspended_seconds() - start;

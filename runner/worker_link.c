@@ -141,15 +141,23 @@ void worker_stop(struct worker *worker)
     arena_free(&own);
 }
 
-// A worker that dies before it has made a call did not die of the case.
+// A worker did not die of the case if it had made no call, or if a user, a scheduler, the
+// out-of-memory killer or a resource limit ended it.
 static void settle(struct arena *arena, struct execution *execution)
 {
-    if (execution->outcome != OUTCOME_PASS && !execution->was_cut_short && !*execution->call) {
+    if (execution->outcome == OUTCOME_PASS || execution->was_cut_short)
+        return;
+    if (!*execution->call)
         execution->reason =
             arena_format(arena, "the worker was lost before the case began: %s", execution->reason);
-        execution->outcome = OUTCOME_SKIP;
-        execution->was_unavailable = true;
-    }
+    else if (execution->outcome == OUTCOME_CRASH &&
+             has_word("SIGKILL SIGTERM SIGXCPU SIGXFSZ", execution->reason))
+        execution->reason =
+            arena_format(arena, "the worker was ended from outside, by %s", execution->reason);
+    else
+        return;
+    execution->outcome = OUTCOME_SKIP;
+    execution->was_unavailable = true;
 }
 
 // A report is a crash even if the driver went on. Its worker is spent, since a sanitizer reports
@@ -197,7 +205,7 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
         } else if (reply.kind == MESSAGE_DONE) {
             // A kernel that faults on a GPU spoils the whole context.
             worker->is_spent =
-                execution.outcome == OUTCOME_API_ERROR && starts_with(execution.call, "clEnqueue");
+                execution.outcome != OUTCOME_PASS && starts_with(execution.call, "clEnqueue");
         } else {
             continue;
         }

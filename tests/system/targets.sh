@@ -176,6 +176,68 @@ test_no_usable_device_gets_advice() {
     expect_advice "cannot run ./no-launcher"
 }
 
+# expect_unusable SETTING REASON
+expect_unusable() {
+    only_target odd "$1"
+    spirvet 125 fuzz --cases 1
+    expect_text err "cannot use odd: $2"
+}
+
+test_a_device_that_spirvet_cannot_judge_is_left_out() {
+    expect_unusable AVAILABLE=0 "the device is not available"
+    expect_unusable COMPILER=0 "the device has no compiler"
+    expect_unusable LITTLE_ENDIAN=0 "the device is big-endian"
+    expect_unusable CUSTOM=1 "it is a custom device"
+    expect_unusable VERSION=1.1 "the device does not claim OpenCL 1.2"
+    expect_unusable VERSION= "the device does not claim OpenCL 1.2"
+    expect_unusable ADDRESS_BITS=0 "the device's addresses have neither 32 bits nor 64"
+    expect_unusable UNANSWERED=0x100d "the device does not answer CL_DEVICE_ADDRESS_BITS"
+    expect_unusable UNANSWERED=0x1026 "the device does not answer CL_DEVICE_ENDIAN_LITTLE"
+}
+
+test_a_device_needs_no_name_and_no_extensions() {
+    add_target nameless NAME=
+    add_target silent UNANSWERED=0x102b
+    add_target plain UNANSWERED=0x1030
+    spirvet 0 replay --json "$trivial"
+    expect_json '.results | map(.outcome)' '["pass","pass","pass"]'
+}
+
+test_before_opencl_2_1_spirv_needs_the_extension() {
+    add_target extended VERSION=1.2
+    add_target plain VERSION=2.0 EXTENSIONS=
+    spirvet 0 replay --json "$trivial"
+    expect_json '.results | map([.outcome, .reason])[1]' '["skip","the device takes no SPIR-V"]'
+    expect_json '.results[0].outcome' pass
+}
+
+test_one_driver_may_have_several_platforms() {
+    add_target one-empty PLATFORMS=2
+    add_target both PLATFORMS=2 DEVICES=2
+    spirvet 0 replay --json "$trivial"
+    expect_json '.results | map(.target)' '["one-empty","both.0","both.1"]'
+    expect_equal "$(journal run | cut -d' ' -f3 | xargs)" "0 1 0"
+}
+
+test_a_blank_icd_file_names_no_driver() {
+    echo "$driver" >vendors/acme.icd
+    echo >vendors/blank.icd
+    spirvet 0 targets --json
+    expect_json '.targets | map(.name)' '["acme"]'
+}
+
+test_another_device_in_its_place_is_not_taken_for_the_target() {
+    cat >swap <<'END'
+[ ! -e listed ] || export TEST_DRIVER_NAME=Other TEST_DRIVER_FAULTS=segfault
+touch listed
+exec "$@"
+END
+    add_target first
+    echo "launcher = sh swap" >>targets.ini
+    spirvet 125 replay "$trivial"
+    expect_text out "the device or its driver has changed"
+}
+
 test_a_device_that_cannot_be_opened_tests_nothing() {
     add_target busy FAULTS=error@clCreateContext
     spirvet 125 fuzz --seed 1 --jobs 1 --time 1s
