@@ -12,6 +12,7 @@
 #SBATCH --cpus-per-task=8
 #SBATCH --requeue
 #SBATCH --signal=B:USR1@120
+#SBATCH --propagate=STACK
 #SBATCH --output=spirvet-%A_%a.log
 #SBATCH --open-mode=append
 set -euo pipefail
@@ -49,7 +50,7 @@ wait "$fuzzer" || status=$?
 # Findings (1) are no failure of the job, and neither is a stop while spirvet starts (143).
 [[ $status =~ ^(0|1|143)$ ]] || exit "$status"
 # Slurm requeues after pre-emption and node failure, but not at the time limit.
-if $is_out_of_time && ! $is_stopped; then
+if $is_out_of_time && ! $is_stopped && [[ $(scontrol show job "$task") != *" Requeue=0 "* ]]; then
     rm -rf "$scratch"
     scontrol requeue "$task"
 fi

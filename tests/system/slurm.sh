@@ -287,6 +287,29 @@ test_a_preempted_task_resumes() {
         "resuming at seed $(runs '.[].targets[] | select(.ended) | .shard.next_seed | tonumber')"
 }
 
+test_a_task_that_may_not_be_requeued_ends_well_at_its_time_limit() {
+    add_target sound GPUS=4 FAULTS=slow
+    start_slurm
+    local task
+    task=$(sbatch --parsable --no-requeue --cpus-per-task=1 "$script" --batch 1)_0
+    wait_until journal_has 10 build
+    scancel --batch --signal=USR1 "$task"
+    wait_until no_jobs_left
+    expect_equal "$(job_field "$task" JobState)" COMPLETED
+}
+
+test_only_the_stack_limit_follows_a_task_from_the_login_node() {
+    add_target sound GPUS=4
+    cat >>targets.ini <<'END'
+launcher = bash -c 'echo $(ulimit -St) $(ulimit -Ss) >limits && exec "$0" "$@"'
+END
+    start_slurm
+    local task
+    task=$(ulimit -St 3600 -Ss 7000 && sbatch --parsable "$script" --cases 1)_0
+    wait_until is_in_state "$task" COMPLETED
+    expect_equal "$(cat limits)" "$(ulimit -St) 7000"
+}
+
 on_real_drivers() {
     use_real_targets
     start_slurm
