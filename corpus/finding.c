@@ -129,8 +129,8 @@ enum kinship finding_kinship(const struct finding *form, const struct finding *g
         return KINSHIP_NONE;
     const bool is_akin = signatures_are_akin(form->signature, general->signature);
     // One place in the driver can be reached in ways that our features do not sum up.
-    if (is_akin && signature_is_precise(general->signature) && (is_within || form->is_minimised))
-        return KINSHIP_SAME;
+    if (is_akin && signature_is_precise(general->signature))
+        return is_within || form->is_minimised ? KINSHIP_SAME : KINSHIP_LIKELY;
     if (!is_within)
         return is_akin && (differs_by_chance(form, general) || is_mostly_shared(form, general))
                    ? KINSHIP_LIKELY

@@ -5,13 +5,15 @@
 #include "fuzzers/console.h"
 
 // Inquiries into failures that turn out to be of known bugs get this share of a target's time,
-// after the first few.
+// after the first few quick ones.
 static const double auditing_share = 0.02;
+static const double free_auditing_seconds = 20;
 enum { FREE_AUDITS = 2, MOST_INTERRUPTIONS = 3 };
 
 bool lane_can_audit(const struct campaign *campaign, const struct lane *lane)
 {
-    if (campaign->settings.only_minimises || lane->idle_inquiries < FREE_AUDITS)
+    if (campaign->settings.only_minimises ||
+        (lane->idle_inquiries < FREE_AUDITS && lane->idle_seconds < free_auditing_seconds))
         return true;
     const double next = lane->idle_seconds / (double)lane->idle_inquiries;
     return lane->idle_seconds + next < auditing_share * lane->tally->seconds;
