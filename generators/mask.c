@@ -40,7 +40,8 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
                                          LEAST_PARAMETER_BYTES),
         .group_items = (uint32_t)MAX(MIN(limits->work_group_items, MOST_GROUP_ITEMS), 1),
         .local_bytes = (uint32_t)MIN(limits->local_bytes, MOST_MEMORY_BYTES),
-        .constant_bytes = (uint32_t)MIN(limits->constant_bytes, MOST_MEMORY_BYTES)};
+        .constant_bytes = (uint32_t)MIN(limits->constant_bytes, MOST_MEMORY_BYTES),
+        .is_opencl_1_2 = limits->fence_capabilities == 0 && !limits->is_lowered};
     if (limits->constant_arguments < LEAST_CONSTANT_ARGUMENTS ||
         limits->constant_bytes < LEAST_CONSTANT_BYTES)
         mask.features &= ~FEATURE_BIT(FEATURE_CONSTANT_MEMORY);
@@ -101,11 +102,11 @@ static const char *write_features(struct arena *arena, feature_set features)
 
 const char *mask_write(struct arena *arena, const struct mask *mask)
 {
-    return arena_format(arena, "%s:0x%x:%u:%u:%u:%u:%u%s%s", write_features(arena, mask->features),
-                        mask->il_versions, mask->address_bits, mask->parameter_bytes,
-                        mask->group_items, mask->local_bytes, mask->constant_bytes,
-                        mask->wanted ? ":" : "",
-                        mask->wanted ? write_features(arena, mask->wanted) : "");
+    return arena_format(
+        arena, "%s:0x%x:%u:%u:%u:%u:%u%s%s%s", write_features(arena, mask->features),
+        mask->il_versions, mask->address_bits, mask->parameter_bytes, mask->group_items,
+        mask->local_bytes, mask->constant_bytes, mask->is_opencl_1_2 ? ":cl1.2" : "",
+        mask->wanted ? ":" : "", mask->wanted ? write_features(arena, mask->wanted) : "");
 }
 
 // No library function reads 128 bits.
@@ -130,15 +131,17 @@ static bool scan_field(const char **cursor, uint32_t least, uint32_t most, uint3
 bool mask_parse(const char *text, struct mask *mask, struct error *error)
 {
     mask->wanted = 0;
-    const bool is_well =
+    const bool has_limits =
         scan_features(&text, &mask->features) &&
         scan_field(&text, 1, ALL_VERSIONS, &mask->il_versions) &&
         scan_field(&text, 32, 64, &mask->address_bits) && mask->address_bits % 32 == 0 &&
         scan_field(&text, LEAST_PARAMETER_BYTES, MOST_PARAMETER_BYTES, &mask->parameter_bytes) &&
         scan_field(&text, 1, MOST_GROUP_ITEMS, &mask->group_items) &&
         scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->local_bytes) &&
-        scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->constant_bytes) &&
-        (!scan_literal(&text, ":") || scan_features(&text, &mask->wanted)) && !*text &&
-        has_all_features(ALL_FEATURES, mask->features | mask->wanted);
+        scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->constant_bytes);
+    mask->is_opencl_1_2 = scan_literal(&text, ":cl1.2");
+    const bool is_well = has_limits &&
+                         (!scan_literal(&text, ":") || scan_features(&text, &mask->wanted)) &&
+                         !*text && has_all_features(ALL_FEATURES, mask->features | mask->wanted);
     return is_well || FAIL(error, "expected a mask as a case file's 'origin:' line gives it");
 }

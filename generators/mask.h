@@ -11,6 +11,7 @@ struct mask {
     uint32_t address_bits;
     uint32_t parameter_bytes;
     uint32_t group_items, local_bytes, constant_bytes;
+    bool is_opencl_1_2; // whose barriers must be sequentially consistent
 };
 
 // Every feature, for a 64-bit device with SPIR-V 1.0 to 1.4 and the full profile's least limits.
@@ -18,6 +19,7 @@ struct mask mask_default(void);
 struct mask mask_for_device(const struct device_limits *limits, feature_set profile);
 bool profile_features(const char *name, feature_set *features, struct error *error);
 
-// "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES:GROUP_ITEMS:LOCAL_BYTES:CONSTANT_BYTES[:WANTED]"
+// "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES:GROUP_ITEMS:LOCAL_BYTES:CONSTANT_BYTES", and
+// then ":cl1.2" and ":WANTED" where they apply.
 const char *mask_write(struct arena *arena, const struct mask *mask);
 bool mask_parse(const char *text, struct mask *mask, struct error *error);

@@ -70,10 +70,12 @@ void pass_to_neighbour(struct journey *journey)
     const uint32_t item = local_item(generator);
     write_cargo(journey, location_after(generator, first, item));
     const uint32_t scope = builder_constant(builder, int32, SpvScopeWorkgroup);
-    // The one order that every device has, from OpenCL 2.0 on.
-    const uint32_t semantics = builder_constant(builder, int32,
-                                                SpvMemorySemanticsAcquireReleaseMask |
-                                                    SpvMemorySemanticsWorkgroupMemoryMask);
+    // OpenCL 1.2 has only the first, and later versions need have only the second.
+    const uint32_t order = generator->mask->is_opencl_1_2
+                               ? SpvMemorySemanticsSequentiallyConsistentMask
+                               : SpvMemorySemanticsAcquireReleaseMask;
+    const uint32_t semantics =
+        builder_constant(builder, int32, order | SpvMemorySemanticsWorkgroupMemoryMask);
     builder_statement(builder, SpvOpControlBarrier, OPERANDS(scope, scope, semantics));
     const uint32_t next = builder_value(builder, SpvOpIAdd, int32,
                                         OPERANDS(item, builder_constant(builder, int32, 1)));

@@ -231,10 +231,11 @@ TEST(a_mask_reads_back)
     struct error error;
     assert_true(mask_parse("0x1234:0x5:32:256:1:0:9", &mask, &error));
     assert_string_equal(mask_write(&scratch, &mask), "0x1234:0x5:32:256:1:0:9");
-    mask = (struct mask){ALL_FEATURES, FEATURE_BIT(FEATURE_COUNT - 1), 1, 64, 1024, 1, 0, 0};
+    mask = (struct mask){ALL_FEATURES, FEATURE_BIT(FEATURE_COUNT - 1), 1, 64, 1024, 1, 0, 0, true};
     struct mask again;
     assert_true(mask_parse(mask_write(&scratch, &mask), &again, &error));
-    assert_true(again.features == mask.features && again.wanted == mask.wanted);
+    assert_true(again.features == mask.features && again.wanted == mask.wanted &&
+                again.is_opencl_1_2);
     const char *const bad[] = {"",
                                "0x1:0:64:1024:1:0:0",
                                "0x1:1:48:1024:1:0:0",
