@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -17,11 +18,11 @@ enum { MOST_LOG_BYTES = 64 << 10, POLL_MILLISECONDS = 50 };
 
 const char *program_beside_us(struct arena *arena, const char *name)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    const char *path =
-        self ? arena_format(arena, "%.*s%s", (int)(basename(self) - self), self, name) : name;
-    free(self);
-    return path;
+    // Not realpath(), which fails once an upgrade has replaced this program under a campaign.
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return name;
+    return arena_format(arena, "%.*s%s", (int)(basename(self) - self), self, name);
 }
 
 static char *const *null_terminated(struct arena *arena, const struct strings *strings)
