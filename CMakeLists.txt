@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(spirvet VERSION 0.1.0 LANGUAGES C)
+project(spirvet VERSION 0.1.0 LANGUAGES C
+    DESCRIPTION "fuzzer for how OpenCL drivers consume SPIR-V")
 
 option(SPIRVET_WERROR "Treat warnings as errors" OFF)
 option(SPIRVET_SANITIZE "Build with ASan and UBSan" OFF)
@@ -92,6 +93,8 @@ if(SPIRVET_LIBFUZZER)
     target_link_libraries(spirvet-libfuzzer PRIVATE spirvet_fuzzers)
     add_dependencies(spirvet-libfuzzer spirvet-worker)
 endif()
+
+add_subdirectory(packaging)
 
 if(SPIRVET_TESTS)
     enable_testing()

@@ -174,10 +174,10 @@ static enum status run(struct arena *arena, const struct options *options)
 
 const struct command export_command = {
     .name = "export",
-    .usage = "FILE|DIR... (--cts CHECKOUT | --repro DIR) [--strict]",
+    .usage = "(FILE|DIR... | --regressions) (--cts CHECKOUT | --repro DIR) [--strict]",
     .summary = "Write cases as conformance tests, or as bug reports with a reproducer.\n"
                "--cts needs no driver. --repro runs each case on the targets for its report.",
-    .options = "cts repro strict targets target route timeout ",
+    .options = "regressions cts repro strict targets target route timeout ",
     .takes_files = true,
     .run = run,
 };

@@ -2,6 +2,7 @@
 
 #include "case/launch_text.h"
 #include "fuzzers/campaign/steering.h"
+#include "fuzzers/commands/data_folder.h"
 #include "support/files.h"
 #include "support/scan.h"
 
@@ -31,6 +32,7 @@ enum option_id {
     OPTION_GUIDED,
     OPTION_SHRINK_INPUTS,
     OPTION_CORPUS,
+    OPTION_REGRESSIONS,
     OPTION_SPEC,
     OPTION_KERNEL,
     OPTION_ARG,
@@ -81,6 +83,7 @@ static const struct description {
     [OPTION_SHRINK_INPUTS] = {"shrink-inputs", "",
                               "run only --guided's kept inputs, and remove those that add nothing"},
     [OPTION_CORPUS] = {"corpus", " DIR", "the corpus folder (default: spirvet-corpus)"},
+    [OPTION_REGRESSIONS] = {"regressions", "", "take the cases that come with spirvet"},
     [OPTION_SPEC] = {"spec", " ID=HEX", "set a SpecId to bytes in memory order; repeatable"},
     [OPTION_KERNEL] = {"kernel", " NAME", "run only this kernel"},
     [OPTION_ARG] = {"arg", " N=VALUE",
@@ -94,7 +97,7 @@ static const struct description {
     [OPTION_CHOICES] = {"choices", " FILE", "run what a libFuzzer artifact generates; repeatable"},
     [OPTION_DEBUG] = {"debug", "[=COMMAND]",
                       "one foreground worker with no time-out, behind COMMAND"},
-    [OPTION_SUITE] = {"suite", "", "write the fixed cases of corpus/regressions, not random ones"},
+    [OPTION_SUITE] = {"suite", "", "write the fixed conformance cases, not random ones"},
     [OPTION_STATS] = {"stats", "", "count features and their pairs, and write no case"},
     [OPTION_CTS] = {"cts", " CHECKOUT", "add tests to this OpenCL-CTS checkout"},
     [OPTION_REPRO] = {"repro", " DIR", "write a folder for each case in DIR"},
@@ -199,6 +202,14 @@ static bool parse_path(const char *text, const char **path, struct error *error)
     return *text || FAIL(error, "expected a path");
 }
 
+static bool add_regressions(struct arena *arena, struct strings *files, struct error *error)
+{
+    const char *data = data_folder(arena, error);
+    if (data)
+        APPEND(arena, *files, arena_format(arena, "%s/regressions", data));
+    return data != NULL;
+}
+
 static bool apply_to_launch(struct arena *arena, enum option_id id, const char *value,
                             struct launch_overrides *launch, struct error *error)
 {
@@ -241,6 +252,20 @@ static const char **path_of(enum option_id id, struct options *options)
     return paths[id];
 }
 
+// What an option that only turns something on sets, or NULL.
+static bool *flag_of(enum option_id id, struct options *options)
+{
+    bool *const flags[OPTION_HELP + 1] = {[OPTION_SHOW_SOURCE] = &options->shows_source,
+                                          [OPTION_GUIDED] = &options->is_guided,
+                                          [OPTION_SUITE] = &options->is_suite,
+                                          [OPTION_STATS] = &options->is_stats,
+                                          [OPTION_STRICT] = &options->is_strict,
+                                          [OPTION_TABLE] = &options->is_table,
+                                          [OPTION_JSON] = &options->json,
+                                          [OPTION_HELP] = &options->help};
+    return flags[id];
+}
+
 static bool apply(struct arena *arena, enum option_id id, const char *value,
                   struct options *options, struct error *error)
 {
@@ -275,6 +300,8 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
         return parse_count(value, MOST_BATCH, &options->batch, error);
     case OPTION_SHARD:
         return parse_shard(value, options, error);
+    case OPTION_REGRESSIONS:
+        return add_regressions(arena, &options->files, error);
     case OPTION_SPEC:
     case OPTION_KERNEL:
     case OPTION_ARG:
@@ -285,33 +312,19 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_INTERESTING:
         options->interesting = value;
         return *value || FAIL(error, "expected a command");
-    case OPTION_SHOW_SOURCE:
-        return options->shows_source = true;
     case OPTION_CHOICES:
         APPEND(arena, options->choices, value);
         return true;
     case OPTION_DEBUG:
         options->debugger = debugger = NEW(arena, struct strings, 1);
         return split_words(arena, value, debugger, error);
-    case OPTION_GUIDED:
-        return options->is_guided = true;
     case OPTION_SHRINK_INPUTS:
         return options->is_guided = options->shrinks_inputs = true;
-    case OPTION_SUITE:
-        return options->is_suite = true;
-    case OPTION_STATS:
-        return options->is_stats = true;
-    case OPTION_STRICT:
-        return options->is_strict = true;
-    case OPTION_TABLE:
-        return options->is_table = true;
-    case OPTION_JSON:
-        return options->json = true;
     case OPTION_GPUS:
         return parse_count(value, MOST_JOBS, &options->gpus, error);
-    case OPTION_HELP:
-        return options->help = true;
     default:
+        if (flag_of(id, options))
+            return *flag_of(id, options) = true;
         return parse_path(value, path_of(id, options), error);
     }
 }
@@ -361,7 +374,8 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
                                                 : (enum option_id)(code - FIRST_LONG_CODE);
         const char *value = optarg ? optarg : "";
         if (!apply(arena, id, value, options, error))
-            return FAIL(error, "--%s '%s': %s", descriptions[id].name, value, error->message);
+            return optarg &&
+                   FAIL(error, "--%s '%s': %s", descriptions[id].name, value, error->message);
     }
     for (; optind < argc; optind++)
         APPEND(arena, options->files, argv[optind]);

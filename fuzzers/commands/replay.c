@@ -119,6 +119,7 @@ const struct command replay_command = {
     .name = "replay",
     .usage = "FILE|DIR... [--spec ID=HEX]... [--json] [--debug]\n"
              "       spirvet replay FILE|DIR... --baseline FILE [--flakes FILE] [--junit FILE]\n"
+             "       spirvet replay --regressions [--table]\n"
              "       spirvet replay --choices FILE [--profile P] [-o FILE]",
     .summary =
         "Run case files or bare modules on every target, and explain what fails.\n"
@@ -129,7 +130,7 @@ const struct command replay_command = {
         "For a debugger: --target NAME --debug='gdb --args'.",
     .options = "targets target route jobs timeout profile spec kernel arg global local "
                "build-options show-source choices debug output table json "
-               "baseline flakes skips new-baseline junit ",
+               "baseline flakes skips new-baseline junit regressions ",
     .takes_files = true,
     .run = run,
 };

@@ -31,7 +31,7 @@ static bool check_options(const struct options *options, size_t files, struct er
         return FAIL(error, "--show-source, --table and --json do not go together");
     if (options->shows_source && (has_expectations(options) || options->junit))
         return FAIL(error, "--show-source runs nothing, so it takes no expectations or --junit");
-    return files > 0 || FAIL(error, "replay needs a FILE, a DIR or --choices FILE");
+    return files > 0 || FAIL(error, "replay needs a FILE, a DIR, --regressions or --choices FILE");
 }
 
 static struct entry new_entry(struct arena *arena, const char *path, bool is_choices)
