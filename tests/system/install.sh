@@ -124,7 +124,9 @@ test_the_package_works_where_it_is_unpacked() {
 
 test_the_manual_page_has_all_of_the_help() {
     install_to prefix
-    expect_status 0 env LC_ALL=C MANWIDTH=1000 man --warnings=w -M prefix/share/man spirvet
+    zcat prefix/share/man/man1/spirvet.1.gz >source
+    # As plain text, with all warnings and no broken lines.
+    expect_status 0 groff -man -ww -Tascii -P-cbou -rLL=1000n source
     expect_equal "$(cat err)" ""
     tr -s ' \n' ' ' <out >page
     local command line
