@@ -83,6 +83,22 @@ TEST(findings_are_folded_by_cause)
         REQUIRE(count_causes(pairs[p].a, pairs[p].b) == pairs[p].causes, "pair %zu", p);
 }
 
+// As new, it would be minimised at once, and one bug with a narrow trigger would take all the time.
+TEST(a_failure_in_a_known_place_is_a_likely_form_until_it_is_minimised)
+{
+    const struct finding known = {.signature = segfault,
+                                  .is_minimised = true,
+                                  .trigger = {features_parse("vector null phi"), 16, 2, 2, 1}};
+    struct finding failure = {.signature = segfault,
+                              .trigger.needs = features_parse("vector half array")};
+    assert_int_equal(finding_kinship(&failure, &known), KINSHIP_LIKELY);
+    failure.signature = assertion;
+    assert_int_equal(finding_kinship(&failure, &known), KINSHIP_NONE);
+    failure.signature = segfault;
+    failure.trigger.needs = features_parse("half array");
+    assert_int_equal(finding_kinship(&failure, &known), KINSHIP_NONE);
+}
+
 // The index repeats a little of finding_kinship(), and must follow when that changes.
 TEST(the_index_leaves_out_no_kin)
 {
@@ -118,7 +134,9 @@ TEST(the_index_leaves_out_no_kin)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {RUN(findings_are_folded_by_cause),
-                                       RUN(the_index_leaves_out_no_kin)};
+    const struct CMUnitTest tests[] = {
+        RUN(findings_are_folded_by_cause),
+        RUN(a_failure_in_a_known_place_is_a_likely_form_until_it_is_minimised),
+        RUN(the_index_leaves_out_no_kin)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
