@@ -85,7 +85,8 @@ bool reference_of_generated(struct arena *arena, const struct test_case *test,
 {
     *reference = reference_run(arena, test);
     const char *origin = notes_find(&test->notes, "origin");
-    return reference->status == REFERENCE_FINISHED ||
+    const bool has_finished = reference->status == REFERENCE_FINISHED;
+    return (has_finished && !reference->has_overflow) ||
            FAIL(error, "a bug in spirvet's generators (%s): %s", origin ? origin : "from choices",
-                reference->reason);
+                has_finished ? "an overflow" : reference->reason);
 }

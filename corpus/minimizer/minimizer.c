@@ -87,6 +87,7 @@ struct minimizer {
     struct candidate candidate;
     bool runs_reference;
     bool needs_verdict; // the reference judged the original, so it must judge every candidate
+    bool may_overflow;  // since the original does
     feature_set allowed;
     LIST(uint64_t) tried;
     size_t proposals, endless;
@@ -170,8 +171,9 @@ struct minimizer *minimizer_new(const struct test_case *failing)
     for (size_t i = 0; i < COUNT_OF(plain_forms); i++)
         if (HAS_FEATURE(minimizer->allowed, plain_forms[i][0]))
             minimizer->allowed |= FEATURE_BIT(plain_forms[i][1]);
-    minimizer->needs_verdict =
-        reference_run(&minimizer->candidate_arena, failing).status == REFERENCE_FINISHED;
+    const struct reference reference = reference_run(&minimizer->candidate_arena, failing);
+    minimizer->needs_verdict = reference.status == REFERENCE_FINISHED;
+    minimizer->may_overflow = reference.has_overflow;
     return minimizer;
 }
 
@@ -279,6 +281,8 @@ const struct candidate *minimizer_propose(struct minimizer *minimizer)
         const enum reference_status status = minimizer->candidate.reference.status;
         minimizer->endless +=
             status == REFERENCE_UNSUPPORTED && minimizer->candidate.reference.may_be_launch;
+        if (minimizer->candidate.reference.has_overflow && !minimizer->may_overflow)
+            continue;
         if (status == REFERENCE_FINISHED ||
             (status == REFERENCE_UNSUPPORTED && !minimizer->needs_verdict)) {
             minimizer->proposals++;

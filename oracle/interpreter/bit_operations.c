@@ -87,7 +87,7 @@ static void run_shift(struct machine *machine, const struct instruction *instruc
             for (SpvDecoration promise = SpvDecorationNoSignedWrap;
                  promise <= SpvDecorationNoUnsignedWrap; promise++)
                 if (loses_bits(machine, instruction, promise, a.bits, amount.bits, width))
-                    lane.tag = TAG_POISON;
+                    lane.tag = machine_overflow(machine);
         value_set_lane(result, i, lane);
         if (tag_is_known(lane.tag) || lane.tag == TAG_POISON || !tag_is_known(amount.tag))
             continue;

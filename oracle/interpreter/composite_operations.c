@@ -88,32 +88,29 @@ static void run_shuffle(struct machine *machine, const struct instruction *instr
     }
 }
 
-// Returns whether `index` is a lane of `vector`. If not, it gives `result` the tag that follows.
-static bool check_lane(struct lane index, const struct value *vector, struct value *result)
+static size_t chosen_lane(struct machine *machine, const struct instruction *instruction,
+                          uint32_t operand)
 {
-    if (tag_is_known(index.tag) && index.bits < type_lane_count(vector->type))
-        return true;
-    tag_leaves(result->tags, result->type, 1,
-               tag_is_known(index.tag) ? TAG_POISON : combine_tags(index.tag, index.tag), false);
-    return false;
+    const struct lane index = value_lane(machine_operand(machine, instruction, operand), 0);
+    const uint64_t lane = machine_decide(machine, index, "the index");
+    if (lane >= type_lane_count(machine_operand(machine, instruction, 0)->type))
+        machine_undefined(machine, "the index is past the vector's end");
+    return lane;
 }
 
 static void run_extract_dynamic(struct machine *machine, const struct instruction *instruction)
 {
-    const struct value *vector = machine_operand(machine, instruction, 0);
-    const struct lane index = value_lane(machine_operand(machine, instruction, 1), 0);
-    struct value *result = machine_result(machine, instruction);
-    if (check_lane(index, vector, result))
-        copy_lane(machine, result, 0, vector, index.bits);
+    const size_t lane = chosen_lane(machine, instruction, 1);
+    copy_lane(machine, machine_result(machine, instruction), 0,
+              machine_operand(machine, instruction, 0), lane);
 }
 
 static void run_insert_dynamic(struct machine *machine, const struct instruction *instruction)
 {
-    const struct lane index = value_lane(machine_operand(machine, instruction, 2), 0);
+    const size_t lane = chosen_lane(machine, instruction, 2);
     struct value *result = machine_result(machine, instruction);
     value_put(machine, result, 0, machine_operand(machine, instruction, 0));
-    if (check_lane(index, result, result))
-        copy_lane(machine, result, index.bits, machine_operand(machine, instruction, 1), 0);
+    copy_lane(machine, result, lane, machine_operand(machine, instruction, 1), 0);
 }
 
 // shuffle and shuffle2, which ignore the high bits of their mask.
@@ -128,8 +125,10 @@ static void run_shuffle_dynamic(struct machine *machine, const struct instructio
         const struct value *from =
             machine_operand(machine, instruction, (uint32_t)(choice.bits / lanes % sources));
         struct value part = value_part(result, i);
-        if (check_lane((struct lane){choice.bits % lanes, choice.tag}, from, &part))
+        if (tag_is_known(choice.tag))
             copy_lane(machine, &part, 0, from, choice.bits % lanes);
+        else
+            tag_leaves(part.tags, part.type, 1, combine_tags(choice.tag, choice.tag), false);
     }
 }
 

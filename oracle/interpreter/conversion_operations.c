@@ -96,7 +96,7 @@ static void run_float_to_integer(struct machine *machine, const struct instructi
             integer_saturate(exact, value_width(result), instruction->op == SpvOpConvertFToS);
         struct lane lane = {(uint64_t)nearest, computed_tag(machine, real.tag, real.tag)};
         if (tag_is_known(lane.tag) && !saturates && (isnan(real.value) || nearest != exact))
-            lane.tag = TAG_POISON;
+            lane.tag = machine_overflow(machine);
         value_set_lane(result, i, lane);
     }
 }

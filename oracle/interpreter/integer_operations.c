@@ -34,7 +34,7 @@ static void run_arithmetic(struct machine *machine, const struct instruction *in
         else if (!integer_evaluate(op, a.bits, b.bits, width, &lane.bits) ||
                  (no_signed_wrap && wraps(op, a.bits, b.bits, width, true)) ||
                  (no_unsigned_wrap && wraps(op, a.bits, b.bits, width, false)))
-            lane.tag = TAG_POISON;
+            lane.tag = machine_overflow(machine);
         value_set_lane(result, i, lane);
     }
 }

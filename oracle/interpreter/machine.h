@@ -156,6 +156,8 @@ void value_set_lane(struct value *value, size_t index, struct lane lane);
 byte_tag combine_tags(byte_tag a, byte_tag b);
 // The tag of something computed from two others. Its only origin can be a specialization constant.
 byte_tag computed_tag(const struct machine *machine, byte_tag a, byte_tag b);
+// Notes an overflow, and returns the tag of its result.
+byte_tag machine_overflow(struct machine *machine);
 // The bits of a lane that decides what happens next, and so must be known.
 uint64_t machine_decide(struct machine *machine, struct lane lane, const char *what);
 uint64_t machine_decide_operand(struct machine *machine, const struct instruction *instruction,

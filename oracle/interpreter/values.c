@@ -72,6 +72,12 @@ byte_tag combine_tags(byte_tag a, byte_tag b)
     return a == TAG_UNDEFINED || b == TAG_UNDEFINED ? TAG_UNDEFINED : TAG_UNSPECIFIED;
 }
 
+byte_tag machine_overflow(struct machine *machine)
+{
+    machine->reference->has_overflow = true;
+    return TAG_POISON;
+}
+
 byte_tag computed_tag(const struct machine *machine, byte_tag a, byte_tag b)
 {
     if (!tag_is_known(a) || !tag_is_known(b))

@@ -34,6 +34,7 @@ static void assert_sound(const struct test_case *test, const struct device_limit
     REQUIRE(!outside, "%s: outside its mask: %s", origin, features_write(&scratch, outside));
     const struct reference reference = reference_run(&scratch, test);
     REQUIRE(reference.status == REFERENCE_FINISHED, "%s: %s", origin, reference.reason);
+    REQUIRE(!reference.has_overflow, "%s: it overflows", origin);
 }
 
 static void check_seeds(struct device_limits device, feature_set profile, uint64_t count)

@@ -212,6 +212,29 @@ TEST(a_spec_operation_that_need_not_be_one_becomes_a_plain_instruction)
     assert_null(strstr(text, "OpSpecConstantOp"));
 }
 
+static bool overflows(const struct test_case *test, const struct reference *reference)
+{
+    (void)test;
+    return reference->has_overflow;
+}
+
+// Without the multiplication, the conversion is out of range.
+TEST(no_candidate_gains_an_overflow)
+{
+    struct sketch sketch = {
+        .launch = BUILD_AND_RUN "arg: buffer 1",
+        .parameters = "%out",
+        .globals = "%huge = OpConstant %float 1e30\n%tiny = OpConstant %float 1e-28",
+        .body = "%x = OpFMul %float %huge %tiny\n%r = OpConvertFToS %i32 %x\nOpStore %p0 %r"};
+    const struct test_case *test = sketch_case(sketch);
+    size_t proposals = 0;
+    assert_int_equal(case_hash(minimise(test, overflows, &proposals)), case_hash(test));
+
+    sketch.body = "%x = OpFMul %float %huge %huge\n%r = OpConvertFToS %i32 %x\nOpStore %p0 %r";
+    test = sketch_case(sketch);
+    assert_true(minimise(test, overflows, &proposals)->module.code.count < test->module.code.count);
+}
+
 TEST(changes_nothing_when_no_candidate_fails)
 {
     const struct test_case *test = sketch_case((struct sketch){
@@ -230,6 +253,7 @@ int main(void)
         RUN(keeps_undef_in_a_spec_composite),
         RUN(leaves_an_empty_kernel_when_all_fails),
         RUN(a_spec_operation_that_need_not_be_one_becomes_a_plain_instruction),
+        RUN(no_candidate_gains_an_overflow),
         RUN(changes_nothing_when_no_candidate_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

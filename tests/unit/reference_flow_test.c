@@ -102,7 +102,9 @@ TEST(vectors_take_computed_indices_and_carries_are_kept)
     assert_string_equal(result("%v = OpVectorInsertDynamic %v2 %lanes %c8 %c1\n%r = "
                                "OpVectorExtractDynamic %i32 %v %c1"),
                         "08000000");
-    assert_string_equal(result("%r = OpVectorExtractDynamic %i32 %lanes %c2"), "........");
+    assert_undefined("%r = OpVectorExtractDynamic %i32 %lanes %c2", "past the vector's end");
+    assert_undefined("%v = OpVectorInsertDynamic %v2 %lanes %c8 %c2", "past the vector's end");
+    assert_undefined("%r = OpVectorExtractDynamic %i32 %lanes %undef", "the index");
     assert_string_equal(
         result("%s = OpIAddCarry %pair %minus %c2\n%r = OpCompositeExtract %i32 %s 1"), "01000000");
     assert_string_equal(
