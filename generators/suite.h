@@ -1,5 +1,5 @@
 // The tests that the conformance suite lacks: a fixed list of small cases, one for each shape.
-// corpus/regressions/ holds them as files.
+// corpus/regressions/suite/ holds them as files.
 #pragma once
 
 #include "case/case.h"

@@ -32,6 +32,7 @@ struct cts_file cts_helpers(struct arena *arena)
         "\nnamespace explicit_layout {\n\n";
     static const char tail[] =
         "\nstatic inline bool has_int64(cl_device_id) { return gHasLong; }\n"
+        "\nstatic inline bool is_embedded(cl_device_id) { return gIsEmbedded; }\n"
         "\nstatic inline bool has_il(cl_device_id device, const char *version)\n"
         "{\n"
         "    const std::string versions = get_device_il_version_string(device);\n"

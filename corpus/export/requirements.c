@@ -85,6 +85,23 @@ const char *unaskable_requirement(struct arena *arena, const struct test_case *t
     return case_unfit_reason(arena, test, &limits);
 }
 
+static void add_float_skips(struct text *code, const struct test_case *test)
+{
+    struct device_limits limits = ample_limits(test);
+    if (case_unfit_reason(code->arena, test, &limits))
+        return;
+    limits.loose_arithmetic = 16;
+    if (case_unfit_reason(code->arena, test, &limits))
+        add_skip(code,
+                 "!(device_number(device, 0x1033 /* CL_DEVICE_HALF_FP_CONFIG */,\n"
+                 "                        sizeof(cl_ulong)) & CL_FP_INF_NAN)",
+                 "halves with infinities");
+    limits.loose_arithmetic = 16 | 32 | 64;
+    limits.loose_conversions = 32;
+    if (case_unfit_reason(code->arena, test, &limits))
+        add_skip(code, "is_embedded(device)", "the full profile's floats");
+}
+
 void write_requirements(struct text *code, const struct test_case *test, enum route route,
                         bool has_both_widths)
 {
@@ -110,6 +127,7 @@ void write_requirements(struct text *code, const struct test_case *test, enum ro
                  "a linker");
     if (route == ROUTE_IL && declares_capability(module, SpvCapabilityGenericPointer))
         add_skip(code, "!has_generic_pointers(device)", "the generic address space");
+    add_float_skips(code, test);
     struct device_limits limits = ample_limits(test);
     limits.is_lowered = route == ROUTE_SOURCE;
     add_limit_skips(code, test, limits);

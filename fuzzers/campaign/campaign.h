@@ -76,7 +76,7 @@ struct lane {
     size_t running_batches;
     double fuzzing_seconds, minimising_seconds;
     bool has_begun;
-    uint64_t unjudged_cases;
+
     struct strings inquiries; // the signatures being minimised
     LIST(struct doubt) doubts;
     // Minimising that only gave a known bug again.

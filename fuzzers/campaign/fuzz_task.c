@@ -74,6 +74,14 @@ const struct test_case *labelled_case(struct arena *arena, const struct lane *la
     return merge(arena, lane, parts, count).merged;
 }
 
+// Says why, ever more seldom. Wants the lock held.
+static void count_skip(const struct lane *lane, const char *reason)
+{
+    const uint64_t times = ++lane->tally->skipped;
+    if ((times & (times - 1)) == 0)
+        console_say("%s: skipped a case: %s", lane->target->label, reason);
+}
+
 // A failure of a whole batch has no index.
 static void count(struct task *task, size_t index, const struct verdict *verdict)
 {
@@ -84,7 +92,7 @@ static void count(struct task *task, size_t index, const struct verdict *verdict
     pthread_mutex_lock(&task->campaign->lock);
     lane_count_run(task->campaign, task->lane, verdict);
     if (index != SIZE_MAX && verdict->outcome == OUTCOME_SKIP) {
-        tally->skipped++;
+        count_skip(task->lane, verdict->execution.reason);
     } else if (index != SIZE_MAX) {
         task->has_passed[index] = verdict->outcome == OUTCOME_PASS;
         tally->cases++;
@@ -287,11 +295,8 @@ static bool fill_bin(struct campaign *campaign, struct lane *lane, struct bin *b
 static void skip_unjudged(struct task *task, const struct error *error)
 {
     pthread_mutex_lock(&task->campaign->lock);
-    task->lane->tally->skipped++;
-    const uint64_t times = ++task->lane->unjudged_cases;
+    count_skip(task->lane, error->message);
     pthread_mutex_unlock(&task->campaign->lock);
-    if ((times & (times - 1)) == 0)
-        console_say("%s: skipping %s", task->lane->target->label, error->message);
 }
 
 static void generate_cases(struct task *task)

@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-regressions=$(realpath "$cases/../../../corpus/regressions")
+regressions=$(realpath "$cases/../../../corpus/regressions/suite")
 suite=checkout/test_conformance/spirv_new
 # A sanitized driver loads only into a sanitized program.
 read -ra compiler <<<"${SPIRVET_TEST_COMPILER:-cc}"
@@ -118,6 +118,20 @@ test_what_is_not_ours_is_left_untouched() {
     spirvet 2 export "$trivial" --cts checkout
     expect_text err "not an OpenCL-CTS checkout that spirvet knows"
     diff -r before checkout
+}
+
+test_a_reproducer_skips_a_device_whose_floats_are_looser() {
+    add_target sound
+    sed 's/OpCapability Kernel/&\nOpCapability Float16/
+        s/.*%answer = .*/&\n%half = OpTypeFloat 16\n%one = OpConstant %half 1/
+        s/.*OpReturn.*/%sum = OpFAdd %half %one %one\n&/' "$trivial" >sum.spvasm
+    spirvet 0 export sum.spvasm --repro bugs
+    build_reproducer bugs/sum
+    on_driver 0 ./repro
+    on_driver 77 TEST_DRIVER_PROFILE=EMBEDDED_PROFILE ./repro
+    expect_text out "the full profile's floats"
+    on_driver 77 TEST_DRIVER_HALF_CONFIG=8 ./repro
+    expect_text out "halves with infinities"
 }
 
 test_weak_cases_are_left_out_refused_or_warned_of() {

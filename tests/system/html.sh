@@ -8,7 +8,7 @@ command -v chromium >/dev/null || {
     echo "Skipped: chromium is not installed."
     exit 77
 }
-padded=$cases/../../../corpus/regressions/struct_param_direct_middle_padding.spvasm
+padded=$cases/../../../corpus/regressions/suite/struct_param_direct_middle_padding.spvasm
 
 # browse CORPUS [STEP]...: leaves in out what the page shows at first and after each step.
 browse() {

@@ -138,6 +138,12 @@ test_conversions_on_a_device_that_rounds_toward_zero() {
     expect_json '.results | map(.outcome)' '["skip","pass"]'
 }
 
+test_a_campaign_says_why_it_skips() {
+    add_target truncating PROFILE=EMBEDDED_PROFILE FLOAT_CONFIG=8
+    spirvet 0 fuzz --seed 1 --cases 200 --corpus corpus
+    expect_text err "truncating: skipped a case: " "floats more loosely"
+}
+
 test_halves_without_infinities() {
     with_code '%half = OpTypeFloat 16\n%one = OpConstant %half 1' '%sum = OpFAdd %half %one %one'
     sed -i 's/OpCapability Kernel/&\nOpCapability Float16/' case.spvasm

@@ -21,6 +21,7 @@ using test_function = int(cl_device_id, cl_context, cl_command_queue);
 inline std::map<std::string, test_function *> test_registry;
 inline const bool gCoreILProgram = true;
 inline const bool gHasLong = true;
+inline const bool gIsEmbedded = false;
 
 std::vector<unsigned char> readSPIRV(const char *name);
 std::string device_text(cl_device_id device, cl_device_info name);
