@@ -50,9 +50,8 @@ static struct scalar operate(const struct module *module, const struct scalar *v
     return (struct scalar){truncate_bits(bits, width), width};
 }
 
-static struct scalar evaluate(const struct module *module, const struct launch *launch,
-                              size_t build, const struct scalar *values,
-                              const struct instruction *constant)
+static struct scalar evaluate(const struct module *module, const struct set_index *sets,
+                              const struct scalar *values, const struct instruction *constant)
 {
     const uint32_t width = scalar_width(module, constant->type);
     const SpvOp op = constant->op;
@@ -64,8 +63,7 @@ static struct scalar evaluate(const struct module *module, const struct launch *
                    op != SpvOpConstantFalse && !is_scalar_spec_constant(op)))
         return (struct scalar){0};
     const struct decoration *spec_id = module_decoration(module, constant->id, SpvDecorationSpecId);
-    const struct step *set =
-        spec_id && launch ? launch_specialization(launch, build, spec_id->value) : NULL;
+    const struct step *set = spec_id ? set_index_find(sets, spec_id->value) : NULL;
     if (!set)
         return (struct scalar){truncate_bits(instruction_literal(constant), width), width};
     if (set->spec_value.size * 8 != width)
@@ -75,14 +73,14 @@ static struct scalar evaluate(const struct module *module, const struct launch *
 }
 
 // Returns whether another build could give other lengths.
-static bool measure(const struct module *module, const struct launch *launch, size_t build,
-                    bool is_first, struct scalar *values, uint64_t *lengths)
+static bool measure(const struct module *module, const struct set_index *sets, bool is_first,
+                    struct scalar *values, uint64_t *lengths)
 {
     bool can_vary = false;
     for (size_t i = 0; i < module->code.count && module->code.items[i].op != SpvOpFunction; i++) {
         const struct instruction *instruction = &module->code.items[i];
         if (instruction->type)
-            values[instruction->id] = evaluate(module, launch, build, values, instruction);
+            values[instruction->id] = evaluate(module, sets, values, instruction);
         if (instruction->op != SpvOpTypeArray)
             continue;
         uint64_t length = 0;
@@ -104,11 +102,14 @@ const uint64_t *array_lengths(struct arena *arena, const struct module *module,
     for (size_t s = 0; launch && can_vary && s < launch->steps.count; s++) {
         if (launch->steps.items[s].kind != STEP_BUILD)
             continue;
-        can_vary = measure(module, launch, s, is_first, values, lengths);
+        struct arena for_build = {0};
+        const struct set_index sets = set_index_new(&for_build, launch, s);
+        can_vary = measure(module, &sets, is_first, values, lengths);
+        arena_free(&for_build);
         is_first = false;
     }
     if (is_first)
-        measure(module, NULL, 0, true, values, lengths);
+        measure(module, &(struct set_index){0}, true, values, lengths);
     arena_free(&scratch);
     return lengths;
 }

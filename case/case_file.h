@@ -4,7 +4,7 @@
 #include "case/case.h"
 
 struct test_case *case_parse(struct arena *arena, const char *text, struct error *error);
-// The error's message names the file.
+// Also applies check_file_options(). The error's message names the file.
 struct test_case *case_load(struct arena *arena, const char *path, struct error *error);
 
 // Whatever a user brings: a case file, or a bare module as assembly or binary in either byte order.

@@ -11,6 +11,7 @@
 #include "support/scan.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 static bool read_format(struct header *header, const char *value, struct error *error)
 {
@@ -21,6 +22,7 @@ static bool read_format(struct header *header, const char *value, struct error *
     if (format > CASE_FORMAT_VERSION)
         return FAIL(error, "case format %" PRIu64 " needs a newer spirvet; this one reads up to %d",
                     format, CASE_FORMAT_VERSION);
+    header->is_format_late |= !header->has_format && header->line > 1;
     header->has_format = true;
     return true;
 }
@@ -87,6 +89,10 @@ static bool read_comment(struct header *header, const char *comment, struct erro
 
     const char *name = arena_string(header->arena, comment, length);
     for (size_t k = 0; k < COUNT_OF(keys); k++) {
+        // Taken as prose, "Set:" would silently give another launch.
+        if (keys[k].read && keys[k].read != read_version && header->has_format &&
+            strcasecmp(name, keys[k].name) == 0 && !same_string(name, keys[k].name))
+            return FAIL_AT(error, header->line, "write the key '%s' in lower case", name);
         if (!same_string(name, keys[k].name))
             continue;
         if (keys[k].read)
@@ -105,6 +111,9 @@ static bool read_comment(struct header *header, const char *comment, struct erro
 static bool read_header(const char *text, struct header *header, struct error *error)
 {
     for (header->line = 1; *text; header->line++) {
+        if (header->line > MAX_HEADER_LINES)
+            return FAIL_AT(error, header->line, "the header is past the limit of %d lines",
+                           MAX_HEADER_LINES);
         const size_t length = strcspn(text, "\n");
         const char *line = arena_string(header->arena, text, strcspn(text, "\r\n"));
         text += length + (text[length] == '\n');
@@ -114,6 +123,9 @@ static bool read_header(const char *text, struct header *header, struct error *e
             break;
         if (!read_comment(header, line + strspn(line, ";"), error))
             return false;
+        if (header->launch.steps.count > MAX_STEPS)
+            return FAIL_AT(error, header->line, "the launch is past the limit of %d steps",
+                           MAX_STEPS);
     }
     return true;
 }
@@ -125,7 +137,7 @@ static bool assemble(struct arena *arena, const char *text, uint32_t version, st
                         error))
         return false;
     if (module->code.count == 0)
-        return FAIL(error, "not a case file: it lacks a module");
+        return FAIL(error, "it lacks a module: there is no instruction");
     // Assembly carries no version, and most drivers refuse the newest. If none validates, it stays
     // at the newest, where the error is not about the version.
     struct error ignored;
@@ -141,8 +153,15 @@ static bool read_text(struct arena *arena, const char *text, struct case_source 
                       struct error *error)
 {
     struct header header = {.arena = arena};
-    if (!read_header(text, &header, error) ||
-        !assemble(arena, text, header.version, &source->module, error))
+    if (!read_header(text, &header, error))
+        return false;
+    // The lines before it were read as leniently as a pasted module's.
+    if (header.is_format_late) {
+        header = (struct header){.arena = arena, .has_format = true};
+        if (!read_header(text, &header, error))
+            return false;
+    }
+    if (!assemble(arena, text, header.version, &source->module, error))
         return false;
     source->launch = header.launch;
     source->notes = header.notes;
@@ -155,7 +174,8 @@ static bool read_binary(struct arena *arena, const struct text *contents, bool i
                         struct case_source *source, struct error *error)
 {
     if (contents->length % sizeof(uint32_t) != 0)
-        return FAIL(error, "broken SPIR-V: %zu bytes are no whole number of words",
+        return FAIL(error,
+                    "broken SPIR-V: %zu bytes are no whole number of words; is it cut short?",
                     contents->length);
     const struct words words = {.items = arena_copy(arena, contents->data, contents->length),
                                 .count = contents->length / sizeof(uint32_t)};
@@ -196,7 +216,6 @@ struct test_case *case_parse(struct arena *arena, const char *text, struct error
     struct test_case *test = case_of_module(arena, &source.module, &source.launch, error);
     for (size_t s = 0; test && s < test->launch.steps.count; s++) {
         struct step *run = &test->launch.steps.items[s];
-
         if (run->kind == STEP_RUN && !resolve_arguments(arena, test, run, error))
             return NULL;
     }
@@ -214,7 +233,8 @@ struct test_case *case_load(struct arena *arena, const char *path, struct error 
     if (!file_read_text(arena, path, MAX_FILE_BYTES, &text, error))
         return NULL;
     struct test_case *test = case_parse(arena, text.data, error);
-    if (!test)
-        error_locate(error, path);
-    return test;
+    if (test && check_file_options(&test->launch, error))
+        return test;
+    error_locate(error, path);
+    return NULL;
 }

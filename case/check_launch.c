@@ -3,23 +3,33 @@
 #include "case/limits.h"
 #include "case/refusals.h"
 
-static bool check_set(const struct test_case *test, const struct step *set, struct error *error)
+// By SpecId, the sizes that its constants have. These are powers of two, so they make a mask.
+static struct word_table find_spec_sizes(struct arena *arena, const struct test_case *test)
 {
-    size_t size = 0;
+    struct word_table sizes = {0};
     for (size_t i = 0; i < test->module.code.count; i++) {
         const struct instruction *constant = &test->module.code.items[i];
         const struct decoration *spec_id =
-            module_decoration(&test->module, constant->id, SpvDecorationSpecId);
-        if (!is_scalar_spec_constant(constant->op) || !spec_id || spec_id->value != set->spec_id)
-            continue;
-        size = test->types[constant->type]->size;
-        if (size == set->spec_value.size)
-            return true;
+            is_scalar_spec_constant(constant->op)
+                ? module_decoration(&test->module, constant->id, SpvDecorationSpecId)
+                : NULL;
+        if (spec_id)
+            *word_table_at(arena, &sizes, &spec_id->value, 1) |=
+                (uint32_t)test->types[constant->type]->size;
     }
-    if (size == 0)
+    return sizes;
+}
+
+static bool check_set(const struct word_table *spec_sizes, const struct step *set,
+                      struct error *error)
+{
+    const uint32_t sizes = word_table_get(spec_sizes, &set->spec_id, 1);
+    const size_t given = set->spec_value.size;
+    if (sizes == 0)
         return FAIL_AT(error, set->line, "the module has no SpecId %u", set->spec_id);
-    return FAIL_AT(error, set->line, "SpecId %u takes %zu bytes, not %zu", set->spec_id, size,
-                   set->spec_value.size);
+    return ((sizes & given) && (given & (given - 1)) == 0) ||
+           FAIL_AT(error, set->line, "SpecId %u takes %u bytes, not %zu", set->spec_id,
+                   sizes & (0 - sizes), given);
 }
 
 static bool check_argument(const struct test_case *test, const struct argument *argument,
@@ -121,7 +131,8 @@ static bool check_kept(const struct launch *launch, size_t step, struct error *e
     return true;
 }
 
-bool check_launch(const struct test_case *test, struct error *error)
+static bool check_steps(const struct test_case *test, const struct word_table *spec_sizes,
+                        struct error *error)
 {
     bool has_built[MAX_PROGRAMS] = {0};
     bool has_run = false;
@@ -130,7 +141,7 @@ bool check_launch(const struct test_case *test, struct error *error)
         const struct step *step = &test->launch.steps.items[s];
         has_built[step->program] |= step->kind == STEP_BUILD;
         has_run |= step->kind == STEP_RUN;
-        if (step->kind == STEP_SET && !check_set(test, step, error))
+        if (step->kind == STEP_SET && !check_set(spec_sizes, step, error))
             return false;
         if (step->kind == STEP_RUN && !has_built[step->program])
             return FAIL_AT(error, step->line, "a 'run:' needs a 'build:' before it%s",
@@ -145,4 +156,13 @@ bool check_launch(const struct test_case *test, struct error *error)
     }
     // With no steps at all, the case is only a module, for a user's own test to judge.
     return has_run || test->launch.steps.count == 0 || FAIL(error, "the launch has no 'run:' line");
+}
+
+bool check_launch(const struct test_case *test, struct error *error)
+{
+    struct arena arena = {0};
+    const struct word_table spec_sizes = find_spec_sizes(&arena, test);
+    const bool is_legal = check_steps(test, &spec_sizes, error);
+    arena_free(&arena);
+    return is_legal;
 }

@@ -1,6 +1,7 @@
 // "Env" is the OpenCL SPIR-V Environment Specification.
 #include "case/legality.h"
 
+#include "case/limits.h"
 #include "case/spirv_tools.h"
 
 #define ILLEGAL(instruction, ...)                                                                  \
@@ -117,6 +118,19 @@ static bool check_struct_return(const struct test_case *test, const struct instr
                    "invalid SPIR-V: Sret belongs on a first parameter that points to a struct");
 }
 
+// spirv-val checks a chain's indices, but not the element before them.
+static bool check_element(const struct test_case *test, const struct instruction *instruction,
+                          struct error *error)
+{
+    const struct instruction chain = instruction_operation(instruction);
+    if (chain.op != SpvOpPtrAccessChain && chain.op != SpvOpInBoundsPtrAccessChain)
+        return true;
+    const struct type *type = case_type_of(test, chain.operands[1]);
+    return (type && type->kind == TYPE_INT) ||
+           FAIL_AT(error, chain.line,
+                   "invalid SPIR-V: the Element of an access chain must be an integer");
+}
+
 // Env, "Validation Rules".
 static bool check_instruction(const struct test_case *test, const struct instruction *instruction,
                               struct error *error)
@@ -183,26 +197,30 @@ static bool check_spec_operations(struct arena *arena, const struct module *modu
     return spirv_validate(arena, &copy, error);
 }
 
-enum visit { UNVISITED, ON_STACK, FINISHED };
+enum { ON_STACK = UINT16_MAX };
 
-static bool check_recursion(const struct module *module, const struct instruction *function,
-                            enum visit *visits, size_t depth, struct error *error)
+// `heights` has the longest chain of calls from each function, itself included; or 0 or ON_STACK.
+static bool check_calls(const struct module *module, const struct instruction *function,
+                        uint16_t *heights, size_t depth, struct error *error)
 {
-    const size_t deepest_calls = 1000;
-    if (visits[function->id] == ON_STACK)
+    if (heights[function->id] == ON_STACK)
         return ILLEGAL(function, "this function calls itself, directly or not");
-    if (depth > deepest_calls)
-        return FAIL_AT(error, function->line, "calls nest deeper than the limit of %zu",
-                       deepest_calls);
-    if (visits[function->id] == FINISHED)
+    if (depth + MAX(heights[function->id], 1U) > MAX_CALL_DEPTH)
+        return FAIL_AT(error, function->line, "calls nest deeper than the limit of %d",
+                       MAX_CALL_DEPTH);
+    if (heights[function->id])
         return true;
-    visits[function->id] = ON_STACK;
-    for (const struct instruction *next = function; next->op != SpvOpFunctionEnd; next++)
-        if (next->op == SpvOpFunctionCall &&
-            !check_recursion(module, module_definition(module, next->operands[0]), visits,
-                             depth + 1, error))
+    heights[function->id] = ON_STACK;
+    size_t below = 0;
+    for (const struct instruction *next = function; next->op != SpvOpFunctionEnd; next++) {
+        if (next->op != SpvOpFunctionCall)
+            continue;
+        const struct instruction *callee = module_definition(module, next->operands[0]);
+        if (!check_calls(module, callee, heights, depth + 1, error))
             return false;
-    visits[function->id] = FINISHED;
+        below = MAX(below, heights[callee->id]);
+    }
+    heights[function->id] = (uint16_t)(below + 1);
     return true;
 }
 
@@ -224,15 +242,16 @@ static bool check_half_values(const struct test_case *test, struct error *error)
 bool check_module(struct arena *arena, const struct test_case *test, struct error *error)
 {
     const struct module *module = &test->module;
-    enum visit *visits = NEW(arena, enum visit, module->bound);
+    uint16_t *heights = NEW(arena, uint16_t, module->bound);
     for (size_t i = 0; i < module->code.count; i++) {
         const struct instruction *instruction = &module->code.items[i];
         if (!check_instruction(test, instruction, error) ||
+            !check_element(test, instruction, error) ||
             !check_decorations(test, instruction, error))
             return false;
         if (instruction->op == SpvOpEntryPoint &&
-            !check_recursion(module, module_definition(module, instruction->operands[1]), visits, 0,
-                             error))
+            !check_calls(module, module_definition(module, instruction->operands[1]), heights, 0,
+                         error))
             return false;
     }
     return check_half_values(test, error) && check_spec_operations(arena, module, error);

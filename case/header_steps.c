@@ -1,6 +1,7 @@
 #include "case/header_steps.h"
 
 #include "case/launch_text.h"
+#include "case/limits.h"
 #include "case/refusals.h"
 #include "support/scan.h"
 
@@ -101,6 +102,18 @@ static struct step *current_run(struct header *header)
     return last && last->kind == STEP_RUN ? last : NULL;
 }
 
+static bool add_argument(struct header *header, struct step *run, struct argument argument,
+                         struct error *error)
+{
+    header->values += tree_size(&argument.value) + argument.bytes.size;
+    if (header->values > MAX_LAUNCH_VALUES)
+        return FAIL(error, "all arguments together are past the limit of %d values",
+                    MAX_LAUNCH_VALUES);
+    argument.line = header->line;
+    APPEND(header->arena, run->arguments, argument);
+    return true;
+}
+
 static bool keep_argument(struct header *header, struct step *run, struct error *error)
 {
     const size_t index = run->arguments.count;
@@ -114,9 +127,7 @@ static bool keep_argument(struct header *header, struct step *run, struct error 
     argument.value = tree_copy(header->arena, &argument.value);
     argument.is_kept = true;
     argument.expected = NULL;
-    argument.line = header->line;
-    APPEND(header->arena, run->arguments, argument);
-    return true;
+    return add_argument(header, run, argument, error);
 }
 
 bool read_argument(struct header *header, const char *value, struct error *error)
@@ -127,11 +138,8 @@ bool read_argument(struct header *header, const char *value, struct error *error
     if (same_string(value, "kept"))
         return keep_argument(header, run, error);
     struct argument argument;
-    if (!parse_argument(header->arena, value, &argument, error))
-        return false;
-    argument.line = header->line;
-    APPEND(header->arena, run->arguments, argument);
-    return true;
+    return parse_argument(header->arena, value, &argument, error) &&
+           add_argument(header, run, argument, error);
 }
 
 bool read_refused_argument(struct header *header, const char *value, struct error *error)

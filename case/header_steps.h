@@ -6,11 +6,12 @@
 struct header {
     struct arena *arena;
     size_t line;
-    bool has_format;
+    bool has_format, is_format_late;
     uint32_t version;
     uint32_t program; // of the steps to come
     struct launch launch;
     struct notes notes;
+    size_t values; // in the arguments so far
 };
 
 // Each takes what follows its key's colon.

@@ -49,6 +49,23 @@ const struct step *launch_specialization(const struct launch *launch, size_t ste
     return last_set;
 }
 
+struct set_index set_index_new(struct arena *arena, const struct launch *launch, size_t step)
+{
+    struct set_index index = {.steps = launch->steps.items};
+    const struct step *build = launch_build(launch, step);
+    for (const struct step *next = index.steps; build && next < build; next++)
+        if (next->kind == STEP_SET && next->program == build->program)
+            *word_table_at(arena, &index.positions, &next->spec_id, 1) =
+                (uint32_t)(next - index.steps) + 1;
+    return index;
+}
+
+const struct step *set_index_find(const struct set_index *index, uint32_t spec_id)
+{
+    const uint32_t position = word_table_get(&index->positions, &spec_id, 1);
+    return position ? &index->steps[position - 1] : NULL;
+}
+
 static const struct step *find_use(const struct launch *launch, size_t run, bool is_later)
 {
     const struct step *own = &launch->steps.items[run];

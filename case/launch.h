@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case/tree.h"
+#include "case/word_table.h"
 
 enum argument_kind {
     ARGUMENT_VALUE,
@@ -82,6 +83,13 @@ struct launch launch_copy(struct arena *arena, const struct launch *launch);
 // The set step in force for an id when `step` happens, or NULL if the default is.
 const struct step *launch_specialization(const struct launch *launch, size_t step,
                                          uint32_t spec_id);
+// The same for many ids: index the sets once, and then look each up.
+struct set_index {
+    const struct step *steps;
+    struct word_table positions; // from 1
+};
+struct set_index set_index_new(struct arena *arena, const struct launch *launch, size_t step);
+const struct step *set_index_find(const struct set_index *index, uint32_t spec_id);
 // The build whose executable a step's program has at that step, or NULL.
 const struct step *launch_build(const struct launch *launch, size_t step);
 // The run that used a run's kernel object last, and the one that uses it next; or NULL.

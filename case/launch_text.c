@@ -1,5 +1,6 @@
 #include "case/launch_text.h"
 
+#include "case/limits.h"
 #include "support/scan.h"
 
 bool parse_set_step(struct arena *arena, const char *text, struct step *set, struct error *error)
@@ -63,6 +64,8 @@ static bool resolve_bytes(struct arena *arena, struct argument *argument, enum a
     if (kind == ARGUMENT_VALUE ? bytes.size != type->size : bytes.size % type->size != 0)
         return FAIL(error, "it takes %s%zu bytes, not %zu",
                     kind == ARGUMENT_VALUE ? "" : "a multiple of ", type->size, bytes.size);
+    if (bytes.size / type->size * (1 + type->inner_values) > MAX_LAUNCH_VALUES)
+        return FAIL(error, "it is past the limit of %d values", MAX_LAUNCH_VALUES);
     const struct type buffer = {
         .kind = TYPE_ARRAY, .element = type, .count = bytes.size / type->size};
     *argument = (struct argument){
@@ -92,8 +95,8 @@ bool resolve_arguments(struct arena *arena, const struct test_case *test, struct
                        struct error *error)
 {
     const struct instruction *kernel = module_kernel(&test->module, run->kernel);
-    for (size_t a = 0; kernel && a < MIN(run->arguments.count, function_parameter_count(kernel));
-         a++) {
+    const size_t parameters = kernel ? function_parameter_count(kernel) : 0;
+    for (size_t a = 0; a < MIN(run->arguments.count, parameters); a++) {
         struct argument *argument = &run->arguments.items[a];
         if (!resolve_argument(arena, test, function_parameter(kernel, a), argument, error))
             return FAIL_AT(error, argument->line, "argument %zu: %s", a, error->message);

@@ -219,8 +219,10 @@ const struct instruction *function_parameter(const struct instruction *function,
 size_t function_parameter_count(const struct instruction *function)
 {
     size_t count = 0;
-    while (function_parameter(function, count))
-        count++;
+    for (const struct instruction *next = function + 1;
+         next->op == SpvOpFunctionParameter || next->op == SpvOpLine || next->op == SpvOpNoLine;
+         next++)
+        count += next->op == SpvOpFunctionParameter;
     return count;
 }
 

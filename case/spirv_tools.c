@@ -1,6 +1,8 @@
 #include "case/spirv_tools.h"
 
+#include "case/legality.h"
 #include "case/limits.h"
+#include "case/namesakes.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -33,8 +35,19 @@ static bool report(spv_diagnostic diagnostic, size_t line, const char *what, str
 struct parser {
     struct arena *arena;
     struct module *module;
-    bool id_past_bound;
+    const char *flaw; // one that SPIRV-Tools lets pass, or NULL
 };
+
+// SPIR-V, "Instructions": the rest of a literal's last word is 0, as no integer here has a sign.
+static bool has_stray_bits(const spv_parsed_operand_t *operand, const uint32_t *words)
+{
+    const uint32_t last = words[operand->offset + operand->num_words - 1];
+    if (operand->type == SPV_OPERAND_TYPE_LITERAL_STRING)
+        return (uint64_t)last >> 8 * strnlen((const char *)&last, sizeof last) != 0;
+    return operand->type == SPV_OPERAND_TYPE_TYPED_LITERAL_NUMBER &&
+           operand->number_kind != SPV_NUMBER_SIGNED_INT && operand->number_bit_width < 32 &&
+           last >> operand->number_bit_width != 0;
+}
 
 static spv_result_t add_instruction(void *user_data, const spv_parsed_instruction_t *parsed)
 {
@@ -57,12 +70,14 @@ static spv_result_t add_instruction(void *user_data, const spv_parsed_instructio
                            operand->type == SPV_OPERAND_TYPE_SCOPE_ID ||
                            operand->type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
         if (is_id && parsed->words[operand->offset] >= parser->module->bound)
-            parser->id_past_bound = true;
+            parser->flaw = "an id is not below the bound in the module's header";
+        if (has_stray_bits(operand, parsed->words))
+            parser->flaw = "the unused bits of a literal are not 0";
         if (operand->offset >= skipped)
             instruction.is_id[operand->offset - skipped] = is_id;
     }
     APPEND(parser->arena, parser->module->code, instruction);
-    return SPV_SUCCESS;
+    return parser->flaw ? SPV_REQUESTED_TERMINATION : SPV_SUCCESS;
 }
 
 // At least as many as a parser finds.
@@ -81,9 +96,17 @@ bool spirv_decode(struct arena *arena, struct words words, struct module *module
     if (words.count < HEADER_WORDS || words.items[0] != SpvMagicNumber)
         return FAIL(error, "not a SPIR-V module: its header is missing");
     *module = (struct module){.version = words.items[1], .bound = words.items[3]};
+    if ((module->version & ~0xff00U) != SPIRV_VERSION(0) ||
+        SPIRV_MINOR(module->version) > NEWEST_SPIRV_MINOR)
+        return FAIL(error, "the module's version word is 0x%08x; spirvet reads SPIR-V 1.0 to 1.%d",
+                    module->version, NEWEST_SPIRV_MINOR);
+    if (module->bound == 0)
+        return FAIL(error, "broken SPIR-V: the id bound is 0");
     if (module->bound > MAX_ID_BOUND)
         return FAIL(error, "the id bound %u is past the limit of %d", module->bound, MAX_ID_BOUND);
     module->code.capacity = count_instructions(words);
+    if (module->code.capacity > MAX_INSTRUCTIONS)
+        return FAIL(error, "the module is past the limit of %d instructions", MAX_INSTRUCTIONS);
     module->code.items = NEW(arena, struct instruction, module->code.capacity);
     struct parser parser = {.arena = arena, .module = module};
     spv_context context = context_for(module->version);
@@ -91,25 +114,31 @@ bool spirv_decode(struct arena *arena, struct words words, struct module *module
     const spv_result_t result = spvBinaryParse(context, &parser, words.items, words.count, NULL,
                                                add_instruction, &diagnostic);
     spvContextDestroy(context);
-    if (result != SPV_SUCCESS)
-        return report(diagnostic, 0, "broken SPIR-V", error);
-    if (parser.id_past_bound)
-        return FAIL(error, "broken SPIR-V: an id is not below the bound of %u", module->bound);
+    if (parser.flaw)
+        return FAIL(error, "broken SPIR-V: in instruction %zu, %s", module->code.count,
+                    parser.flaw);
+    return result == SPV_SUCCESS || report(diagnostic, 0, "broken SPIR-V", error);
+}
+
+static bool check_and_index(struct arena *arena, struct module *module, struct error *error)
+{
+    if (!check_size(module, error))
+        return false;
+    module_index(arena, module);
     return true;
 }
 
 bool spirv_parse(struct arena *arena, struct words words, struct module *module,
                  struct error *error)
 {
-    if (!spirv_decode(arena, words, module, error))
-        return false;
-    module_index(arena, module);
-    return true;
+    return spirv_decode(arena, words, module, error) && check_and_index(arena, module, error);
 }
 
 bool spirv_validate(struct arena *arena, const struct module *module, struct error *error)
 {
-    const struct words words = module_encode(arena, module);
+    const struct module named =
+        has_costly_names(module) ? with_numbers_for_names(arena, module) : *module;
+    const struct words words = module_encode(arena, &named);
     spv_context context = context_for(module->version);
     spv_diagnostic diagnostic = NULL;
     const spv_result_t result = spvValidateBinary(context, words.items, words.count, &diagnostic);
@@ -118,36 +147,49 @@ bool spirv_validate(struct arena *arena, const struct module *module, struct err
         spvDiagnosticDestroy(diagnostic);
         return true;
     }
-    // The validator counts instructions from 1.
-    const size_t number = diagnostic ? diagnostic->position.index : 0;
-    const bool is_known = number >= 1 && number <= module->code.count;
-    return report(diagnostic, is_known ? module->code.items[number - 1].line : 0, "invalid SPIR-V",
+    // The validator counts instructions from 1, and gives none for a module that is cut short.
+    const size_t number = !diagnostic ? 0
+                          : strstr(diagnostic->error, "at end of module")
+                              ? named.code.count
+                              : diagnostic->position.index;
+    const bool is_known = number >= 1 && number <= named.code.count;
+    return report(diagnostic, is_known ? named.code.items[number - 1].line : 0, "invalid SPIR-V",
                   error);
 }
 
-// Outside strings and comments, each instruction has exactly one word like "OpX...".
-static void assign_lines(const char *assembly, struct module *module)
+// The line of each instruction: outside strings and comments, it has one word like "OpX...".
+static bool find_lines(struct arena *arena, const char *assembly, struct words *lines,
+                       struct error *error)
 {
     uint32_t line = 1;
-    size_t assigned = 0;
     bool in_string = false;
-    for (const char *next = assembly; *next && assigned < module->code.count; next++) {
+    for (const char *next = assembly; *next; next++) {
+        const bool starts_word =
+            !in_string && (next == assembly || isspace((unsigned char)next[-1]));
         if (in_string && *next == '\\' && next[1])
             next++;
         else if (*next == '"')
             in_string = !in_string;
         else if (!in_string && *next == ';')
             next += strcspn(next, "\n") - 1;
-        else if (!in_string && (next == assembly || isspace((unsigned char)next[-1])) &&
-                 starts_with(next, "Op") && isupper((unsigned char)next[2]))
-            module->code.items[assigned++].line = line;
+        else if (starts_word && (starts_with(next, "```") || starts_with(next, "~~~")))
+            return FAIL_AT(error, line, "a Markdown fence; keep only what is between the fences");
+        else if (starts_word && starts_with(next, "Op") && isupper((unsigned char)next[2]))
+            APPEND(arena, *lines, line);
+        if (lines->count > MAX_INSTRUCTIONS)
+            return FAIL_AT(error, line, "the module is past the limit of %d instructions",
+                           MAX_INSTRUCTIONS);
         line += *next == '\n';
     }
+    return true;
 }
 
 bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
                     struct module *module, struct error *error)
 {
+    struct words lines = {0};
+    if (!find_lines(arena, assembly, &lines, error))
+        return false;
     spv_context context = context_for(version);
     spv_binary binary = NULL;
     spv_diagnostic diagnostic = NULL;
@@ -158,12 +200,13 @@ bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
     if (result != SPV_SUCCESS)
         return report(diagnostic, diagnostic ? diagnostic->position.line + 1 : 0,
                       "not SPIR-V assembly", error);
+    spvDiagnosticDestroy(diagnostic);
     const struct words words = {.items = binary->code, .count = binary->wordCount};
-    const bool parsed = spirv_parse(arena, words, module, error);
+    const bool is_decoded = spirv_decode(arena, words, module, error);
     spvBinaryDestroy(binary);
-    if (parsed)
-        assign_lines(assembly, module);
-    return parsed;
+    for (size_t i = 0; is_decoded && i < MIN(lines.count, module->code.count); i++)
+        module->code.items[i].line = lines.items[i];
+    return is_decoded && check_and_index(arena, module, error);
 }
 
 const char *spirv_disassemble(struct arena *arena, const struct module *module)
@@ -171,9 +214,9 @@ const char *spirv_disassemble(struct arena *arena, const struct module *module)
     const struct words words = module_encode(arena, module);
     spv_context context = context_for(module->version);
     spv_text text = NULL;
-    const uint32_t options = SPV_BINARY_TO_TEXT_OPTION_NO_HEADER |
-                             SPV_BINARY_TO_TEXT_OPTION_INDENT |
-                             SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+    const uint32_t options =
+        SPV_BINARY_TO_TEXT_OPTION_NO_HEADER | SPV_BINARY_TO_TEXT_OPTION_INDENT |
+        (has_costly_names(module) ? 0 : SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES);
     spvBinaryToText(context, words.items, words.count, options, &text, NULL);
     spvContextDestroy(context);
     assert(text && "a module that parsed also disassembles");

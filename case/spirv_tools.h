@@ -3,10 +3,10 @@
 
 #include "case/module.h"
 
-// The result is indexed. Only the encoding is checked.
+// The result is indexed. Only the encoding and the limits on size are checked.
 bool spirv_parse(struct arena *arena, struct words words, struct module *module,
                  struct error *error);
-// The same, but not indexed.
+// Not indexed, and without check_size().
 bool spirv_decode(struct arena *arena, struct words words, struct module *module,
                   struct error *error);
 // Validates under the plain rules of the module's SPIR-V version. The OpenCL environments of

@@ -8,13 +8,28 @@
 #include <stdlib.h>
 #include <strings.h>
 
+static void make_children(struct arena *arena, struct tree *tree, size_t count)
+{
+    tree->children.items = count ? NEW(arena, struct tree, count) : NULL;
+    tree->children.count = tree->children.capacity = count;
+}
+
 struct tree tree_copy(struct arena *arena, const struct tree *tree)
 {
     struct tree copy = {.bits = tree->bits,
                         .decimal = tree->decimal ? arena_strdup(arena, tree->decimal) : NULL};
+    make_children(arena, &copy, tree->children.count);
     for (size_t i = 0; i < tree->children.count; i++)
-        APPEND(arena, copy.children, tree_copy(arena, &tree->children.items[i]));
+        copy.children.items[i] = tree_copy(arena, &tree->children.items[i]);
     return copy;
+}
+
+size_t tree_size(const struct tree *tree)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < tree->children.count; i++)
+        size += tree_size(&tree->children.items[i]);
+    return size;
 }
 
 struct tree tree_from_bytes(struct arena *arena, const struct type *type, const uint8_t *bytes)
@@ -22,9 +37,10 @@ struct tree tree_from_bytes(struct arena *arena, const struct type *type, const 
     struct tree tree = {0};
     if (!type_is_composite(type))
         tree.bits = load_little_endian(bytes, type->size);
+    make_children(arena, &tree, type->count);
     for (size_t i = 0; i < type->count; i++)
-        APPEND(arena, tree.children,
-               tree_from_bytes(arena, type_child(type, i), bytes + type_child_offset(type, i)));
+        tree.children.items[i] =
+            tree_from_bytes(arena, type_child(type, i), bytes + type_child_offset(type, i));
     return tree;
 }
 
@@ -120,6 +136,12 @@ static bool scan_subtree(struct arena *arena, const char **cursor, size_t depth,
 
 bool tree_scan(struct arena *arena, const char **cursor, struct tree *tree, struct error *error)
 {
+    // Counted first, since a value takes twenty times the memory of its text.
+    size_t values = 1;
+    for (const char *next = *cursor; *next; next++)
+        values += *next == ',' || *next == '{';
+    if (values > MAX_LAUNCH_VALUES)
+        return FAIL(error, "it is past the limit of %d values", MAX_LAUNCH_VALUES);
     return scan_subtree(arena, cursor, 0, tree, error);
 }
 

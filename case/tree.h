@@ -16,6 +16,8 @@ struct tree {
 };
 
 struct tree tree_copy(struct arena *arena, const struct tree *tree);
+// Its leaves and its composites.
+size_t tree_size(const struct tree *tree);
 struct tree tree_from_bytes(struct arena *arena, const struct type *type, const uint8_t *bytes);
 // Writes the leaves and leaves the padding alone.
 void tree_to_bytes(const struct tree *tree, const struct type *type, uint8_t *bytes);

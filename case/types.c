@@ -11,6 +11,7 @@ size_t align_up(size_t offset, size_t alignment)
 static void absorb(struct type *type, const struct type *child, size_t count)
 {
     type->has_layout &= child->has_layout;
+    type->inner_values += (1 + child->inner_values) * count;
     type->leaves += child->leaves * count;
     type->leaf_bytes += child->leaf_bytes * count;
     type->depth = MAX(type->depth, child->depth + 1);
@@ -19,11 +20,13 @@ static void absorb(struct type *type, const struct type *child, size_t count)
 
 static void lay_out_struct(struct arena *arena, struct type *type)
 {
-    type->offsets = NEW(arena, size_t, type->count);
+    type->offsets = NEW(arena, size_t, 2 * type->count);
+    type->first_leaves = type->offsets + type->count;
     for (size_t i = 0; i < type->count; i++) {
         const struct type *member = type->members[i];
         const size_t alignment = type->packed ? 1 : MAX(member->alignment, 1);
         type->offsets[i] = align_up(type->size, alignment);
+        type->first_leaves[i] = type->leaves;
         type->size = type->offsets[i] + member->size;
         type->alignment = MAX(type->alignment, alignment);
         absorb(type, member, 1);
@@ -201,6 +204,19 @@ size_t type_lane_count(const struct type *type)
     return type->kind == TYPE_VECTOR ? type->count : 1;
 }
 
+static size_t member_with_leaf(const struct type *type, size_t leaf)
+{
+    size_t low = 0;
+    for (size_t high = type->count; high - low > 1;) {
+        const size_t middle = low + (high - low) / 2;
+        if (type->first_leaves[middle] <= leaf)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 struct leaf type_leaf(const struct type *type, size_t index)
 {
     size_t offset = index / type->leaves * type->size;
@@ -208,8 +224,8 @@ struct leaf type_leaf(const struct type *type, size_t index)
     while (type_is_composite(type)) {
         size_t child = 0;
         if (type->kind == TYPE_STRUCT) {
-            for (; index >= type->members[child]->leaves; child++)
-                index -= type->members[child]->leaves;
+            child = member_with_leaf(type, index);
+            index -= type->first_leaves[child];
         } else {
             child = index / type->element->leaves;
             index %= type->element->leaves;

@@ -28,8 +28,10 @@ struct type {
     // From type_lay_out():
     bool has_layout; // false if it is or holds something opaque, or an array of unknown length
     size_t size, alignment;
-    size_t *offsets; // of a struct's members
+    size_t *offsets;      // of a struct's members
+    size_t *first_leaves; // likewise, the number of leaves before each
     size_t leaves;
+    size_t inner_values; // its leaves and the composites in between
     size_t leaf_bytes;
     size_t depth;
     uint32_t kinds; // bit 1 << kind for itself and all that it holds

@@ -40,3 +40,8 @@ uint32_t *word_table_at(struct arena *arena, struct word_table *table, const uin
     }
     return &entry->value;
 }
+
+uint32_t word_table_get(const struct word_table *table, const uint32_t *key, size_t length)
+{
+    return table->count ? find(table, key, length)->value : 0;
+}

@@ -2,6 +2,7 @@
 
 #include "case/launch_text.h"
 #include "case/legality.h"
+#include "case/limits.h"
 #include "fuzzers/console.h"
 #include "fuzzers/repair.h"
 #include "generators/derive.h"
@@ -14,6 +15,7 @@ struct loader {
     struct error *error;
     bool chose_kernels;   // nobody named them, so one that cannot run may be left out
     const char *left_out; // why the last one was
+    size_t derived_values;
 };
 
 bool launch_overrides_any(const struct launch_overrides *overrides)
@@ -209,6 +211,22 @@ static enum rank rank_recipe(const struct reference *reference, size_t recipe)
     return reference->status == REFERENCE_UNDEFINED ? RANK_UNDEFINED : RANK_UNJUDGED;
 }
 
+// A derived argument has at least one whole element written out.
+static bool check_derivable(struct loader *loader, const struct step *run)
+{
+    for (size_t a = 0; a < run->arguments.count; a++) {
+        if (run->arguments.items[a].kind != ARGUMENT_DERIVED)
+            continue;
+        loader->derived_values += 1 + case_argument_type(loader->test, run, a)->inner_values;
+        if (loader->derived_values >= MAX_LAUNCH_VALUES)
+            return FAIL_AT(loader->error, run->line,
+                           "deriving argument %zu of kernel \"%s\" would pass the limit of %d "
+                           "values; give it, as in --arg '%zu=buffer 1'",
+                           a, run->kernel, MAX_LAUNCH_VALUES, a);
+    }
+    return true;
+}
+
 // Takes the first recipe that the reference runs to its end, or else the one that says most.
 // `*stop` is why the reference stopped on that one.
 static bool derive(struct loader *loader, size_t index, struct reference *stop)
@@ -263,7 +281,7 @@ static bool complete_runs(struct loader *loader, bool is_case_file, bool *is_der
         if (!run_needs_deriving(run))
             continue;
         struct reference stop = {0};
-        if (!derive(loader, s, &stop))
+        if (!check_derivable(loader, run) || !derive(loader, s, &stop))
             return false;
         *is_derived = true;
         if (stop.status == REFERENCE_UNDEFINED && stop.may_be_launch && loader->chose_kernels &&
@@ -312,6 +330,10 @@ enum input_status input_complete(struct arena *arena, const char *path,
                                  struct error *error)
 {
     *input = (struct input){0};
+    if (!overrides->build_options && !check_file_options(&source->launch, error)) {
+        error_locate(error, path);
+        return INPUT_BAD;
+    }
     const struct launch launch = with_builds(arena, source, overrides);
     const struct module module = repair_module(arena, path, &source->module);
     struct loader loader = {.arena = arena,

@@ -139,7 +139,7 @@ bool ends_with(const char *string, const char *suffix)
 bool has_word(const char *list, const char *word)
 {
     const size_t length = strlen(word);
-    for (const char *found = strstr(list, word); found; found = strstr(found + 1, word))
+    for (const char *found = strstr(list, word); found && length; found = strstr(found + 1, word))
         if ((found == list || found[-1] == ' ') && (found[length] == ' ' || !found[length]))
             return true;
     return false;

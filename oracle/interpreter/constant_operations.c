@@ -25,8 +25,7 @@ static void run_spec_constant(struct machine *machine, const struct instruction 
     struct value *result = machine_result(machine, instruction);
     const struct decoration *spec_id =
         module_decoration(&test->module, instruction->id, SpvDecorationSpecId);
-    const struct step *set =
-        spec_id ? launch_specialization(&test->launch, machine->step, spec_id->value) : NULL;
+    const struct step *set = spec_id ? set_index_find(&machine->sets, spec_id->value) : NULL;
     uint64_t bits = instruction_literal(instruction);
     if (set && set->spec_value.size != result->type->size)
         machine_unsupported(machine,

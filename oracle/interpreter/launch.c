@@ -20,21 +20,27 @@ static bool options_relax_floats(const char *options)
     return false;
 }
 
-static bool has_mode(const struct module *module, uint32_t kernel, SpvExecutionMode mode)
-{
-    for (const struct instruction *next = module->code.items; next->op != SpvOpFunction; next++)
-        if (next->op == SpvOpExecutionMode && next->operands[0] == kernel &&
-            next->operands[1] == mode)
-            return true;
-    return false;
-}
-
+// Those of one kernel, or with 0 the loosest of all.
 static void adopt_float_modes(struct machine *machine, uint32_t kernel)
 {
-    const struct module *module = &machine->test->module;
-    machine->may_contract |= !has_mode(module, kernel, SpvExecutionModeContractionOff);
-    machine->has_relaxed_floats |= has_mode(module, kernel, SpvExecutionModeRoundingModeRTZ) ||
-                                   has_mode(module, kernel, SpvExecutionModeDenormFlushToZero);
+    const struct instruction *first = machine->test->module.code.items;
+    struct arena arena = {0};
+    struct word_table is_strict = {0};
+    machine->has_relaxed_floats = machine->has_relaxed_options;
+    // Entry points and their modes come before all types.
+    for (const struct instruction *next = first; !is_type_declaration(next->op); next++) {
+        if (next->op != SpvOpExecutionMode || (kernel && next->operands[0] != kernel))
+            continue;
+        if (next->operands[1] == SpvExecutionModeContractionOff)
+            *word_table_at(&arena, &is_strict, &next->operands[0], 1) = true;
+        machine->has_relaxed_floats |= next->operands[1] == SpvExecutionModeRoundingModeRTZ ||
+                                       next->operands[1] == SpvExecutionModeDenormFlushToZero;
+    }
+    machine->may_contract = kernel && !word_table_get(&is_strict, &kernel, 1);
+    for (const struct instruction *next = first; !kernel && !is_type_declaration(next->op); next++)
+        machine->may_contract |=
+            next->op == SpvOpEntryPoint && !word_table_get(&is_strict, &next->operands[1], 1);
+    arena_free(&arena);
 }
 
 // A driver may refuse to build such a module even if the call is never reached.
@@ -55,11 +61,10 @@ static void load_program(struct machine *machine)
     APPEND(machine->arena, machine->objects, (struct object){.state = OBJECT_GONE});
     refuse_imported_calls(machine);
     loops_find(machine);
-    machine->has_relaxed_floats = machine->has_relaxed_options;
+    // Constants serve every kernel.
+    adopt_float_modes(machine, 0);
+    machine->sets = set_index_new(machine->arena, &machine->test->launch, machine->step);
     for (const struct instruction *next = module->code.items; next->op != SpvOpFunction; next++) {
-        // Constants serve every kernel.
-        if (next->op == SpvOpEntryPoint)
-            adopt_float_modes(machine, next->operands[1]);
         // Something opaque stops the reference only if a kernel uses it.
         if (next->type && machine->test->types[next->type]->has_layout)
             machine_execute(machine, next);
@@ -133,17 +138,17 @@ static void run_kernel(struct machine *machine, const struct step *run)
     if (machine->objects.count == 0)
         load_program(machine);
     const struct instruction *kernel = module_kernel(&machine->test->module, run->kernel);
-    machine->may_contract = false;
-    machine->has_relaxed_floats = machine->has_relaxed_options;
     adopt_float_modes(machine, kernel->id);
 
     const size_t first_argument = machine->objects.count;
+    const size_t local_variables = machine->local_objects.count;
     for (size_t a = 0; a < run->arguments.count; a++)
         pass_argument(machine, function_parameter(kernel, a), a, &run->arguments.items[a]);
     const size_t argument_end = machine->objects.count;
     machine_run_groups(machine, run, kernel);
     for (size_t o = first_argument; o < argument_end; o++)
         machine->objects.items[o].state = OBJECT_GONE;
+    machine->local_objects.count = local_variables;
 }
 
 void machine_start(struct machine *machine, struct arena *arena, const struct test_case *test,

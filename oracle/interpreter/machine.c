@@ -2,8 +2,13 @@
 
 #include "case/spirv_tools.h"
 
+// The build for libFuzzer sets fewer.
+#ifndef REFERENCE_STEPS
+#define REFERENCE_STEPS (50 * 1000 * 1000)
+#endif
+
 enum {
-    MOST_STEPS = 50 * 1000 * 1000,
+    MOST_STEPS = REFERENCE_STEPS,
     MOST_BYTES = 512 << 20,
     BYTES_PER_STEP = 64,
 };

@@ -94,8 +94,10 @@ struct machine {
     const struct instruction *current;
     struct value *globals;  // by id
     struct value *incoming; // by id: what each OpPhi is about to take
+    struct set_index sets;
     LIST(struct object) objects;
-    const struct loop **loops; // by label; NULL if the module has no barrier
+    LIST(size_t) local_objects; // those that are in Workgroup storage and live
+    const struct loop **loops;  // by label; NULL if the module has no barrier
     bool has_relaxed_options, has_relaxed_floats, may_contract;
 
     // The run. If the driver chooses the local size, each work-item is taken as a group of one.

@@ -58,6 +58,8 @@ void machine_add_object(struct machine *machine, struct object object, struct va
                             MOST_OBJECTS);
     value_set_lane(pointer, 0,
                    pointer_encode((struct pointer){.object = (uint32_t)machine->objects.count}));
+    if (object.storage == SpvStorageClassWorkgroup)
+        APPEND(machine->arena, machine->local_objects, machine->objects.count);
     APPEND(machine->arena, machine->objects, object);
 }
 
@@ -152,7 +154,6 @@ struct value memory_access(struct machine *machine, struct pointer pointer, size
     check_permission(machine, pointer, access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE);
     machine_spend_bytes(machine, size);
     if (object->built_in) {
-
         machine_read_built_in(machine, (SpvBuiltIn)object->built_in->value,
                               &(struct value){object->type, object->bytes, object->tags});
     }

@@ -159,16 +159,11 @@ void machine_run_groups(struct machine *machine, const struct step *run,
     machine->is_local_size_open = !run->local[0] && volume(machine->global_size) > 1;
     machine->global_epochs.horizon = machine->global_epochs.now + 1;
 
-    LIST(size_t) local_objects = {0};
-    for (size_t o = 0; o < machine->objects.count; o++)
-        if (machine->objects.items[o].storage == SpvStorageClassWorkgroup &&
-            machine->objects.items[o].state == OBJECT_LIVE)
-            APPEND(machine->arena, local_objects, o);
     struct work_item **waiting =
         machine_alloc(machine, volume(machine->local_size), sizeof(struct work_item *));
     for (size_t group = 0; group < volume(groups); group++) {
-        for (size_t i = 0; i < local_objects.count; i++) {
-            const struct object *object = &machine->objects.items[local_objects.items[i]];
+        for (size_t i = 0; i < machine->local_objects.count; i++) {
+            const struct object *object = &machine->objects.items[machine->local_objects.items[i]];
             machine_spend_bytes(machine, object->size);
             memset(object->tags, 0, object->size * sizeof(byte_tag));
         }

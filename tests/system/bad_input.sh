@@ -73,6 +73,87 @@ test_bad_files_never_reach_a_driver() {
     expect_equal "$(journal build)" ""
 }
 
+test_what_surrounds_a_pasted_module_is_named() {
+    add_target sound
+    refused_edit '1i```spirv' "bad.spvasm:1: a Markdown fence"
+    refused_edit $'$a```' "bad.spvasm:28: a Markdown fence"
+    refused_edit '1iHere is the module:' "bad.spvasm:1: not SPIR-V assembly"
+    refused_edit $'$aThanks!' "bad.spvasm:28: not SPIR-V assembly"
+    refused_edit $'$d' "bad.spvasm:26: invalid SPIR-V: Missing OpFunctionEnd"
+}
+
+# refused_bytes OFFSET BYTES MESSAGE: for good.spv with those bytes changed.
+refused_bytes() {
+    cp good.spv bad.spv
+    printf '%b' "$2" | dd of=bad.spv bs=1 seek="$1" conv=notrunc status=none
+    refused "bad.spv: $3" replay bad.spv
+}
+
+test_broken_binaries() {
+    add_target sound
+    spirv-as --target-env spv1.0 "$cases/struct.spvasm" -o good.spv
+    refused_bytes 5 '\x07' "the module's version word is 0x00010700; spirvet reads SPIR-V 1.0 to 1.6"
+    refused_bytes 12 '\x00' "broken SPIR-V: the id bound is 0"
+    refused_bytes 12 '\x03' "broken SPIR-V: in instruction 7, an id is not below the bound"
+    mkdir short
+    local size
+    for ((size = 0; size < $(stat -c %s good.spv); size++)); do
+        head -c "$size" good.spv >"short/$size.spv"
+    done
+    spirvet 2 replay short
+    expect_equal "$(grep -c '^spirvet: short/[0-9]*\.spv:' err)" "$size"
+    expect_equal "$(journal build)" ""
+}
+
+test_a_file_gives_only_harmless_build_options() {
+    add_target sound
+    local options
+    for options in "-Xclang -load -Xclang x.so" -fplugin=x.so "-include x.h" "-I ." @x -Dx=y \
+        "-cl-opt-disable -Xclang" '-w\\x09-Xclang' '-w\\x0a-Xclang' -cl-opt-disable=x; do
+        refused_edit "s/build:/& \"$options\"/" "bad.spvasm:5: a file may not give the build option"
+    done
+    refused_edit '1d; s/build:/compile-and-link: "-I."/' "the build option '-I.'"
+    refused "may not give" minimize bad.spvasm -o small
+    refused "may not give" export bad.spvasm --repro bugs
+    expect_equal "$(journal build)" ""
+    spirvet 0 replay bad.spvasm --build-options=-I.
+    sed 's/build:/& " -w  -cl-std=CL3.0 -cl-mad-enable"/' "$cases/struct.spvasm" >good.spvasm
+    spirvet 0 replay good.spvasm
+}
+
+test_a_corpus_gives_only_harmless_build_options() {
+    add_target faulty FAULTS=assert+int8
+    spirvet 1 fuzz --seed 1 --cases 3 --corpus corpus
+    spirvet 0 minimize --corpus corpus
+    mkdir -p other/queue
+    sed -E 's/^; (build|compile-and-link):.*/; build: "-I."/' corpus/findings/*.spvasm \
+        >other/queue/1.spvasm
+    : >journal
+    spirvet '0|2' minimize --corpus other
+    expect_text err "a file may not give the build option '-I.'"
+    expect_equal "$(journal fault)" ""
+}
+
+test_a_case_as_people_save_it() {
+    add_target sound
+    spirvet 0 replay "$cases/struct.spvasm" -o plain
+    mkdir "my größe"
+    { printf '\xef\xbb\xbf\r\n; %0100000d\r\n' 0 &&
+        sed 's/0x22334455/0X22334455/; /note:/!s/ /\t/g; s/$/\r\n\r/' "$cases/struct.spvasm"; } |
+        head -c -4 >"my größe/a b.spvasm"
+    spirvet 0 replay "my größe/a b.spvasm" -o "my größe/saved"
+    cmp plain "my größe/saved"
+}
+
+test_a_targets_file_as_people_save_it() {
+    mkdir "my größe"
+    ln -s "$driver" "my größe/a b.so"
+    printf '\xef\xbb\xbf[größe]\r\n\r\n; %0100000d\r\n\ticd\t=\t%s\r\nenv = TEST_DRIVER_NAME=é\r\n%s' \
+        0 "$PWD/my größe/a b.so" "device = 0X0" >"my größe/t.ini"
+    spirvet 0 targets --json --targets "my größe/t.ini"
+    expect_json '.targets | map([.name, .device])' '[["größe","é"]]'
+}
+
 test_a_bad_file_does_not_stop_the_others() {
     add_target sound
     head -c 2000 "$driver" >binary.spvasm

@@ -51,4 +51,29 @@ test_the_log_in_a_corpus() {
     expect_findings_replay corpus
 }
 
+test_a_strangers_file() {
+    add_target sound
+    local key escape=$'\e[2J\xc2\x9b'
+    {
+        head -n 2 "$cases/struct.spvasm"
+        for key in note origin target driver driver-id host route signature outcome log; do
+            echo "; $key: $escape"
+        done
+        sed "1,3d; s/\"copy\"/\"$escape\"/" "$cases/struct.spvasm"
+    } >$'odd\e[2J.spvasm'
+    spirvet 0 replay odd*
+    expect_harmless out err
+    spirvet 0 replay --json odd*
+    expect_harmless out err
+    spirvet 0 replay --table odd*
+    expect_harmless out err
+    spirvet 0 replay --show-source odd*
+    expect_harmless out err
+    spirvet 0 export odd* --repro bugs
+    expect_harmless out err bugs/*/report.md bugs/*/repro.c
+    echo "$escape" >>odd*
+    spirvet 2 replay odd*
+    expect_harmless out err
+}
+
 run_tests

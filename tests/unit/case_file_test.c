@@ -126,6 +126,7 @@ TEST(each_error_names_its_cause_and_line)
         {"spirvet-case: 1", "spirvet-case: one", "expected a format version"},
         {"Version: 1.2", "Version: 1.9", "from 1.0 to 1.6"},
         {"note:", "nite:", "unknown key 'nite'"},
+        {"set:", "Set:", "write the key 'Set' in lower case"},
         {"7=2a00c0de", "7=0x2a", "expected ID=HEX"},
         {"7=2a00c0de", "7=2a00c0d", "expected ID=HEX"},
         {"7=2a00c0de", "4294967303=2a00c0de", "expected ID=HEX"},
@@ -149,6 +150,11 @@ TEST(each_error_names_its_cause_and_line)
         assert_refused(text, errors[i].to, errors[i].cause);
         assert_refused(replaced(text, "\n", "\r\n"), errors[i].to, errors[i].cause);
     }
+}
+
+TEST(an_unknown_key_is_found_before_the_format_line_too)
+{
+    assert_refused(arena_format(&scratch, "; frob: 1\n%s", example()), "frob", "unknown key");
 }
 
 TEST(missing_parts_are_named)
@@ -223,6 +229,7 @@ int main(void)
         RUN(what_editors_do_to_a_file_changes_nothing),
         RUN(the_hash_is_of_the_module_and_the_launch_alone),
         RUN(each_error_names_its_cause_and_line),
+        RUN(an_unknown_key_is_found_before_the_format_line_too),
         RUN(missing_parts_are_named),
         RUN(endless_braces_are_refused),
         RUN_IN_FOLDER(loading_names_the_file_and_the_line),

@@ -184,6 +184,21 @@ TEST(a_spec_operation_may_use_a_variable_of_any_kernel)
                "OpReturn\nOpFunctionEnd\n"));
 }
 
+TEST(an_element_that_is_no_integer)
+{
+    refuse((struct sketch){.launch = BUILD_AND_RUN "arg: buffer 1",
+                           .globals = "%s = OpTypeStruct %i32\n%null = OpConstantNull %s",
+                           .parameters = "%out",
+                           .body = "%p = OpPtrAccessChain %out %p0 %null"},
+           "%p = ", "must be an integer");
+}
+
+TEST(literals_with_stray_bits)
+{
+    refuse((struct sketch){.globals = "%x = OpConstant %i8 !0x101"}, NULL, "unused bits");
+    refuse((struct sketch){.decorations = "OpName %k !0x41000041"}, NULL, "unused bits");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +215,8 @@ int main(void)
         RUN(a_plain_composite_of_spec_constants),
         RUN(built_in_ids_of_the_wrong_width),
         RUN(recursion),
+        RUN(an_element_that_is_no_integer),
+        RUN(literals_with_stray_bits),
         RUN(launches_that_do_not_fit_the_module),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,6 +101,13 @@ TEST(words_split_as_in_a_shell)
     assert_string_equal(words_or_error("a 'b"), "a ' quote is not closed");
 }
 
+TEST(a_list_has_only_whole_words)
+{
+    assert_true(has_word("abc ab", "ab"));
+    assert_false(has_word("abc cab", "ab"));
+    assert_false(has_word("abc", ""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -111,6 +118,7 @@ int main(void)
         RUN(printable_keeps_text_and_spells_out_the_rest),
         RUN(lines_end_in_lf_crlf_or_nothing),
         RUN(words_split_as_in_a_shell),
+        RUN(a_list_has_only_whole_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
