@@ -1,2 +1,5 @@
 add_subdirectory(unit)
 add_subdirectory(system)
+if(SPIRVET_LIBFUZZER)
+    add_subdirectory(fuzz)
+endif()
