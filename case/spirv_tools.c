@@ -209,14 +209,25 @@ bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
     return is_decoded && check_and_index(arena, module, error);
 }
 
+// The assembler would take %007 for the id 7.
+static bool has_numeric_name(const struct module *module)
+{
+    for (size_t i = 0; i < module->code.count; i++)
+        if (module->code.items[i].op == SpvOpName &&
+            isdigit((unsigned char)*instruction_string(&module->code.items[i], 1)))
+            return true;
+    return false;
+}
+
 const char *spirv_disassemble(struct arena *arena, const struct module *module)
 {
     const struct words words = module_encode(arena, module);
     spv_context context = context_for(module->version);
     spv_text text = NULL;
-    const uint32_t options =
-        SPV_BINARY_TO_TEXT_OPTION_NO_HEADER | SPV_BINARY_TO_TEXT_OPTION_INDENT |
-        (has_costly_names(module) ? 0 : SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES);
+    const bool uses_names = !has_costly_names(module) && !has_numeric_name(module);
+    const uint32_t options = SPV_BINARY_TO_TEXT_OPTION_NO_HEADER |
+                             SPV_BINARY_TO_TEXT_OPTION_INDENT |
+                             (uses_names ? SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES : 0);
     spvBinaryToText(context, words.items, words.count, options, &text, NULL);
     spvContextDestroy(context);
     assert(text && "a module that parsed also disassembles");

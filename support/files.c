@@ -40,9 +40,13 @@ bool text_make_plain(struct text *contents, struct error *error)
         text_drop_front(contents, strlen(byte_order_mark));
     const bool ends_lines_with_return = !strchr(contents->data, '\n');
     char *end = contents->data;
+    bool in_string = false;
+    bool is_escaped = false;
     for (const char *next = contents->data; *next; next++) {
+        in_string = *next != '\n' && in_string != (*next == '"' && !is_escaped);
+        is_escaped = *next == '\\' && !is_escaped;
         // Browsers put no-break spaces into text that is copied from a page.
-        const bool is_no_break_space = next[0] == '\xc2' && next[1] == '\xa0';
+        const bool is_no_break_space = !in_string && next[0] == '\xc2' && next[1] == '\xa0';
         next += is_no_break_space;
         *end++ = (char)(is_no_break_space                         ? ' '
                         : *next == '\r' && ends_lines_with_return ? '\n'

@@ -9,7 +9,8 @@
 // The path "-" is standard input.
 bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                struct error *error);
-// Drops a byte-order mark, makes spaces and line ends plain, and refuses binary data.
+// Drops a byte-order mark, makes line ends and spaces outside strings plain, and refuses binary
+// data.
 bool text_make_plain(struct text *contents, struct error *error);
 // Both of the above.
 bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,

@@ -205,6 +205,24 @@ TEST(odd_kernel_names_read_back)
     }
 }
 
+TEST(names_that_look_like_ids_read_back)
+{
+    const struct test_case *test = sketch_case((struct sketch){
+        .decorations = "OpName %c0 \"7\"\nOpName %c1 \"007\"\nOpName %c2 \"4000000\""});
+    assert_same_case(test, parsed(case_write(&scratch, test)));
+}
+
+TEST(a_no_break_space_is_a_space_except_in_a_string)
+{
+    const char *path = arena_format(&scratch, "%s/a.spvasm", (const char *)*state);
+    const char *text = replaced(replaced(example(), "\"k\"", "\"k\\\" k\""), " ", "\xc2\xa0");
+    struct error error = {0};
+    assert_true(file_write(path, text, strlen(text), &error));
+    const struct test_case *test = case_load(&scratch, path, &error);
+    REQUIRE(test, "%s", error.message);
+    assert_string_equal(test->launch.steps.items[2].kernel, "k\"\xc2\xa0k");
+}
+
 // A driver's log goes into notes, and may hold anything.
 TEST(notes_cannot_add_keys_or_instructions)
 {
@@ -234,6 +252,8 @@ int main(void)
         RUN(endless_braces_are_refused),
         RUN_IN_FOLDER(loading_names_the_file_and_the_line),
         RUN(odd_kernel_names_read_back),
+        RUN(names_that_look_like_ids_read_back),
+        RUN_IN_FOLDER(a_no_break_space_is_a_space_except_in_a_string),
         RUN(notes_cannot_add_keys_or_instructions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
