@@ -126,6 +126,7 @@ TEST(each_error_names_its_cause_and_line)
         {"spirvet-case: 1", "spirvet-case: one", "expected a format version"},
         {"Version: 1.2", "Version: 1.9", "from 1.0 to 1.6"},
         {"note:", "nite:", "unknown key 'nite'"},
+        {"set:", "Set:", "write the key 'Set' in lower case"},
         {"7=2a00c0de", "7=0x2a", "expected ID=HEX"},
         {"7=2a00c0de", "7=2a00c0d", "expected ID=HEX"},
         {"7=2a00c0de", "4294967303=2a00c0de", "expected ID=HEX"},
@@ -149,6 +150,11 @@ TEST(each_error_names_its_cause_and_line)
         assert_refused(text, errors[i].to, errors[i].cause);
         assert_refused(replaced(text, "\n", "\r\n"), errors[i].to, errors[i].cause);
     }
+}
+
+TEST(an_unknown_key_is_found_before_the_format_line_too)
+{
+    assert_refused(arena_format(&scratch, "; frob: 1\n%s", example()), "frob", "unknown key");
 }
 
 TEST(missing_parts_are_named)
@@ -199,6 +205,24 @@ TEST(odd_kernel_names_read_back)
     }
 }
 
+TEST(names_that_look_like_ids_read_back)
+{
+    const struct test_case *test = sketch_case((struct sketch){
+        .decorations = "OpName %c0 \"7\"\nOpName %c1 \"007\"\nOpName %c2 \"4000000\""});
+    assert_same_case(test, parsed(case_write(&scratch, test)));
+}
+
+TEST(a_no_break_space_is_a_space_except_in_a_string)
+{
+    const char *path = arena_format(&scratch, "%s/a.spvasm", (const char *)*state);
+    const char *text = replaced(replaced(example(), "\"k\"", "\"k\\\" k\""), " ", "\xc2\xa0");
+    struct error error = {0};
+    assert_true(file_write(path, text, strlen(text), &error));
+    const struct test_case *test = case_load(&scratch, path, &error);
+    REQUIRE(test, "%s", error.message);
+    assert_string_equal(test->launch.steps.items[2].kernel, "k\"\xc2\xa0k");
+}
+
 // A driver's log goes into notes, and may hold anything.
 TEST(notes_cannot_add_keys_or_instructions)
 {
@@ -223,10 +247,13 @@ int main(void)
         RUN(what_editors_do_to_a_file_changes_nothing),
         RUN(the_hash_is_of_the_module_and_the_launch_alone),
         RUN(each_error_names_its_cause_and_line),
+        RUN(an_unknown_key_is_found_before_the_format_line_too),
         RUN(missing_parts_are_named),
         RUN(endless_braces_are_refused),
         RUN_IN_FOLDER(loading_names_the_file_and_the_line),
         RUN(odd_kernel_names_read_back),
+        RUN(names_that_look_like_ids_read_back),
+        RUN_IN_FOLDER(a_no_break_space_is_a_space_except_in_a_string),
         RUN(notes_cannot_add_keys_or_instructions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
