@@ -4,8 +4,8 @@
 # shellcheck disable=SC2154
 
 seed_case() {
-    cp "$root"/tests/system/cases/*.spvasm "$root"/corpus/regressions/*_half.spvasm \
-        "$root"/corpus/regressions/*_undef.spvasm .
+    cp "$root"/tests/system/cases/*.spvasm "$root"/corpus/regressions/suite/*_half.spvasm \
+        "$root"/corpus/regressions/suite/*_undef.spvasm .
 }
 
 assemble() {
@@ -17,7 +17,7 @@ assemble() {
 }
 
 seed_module() {
-    assemble "$root"/tests/system/cases/*.spvasm "$root"/corpus/regressions/*.spvasm
+    assemble "$root"/tests/system/cases/*.spvasm "$root"/corpus/regressions/suite/*.spvasm
 }
 
 # A module for each kernel of an OpenCL C file, since small ones run faster.
