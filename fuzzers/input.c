@@ -4,6 +4,7 @@
 #include "case/legality.h"
 #include "case/limits.h"
 #include "fuzzers/console.h"
+#include "fuzzers/launch_search.h"
 #include "fuzzers/repair.h"
 #include "generators/derive.h"
 
@@ -157,60 +158,6 @@ static bool override_run(struct loader *loader, struct step *run, bool is_case_f
            resolve_arguments(loader->arena, loader->test, run, loader->error);
 }
 
-// The case with only this of its runs.
-static struct test_case with_only(struct arena *arena, const struct test_case *test, size_t index,
-                                  struct step run)
-{
-    struct test_case single = *test;
-    single.launch = (struct launch){0};
-    for (size_t s = 0; s < index; s++)
-        if (test->launch.steps.items[s].kind != STEP_RUN)
-            APPEND(arena, single.launch.steps, test->launch.steps.items[s]);
-    APPEND(arena, single.launch.steps, run);
-    single.launch = launch_copy(arena, &single.launch);
-    launch_settle_kept(arena, &single.launch);
-    return single;
-}
-
-static bool is_between_work_items(const struct reference *reference)
-{
-    return reference->status == REFERENCE_UNDEFINED &&
-           (strstr(reference->reason, "data race") || strstr(reference->reason, "barrier"));
-}
-
-// How much a launch tells about a module, from least to most.
-enum rank {
-    RANK_NONE,
-    RANK_MISFIT,    // it overruns a buffer, or never ends
-    RANK_RISKY,     // it stops, perhaps only because of the first recipe's large values
-    RANK_IDLE,      // it finishes without a result
-    RANK_UNDEFINED, // even with harmless values
-    RANK_UNJUDGED,
-    RANK_FINISHED,
-};
-
-static bool has_result(const struct reference *reference)
-{
-    for (size_t a = 0; a < reference->arguments.count; a++) {
-        const struct traced_argument *buffer = &reference->arguments.items[a];
-        for (size_t i = 0; buffer->is_buffer && i < buffer->size; i++)
-            if (buffer->tags[i] != TAG_UNDEFINED && buffer->tags[i] != buffer->first_tag + i)
-                return true;
-    }
-    return false;
-}
-
-static enum rank rank_recipe(const struct reference *reference, size_t recipe)
-{
-    if (reference->status == REFERENCE_FINISHED)
-        return has_result(reference) ? RANK_FINISHED : RANK_IDLE;
-    if (reference->may_be_launch)
-        return RANK_MISFIT;
-    if (recipe == 0)
-        return RANK_RISKY;
-    return reference->status == REFERENCE_UNDEFINED ? RANK_UNDEFINED : RANK_UNJUDGED;
-}
-
 // A derived argument has at least one whole element written out.
 static bool check_derivable(struct loader *loader, const struct step *run)
 {
@@ -223,45 +170,6 @@ static bool check_derivable(struct loader *loader, const struct step *run)
                            "deriving argument %zu of kernel \"%s\" would pass the limit of %d "
                            "values; give it, as in --arg '%zu=buffer 1'",
                            a, run->kernel, MAX_LAUNCH_VALUES, a);
-    }
-    return true;
-}
-
-// Takes the first recipe that the reference runs to its end, or else the one that says most.
-// `*stop` is why the reference stopped on that one.
-static bool derive(struct loader *loader, size_t index, struct reference *stop)
-{
-    struct arena *arena = loader->arena;
-    struct launch given = {0};
-    APPEND(arena, given.steps, loader->test->launch.steps.items[index]);
-    enum rank best_rank = RANK_NONE;
-    for (size_t recipe = 0; recipe < DERIVATION_RECIPES; recipe++) {
-        struct step run = launch_copy(arena, &given).steps.items[0];
-        derive_run(arena, loader->test, recipe, &run);
-        // One work-item would hide a race, not show that there is none.
-        if (best_rank != RANK_NONE && is_between_work_items(stop) && step_work_items(&run) == 1)
-            break;
-        struct arena scratch = {0};
-        const struct test_case single = with_only(&scratch, loader->test, index, run);
-        if (!check_launch(&single, loader->error)) {
-            arena_free(&scratch);
-            return best_rank != RANK_NONE;
-        }
-        const struct reference reference = reference_run(&scratch, &single);
-        const enum rank rank = rank_recipe(&reference, recipe);
-        if (rank > best_rank) {
-            best_rank = rank;
-            loader->test->launch.steps.items[index] = run;
-            *stop = (struct reference){.status = reference.status,
-                                       .reason = arena_strdup(arena, reference.reason),
-                                       .may_be_launch = reference.may_be_launch};
-        }
-        arena_free(&scratch);
-        if (rank >= RANK_UNJUDGED)
-            break;
-        // Each such run costs seconds, and only the last recipe has fewer steps.
-        if (recipe > 0 && reference.status == REFERENCE_UNSUPPORTED && reference.may_be_launch)
-            recipe = MAX(recipe, DERIVATION_RECIPES - 2);
     }
     return true;
 }
@@ -281,7 +189,8 @@ static bool complete_runs(struct loader *loader, bool is_case_file, bool *is_der
         if (!run_needs_deriving(run))
             continue;
         struct reference stop = {0};
-        if (!check_derivable(loader, run) || !derive(loader, s, &stop))
+        if (!check_derivable(loader, run) ||
+            !search_launch(loader->arena, loader->test, s, &stop, loader->error))
             return false;
         *is_derived = true;
         if (stop.status == REFERENCE_UNDEFINED && stop.may_be_launch && loader->chose_kernels &&

@@ -1,7 +1,7 @@
 #include "fuzzers/repair.h"
 
+#include "case/flow.h"
 #include "case/spirv_tools.h"
-#include "corpus/minimizer/flow.h"
 #include "fuzzers/console.h"
 
 // llvm-spirv 14 writes some decorations twice.

@@ -43,6 +43,7 @@ struct reference {
     const char *reason; // if it did not finish, with the instruction
     // Another launch could avoid the stop: an argument's buffer was overrun, or the steps ran out.
     bool may_be_launch;
+    bool is_between_work_items; // it stopped at a data race or a divergent barrier
     // A conversion was out of range, or a promise not to wrap was broken. Compilers emit that where
     // the result goes unused, but by the letter of the specification it is undefined behaviour.
     bool has_overflow;

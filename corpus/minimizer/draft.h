@@ -8,7 +8,7 @@
 #pragma once
 
 #include "case/case.h"
-#include "corpus/minimizer/flow.h"
+#include "case/flow.h"
 
 struct new_variable {
     uint32_t function;

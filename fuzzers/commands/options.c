@@ -3,13 +3,11 @@
 #include "case/launch_text.h"
 #include "fuzzers/campaign/steering.h"
 #include "fuzzers/commands/data_folder.h"
-#include "support/files.h"
 #include "support/scan.h"
 
 #include <ctype.h>
 #include <getopt.h>
 #include <math.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -381,50 +379,4 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
         APPEND(arena, options->files, argv[optind]);
     return command->takes_files || options->files.count == 0 ||
            FAIL(error, "%s takes no argument such as '%s'", command->name, options->files.items[0]);
-}
-
-bool options_open_targets(struct arena *arena, const struct options *options,
-                          struct targets *targets, struct error *error)
-{
-    return open_targets(arena, options->targets_file, &options->target_names, options->routes,
-                        options->gpus, targets, error);
-}
-
-const char *options_corpus(const struct options *options)
-{
-    return options->corpus ? options->corpus : "spirvet-corpus";
-}
-
-size_t options_jobs(const struct options *options, const struct targets *targets)
-{
-    if (options->jobs)
-        return options->jobs;
-    // The affinity, not the machine's count: a batch system grants only some processors.
-    cpu_set_t allowed;
-    const size_t processors =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-    return MAX(MIN(processors, 4 * targets->count), 1);
-}
-
-struct run_options options_for_runs(const struct options *options)
-{
-    return (struct run_options){.limits = {options->timeout, INFINITY},
-                                .debugger = options->debugger};
-}
-
-bool options_list_files(struct arena *arena, const struct options *options, struct strings *paths,
-                        struct error *error)
-{
-    for (size_t f = 0; f < options->files.count; f++) {
-        const char *path = options->files.items[f];
-        const size_t before = paths->count;
-        if (!is_folder(path))
-            APPEND(arena, *paths, path);
-        else if (!folder_list(arena, path, ".spvasm", paths, error) ||
-                 !folder_list(arena, path, ".spv", paths, error))
-            return false;
-        if (paths->count == before)
-            return FAIL(error, "%s holds no .spvasm or .spv file", path);
-    }
-    return true;
 }

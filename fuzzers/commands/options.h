@@ -58,6 +58,8 @@ struct command {
 bool options_parse(struct arena *arena, const struct command *command, int argc, char **argv,
                    struct options *options, struct error *error);
 void command_print_help(const struct command *command);
+
+// option_uses.c
 bool options_open_targets(struct arena *arena, const struct options *options,
                           struct targets *targets, struct error *error);
 // The files, with each folder replaced by the modules below it.

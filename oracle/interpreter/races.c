@@ -49,6 +49,7 @@ static _Noreturn void report_race(struct machine *machine, const struct object *
 {
     static const char *const verbs[] = {"reads", "writes", "atomically reads",
                                         "atomically updates"};
+    machine->reference->is_between_work_items = true;
     machine_undefined(machine, "a data race on offset %zu of %s, which another work-item %s %s",
                       offset, object->name, verbs[earlier],
                       !is_of_other_group(epochs_of(machine, object), visit)

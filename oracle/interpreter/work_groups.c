@@ -106,22 +106,24 @@ static bool advance(struct machine *machine, struct work_item *item)
     return item->barrier != NULL;
 }
 
+static _Noreturn void report_divergence(struct machine *machine, const char *how)
+{
+    machine->reference->is_between_work_items = true;
+    machine_undefined(machine, "a divergent barrier: %s", how);
+}
+
 static void pass_barrier(struct machine *machine, struct work_item *const *waiting, size_t count)
 {
     const struct work_item *first = waiting[0];
     const uint64_t position = loops_position(machine, first);
     machine->current = first->barrier;
     if (count < volume(machine->local_size))
-        machine_undefined(
-            machine, "a divergent barrier: some work-items of the group end without reaching it");
+        report_divergence(machine, "some work-items of the group end without reaching it");
     for (size_t i = 1; i < count; i++) {
         if (waiting[i]->barrier != first->barrier || waiting[i]->fences != first->fences)
-            machine_undefined(machine,
-                              "a divergent barrier: some work-items of the group wait at another");
+            report_divergence(machine, "some work-items of the group wait at another");
         if (loops_position(machine, waiting[i]) != position)
-            machine_undefined(
-                machine,
-                "a divergent barrier: work-items reach it in different calls or iterations");
+            report_divergence(machine, "work-items reach it in different calls or iterations");
     }
     machine->local_epochs.now += (first->fences & SpvMemorySemanticsWorkgroupMemoryMask) != 0;
     machine->global_epochs.now += (first->fences & SpvMemorySemanticsCrossWorkgroupMemoryMask) != 0;

@@ -4,7 +4,7 @@ set(tested
     support/*.c case/*.c oracle/*.c oracle/interpreter/*.c generators/derive.c
     runner/conversation.c runner/device.c runner/edges.c runner/protocol.c
     runner/sanitizer_report.c runner/targets_file.c
-    corpus/expectations.c corpus/minimizer/flow.c fuzzers/input.c fuzzers/repair.c)
+    corpus/expectations.c fuzzers/input.c fuzzers/launch_search.c fuzzers/repair.c)
 list(TRANSFORM tested PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB tested CONFIGURE_DEPENDS ${tested})
 add_library(fuzzed OBJECT harness.c mutate_module.c ${tested})

@@ -1,4 +1,4 @@
-#include "corpus/minimizer/flow.h"
+#include "case/flow.h"
 
 bool is_terminator(SpvOp op)
 {
