@@ -82,18 +82,32 @@ bool trigger_is_scattered(const struct trigger *trigger)
            6 * trigger->failures >= 5 * trigger->samples;
 }
 
+static bool fail_in_one_call(const struct finding *a, const struct finding *b)
+{
+    const size_t place = strcspn(a->signature, ":");
+    return strcspn(b->signature, ":") == place && strncmp(a->signature, b->signature, place) == 0;
+}
+
 // Memory that one bug has damaged gives way in different places.
 static bool may_wander(const struct finding *form, const struct finding *general)
 {
-    const size_t place = strcspn(general->signature, ":");
     return signature_is_bare_fault(form->signature) &&
-           signature_is_bare_fault(general->signature) && strcspn(form->signature, ":") == place &&
-           strncmp(form->signature, general->signature, place) == 0 &&
+           signature_is_bare_fault(general->signature) && fail_in_one_call(form, general) &&
            general->trigger.needs != 0 && 4 * general->trigger.failures > general->trigger.samples;
 }
 
+// The call refuses nearly every case with the trigger anyway, and its words depend on what the case
+// goes on to do.
+static bool may_be_reworded(const struct finding *form, const struct finding *general)
+{
+    return signature_is_refusal(form->signature) && signature_is_refusal(general->signature) &&
+           fail_in_one_call(form, general) && general->trigger.needs != 0 &&
+           trigger_is_sharp(&general->trigger);
+}
+
 // Where few cases with a trigger fail, experiments cannot show which features are needless. Which
-// scalars a case has, and how it passes and reads them, are then the likeliest to be chance.
+// scalars a case has, how it passes and reads them, and the minimiser's stand-ins are then the
+// likeliest to be chance.
 static bool differs_by_chance(const struct finding *form, const struct finding *general)
 {
     const feature_set incidental =
@@ -101,7 +115,7 @@ static bool differs_by_chance(const struct finding *form, const struct finding *
         FEATURE_BIT(FEATURE_HALF) | FEATURE_BIT(FEATURE_FLOAT) | FEATURE_BIT(FEATURE_DOUBLE) |
         FEATURE_BIT(FEATURE_DIRECT_STRUCT) | FEATURE_BIT(FEATURE_BYVAL_STRUCT) |
         FEATURE_BIT(FEATURE_UNALIGNED_ACCESS) | FEATURE_BIT(FEATURE_AGGREGATE_ACCESS) |
-        FEATURE_BIT(FEATURE_VARIABLE);
+        FEATURE_BIT(FEATURE_VARIABLE) | FEATURE_BIT(FEATURE_NULL) | FEATURE_BIT(FEATURE_UNDEF);
     const feature_set core = general->trigger.needs & ~incidental;
     return (core & ~emergent_features) != 0 && has_all_features(form->trigger.needs, core) &&
            general->trigger.samples > 0 && is_loose(&general->trigger) &&
@@ -139,6 +153,8 @@ enum kinship finding_kinship(const struct finding *form, const struct finding *g
     if (is_akin && usually_fails_alike(&general->trigger) &&
         (needs != 0 || !signature_is_wrong_value(general->signature)))
         return KINSHIP_SAME;
+    if (may_be_reworded(form, general))
+        return KINSHIP_LIKELY;
     const bool stands_out = trigger_is_sharp(&form->trigger) && form->trigger.needs != needs;
     if (stands_out && general->trigger.samples > 0)
         return KINSHIP_NONE;

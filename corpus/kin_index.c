@@ -3,9 +3,12 @@
 // No signature has a line break.
 static const char any_symptom[] = "\nany";
 static const char mismatch[] = "\nmismatch";
+static const char refusal[] = "\nrefusal";
 
 static const char *symptom_of(const struct finding *row)
 {
+    if (signature_is_refusal(row->signature))
+        return refusal;
     return signature_is_mismatch(row->signature) ? mismatch : row->signature;
 }
 

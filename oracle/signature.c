@@ -254,6 +254,13 @@ bool signature_is_precise(const char *signature)
     return starts_with(detail, FRAMES_MARK) || starts_with(detail, FATAL_MARK);
 }
 
+bool signature_is_refusal(const char *signature)
+{
+    return (starts_with(signature, "build-failure in ") ||
+            starts_with(signature, "api-error in ")) &&
+           !signature_is_precise(signature);
+}
+
 bool signature_is_bare_fault(const char *signature)
 {
     static const char *const faults[] = {": SIGSEGV", ": SIGBUS", ": SIGILL", ": SIGFPE"};

@@ -60,6 +60,8 @@ bool signature_is_precise(const char *signature);
 // A memory or arithmetic fault, or a failed heap check, with no message of the driver's; or only
 // "crash in CALL". One cause can give many of these.
 bool signature_is_bare_fault(const char *signature);
+// A call returned an error code, and the driver named no place in its code.
+bool signature_is_refusal(const char *signature);
 
 // One target's part in a case that ran on several.
 struct result {

@@ -263,6 +263,9 @@ static bool shows_new_failure(struct inquiry *inquiry, const struct test_case *t
 void inquiry_seek_others(struct inquiry *inquiry, const struct finding *queued,
                          const struct test_case *original, feature_set needs)
 {
+    // The minimiser may have added stand-ins. The original lacks those, and so would every edit of
+    // it, which would then lead to the same finding over and over.
+    needs &= case_features(original);
     const struct test_case *remainders[PEELING_RUNS] = {0};
     if (needs != 0 && !inquiry->has_ended) {
         find_remainders(&inquiry->arena, inquiry, original, needs, false, remainders);

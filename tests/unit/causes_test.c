@@ -14,6 +14,14 @@ static const char assertion[] =
 static const char overrun[] = "write past the end of a buffer";
 static const char error_code[] = "api-error in clSetKernelArg: CL_INVALID_ARG_SIZE";
 
+static const char other_code[] = "api-error in clSetKernelArg: CL_INVALID_VALUE";
+static const char bad_store[] =
+    "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, log: error: bad store";
+static const char bad_call[] =
+    "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, log: error: bad call";
+static const char compiler_crash[] =
+    "build-failure in clBuildProgram: CL_BUILD_PROGRAM_FAILURE, at lower < build";
+
 // In both orders, since a report must not depend on which came first.
 static size_t count_causes(struct row a, struct row b)
 {
@@ -66,6 +74,15 @@ static const struct {
     // Neither is sharp, and they differ in little.
     {{error_code, "vector half array", 10, 10, 1}, {error_code, "vector null array", 11, 11, 1}, 1},
     {{error_code, "vector half array", 10, 10, 1}, {error_code, "vector null array", 16, 16, 1}, 2},
+    // The minimiser's stand-ins are chance.
+    {{"wrong constant", "packed null", 2, 2, 1}, {"wrong constant", "packed undef", 3, 3, 1}, 1},
+    // One call's refusal in other words, if the trigger is sharp and neither names a place.
+    {{bad_store, "half", 16, 16, 1}, {bad_call, "half array", 16, 16, 1}, 1},
+    {{error_code, "half", 16, 16, 1}, {other_code, "half array", 16, 16, 1}, 1},
+    {{bad_store, "half", 9, 9, 1}, {bad_call, "half array", 16, 16, 1}, 2},
+    {{bad_store, "half packed", 16, 16, 1}, {bad_call, "half array", 16, 16, 1}, 2},
+    {{bad_store, "half", 16, 16, 1}, {error_code, "half array", 16, 16, 1}, 2},
+    {{bad_store, "half", 16, 16, 1}, {compiler_crash, "half array", 16, 16, 1}, 2},
     // One place in the driver, by two ways.
     {{assertion, "vector half", 16, 16, 1}, {assertion, "vector array", 16, 16, 1}, 1},
     {{assertion, "half", 16, 16, 1}, {assertion, "array", 16, 16, 1}, 2},
