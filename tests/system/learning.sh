@@ -78,7 +78,7 @@ test_a_failure_that_needs_earlier_cases_blames_none() {
 test_the_benchmark_prints_its_ratios() {
     add_target faulty FAULTS=build-failure+int16
     spirvet 0 bench --time 3s --seed 1
-    grep -qE '^faulty +[0-9.]+ +[0-9.]+ \( *[1-9][0-9]* run\) +[0-9.]+ +[0-9.]+%$' out || fail "no row"
+    grep -qE '^faulty +[0-9.]+ +[0-9.]+ \( *[1-9][0-9]* run\) +[0-9.]+( +[0-9.]+%){2}$' out || fail "no row"
     expect_text out "own share" "Findings: " "workers"
     expect_equal "$(count_files tmp)" 0
 }
