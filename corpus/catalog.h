@@ -1,10 +1,4 @@
-// What a corpus folder holds:
-//
-//   findings/HASH.spvasm   minimised cases; never changed
-//   queue/HASH.spvasm      confirmed failures that await minimising
-// flaky/HASH/            cases that fail only when they run in a row
-// unconfirmed/ID/        failures that a run had no time to confirm
-//   runs/ID.json           what one run saw and counted; only that run writes it
+// What a corpus folder holds; docs/corpus.md lists its files.
 //
 // No file has two writers, so there are no locks, and two corpora merge by copying. Loading folds
 // all runs into one catalog. A catalog is not thread-safe.

@@ -38,6 +38,7 @@ static struct evidence gather(struct arena *arena, const struct targets *targets
     evidence.reference = reference_run(arena, evidence.test);
     reference_annotate(arena, &evidence.reference, evidence.test);
 
+    options.cases = apparent_batch_size(evidence.test);
     const struct trial trial = {arena, evidence.test, &evidence.reference, options};
     struct target *target = targets->items[accused];
     evidence.verdict =

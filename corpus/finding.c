@@ -76,6 +76,13 @@ static bool usually_fails_alike(const struct trigger *trigger)
                                   trigger->alike > 2 * (trigger->samples - trigger->failures));
 }
 
+// Mostly in the finding's way, but counting the other ways too.
+static bool nearly_always_fails(const struct trigger *trigger)
+{
+    return trigger->samples >= LEAST_SAMPLES && !is_loose(trigger) &&
+           4 * trigger->failures >= 3 * trigger->samples;
+}
+
 bool trigger_is_scattered(const struct trigger *trigger)
 {
     return trigger->symptoms >= SYMPTOMS_OF_SCATTERED && is_loose(trigger) &&
@@ -102,7 +109,7 @@ static bool may_be_reworded(const struct finding *form, const struct finding *ge
 {
     return signature_is_refusal(form->signature) && signature_is_refusal(general->signature) &&
            fail_in_one_call(form, general) && general->trigger.needs != 0 &&
-           trigger_is_sharp(&general->trigger);
+           nearly_always_fails(&general->trigger);
 }
 
 // Where few cases with a trigger fail, experiments cannot show which features are needless. Which

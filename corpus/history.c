@@ -4,6 +4,7 @@
 #include "corpus/trial.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/stop.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -141,12 +141,17 @@ void catalog_adopt(struct catalog *catalog, const struct catalog *later)
     json_t *known = json_object();
     for (size_t i = 0; i < catalog->findings.count; i++)
         json_object_set_new_nocheck(known, finding_key(&arena, catalog->findings.items[i]),
-                                    json_true());
+                                    json_integer((json_int_t)i));
     for (size_t i = 0; i < later->findings.count; i++) {
         const struct finding *finding = later->findings.items[i];
-        if (finding->is_minimised && finding->is_primary &&
-            !json_object_get(known, finding_key(&arena, finding)))
-            catalog_add(catalog, finding);
+        if (!finding->is_minimised || !finding->is_primary)
+            continue;
+        const json_t *position = json_object_get(known, finding_key(&arena, finding));
+        struct finding *row = position ? catalog->findings.items[json_integer_value(position)]
+                                       : catalog_add(catalog, finding);
+        // A file can be seen before the run file that has its experiments.
+        if (finding->trigger.samples > row->trigger.samples)
+            row->trigger = finding->trigger;
     }
     json_decref(known);
     arena_free(&arena);

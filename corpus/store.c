@@ -33,7 +33,8 @@ struct finding *catalog_waiting(const struct catalog *catalog, const struct find
             continue;
         // One that a known bug is likely to explain can wait long, and must not hide a new one.
         const struct finding *general = catalog_explain(catalog, queued).finding;
-        if (!general || has_all_features(failure->features, general->trigger.needs))
+        if (!general || has_all_features(failure->features, general->trigger.needs) ||
+            catalog_explain(catalog, failure).finding == general)
             return queued;
     }
     return NULL;

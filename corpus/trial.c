@@ -54,6 +54,9 @@ static bool was_only_slow(const struct verdict *first, const struct verdict *aga
 static void note_control(struct arena *arena, const struct verdict *control,
                          struct verdict *verdict)
 {
+    // With no word on the target's health, the failure proves nothing.
+    if (control->execution.was_cut_short || control->execution.was_unavailable)
+        *verdict = *control;
     verdict->fails_control = outcome_is_failure(control->outcome);
     if (verdict->fails_control)
         verdict->remark = arena_format(
@@ -70,7 +73,8 @@ static struct verdict afresh_at_pace(const struct trial *trial, struct target *t
             return verdict;
         const struct verdict control = control_measure(trial->arena, target, trial->options.limits);
         note_control(trial->arena, &control, &verdict);
-        if (verdict.execution.timeout >= target_timeout(target, trial->options) ||
+        if (verdict.outcome == OUTCOME_SKIP ||
+            verdict.execution.timeout >= target_timeout(target, trial->options) ||
             slowdowns == MOST_SLOWDOWNS)
             return verdict;
     }

@@ -54,7 +54,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         error_locate(&error, "SPIRVET_PROFILE");
         exit((int)bad_input(&error));
     }
-    if (!open_targets(&lasting, NULL, &(struct strings){0}, ROUTES_AUTOMATIC, 0, &targets, &error))
+    if (!load_targets(&lasting, NULL, &(struct strings){0}, ROUTES_AUTOMATIC, 0, &targets, &error))
         exit((int)bad_input(&error));
     mention_unusable(&targets);
     if (!targets_any_usable(&targets))

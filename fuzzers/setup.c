@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool open_targets(struct arena *arena, const char *file, const struct strings *names,
+bool load_targets(struct arena *arena, const char *file, const struct strings *names,
                   enum routes routes, size_t most_gpus, struct targets *targets,
                   struct error *error)
 {
@@ -16,7 +16,7 @@ bool open_targets(struct arena *arena, const char *file, const struct strings *n
         *configs = target_configs_installed(arena);
     else if (!target_configs_read(arena, file, configs, error))
         return false;
-    return targets_open_gpus(arena, configs, names, routes, most_gpus, targets, error);
+    return targets_open(arena, configs, names, routes, most_gpus, targets, error);
 }
 
 void mention_unusable(const struct targets *targets)

@@ -14,7 +14,7 @@ enum status {
 
 // From `file`, or else the file in $SPIRVET_TARGETS, or else what is installed. With
 // `most_gpus` above 0, only GPUs.
-bool open_targets(struct arena *arena, const char *file, const struct strings *names,
+bool load_targets(struct arena *arena, const char *file, const struct strings *names,
                   enum routes routes, size_t most_gpus, struct targets *targets,
                   struct error *error);
 // Says which targets cannot be used, and why.

@@ -1,6 +1,7 @@
 #include "runner/process.h"
 
 #include "support/clock.h"
+#include "support/stop.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 
 static const double beat = 0.05;
 static const double shortest_suspension = 0.25;

@@ -203,9 +203,9 @@ static void choose_routes(struct arena *arena, enum routes routes, struct target
     *targets = routed;
 }
 
-bool targets_open_gpus(struct arena *arena, const struct target_configs *configs,
-                       const struct strings *wanted, enum routes routes, size_t most_gpus,
-                       struct targets *targets, struct error *error)
+bool targets_open(struct arena *arena, const struct target_configs *configs,
+                  const struct strings *wanted, enum routes routes, size_t most_gpus,
+                  struct targets *targets, struct error *error)
 {
     struct probe *probes = NEW(arena, struct probe, configs->count);
     size_t count = 0;
@@ -232,13 +232,6 @@ bool targets_open_gpus(struct arena *arena, const struct target_configs *configs
     }
     choose_routes(arena, routes, targets);
     return is_confined && keep_wanted(arena, configs, wanted, targets, error);
-}
-
-bool targets_open(struct arena *arena, const struct target_configs *configs,
-                  const struct strings *wanted, enum routes routes, struct targets *targets,
-                  struct error *error)
-{
-    return targets_open_gpus(arena, configs, wanted, routes, 0, targets, error);
 }
 
 void targets_close(struct targets *targets)

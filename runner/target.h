@@ -39,15 +39,11 @@ struct targets {
 
 // Asks each driver for its devices. One that has none, or fails, still gives a target, with a
 // `problem`. With `wanted` names, keeps only those, and fails if one is unknown.
+// A task that was given `most_gpus` GPUs, if not 0, leaves other devices out, and they take no
+// number in the names. It fails if a driver shows more, since some are then another task's.
 bool targets_open(struct arena *arena, const struct target_configs *configs,
-                  const struct strings *wanted, enum routes routes, struct targets *targets,
-                  struct error *error);
-// The same, for a task that was given `most_gpus` GPUs: other devices are left out, and take no
-// number in the names. Fails if a driver shows more, since some are then another task's. With 0 it
-// is targets_open().
-bool targets_open_gpus(struct arena *arena, const struct target_configs *configs,
-                       const struct strings *wanted, enum routes routes, size_t most_gpus,
-                       struct targets *targets, struct error *error);
+                  const struct strings *wanted, enum routes routes, size_t most_gpus,
+                  struct targets *targets, struct error *error);
 void targets_close(struct targets *targets);
 bool targets_any_usable(const struct targets *targets);
 

@@ -4,6 +4,7 @@
 #include "runner/conversation.h"
 #include "runner/suspension.h"
 #include "support/clock.h"
+#include "support/stop.h"
 
 // These bound what a driver leaks, and the size of its cache.
 enum { BUILDS_PER_WORKER = 500, CASES_PER_WORKER = 4000 };

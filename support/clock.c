@@ -1,12 +1,6 @@
 #include "support/clock.h"
 
-#include "support/arena.h"
-
-#include <signal.h>
-#include <stdatomic.h>
 #include <time.h>
-
-static atomic_int stop_signal;
 
 double clock_now(void)
 {
@@ -19,34 +13,6 @@ void clock_sleep(double seconds)
 {
     const time_t whole = (time_t)seconds;
     nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
-}
-
-static void note_signal(int number)
-{
-    stop_signal = number;
-}
-
-void stop_on_signals(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        struct sigaction previous;
-        sigaction(signals[i], NULL, &previous);
-        // nohup asks us to outlive the terminal.
-        if (signals[i] != SIGHUP || previous.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
-    }
-}
-
-int stop_requested(void)
-{
-    return stop_signal;
-}
-
-void stop_forget(void)
-{
-    stop_signal = 0;
 }
 
 #define TIMESTAMP_FORMAT "%Y-%m-%dT%H:%M:%SZ"

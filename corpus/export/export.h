@@ -43,6 +43,8 @@ bool write_host_code(struct text *code, const char *indent, const struct exporte
                      const struct dialect *dialect, struct error *error);
 // Each value is a statement, so a large buffer can be too much for a compiler.
 bool host_code_is_too_long(const struct exported *exported);
+
+// host_helpers.c
 // Helpers for buffers and comparisons. They report through log_error().
 const char *host_helpers(struct arena *arena);
 

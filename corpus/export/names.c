@@ -1,9 +1,10 @@
 #include "case/spirv_tools.h"
 #include "corpus/export/export.h"
+#include "corpus/test_names.h"
 
 #include <ctype.h>
 
-enum { LONGEST_NAME = 100, HASH_DIGITS = 16 };
+enum { LONGEST_NAME = 100 };
 
 static const char *identifier(struct arena *arena, const char *words)
 {
@@ -48,7 +49,7 @@ const char *export_name(struct arena *arena, const char *path, const struct test
     const char *dot = strrchr(file, '.');
     const char *name =
         identifier(arena, arena_string(arena, file, dot ? (size_t)(dot - file) : strlen(file)));
-    if (strlen(name) == HASH_DIGITS && strspn(name, "0123456789abcdef") == HASH_DIGITS) {
+    if (name_is_hash(name)) {
         const feature_set minor =
             FEATURE_BIT(FEATURE_NATURAL_LAYOUT) | FEATURE_BIT(FEATURE_AGGREGATE_ACCESS) |
             FEATURE_BIT(FEATURE_SPEC_SET) | FEATURE_BIT(FEATURE_ARRAY_IN_PARAMETER);

@@ -69,7 +69,7 @@ const drawFlakes = (flakes) =>
 /** @type {(target: TargetTally, feature: string) => HTMLElement} */
 function drawShare(target, feature) {
   const count = target.features[feature];
-  // Older run files count no features.
+  // A target that has run no case has no counts.
   if (!Object.values(target.features).some(Boolean)) return element("td.number.quiet", "–");
   if (!count) return element("td.number", badge("warn", "never"));
   const share = `${((100 * count) / target.cases).toFixed(1)}%`;

@@ -4,9 +4,11 @@
 
 #include "fuzzers/console.h"
 #include "support/clock.h"
+#include "support/stop.h"
 
 #include <inttypes.h>
 #include <limits.h>
+#include <malloc.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -255,8 +257,11 @@ static void supervise(struct campaign *campaign)
     double next_reload = clock_now() + least_reload_interval;
     for (bool is_running = true; is_running;) {
         clock_sleep(0.05);
-        if (clock_now() >= next_reload)
+        if (clock_now() >= next_reload) {
             next_reload = reload(campaign);
+            // Else each job's heap would stay as large as its largest case ever was.
+            malloc_trim(0);
+        }
         pthread_mutex_lock(&campaign->lock);
         is_running = campaign->running_threads > 0;
         show_progress(campaign);

@@ -82,6 +82,8 @@ struct lane {
     // Minimising that only gave a known bug again.
     size_t idle_inquiries;
     double idle_seconds;
+    double searching_seconds; // for the histories of flakes
+    uint64_t turned_away;     // new failures, by a full queue
 
     struct lane_health health;
     struct arena sickness_arena;

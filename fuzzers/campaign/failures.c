@@ -1,11 +1,9 @@
 // What becomes of a failure: a hit, a new case in the queue, or a flake.
-#include "corpus/history.h"
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 
 // Of one target. A driver whose messages never repeat must not fill the disk.
 enum { MOST_QUEUED = 200 };
-enum { FLAKES_UNTIL_FAMILIAR = 4 };
 
 void lane_count_run(struct campaign *campaign, struct lane *lane, const struct verdict *verdict)
 {
@@ -17,15 +15,33 @@ void lane_count_run(struct campaign *campaign, struct lane *lane, const struct v
     }
 }
 
-static bool is_queue_full(const struct campaign *campaign, const struct lane *lane)
+// Likely forms of known bugs wait long, so they have a limit apart and cannot crowd out a new one.
+static bool is_queue_full(const struct campaign *campaign, const struct lane *lane, bool is_form)
 {
     size_t count = 0;
     for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
         const struct finding *finding = campaign->catalog->findings.items[i];
-        count += !finding->is_minimised && !finding->is_set_aside &&
-                 finding_is_for(finding, lane->target);
+        count += !finding->is_minimised && finding_is_for(finding, lane->target) &&
+                 is_form == (catalog_explain(campaign->catalog, finding).finding != NULL);
     }
     return count >= MOST_QUEUED;
+}
+
+// Counts a failure that finds no room. Wants the lock held.
+static bool is_turned_away(const struct campaign *campaign, struct lane *lane,
+                           const char *signature, feature_set features)
+{
+    const struct finding failure = finding_of_failure(lane->target, signature, features);
+    struct finding *general = catalog_explain(campaign->catalog, &failure).finding;
+    if (!is_queue_full(campaign, lane, general != NULL))
+        return false;
+    if (general)
+        finding_count_hits(general, 1);
+    else if (is_power_of_two(++lane->turned_away))
+        console_say("%s: not stored, since the queue is full; `spirvet minimize --corpus` empties "
+                    "it: %s",
+                    lane->target->label, signature);
+    return true;
 }
 
 // The row that a failure counts for, or NULL if it should be queued. Wants the lock held.
@@ -144,7 +160,7 @@ static enum novelty enqueue(struct arena *arena, struct campaign *campaign, stru
     find_rows(campaign, lane, features, &evidence->verdict, rows);
     count_hits(campaign, lane, evidence->test, rows, signatures->count);
     for (size_t s = 0; s < signatures->count; s++) {
-        if (rows[s] || is_queue_full(campaign, lane))
+        if (rows[s] || is_turned_away(campaign, lane, signatures->items[s], features))
             continue;
         struct error error;
         const struct finding *queued =
@@ -159,91 +175,6 @@ static enum novelty enqueue(struct arena *arena, struct campaign *campaign, stru
     campaign_save(campaign);
     pthread_mutex_unlock(&campaign->lock);
     return novelty;
-}
-
-// The folder of the earlier cases that bring the failure about, or NULL.
-static const char *find_history(struct arena *arena, struct campaign *campaign, struct lane *lane,
-                                const struct test_case *test, const struct verdict *first)
-{
-    struct sequence sequence = {0};
-    for (size_t h = 0; h < first->execution.history.count; h++) {
-        const struct test_case *earlier =
-            labelled_case(arena, lane, first->execution.history.items[h]);
-        if (earlier)
-            APPEND(arena, sequence, earlier);
-    }
-    APPEND(arena, sequence, test);
-    const char *signature = first->signatures.items[0];
-    if (sequence.count == 1 ||
-        !history_reduce(arena, lane->target, &sequence, signature,
-                        campaign_run_options(campaign)) ||
-        sequence.count == 1)
-        return NULL;
-    struct error error;
-    const char *folder =
-        history_write(arena, campaign->catalog->folder, lane->target, &sequence, signature, &error);
-    if (!folder) {
-        pthread_mutex_lock(&campaign->lock);
-        campaign_fail(campaign, &error);
-        pthread_mutex_unlock(&campaign->lock);
-    }
-    return folder;
-}
-
-static struct flake flake_like(const struct lane *lane, const struct verdict *first)
-{
-    return (struct flake){.target = lane->target->name,
-                          .driver_id = lane->target->driver_id,
-                          .route = route_name(lane->target->route),
-                          .signature = first->signatures.items[0]};
-}
-
-// Once a failure has often proved flaky, one fresh worker that passes is enough to say so again.
-static bool is_familiar_flake(struct arena *arena, struct campaign *campaign,
-                              const struct lane *lane, const struct test_case *test,
-                              const struct verdict *first)
-{
-    const struct flake like = flake_like(lane, first);
-    pthread_mutex_lock(&campaign->lock);
-    uint64_t hits = 0;
-    for (size_t i = 0; i < campaign->catalog->flakes.count; i++) {
-        const struct flake *flake = &campaign->catalog->flakes.items[i];
-        if (same_string(flake->driver_id, like.driver_id) &&
-            signatures_are_akin(flake->signature, like.signature))
-            hits += flake->hits;
-    }
-    pthread_mutex_unlock(&campaign->lock);
-    if (hits < FLAKES_UNTIL_FAMILIAR)
-        return false;
-    const struct reference reference = reference_run(arena, test);
-    const struct trial trial = {arena, test, &reference, campaign_run_options(campaign)};
-    return trial_afresh(&trial, lane->target).outcome == OUTCOME_PASS;
-}
-
-static void record_flake(struct arena *arena, struct campaign *campaign, struct lane *lane,
-                         const struct test_case *test, const struct verdict *first, const char *why)
-{
-    const struct flake like = flake_like(lane, first);
-    pthread_mutex_lock(&campaign->lock);
-    struct flake *flake = catalog_flake(campaign->catalog, &like);
-    flake->hits++;
-    const uint64_t times = ++flake->own_hits;
-    // The search is costly, so it comes ever more seldom.
-    const bool searches = !*flake->history && (times & (times - 1)) == 0;
-    pthread_mutex_unlock(&campaign->lock);
-    if (!searches)
-        return;
-    console_say("%s: flaky, since %s: %s", lane->target->label, why, like.signature);
-    const char *folder = find_history(arena, campaign, lane, test, first);
-    if (!folder)
-        return;
-    console_say("%s: earlier cases bring it about: %s", lane->target->label, folder);
-    pthread_mutex_lock(&campaign->lock);
-    catalog_flake(campaign->catalog, &like)->history =
-        arena_strdup(&campaign->catalog->arena, folder);
-    campaign->has_accusation = true;
-    campaign_save(campaign);
-    pthread_mutex_unlock(&campaign->lock);
 }
 
 enum novelty record_failure(struct arena *arena, struct campaign *campaign, struct lane *lane,

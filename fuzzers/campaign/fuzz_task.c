@@ -77,8 +77,7 @@ const struct test_case *labelled_case(struct arena *arena, const struct lane *la
 // Says why, ever more seldom. Wants the lock held.
 static void count_skip(const struct lane *lane, const char *reason)
 {
-    const uint64_t times = ++lane->tally->skipped;
-    if ((times & (times - 1)) == 0)
+    if (is_power_of_two(++lane->tally->skipped))
         console_say("%s: skipped a case: %s", lane->target->label, reason);
 }
 
@@ -233,6 +232,9 @@ static enum sighting run_cases(struct task *task, size_t first, size_t count)
     run.execution = target_run(&arena, task->lane->target, run.batch.merged, options);
     run.seconds = clock_now() - start + run.execution.restart_seconds;
     const enum sighting sighting = examine(&arena, task, &run);
+    if (count == task->bin.count && outcome_is_failure(run.execution.outcome) &&
+        !lane_await_check(task->campaign, task->lane))
+        keep_before_pause(&arena, task->campaign, task->lane, run.batch.merged);
     if (task->campaign->settings.supply)
         tell_supply(task, &run);
     arena_free(&arena);

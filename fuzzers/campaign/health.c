@@ -4,6 +4,7 @@
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 #include "support/clock.h"
+#include "support/stop.h"
 
 enum { FAILURES_IN_A_ROW = 8, CHECKS_BEFORE_DROPPING = 3 };
 static const double first_retry = 1;

@@ -23,6 +23,7 @@ struct inquiry inquiry_new(struct campaign *campaign, struct lane *lane,
 {
     struct inquiry inquiry = {.campaign = campaign,
                               .lane = lane,
+                              .queued = queued,
                               .signature = queued->signature,
                               .outcome = queued->outcome,
                               .attempts = 1,
@@ -32,10 +33,14 @@ struct inquiry inquiry_new(struct campaign *campaign, struct lane *lane,
         APPEND(&inquiry.arena, inquiry.known, lane->steering.groups.items[g].trigger);
     for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
         const struct finding *known = campaign->catalog->findings.items[i];
-        if (known->is_minimised && finding_is_for(known, lane->target) &&
-            signature_is_precise(known->signature) && !trigger_is_scattered(&known->trigger) &&
+        if (!known->is_minimised || !finding_is_for(known, lane->target))
+            continue;
+        if (signature_is_precise(known->signature) && !trigger_is_scattered(&known->trigger) &&
             !same_string(known->signature, queued->signature))
             APPEND(&inquiry.arena, inquiry.other_places, known->signature);
+        if (signatures_are_akin(known->signature, queued->signature) &&
+            trigger_is_sharp(&known->trigger))
+            APPEND(&inquiry.arena, inquiry.lookalikes, known->trigger.needs);
     }
     return inquiry;
 }
@@ -123,17 +128,43 @@ void inquiry_calibrate(struct inquiry *inquiry, const struct test_case *test)
     arena_free(&arena);
 }
 
+// An edit can add features, such as a null that stands in for a value, and with them a known bug.
+static bool gains_a_lookalike(const struct inquiry *inquiry, feature_set before,
+                              const struct test_case *candidate)
+{
+    const feature_set after = case_features(candidate);
+    for (size_t k = 0; k < inquiry->lookalikes.count; k++)
+        if (has_all_features(after, inquiry->lookalikes.items[k]) &&
+            !has_all_features(before, inquiry->lookalikes.items[k]))
+            return true;
+    return false;
+}
+
+static void end_if_overtaken(struct inquiry *inquiry)
+{
+    struct campaign *campaign = inquiry->campaign;
+    pthread_mutex_lock(&campaign->lock);
+    inquiry->is_overtaken =
+        catalog_explain(campaign->catalog, inquiry->queued).kinship == KINSHIP_SAME;
+    pthread_mutex_unlock(&campaign->lock);
+    inquiry->has_ended |= inquiry->is_overtaken;
+}
+
 const struct test_case *inquiry_shrink(struct inquiry *inquiry, const struct test_case *test)
 {
+    const feature_set features = case_features(test);
     struct minimizer *minimizer = minimizer_new(test);
     const struct candidate *candidate = NULL;
     while (!inquiry->has_ended && (candidate = minimizer_propose(minimizer))) {
+        if (gains_a_lookalike(inquiry, features, candidate->test))
+            continue;
         struct arena arena = {0};
         const struct verdict verdict =
             run(&arena, inquiry, candidate->test, &candidate->reference, patiently);
         if (is_on_course(inquiry, &verdict))
             minimizer_accept(minimizer);
         arena_free(&arena);
+        end_if_overtaken(inquiry);
     }
     const struct test_case *smallest = case_copy(&inquiry->arena, minimizer_best(minimizer));
     minimizer_free(minimizer);

@@ -8,15 +8,18 @@ struct inquiry {
     struct arena arena;
     struct campaign *campaign;
     struct lane *lane;
+    const struct finding *queued;
     const char *signature;
     enum outcome outcome;
-    LIST(feature_set) known;     // the target's triggers so far
-    struct strings other_places; // the signatures of its other bugs that name a place
+    LIST(feature_set) known;      // the target's triggers so far
+    LIST(feature_set) lookalikes; // the sharp ones of its bugs that fail like this one
+    struct strings other_places;  // the signatures of its other bugs that name a place
 
     uint32_t attempts; // for each case, since a failure that comes and goes must not be missed
     bool insists;      // where the original always fails, a candidate must too
     bool is_careful;   // every run gets a fresh worker
     bool has_ended;    // with the campaign, or with the target's health
+    bool is_overtaken; // has ended, since another run has minimised this bug
     uint64_t pauses;   // the target's, at the start
     size_t builds;
     double seconds, resumed;

@@ -4,6 +4,8 @@
 #include "fuzzers/campaign/inquiry.h"
 #include "fuzzers/console.h"
 
+#include <xxhash.h>
+
 // Inquiries into failures that turn out to be of known bugs get this share of a target's time,
 // after the first few quick ones.
 static const double auditing_share = 0.02;
@@ -28,6 +30,21 @@ static bool is_like_an_inquiry(const struct lane *lane, const struct finding *fi
     return false;
 }
 
+// After a requeue all shards load the same queue, so each starts on a share of its own.
+static bool is_for_this_shard(const struct campaign *campaign, const struct finding *finding)
+{
+    const struct shard shard = campaign->settings.shard;
+    return shard.count == 0 || finding->own_hits > 0 ||
+           XXH64(finding->file, strlen(finding->file), 0) % shard.count == shard.index;
+}
+
+static bool goes_before(const struct campaign *campaign, const struct finding *a,
+                        const struct finding *b)
+{
+    const bool is_ours = is_for_this_shard(campaign, a);
+    return is_ours != is_for_this_shard(campaign, b) ? is_ours : a->hits > b->hits;
+}
+
 // What is likely to be new goes first, and of that the most frequent, which costs the most.
 struct finding *lane_next_queued(const struct campaign *campaign, const struct lane *lane)
 {
@@ -38,7 +55,7 @@ struct finding *lane_next_queued(const struct campaign *campaign, const struct l
             !finding_is_for(finding, lane->target) || is_like_an_inquiry(lane, finding))
             continue;
         struct finding **best = &next[catalog_explain(campaign->catalog, finding).kinship];
-        if (!*best || finding->hits > (*best)->hits)
+        if (!*best || goes_before(campaign, finding, *best))
             *best = finding;
     }
     if (next[KINSHIP_NONE] || next[KINSHIP_SAME])
@@ -108,7 +125,7 @@ static enum ending investigate(struct inquiry *inquiry, struct finding *queued,
     inquiry_calibrate(inquiry, original);
     const struct test_case *minimal = inquiry_shrink(inquiry, original);
     if (inquiry->has_ended) {
-        if (minimal->module.code.count < original->module.code.count &&
+        if (!inquiry->is_overtaken && minimal->module.code.count < original->module.code.count &&
             inquiry_can_be_trusted(inquiry))
             checkpoint(inquiry, queued, minimal);
         return ENDED_EARLY;

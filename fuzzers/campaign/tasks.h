@@ -3,6 +3,12 @@
 
 #include "fuzzers/campaign/campaign.h"
 
+// For what is said or done ever more seldom.
+static inline bool is_power_of_two(uint64_t times)
+{
+    return (times & (times - 1)) == 0;
+}
+
 // These want the lock held.
 void campaign_fail(struct campaign *campaign, const struct error *error);
 void campaign_save(struct campaign *campaign);
@@ -42,6 +48,9 @@ const struct targets *healthy_targets(struct arena *arena, struct campaign *camp
 bool keep_unconfirmed(struct arena *arena, const struct campaign *campaign, const struct lane *lane,
                       const struct test_case *test, struct error *error);
 void retry_unconfirmed(struct campaign *campaign, struct lane *lane);
+// For a batch that failed just before its target fell ill.
+void keep_before_pause(struct arena *arena, struct campaign *campaign, const struct lane *lane,
+                       const struct test_case *test);
 
 // fuzz_task.c
 void fuzz_one_batch(struct campaign *campaign, struct lane *lane);
@@ -64,6 +73,13 @@ enum novelty record_failure(struct arena *arena, struct campaign *campaign, stru
 // The caller frees the doubt's arena.
 bool take_doubt(struct campaign *campaign, struct lane *lane, const struct finding *queued,
                 struct doubt *doubt);
+
+// flakes.c
+// Once a failure has often proved flaky, one fresh worker that passes is enough to say so again.
+bool is_familiar_flake(struct arena *arena, struct campaign *campaign, const struct lane *lane,
+                       const struct test_case *test, const struct verdict *first);
+void record_flake(struct arena *arena, struct campaign *campaign, struct lane *lane,
+                  const struct test_case *test, const struct verdict *first, const char *why);
 
 // minimise_task.c
 void minimise_finding(struct campaign *campaign, struct lane *lane, struct finding *queued);

@@ -1,28 +1,59 @@
-// A failure that a run has no time to confirm accuses nobody, but is kept for the next run, which
-// will not come to its seed again.
+// Failures that could not be confirmed accuse nobody, but are kept, since no run will come to their
+// seeds again.
 #include "case/case_file.h"
 #include "fuzzers/campaign/tasks.h"
+#include "fuzzers/console.h"
 #include "support/files.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
+enum { MOST_BEFORE_PAUSE = 32 };
+
 static const char *folder_of(struct arena *arena, const struct campaign *campaign,
-                             const struct lane *lane)
+                             const struct lane *lane, const char *part)
 {
     return catalog_path(arena, campaign->catalog,
-                        arena_format(arena, "unconfirmed/%s-%s", lane->target->driver_id,
+                        arena_format(arena, "%s/%s-%s", part, lane->target->driver_id,
                                      route_name(lane->target->route)));
+}
+
+// Its path, or NULL on an error.
+static const char *keep(struct arena *arena, const char *folder, const char *suffix,
+                        const struct test_case *test, struct error *error)
+{
+    const char *path = arena_format(arena, "%s/%016" PRIx64 "%s", folder, case_hash(test), suffix);
+    const char *text = case_write(arena, test);
+    return folder_create(folder, error) && file_write(path, text, strlen(text), error) ? path
+                                                                                       : NULL;
 }
 
 bool keep_unconfirmed(struct arena *arena, const struct campaign *campaign, const struct lane *lane,
                       const struct test_case *test, struct error *error)
 {
-    const char *folder = folder_of(arena, campaign, lane);
-    const char *text = case_write(arena, test);
-    return folder_create(folder, error) &&
-           file_write(arena_format(arena, "%s/%016" PRIx64 ".spvasm", folder, case_hash(test)),
-                      text, strlen(text), error);
+    return keep(arena, folder_of(arena, campaign, lane, "unconfirmed"), ".spvasm", test, error) !=
+           NULL;
+}
+
+void keep_before_pause(struct arena *arena, struct campaign *campaign, const struct lane *lane,
+                       const struct test_case *test)
+{
+    // Not .spvasm, so that a replay of the whole corpus does not take a device down.
+    static const char suffix[] = ".txt";
+    const char *folder = folder_of(arena, campaign, lane, "before-pause");
+    struct strings kept = {0};
+    struct error error;
+    folder_list(arena, folder, suffix, &kept, &error);
+    if (kept.count >= MOST_BEFORE_PAUSE)
+        return;
+    const char *path = keep(arena, folder, suffix, test, &error);
+    pthread_mutex_lock(&campaign->lock);
+    if (path)
+        console_say("%s: this failed just before the pause, and may be innocent: %s",
+                    lane->target->label, path);
+    else
+        campaign_fail(campaign, &error);
+    pthread_mutex_unlock(&campaign->lock);
 }
 
 static void retry(struct arena *arena, struct campaign *campaign, struct lane *lane,
@@ -50,7 +81,8 @@ void retry_unconfirmed(struct campaign *campaign, struct lane *lane)
     struct arena arena = {0};
     struct strings paths = {0};
     struct error error;
-    folder_list(&arena, folder_of(&arena, campaign, lane), ".spvasm", &paths, &error);
+    folder_list(&arena, folder_of(&arena, campaign, lane, "unconfirmed"), ".spvasm", &paths,
+                &error);
     for (size_t p = 0; p < paths.count && lane_await_check(campaign, lane); p++)
         retry(&arena, campaign, lane, paths.items[p]);
     arena_free(&arena);

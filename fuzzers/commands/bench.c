@@ -1,4 +1,4 @@
-#include "fuzzers/commands/options.h"
+#include "fuzzers/commands/commands.h"
 #include "support/files.h"
 
 #include <math.h>
@@ -24,6 +24,6 @@ const struct command bench_command = {
     .usage = "[--time 10m] [--corpus DIR]",
     .summary = "Run a campaign, and measure its speed, waste and memory.\n"
                "Its findings are thrown away unless --corpus is given.",
-    .options = "targets target route jobs timeout seed profile time batch corpus ",
+    .options = "targets target route jobs timeout seed profile time batch corpus",
     .run = run,
 };

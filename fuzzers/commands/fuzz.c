@@ -1,10 +1,10 @@
 #include "corpus/report.h"
 #include "fuzzers/campaign/benchmark.h"
-#include "fuzzers/commands/options.h"
+#include "fuzzers/commands/commands.h"
 #include "fuzzers/console.h"
 #include "fuzzers/guided/guidance.h"
 #include "fuzzers/guided/mutator.h"
-#include "support/clock.h"
+#include "support/stop.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -148,6 +148,6 @@ const struct command fuzz_command = {
         "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
         "random unless --seed or --shard is given. A shard resumes where its last run ended.",
     .options = "targets target route gpus jobs timeout seed profile time cases batch shard guided "
-               "shrink-inputs corpus ",
+               "shrink-inputs corpus",
     .run = run,
 };

@@ -1,6 +1,6 @@
 #include "case/case_file.h"
 #include "fuzzers/census.h"
-#include "fuzzers/commands/options.h"
+#include "fuzzers/commands/commands.h"
 #include "generators/generate.h"
 #include "generators/suite.h"
 #include "oracle/reference.h"
@@ -61,9 +61,10 @@ static enum status run(struct arena *arena, const struct options *options)
 
 const struct command gen_command = {
     .name = "gen",
-    .usage = "--seed N [--count N] [--profile P] (-o DIR | --stats [--json])",
+    .usage = "(--seed N [--count N] [--profile P] | --suite) -o DIR\n"
+             "       spirvet gen --stats [--count N] [--profile P] [--json]",
     .summary = "Write generated cases, with their expected values.\n"
                "It needs no driver. The files are DIR/seed-N.spvasm.",
-    .options = "seed count profile mask suite stats json output ",
+    .options = "seed count profile mask suite stats json output",
     .run = run,
 };

@@ -2,11 +2,12 @@
 #include "case/case_file.h"
 #include "case/spirv_tools.h"
 #include "corpus/minimizer.h"
-#include "fuzzers/commands/options.h"
+#include "fuzzers/commands/commands.h"
 #include "fuzzers/console.h"
 #include "fuzzers/repair.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/stop.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
+#include "fuzzers/commands/commands.h"
 #include "fuzzers/commands/data_folder.h"
-#include "fuzzers/commands/options.h"
 #include "fuzzers/console.h"
 
 #include <errno.h>

@@ -1,10 +1,11 @@
 #include "case/case_file.h"
 #include "corpus/minimizer.h"
-#include "fuzzers/commands/options.h"
+#include "fuzzers/commands/commands.h"
 #include "fuzzers/console.h"
 #include "oracle/explain.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/stop.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -169,7 +170,7 @@ const struct command minimize_command = {
                "The result is legal, defined and fails in the same way. Control-C or --time ends\n"
                "the search early and keeps the smallest case so far.",
     .options = "targets target route jobs timeout time corpus spec kernel arg global local "
-               "build-options interesting output ",
+               "build-options interesting output",
     .takes_files = true,
     .run = run,
 };

@@ -8,7 +8,7 @@
 bool options_open_targets(struct arena *arena, const struct options *options,
                           struct targets *targets, struct error *error)
 {
-    return open_targets(arena, options->targets_file, &options->target_names, options->routes,
+    return load_targets(arena, options->targets_file, &options->target_names, options->routes,
                         options->gpus, targets, error);
 }
 

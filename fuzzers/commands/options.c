@@ -117,11 +117,7 @@ static const struct description {
 
 static bool has_option(const struct command *command, size_t id)
 {
-    const char *name = descriptions[id].name;
-    for (const char *next = command->options; *next; next += strcspn(next, " ") + 1)
-        if (starts_with(next, name) && next[strlen(name)] == ' ')
-            return true;
-    return id == OPTION_HELP;
+    return id == OPTION_HELP || has_word(command->options, descriptions[id].name);
 }
 
 void command_print_help(const struct command *command)

@@ -49,7 +49,7 @@ struct command {
     const char *name;
     const char *usage;
     const char *summary;
-    const char *options; // their long names, each followed by a space
+    const char *options; // their long names, with spaces between
     bool takes_files;
     enum status (*run)(struct arena *arena, const struct options *options);
 };
@@ -69,16 +69,3 @@ const char *options_corpus(const struct options *options);
 // A job for each processor, but no more than the targets are likely to use well.
 size_t options_jobs(const struct options *options, const struct targets *targets);
 struct run_options options_for_runs(const struct options *options);
-
-extern const struct command targets_command, gen_command, fuzz_command, replay_command,
-    minimize_command, export_command, report_command, bench_command;
-
-// fuzz.c; `minimize --corpus` and `bench` are campaigns too.
-enum purpose { CAMPAIGN_FUZZES, CAMPAIGN_MINIMISES, CAMPAIGN_MEASURES };
-enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose);
-// interesting.c
-enum status minimise_for_command(struct arena *arena, const struct options *options);
-// report.c
-const char *replay_command_line(struct arena *arena, const struct options *options);
-void mention_warnings(const struct catalog *catalog);
-bool check_corpus(struct arena *arena, const char *folder, struct error *error);

@@ -1,7 +1,7 @@
 // Runs the files in several threads, and prints them in their order.
 #include "fuzzers/commands/replay.h"
 
-#include "support/clock.h"
+#include "support/stop.h"
 
 #include <stdio.h>
 
@@ -130,7 +130,7 @@ const struct command replay_command = {
         "For a debugger: --target NAME --debug='gdb --args'.",
     .options = "targets target route jobs timeout profile spec kernel arg global local "
                "build-options show-source choices debug output table json "
-               "baseline flakes skips new-baseline junit regressions ",
+               "baseline flakes skips new-baseline junit regressions",
     .takes_files = true,
     .run = run,
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "corpus/changes.h"
-#include "fuzzers/commands/options.h"
+#include "fuzzers/commands/commands.h"
 
 #include <pthread.h>
 

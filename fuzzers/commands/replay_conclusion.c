@@ -3,8 +3,8 @@
 #include "corpus/table.h"
 #include "fuzzers/commands/replay.h"
 #include "fuzzers/console.h"
-#include "support/clock.h"
 #include "support/files.h"
+#include "support/stop.h"
 
 #include <stdio.h>
 #include <stdlib.h>

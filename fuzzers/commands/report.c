@@ -1,7 +1,7 @@
 #include "corpus/report.h"
 #include "corpus/html/page.h"
 #include "corpus/report_json.h"
-#include "fuzzers/commands/options.h"
+#include "fuzzers/commands/commands.h"
 #include "fuzzers/console.h"
 #include "support/files.h"
 
@@ -68,6 +68,6 @@ const struct command report_command = {
     .usage = "[--corpus DIR] [--json | --html FILE]",
     .summary = "List the findings of a corpus, and what each target has run.\n"
                "--targets only goes into the replay commands that it prints.",
-    .options = "targets corpus json html ",
+    .options = "targets corpus json html",
     .run = run,
 };

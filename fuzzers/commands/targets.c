@@ -1,5 +1,5 @@
 #include "corpus/json.h"
-#include "fuzzers/commands/options.h"
+#include "fuzzers/commands/commands.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -65,6 +65,6 @@ const struct command targets_command = {
     .name = "targets",
     .usage = "[--json]",
     .summary = "List the devices that would be tested.",
-    .options = "targets target route gpus json ",
+    .options = "targets target route gpus json",
     .run = run,
 };

@@ -3,7 +3,7 @@
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 #include "fuzzers/guided/guide.h"
-#include "support/clock.h"
+#include "support/stop.h"
 
 #include <stdlib.h>
 

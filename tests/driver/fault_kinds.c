@@ -4,6 +4,7 @@
 #include "support/clock.h"
 
 #include <assert.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,6 +90,11 @@ static void dawdle(struct call *call)
 {
     (void)call;
     clock_sleep(strtod(setting("TEST_DRIVER_SLOW_MS", "100"), NULL) / 1000);
+}
+
+static void touch_file(struct call *call)
+{
+    close(creat(call->text, 0644));
 }
 
 // The child holds all of the worker's pipes. The parent waits until it is in the journal.
@@ -209,6 +215,7 @@ static const struct fault_kind kinds[] = {
     {"hang", "clBuildProgram", .strike = hang},
     {"hog", "clBuildProgram", .strike = hog_memory},
     {"slow", "clBuildProgram", .strike = dawdle},
+    {"touch", "clBuildProgram", .strike = touch_file},
     {"fork", "clBuildProgram", .strike = fork_child},
     {"build-failure", "clBuildProgram", .strike = fail_build},
     {"hostile-log", "clBuildProgram", .strike = fail_build_with_hostile_log},

@@ -15,10 +15,11 @@ struct target *open_test_target(const char *folder, const char *faults)
                                     BUILD_FOLDER "/libspirvet-test-driver.so", faults);
     struct target_configs configs = {0};
     struct error error;
-    REQUIRE(file_write(path, text, strlen(text), &error) &&
-                target_configs_read(&scratch, path, &configs, &error) &&
-                targets_open(&scratch, &configs, &(struct strings){0}, ROUTES_IL, &targets, &error),
-            "%s", error.message);
+    REQUIRE(
+        file_write(path, text, strlen(text), &error) &&
+            target_configs_read(&scratch, path, &configs, &error) &&
+            targets_open(&scratch, &configs, &(struct strings){0}, ROUTES_IL, 0, &targets, &error),
+        "%s", error.message);
     REQUIRE(!targets.items[0]->problem, "%s", targets.items[0]->problem);
     return targets.items[0];
 }

@@ -78,9 +78,9 @@ test_a_failure_outlives_a_stop_before_it_is_confirmed() {
     expect_equal "$(count_files corpus/unconfirmed)" 0
 }
 
-# The faults' names, from the findings and their forms.
+# The faults' names, from the findings and their forms, and the minimised files.
 stored_faults() {
-    jq -r '.findings[] | ., .forms[]? | .signature' out | sort -u
+    { jq -r '.findings[] | ., .forms[]? | .signature' out && find corpus -path 'corpus/findings/*.spvasm'; } | sort -u
 }
 
 # SPIRVET_TEST_KILLS asks for more. Four writers share the corpus, and each round has a new fault
@@ -112,7 +112,7 @@ test_kills_at_random_lose_nothing() {
     done
     [ -s before ] || fail "no run lived long enough to find anything"
     expect_equal "$cases" "$(jq -s 'map(.targets[].cases) | add' corpus/runs/*.json)"
-    echo "$(wc -l <before) faults in $(count_files corpus/findings) minimised files"
+    echo "$(grep -vc ^corpus/ before) faults in $(count_files corpus/findings) minimised files"
     # Every stored case is whole.
     unset TEST_DRIVER_FAULTS
     spirvet 0 replay corpus
@@ -154,6 +154,28 @@ test_a_target_that_falls_ill_is_paused_and_comes_back() {
     finish TERM 0
     report
     expect_json '[.findings, (.nodes | map([.health, .pauses, .failures]))]' '[[],[["ended",1,0]]]'
+}
+
+test_a_case_that_takes_the_device_down_is_kept() {
+    add_target gpu "FAULTS=touch:wedged+half+packed error+while=wedged"
+    start --seed 1 --jobs 1
+    wait_until grep -q "just before the pause" log
+    finish TERM 0
+    report
+    expect_json .findings '[]'
+    rm wedged
+    spirvet '0|1' replay corpus/before-pause/*/*.txt
+    [ -e wedged ] || fail "the kept case does no harm"
+}
+
+test_a_worker_writes_no_core_file() {
+    add_target slow FAULTS=slow
+    ulimit -Sc hard
+    start --jobs 1
+    wait_until journal_has 1 run
+    grep 'core file' "/proc/$(journal run | tail -n 1 | cut -d' ' -f1)/limits" | tr -s ' ' >limits
+    expect_text limits "size 0 0 bytes"
+    finish TERM 0
 }
 
 # Every case seems to have the bug then, so experiments would conclude that it needs nothing.

@@ -154,7 +154,7 @@ run_one() {
     export TEST_DRIVER_JOURNAL=$folder/journal
     mkdir cache tmp vendors
     touch journal
-    ulimit -c 0
+    ulimit -Sc 0
     "$1"
 }
 

@@ -89,14 +89,6 @@ static const char elaborate[] = "; spirvet-case: 1\n"
                                 "OpReturn\n"
                                 "OpFunctionEnd\n";
 
-static size_t count_of(const struct test_case *test, SpvOp op)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < test->module.code.count; i++)
-        count += test->module.code.items[i].op == op;
-    return count;
-}
-
 // Undefined bytes are zeros.
 static struct execution as_execution(const struct test_case *test)
 {
@@ -183,7 +175,7 @@ TEST(a_merged_case_is_a_case_like_any_other)
     struct device_limits device = usual_device;
     device.il_versions = 1;
     const struct test_case *merged = merge_seeds(0, 32, &device);
-    assert_in_range(count_of(merged, SpvOpEntryPoint), 2, 12);
+    assert_in_range(count_opcode(merged, SpvOpEntryPoint), 2, 12);
     assert_true(case_hash(parsed(case_write(&scratch, merged))) == case_hash(merged));
     assert_true(case_hash(case_copy(&scratch, merged)) == case_hash(merged));
     struct error error = {0};
@@ -206,11 +198,11 @@ TEST(kernels_with_blocks_calls_and_variables_are_fused)
                                        parsed(replaced(elaborate, "arg: 100", "arg: 200"))};
     const struct test_case *merged = checked_merge(cases, COUNT_OF(cases), &usual_device);
     assert_string_equal(case_output_words(merged), "103 103 | 105 105 | 203 203");
-    assert_int_equal(count_of(merged, SpvOpEntryPoint), 2);
-    assert_int_equal(count_of(merged, SpvOpExtInstImport), 1);
-    assert_int_equal(count_of(merged, SpvOpConstant), 2);
+    assert_int_equal(count_opcode(merged, SpvOpEntryPoint), 2);
+    assert_int_equal(count_opcode(merged, SpvOpExtInstImport), 1);
+    assert_int_equal(count_opcode(merged, SpvOpConstant), 2);
     // The built-in, and two for each part.
-    assert_int_equal(count_of(merged, SpvOpVariable), 7);
+    assert_int_equal(count_opcode(merged, SpvOpVariable), 7);
 }
 
 TEST(kernels_that_differ_or_cannot_be_fused_stay_apart)
@@ -226,7 +218,7 @@ TEST(kernels_that_differ_or_cannot_be_fused_stay_apart)
     for (size_t c = 0; c < COUNT_OF(changes); c++) {
         const struct test_case *changed = parsed(replaced(elaborate, changes[c][0], changes[c][1]));
         const struct test_case *cases[] = {parsed(elaborate), changed};
-        assert_int_equal(count_of(checked_merge(cases, 2, &usual_device), SpvOpEntryPoint), 3);
+        assert_int_equal(count_opcode(checked_merge(cases, 2, &usual_device), SpvOpEntryPoint), 3);
         cases[0] = changed;
         checked_merge(cases, 2, &usual_device);
     }

@@ -57,6 +57,7 @@ static const struct {
     struct row a, b;
     size_t causes;
 } pairs[] = {
+    {{bad_store, "half", 14, 11, 3}, {bad_call, "half packed", 15, 0, 3}, 1},
     {{"wrong constant", "half", 16, 16, 1}, {"wrong computed value", "half packed", 16, 16, 1}, 1},
     {{"wrong constant", "half", 16, 16, 1}, {"wrong constant", "packed", 16, 16, 1}, 2},
     {{"wrong constant", "half", 16, 16, 1}, {assertion, "half packed", 16, 16, 1}, 2},
@@ -149,11 +150,57 @@ TEST(the_index_leaves_out_no_kin)
     kin_index_free(&index);
 }
 
+static struct finding crash_with(const char *file, const char *features, uint32_t samples)
+{
+    return (struct finding){.file = file,
+                            .target = "t",
+                            .driver = "d",
+                            .driver_id = "1",
+                            .route = "il",
+                            .signature = segfault,
+                            .in_opencl_c = "",
+                            .is_minimised = starts_with(file, "findings/"),
+                            .is_primary = true,
+                            .features = features_parse(features),
+                            .trigger = {features_parse(features), samples, samples, samples, 1}};
+}
+
+TEST(one_queued_form_stands_for_its_like_but_not_for_a_new_bug)
+{
+    struct catalog catalog = {0};
+    const struct finding known = crash_with("findings/0", "half packed", 16);
+    const struct finding form = crash_with("queue/1", "half double", 0);
+    catalog_add(&catalog, &known);
+    const struct finding *queued = catalog_add(&catalog, &form);
+    const struct finding like = crash_with("", "half int8", 0);
+    const struct finding other = crash_with("", "spec-bool", 0);
+    assert_ptr_equal(catalog_waiting(&catalog, &like), queued);
+    assert_null(catalog_waiting(&catalog, &other));
+    catalog_free(&catalog);
+}
+
+TEST(a_later_load_brings_the_experiments_of_a_known_finding)
+{
+    struct catalog catalog = {0};
+    struct catalog later = {0};
+    const struct finding from_header = crash_with("findings/0", "half", 0);
+    const struct finding from_run = crash_with("findings/0", "half", 16);
+    const struct finding *row = catalog_add(&catalog, &from_header);
+    catalog_add(&later, &from_run);
+    catalog_adopt(&catalog, &later);
+    assert_int_equal(catalog.findings.count, 1);
+    assert_int_equal(row->trigger.samples, 16);
+    catalog_free(&catalog);
+    catalog_free(&later);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUN(findings_are_folded_by_cause),
         RUN(a_failure_in_a_known_place_is_a_likely_form_until_it_is_minimised),
+        RUN(one_queued_form_stands_for_its_like_but_not_for_a_new_bug),
+        RUN(a_later_load_brings_the_experiments_of_a_known_finding),
         RUN(the_index_leaves_out_no_kin)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,6 +40,14 @@ struct test_case *generated(uint64_t seed, struct mask mask)
     return test;
 }
 
+size_t count_opcode(const struct test_case *test, SpvOp op)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < test->module.code.count; i++)
+        count += test->module.code.items[i].op == op;
+    return count;
+}
+
 const char *type_name(const struct type *type)
 {
     struct text name = text_new(&scratch);

@@ -30,6 +30,7 @@ void contains_at(const char *file, int line, const char *text, const char *part)
 #define ASSERT_CONTAINS(text, part) contains_at(__FILE__, __LINE__, text, part)
 
 struct test_case *generated(uint64_t seed, struct mask mask);
+size_t count_opcode(const struct test_case *test, SpvOp op);
 const char *type_name(const struct type *type);
 const char *hex(struct bytes bytes);
 // `text` with every `from`, which must occur, turned into `to`.

@@ -91,17 +91,9 @@ static const struct test_case *minimise(const struct test_case *test, predicate 
     return parsed(text);
 }
 
-static size_t count_of(const struct test_case *test, SpvOp op)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < test->module.code.count; i++)
-        count += test->module.code.items[i].op == op;
-    return count;
-}
-
 static bool has_opcode(const struct test_case *test, uint64_t op)
 {
-    return count_of(test, (SpvOp)op) > 0;
+    return count_opcode(test, (SpvOp)op) > 0;
 }
 
 TEST(every_opcode_can_be_the_trigger)
@@ -115,7 +107,7 @@ TEST(every_opcode_can_be_the_trigger)
             continue;
         is_done[op] = true;
         const struct test_case *small = minimise(test, has_opcode, op);
-        REQUIRE(count_of(small, op) > 0 && small->module.code.count <= 30, "opcode %u:\n%s", op,
+        REQUIRE(count_opcode(small, op) > 0 && small->module.code.count <= 30, "opcode %u:\n%s", op,
                 case_write(&scratch, small));
     }
 }
@@ -123,9 +115,9 @@ TEST(every_opcode_can_be_the_trigger)
 TEST(a_trigger_in_a_callee_ends_up_in_the_kernel)
 {
     const struct test_case *small = minimise(assorted(), has_opcode, SpvOpUConvert);
-    assert_int_equal(count_of(small, SpvOpFunction), 1);
-    assert_int_equal(count_of(small, SpvOpLabel), 1);
-    assert_int_equal(count_of(small, SpvOpUConvert), 1);
+    assert_int_equal(count_opcode(small, SpvOpFunction), 1);
+    assert_int_equal(count_opcode(small, SpvOpLabel), 1);
+    assert_int_equal(count_opcode(small, SpvOpUConvert), 1);
 }
 
 static bool has_extended_opcode(const struct test_case *test, uint64_t opcode)
