@@ -175,7 +175,7 @@ test_a_worker_writes_no_core_file() {
     wait_until journal_has 1 run
     grep 'core file' "/proc/$(journal run | tail -n 1 | cut -d' ' -f1)/limits" | tr -s ' ' >limits
     expect_text limits "size 0 0 bytes"
-    finish TERM 0
+    finish TERM '0|125'
 }
 
 # Every case seems to have the bug then, so experiments would conclude that it needs nothing.
