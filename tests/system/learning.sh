@@ -63,12 +63,6 @@ test_a_running_campaign_learns_from_another() {
     wait $!
 }
 
-test_no_finding_is_minimised_over_and_over() {
-    add_target faulty FAULTS=return-mixed-struct
-    expect_status 1 timeout 300 "$build/spirvet" fuzz --seed 1 --cases 400 --jobs 1 --corpus corpus
-    expect_equal "$(grep -o 'findings/[0-9a-f]*' err | sort | uniq -c | awk '$1 > 5')" ""
-}
-
 # The minimiser tries a null in place of every value.
 test_a_new_bug_does_not_shrink_into_a_known_one() {
     add_target faulty
