@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# The checked-in findings, their list in the manual, and the drivers' expectation files.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+checkout=$(realpath "$cases/../../..")
+regressions=$checkout/corpus/regressions
+
+test_names() {
+    find "$1" -name '*.spvasm' -printf '%f\n' | sed 's/\.spvasm$//' | sort
+}
+
+test_a_sound_driver_passes_each_finding() {
+    add_target sound
+    spirvet 0 replay --json "$regressions/found"
+    expect_json '.results | map(.outcome) | [unique, length]' \
+        "[[\"pass\"],$(count_files "$regressions/found")]"
+    expect_equal "$(grep -c warning err)" 0
+}
+
+test_the_manual_lists_each_finding_once() {
+    diff <(test_names "$regressions/found") \
+        <(grep -oP '(?<=/found/)\w+(?=\.spvasm)' "$checkout/docs/findings.md" | sort)
+}
+
+test_a_sound_driver_fixes_all_that_an_expectation_file_lists() {
+    add_target sound
+    local list
+    for list in "$regressions"/expected/*; do
+        spirvet 1 replay --regressions --baseline "$list" --json
+        diff <(jq -r '.results[] | select(.change == "fixed") | .test' out | sort) \
+            <(sed -n 's/^\(\w*\),.*/\1/p' "$list" | sort)
+    done
+}
+
+test_each_finding_fails_on_some_driver() {
+    cut -d, -f1 "$regressions"/expected/* | sort -u >listed
+    expect_equal "$(test_names "$regressions/found" | comm -23 - listed)" ""
+}
+
+run_tests
