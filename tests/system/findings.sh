@@ -7,7 +7,7 @@ set -euo pipefail
 checkout=$(realpath "$cases/../../..")
 regressions=$checkout/corpus/regressions
 
-test_names() {
+case_names() {
     find "$1" -name '*.spvasm' -printf '%f\n' | sed 's/\.spvasm$//' | sort
 }
 
@@ -20,8 +20,8 @@ test_a_sound_driver_passes_each_finding() {
 }
 
 test_the_manual_lists_each_finding_once() {
-    diff <(test_names "$regressions/found") \
-        <(grep -oP '(?<=/found/)\w+(?=\.spvasm)' "$checkout/docs/findings.md" | sort)
+    diff <(case_names "$regressions/found") \
+        <(grep -oP '(?<=/found/)\w+(?=\.spvasm\))' "$checkout/docs/findings.md" | sort)
 }
 
 test_a_sound_driver_fixes_all_that_an_expectation_file_lists() {
@@ -36,7 +36,7 @@ test_a_sound_driver_fixes_all_that_an_expectation_file_lists() {
 
 test_each_finding_fails_on_some_driver() {
     cut -d, -f1 "$regressions"/expected/* | sort -u >listed
-    expect_equal "$(test_names "$regressions/found" | comm -23 - listed)" ""
+    expect_equal "$(case_names "$regressions/found" | comm -23 - listed)" ""
 }
 
 run_tests

@@ -74,6 +74,28 @@ test_a_new_bug_does_not_shrink_into_a_known_one() {
     expect_json '.findings | map(.needs) | sort' '["half call","null"]'
 }
 
+fuzz_until() {
+    : >err
+    TEST_DRIVER_FAULTS=assert:new+int16 "$build/spirvet" fuzz --seed 1 --jobs 1 --corpus corpus >out 2>err &
+    wait_until grep -q "$1" err
+    kill $!
+    wait $! || true
+}
+
+test_a_full_queue_says_what_it_turns_away() {
+    add_target faulty
+    TEST_DRIVER_FAULTS=assert:old+half spirvet 1 fuzz --seed 1 --cases 20 --corpus first
+    mkdir -p corpus/queue
+    local copy
+    for ((copy = 0; copy < 200; copy++)); do
+        sed "/^; signature:/s/\$/ $copy/" first/findings/*.spvasm >"corpus/queue/$copy.spvasm"
+    done
+    fuzz_until "not stored, since the queue is full"
+    expect_equal "$(count_files corpus/queue)" 200
+    rm corpus/queue/0.spvasm
+    fuzz_until "found: .*new"
+}
+
 test_a_failure_that_needs_earlier_cases_blames_none() {
     add_target faulty FAULTS=segfault+after=spec-bool
     hunt 40 --jobs 1 --batch 1
