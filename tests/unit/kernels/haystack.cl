@@ -41,7 +41,8 @@ HELPER uint outer(uint a, global const uint *in)
     return a > in[1] ? middle(a, in[2]) + 5 : middle(in[3], a) * 3;
 }
 
-HELPER void fill(record *r, uint x)
+// Optimised, clang 19 would reach the members by byte offsets.
+__attribute__((optnone)) HELPER void fill(record *r, uint x)
 {
     r->tag = (uchar)x;
     r->stamp = (ulong)x << 20; // trigger: a packed struct with a misaligned member
