@@ -51,8 +51,9 @@ kernel void ids(global int *out)
         get_local_id(1) * 10 + get_local_id(0);
 }
 
-global int totals[2] = {0, 5};
-global int *global total = &totals[1];
+// Not an array's element, whose address llvm-spirv 19 writes as invalid SPIR-V.
+global int counter = 5;
+global int *global total = &counter;
 
 kernel void count(global int *out)
 {
