@@ -6,6 +6,7 @@
 
 struct sizes {
     uint32_t *depths;      // by type, with pointers as a level
+    uint32_t *parts;       // by type: itself and all below it, as often as each is named
     uint32_t *decorations; // by id
     size_t all_decorations, kernels, blocks;
 };
@@ -20,13 +21,21 @@ static bool add_decorations(struct sizes *sizes, uint32_t id, uint32_t count, st
                 MAX_DECORATIONS, MAX_ALL_DECORATIONS);
 }
 
+// Some versions of spirv-val walk a type as a tree, which a few lines can make endless.
 static bool add_type(struct sizes *sizes, const struct instruction *type, struct error *error)
 {
     uint32_t depth = 0;
-    for (uint32_t o = 0; o < type->count; o++)
-        if (type->is_id[o])
-            depth = MAX(depth, sizes->depths[type->operands[o]] + 1);
+    uint64_t parts = 1;
+    for (uint32_t o = 0; o < type->count; o++) {
+        if (!type->is_id[o])
+            continue;
+        depth = MAX(depth, sizes->depths[type->operands[o]] + 1);
+        parts += sizes->parts[type->operands[o]];
+    }
+    if (parts > MAX_TYPE_PARTS)
+        return FAIL(error, "a type is past the limit of %d members at all levels", MAX_TYPE_PARTS);
     sizes->depths[type->id] = depth;
+    sizes->parts[type->id] = (uint32_t)parts;
     return depth <= MAX_TYPE_DEPTH ||
            FAIL(error, "a type is past the limit of %d levels of nesting", MAX_TYPE_DEPTH);
 }
@@ -65,6 +74,7 @@ bool check_size(const struct module *module, struct error *error)
 {
     struct arena arena = {0};
     struct sizes sizes = {.depths = NEW(&arena, uint32_t, module->bound),
+                          .parts = NEW(&arena, uint32_t, module->bound),
                           .decorations = NEW(&arena, uint32_t, module->bound)};
     const struct instruction *culprit = NULL;
     for (size_t i = 0; i < module->code.count && !culprit; i++)

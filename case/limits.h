@@ -12,6 +12,7 @@ enum {
     MAX_DECORATIONS = 64,          // of one id
     MAX_ALL_DECORATIONS = 1 << 20, // a group's count once for each of its targets
     MAX_TYPE_DEPTH = 128,
+    MAX_TYPE_PARTS = 1 << 20,
     MAX_CALL_DEPTH = 1000,
     MAX_OBJECT_BYTES = 16 << 20, // one type or one buffer
 

@@ -73,7 +73,12 @@ test_types() {
     refused "big:146: a type is past the limit of 128 levels"
     { echo "%t0 = OpTypeStruct %uint" && repeat 100 "%t@ = OpTypeStruct %t# %t#"; } |
         insert_after "%uint ="
-    refused "limit"
+    refused "big:37: a type is past the limit of 1048576 members"
+    # Each is only two pointers in size.
+    { echo "%t0 = OpTypeStruct %uint" &&
+        repeat 60 "%p@ = OpTypePointer Function %t# %t@ = OpTypeStruct %p@ %p@"; } |
+        insert_after "%uint ="
+    refused "a type is past the limit of 1048576 members"
 }
 
 test_decorations() {
