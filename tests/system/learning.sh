@@ -24,10 +24,11 @@ test_one_case_with_two_causes_gives_both() {
 }
 
 test_steering_is_kept_and_is_for_one_driver() {
-    add_target faulty FAULTS=build-failure+int16
-    add_target sound
-    hunt 20
-    hunt 400 --seed 1000
+    add_target faulty
+    add_target sound FAULTS=
+    TEST_DRIVER_FAULTS=build-failure+int16 hunt 20
+    # Known failures get a share of the time. Slow ones use it up however busy the machine is.
+    TEST_DRIVER_FAULTS="slow+int16 build-failure+int16" TEST_DRIVER_SLOW_MS=20 hunt 400 --seed 1000
     expect_equal "$(grep -c minimised err)" 0
     expect_json '.findings | map(.needs)' '["int16"]'
     expect_equal "$(last_run faulty '.failures > 0 and .failures < 40 and .avoided > 100')" true
