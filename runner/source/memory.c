@@ -1,6 +1,10 @@
 // Variables, loads, stores and copies.
 #include "runner/source/lowering.h"
 
+// A compiler may make a store of each element of an initialiser, and so seem to hang on a large one
+// that the module never had.
+enum { MOST_ZERO_INITIALISER_BYTES = 512 };
+
 void copy_bytes(struct lowering *lowering, enum space to_space, const char *to,
                 enum space from_space, const char *from, const char *size)
 {
@@ -229,6 +233,12 @@ static void lower_variable(struct lowering *lowering, const struct instruction *
         emit(lowering, "%s = %s;", declaration, built_in_value(lowering, type, built_in->value));
     } else if (storage == SpvStorageClassFunction && is_stored_first(lowering->current)) {
         emit(lowering, "%s;", declaration);
+    } else if (storage == SpvStorageClassFunction && variable->count < 2 &&
+               type->size > MOST_ZERO_INITIALISER_BYTES) {
+        const char *name = name_of(lowering, id);
+        emit(lowering, "%s;", declaration);
+        emit(lowering, "for (size_t i = 0; i < sizeof %s; i++) ((volatile uchar *)&%s)[i] = 0;",
+             name, name);
     } else if (storage == SpvStorageClassFunction) {
         emit(lowering, "%s = %s;", declaration,
              variable->count > 1 ? expand(lowering, form, variable->operands)

@@ -87,6 +87,17 @@ TEST(the_source_has_no_undefined_behaviour_of_its_own)
     assert_null(strstr(punned, "float *"));
 }
 
+TEST(a_large_variable_is_cleared_by_a_loop)
+{
+    const char *globals = "%n = OpConstant %i32 8000\n%a = OpTypeArray %i8 %n\n"
+                          "%pa = OpTypePointer Function %a";
+    const char *body = "%v = OpVariable %pa Function\n%r = OpLoad %a %v";
+    const char *large = lowered_body(globals, body);
+    ASSERT_CONTAINS(large, ")[i] = 0;");
+    assert_null(strstr(large, " = {"));
+    ASSERT_CONTAINS(lowered_body(replaced(globals, "8000", "8"), body), " = {");
+}
+
 TEST(a_misaligned_pointer_is_followed_through_a_select)
 {
     const char *text = sketch_text(
@@ -219,6 +230,7 @@ int main(void)
         RUN(a_packed_struct_is_read_as_a_person_would),
         RUN(each_build_has_the_specialization_in_force),
         RUN(the_source_has_no_undefined_behaviour_of_its_own),
+        RUN(a_large_variable_is_cleared_by_a_loop),
         RUN(a_misaligned_pointer_is_followed_through_a_select),
         RUN(floats_keep_their_bits),
         RUN(a_kernel_keeps_its_name_only_if_c_allows),
