@@ -59,6 +59,22 @@ static void shrink(struct minimizer *minimizer, struct target *target, const cha
     console_status("");
 }
 
+// The search's work outlasts a stop during the last check, but accuses no driver.
+static enum status write_unconfirmed(struct arena *arena, const char *path,
+                                     const struct test_case *smallest)
+{
+    struct test_case bare = *smallest;
+    bare.notes = (struct notes){0};
+    const char *text = case_write(arena, &bare);
+    struct error error;
+    if (!file_write(path, text, strlen(text), &error))
+        return bad_input(&error);
+    console_say(
+        "Stopped before the smallest case had failed again. Wrote it to %s without a verdict.",
+        path);
+    return STATUS_UNTESTED;
+}
+
 static enum status minimise(struct arena *arena, const struct options *options,
                             const struct test_case *test, const struct targets *targets,
                             struct aim aim)
@@ -79,6 +95,12 @@ static enum status minimise(struct arena *arena, const struct options *options,
         stop_forget();
         evidence = evidence_reproduce(arena, targets, aim.target, minimizer_best(minimizer),
                                       aim.signature, options_for_runs(options));
+        if (!evidence.results && stop_requested()) {
+            const enum status status =
+                write_unconfirmed(arena, options->output, minimizer_best(minimizer));
+            minimizer_free(minimizer);
+            return status;
+        }
         builds += minimizer_proposals(minimizer);
         minimizer_free(minimizer);
     }

@@ -24,6 +24,29 @@ test_a_generated_case_shrinks_to_what_the_fault_needs() {
     expect_json '.results | map(.outcome)' '["pass","crash"]'
 }
 
+test_a_stop_during_the_last_check_keeps_the_smallest_case() {
+    only_target faulty FAULTS=build-failure+half
+    spirvet 0 gen --seed 1 --count 40 --profile structs -o generated
+    spirvet 1 replay --json generated
+    local large
+    large=$(jq -r 'first(.results[] | select(.outcome == "build-failure")).file' out)
+    only_target faulty "FAULTS=hang+build=9 hang+while=stuck build-failure+half"
+    "$build/spirvet" minimize --timeout 1h "$large" -o small.spvasm >out 2>err &
+    wait_until journal_has 1 "fault hang"
+    touch stuck
+    kill $!
+    wait_until journal_has 2 "fault hang"
+    kill $!
+    local status=0
+    wait $! || status=$?
+    expect_equal "$status" 125
+    expect_text err "without a verdict"
+    expect_equal "$(grep -c '^; outcome:' small.spvasm)" 0
+    (($(instructions small.spvasm) < $(instructions "$large"))) || fail "no smaller"
+    rm stuck
+    spirvet 1 replay small.spvasm
+}
+
 test_it_does_not_slip_into_another_failure() {
     add_target faulty "FAULTS=assert+int8 segfault"
     spirvet 0 minimize "$cases/struct.spvasm" -o small.spvasm
