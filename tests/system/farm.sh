@@ -9,14 +9,6 @@ start() {
     "$build/spirvet" fuzz --corpus corpus "$@" >>log 2>&1 &
 }
 
-# finish SIGNAL STATUS
-finish() {
-    local status=0
-    kill "-$1" $!
-    wait $! 2>/dev/null || status=$?
-    [[ $status =~ ^($2)$ ]] || fail "status $status after SIG$1"
-}
-
 report() {
     spirvet 0 report --corpus corpus --json
     [ ! -s err ] || fail "the corpus does not open whole"
@@ -50,7 +42,7 @@ test_a_killed_shard_repeats_no_seed() {
     for _ in 1 2 3; do
         start --shard 0/2 --batch 1 --profile spec-constants
         wait_until journal_has $(($(journal build | wc -l) + 20)) build
-        finish KILL 137
+        stop_with KILL 137
     done
     # That is the control case.
     expect_equal "$(repeated_builds)" 1
@@ -67,7 +59,7 @@ test_a_failure_outlives_a_stop_before_it_is_confirmed() {
     wait_until journal_has 1 "fault slow"
     touch wedged
     wait_until journal_has 1 "fault hang"
-    finish TERM '0|125'
+    stop_with TERM '0|125'
     report
     expect_json .findings '[]'
     expect_equal "$(count_files corpus/unconfirmed)" 1
@@ -151,7 +143,7 @@ test_a_target_that_falls_ill_is_paused_and_comes_back() {
     rm wedged
     wait_until grep -q "healthy again" log
     wait_until journal_has $(($(journal run | wc -l) + 20)) run
-    finish TERM 0
+    stop_with TERM 0
     report
     expect_json '[.findings, (.nodes | map([.health, .pauses, .failures]))]' '[[],[["ended",1,0]]]'
 }
@@ -160,7 +152,7 @@ test_a_case_that_takes_the_device_down_is_kept() {
     add_target gpu "FAULTS=touch:wedged+half+packed error+while=wedged"
     start --seed 1 --jobs 1
     wait_until grep -q "just before the pause" log
-    finish TERM 0
+    stop_with TERM 0
     report
     expect_json .findings '[]'
     rm wedged
@@ -175,7 +167,7 @@ test_a_worker_writes_no_core_file() {
     wait_until journal_has 1 run
     grep 'core file' "/proc/$(journal run | tail -n 1 | cut -d' ' -f1)/limits" | tr -s ' ' >limits
     expect_text limits "size 0 0 bytes"
-    finish TERM '0|125'
+    stop_with TERM '0|125'
 }
 
 # Every case seems to have the bug then, so experiments would conclude that it needs nothing.
@@ -187,7 +179,7 @@ test_a_target_that_falls_ill_teaches_nothing() {
     wait_until grep -q "paused as unhealthy" log
     rm wedged
     wait_until grep -q "minimised to" log
-    finish TERM 1
+    stop_with TERM 1
     report
     expect_json '.findings | map(.needs | contains("half") and contains("packed"))' '[true]'
 }
@@ -203,7 +195,7 @@ test_a_worker_that_cannot_be_killed_blocks_no_other_target() {
     add_target sound
     LD_PRELOAD=$build/libspirvet-unkillable.so start --jobs 1 --timeout 200ms
     wait_until grep -q "wedged: paused as unhealthy" log
-    finish TERM 0
+    stop_with TERM 0
     report
     expect_json '[.findings, (.nodes | map([.name, .health, .cases > 0]))]' \
         '[[],[["sound","ended",true],["wedged","unhealthy",false]]]'
@@ -221,7 +213,7 @@ test_a_run_that_stops_writing_is_silent() {
     add_target sound
     start
     wait_until reports '.nodes[0].health == "running"'
-    finish KILL 137
+    stop_with KILL 137
     sed -i 's/"updated": "[0-9]*/"updated": "2001/' corpus/runs/*.json
     report
     expect_json '.nodes | map(.health)' '["silent"]'

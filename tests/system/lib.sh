@@ -69,6 +69,14 @@ spirvet() {
     expect_status "$1" "$build/spirvet" "${@:2}"
 }
 
+# stop_with SIGNAL STATUS: ends the last background job.
+stop_with() {
+    local status=0
+    kill "-$1" $!
+    wait $! 2>/dev/null || status=$?
+    [[ $status =~ ^($2)$ ]] || fail "status $status after SIG$1"
+}
+
 # hunt CASES [OPTION...]: leaves the report in out.
 hunt() {
     spirvet 1 fuzz --seed 1 --cases "$1" --corpus corpus "${@:2}"

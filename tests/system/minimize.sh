@@ -8,13 +8,18 @@ instructions() {
     grep -cE '^ *(%.* = )?Op' "$1"
 }
 
+# choose_large_case OUTCOME: sets `large` to a generated case that has it.
+choose_large_case() {
+    spirvet 0 gen --seed 1 --count 40 --profile structs -o generated
+    spirvet 1 replay --json generated
+    large=$(jq -r --arg outcome "$1" 'first(.results[] | select(.outcome == $outcome)).file' out)
+}
+
 test_a_generated_case_shrinks_to_what_the_fault_needs() {
     add_target sound
     add_target faulty FAULTS=assert+half+packed
-    spirvet 0 gen --seed 1 --count 40 --profile structs -o generated
-    spirvet 1 replay --json generated
     local large
-    large=$(jq -r 'first(.results[] | select(.outcome == "crash")).file' out)
+    choose_large_case crash
     spirvet 0 minimize "$large" -o small.spvasm
     expect_text small.spvasm "; target: faulty" "; elsewhere: sound: pass"
     expect_text small.spvasm "; features: half packed"
@@ -26,20 +31,15 @@ test_a_generated_case_shrinks_to_what_the_fault_needs() {
 
 test_a_stop_during_the_last_check_keeps_the_smallest_case() {
     only_target faulty FAULTS=build-failure+half
-    spirvet 0 gen --seed 1 --count 40 --profile structs -o generated
-    spirvet 1 replay --json generated
     local large
-    large=$(jq -r 'first(.results[] | select(.outcome == "build-failure")).file' out)
+    choose_large_case build-failure
     only_target faulty "FAULTS=hang+build=9 hang+while=stuck build-failure+half"
     "$build/spirvet" minimize --timeout 1h "$large" -o small.spvasm >out 2>err &
     wait_until journal_has 1 "fault hang"
     touch stuck
     kill $!
     wait_until journal_has 2 "fault hang"
-    kill $!
-    local status=0
-    wait $! || status=$?
-    expect_equal "$status" 125
+    stop_with TERM 125
     expect_text err "without a verdict"
     expect_equal "$(grep -c '^; outcome:' small.spvasm)" 0
     (($(instructions small.spvasm) < $(instructions "$large"))) || fail "no smaller"

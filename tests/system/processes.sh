@@ -23,14 +23,6 @@ start_hanging() {
     expect_equal "$(find tmp -mindepth 1 -maxdepth 1 | wc -l)" 3
 }
 
-# stop_with SIGNAL STATUS
-stop_with() {
-    local status=0
-    kill "-$1" $!
-    wait $! 2>/dev/null || status=$?
-    expect_equal "$status" "$2"
-}
-
 test_a_normal_end() {
     add_target forking FAULTS=fork+build=1
     spirvet 0 fuzz --seed 1 --cases 10 --jobs 2
