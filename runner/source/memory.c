@@ -218,6 +218,24 @@ static bool is_stored_first(const struct instruction *variable)
     return false;
 }
 
+static void declare_private(struct lowering *lowering, const struct instruction *variable,
+                            const char *declaration, const char *form)
+{
+    const struct type *type = type_of(lowering, variable->id)->element;
+    if (is_stored_first(lowering->current)) {
+        emit(lowering, "%s;", declaration);
+    } else if (variable->count > 1) {
+        emit(lowering, "%s = %s;", declaration, expand(lowering, form, variable->operands));
+    } else if (type->size <= MOST_ZERO_INITIALISER_BYTES) {
+        emit(lowering, "%s = %s;", declaration, zero_initialiser(lowering, type));
+    } else {
+        const char *name = name_of(lowering, variable->id);
+        emit(lowering, "%s;", declaration);
+        emit(lowering, "for (size_t i = 0; i < sizeof %s; i++) ((volatile uchar *)&%s)[i] = 0;",
+             name, name);
+    }
+}
+
 static void lower_variable(struct lowering *lowering, const struct instruction *variable,
                            const char *form)
 {
@@ -231,18 +249,8 @@ static void lower_variable(struct lowering *lowering, const struct instruction *
     const char *declaration = variable_declaration(lowering, id);
     if (storage == SpvStorageClassInput && built_in) {
         emit(lowering, "%s = %s;", declaration, built_in_value(lowering, type, built_in->value));
-    } else if (storage == SpvStorageClassFunction && is_stored_first(lowering->current)) {
-        emit(lowering, "%s;", declaration);
-    } else if (storage == SpvStorageClassFunction && variable->count < 2 &&
-               type->size > MOST_ZERO_INITIALISER_BYTES) {
-        const char *name = name_of(lowering, id);
-        emit(lowering, "%s;", declaration);
-        emit(lowering, "for (size_t i = 0; i < sizeof %s; i++) ((volatile uchar *)&%s)[i] = 0;",
-             name, name);
     } else if (storage == SpvStorageClassFunction) {
-        emit(lowering, "%s = %s;", declaration,
-             variable->count > 1 ? expand(lowering, form, variable->operands)
-                                 : zero_initialiser(lowering, type));
+        declare_private(lowering, variable, declaration, form);
     } else if (storage != SpvStorageClassUniformConstant || variable->count < 2) {
         refuse(lowering, "a program-scope variable must be constant, with an initialiser");
     } else if (!lowering->facts[id].is_declared) {
