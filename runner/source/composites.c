@@ -158,7 +158,7 @@ static void lower_logical_copy(struct lowering *lowering, const struct instructi
     const struct place from = {value_of(lowering, copy->operands[0]),
                                type_of(lowering, copy->operands[0])};
     const struct type *type = type_of(lowering, copy->id);
-    define(lowering, copy->id, zero_initialiser(lowering, type));
+    define_zeroed(lowering, copy->id);
     assign_by_parts(lowering, (struct place){value_of(lowering, copy->id), type}, from);
 }
 

@@ -59,7 +59,7 @@ static const char *literal(struct lowering *lowering, const struct type *type, u
                                   : float_literal(lowering, type, bits, is_static);
 }
 
-const char *zero_initialiser(struct lowering *lowering, const struct type *type)
+static const char *zero_initialiser(struct lowering *lowering, const struct type *type)
 {
     if (type->kind == TYPE_POINTER)
         return "0";
@@ -71,6 +71,29 @@ const char *zero_initialiser(struct lowering *lowering, const struct type *type)
                ? composite_initialiser(lowering, type,
                                        zero_initialiser(lowering, type_child(type, 0)))
                : literal(lowering, type, 0, false);
+}
+
+void declare_zeroed(struct lowering *lowering, const char *declaration, const char *name,
+                    const struct type *type)
+{
+    // A compiler may make a store of each element of an initialiser, and so seem to hang on a large
+    // one that the module never had.
+    enum { MOST_INITIALISER_BYTES = 512 };
+    if (type->size <= MOST_INITIALISER_BYTES) {
+        emit(lowering, "%s = %s;", declaration, zero_initialiser(lowering, type));
+        return;
+    }
+    emit(lowering, "%s;", declaration);
+    emit(lowering, "for (size_t i = 0; i < sizeof %s; i++) ((volatile uchar *)&%s)[i] = 0;", name,
+         name);
+}
+
+void define_zeroed(struct lowering *lowering, uint32_t id)
+{
+    const char *name = name_of(lowering, id);
+    declare_zeroed(lowering, c_declaration(lowering, c_type_of(lowering, id), name), name,
+                   type_of(lowering, id));
+    bind_variable(lowering, id);
 }
 
 static uint64_t specialised_bits(struct lowering *lowering, const struct instruction *constant)
@@ -135,13 +158,12 @@ static void lower_zero(struct lowering *lowering, const struct instruction *cons
 {
     (void)form;
     const struct type *type = type_of(lowering, constant->id);
-    const char *zero = zero_initialiser(lowering, type);
     if (type_is_composite(type))
-        define(lowering, constant->id, zero);
+        define_zeroed(lowering, constant->id);
     else if (type->kind == TYPE_POINTER && !is_generic_pointer(type))
         define(lowering, constant->id, FORMAT(lowering, "(%s)0", c_type(lowering, type)));
     else // for a generic pointer, a plain 0 suits every address space
-        lowering->terms[constant->id] = (struct term){.value = zero};
+        lowering->terms[constant->id] = (struct term){.value = zero_initialiser(lowering, type)};
 }
 
 const struct rule constant_rules[] = {

@@ -93,8 +93,8 @@ static void lower_unreachable(struct lowering *lowering, const struct instructio
         return;
     }
     const char *name = FORMAT(lowering, "t%u_none", lowering->block);
-    emit(lowering, "%s = %s;", c_declaration(lowering, c_type_of(lowering, function), name),
-         zero_initialiser(lowering, type));
+    declare_zeroed(lowering, c_declaration(lowering, c_type_of(lowering, function), name), name,
+                   type);
     emit(lowering, "return %s;", name);
 }
 

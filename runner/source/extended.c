@@ -241,7 +241,7 @@ static void lower_transfer(struct lowering *lowering, const struct instruction *
             FORMAT(lowering, "%s + %s * %zu", pointer->bytes, offset, type->leaf_bytes);
         const char *size = FORMAT(lowering, "%zu", type->leaf_bytes);
         if (!is_store)
-            define(lowering, data, zero_initialiser(lowering, type));
+            define_zeroed(lowering, data);
         const char *vector = FORMAT(lowering, "(private uchar *)&%s", value_of(lowering, data));
         if (is_store)
             copy_bytes(lowering, space, memory, SPACE_PRIVATE, vector, size);

@@ -114,7 +114,10 @@ enum space inferred_space(struct lowering *lowering, uint32_t id);
 const char *space_name(enum space space);
 
 // constants.c
-const char *zero_initialiser(struct lowering *lowering, const struct type *type);
+// Emits `declaration`, which is of the private variable `name`, and sets that to zero.
+void declare_zeroed(struct lowering *lowering, const char *declaration, const char *name,
+                    const struct type *type);
+void define_zeroed(struct lowering *lowering, uint32_t id);
 const char *static_initialiser(struct lowering *lowering, uint32_t constant);
 
 // conversions.c

@@ -1,10 +1,6 @@
 // Variables, loads, stores and copies.
 #include "runner/source/lowering.h"
 
-// A compiler may make a store of each element of an initialiser, and so seem to hang on a large one
-// that the module never had.
-enum { MOST_ZERO_INITIALISER_BYTES = 512 };
-
 void copy_bytes(struct lowering *lowering, enum space to_space, const char *to,
                 enum space from_space, const char *from, const char *size)
 {
@@ -48,8 +44,8 @@ static const char *bare(struct lowering *lowering, const struct term *pointer)
 static void load_bytes(struct lowering *lowering, uint32_t pointer, const char *variable)
 {
     const struct type *type = type_of(lowering, pointer)->element;
-    emit(lowering, "%s = %s;", c_declaration(lowering, c_type(lowering, type), variable),
-         zero_initialiser(lowering, type));
+    declare_zeroed(lowering, c_declaration(lowering, c_type(lowering, type), variable), variable,
+                   type);
     copy_bytes(lowering, SPACE_PRIVATE, FORMAT(lowering, "(private uchar *)&%s", variable),
                space_of(lowering, pointer), term_of(lowering, pointer)->bytes,
                access_size(lowering, pointer));
@@ -221,19 +217,13 @@ static bool is_stored_first(const struct instruction *variable)
 static void declare_private(struct lowering *lowering, const struct instruction *variable,
                             const char *declaration, const char *form)
 {
-    const struct type *type = type_of(lowering, variable->id)->element;
-    if (is_stored_first(lowering->current)) {
+    if (is_stored_first(lowering->current))
         emit(lowering, "%s;", declaration);
-    } else if (variable->count > 1) {
+    else if (variable->count > 1)
         emit(lowering, "%s = %s;", declaration, expand(lowering, form, variable->operands));
-    } else if (type->size <= MOST_ZERO_INITIALISER_BYTES) {
-        emit(lowering, "%s = %s;", declaration, zero_initialiser(lowering, type));
-    } else {
-        const char *name = name_of(lowering, variable->id);
-        emit(lowering, "%s;", declaration);
-        emit(lowering, "for (size_t i = 0; i < sizeof %s; i++) ((volatile uchar *)&%s)[i] = 0;",
-             name, name);
-    }
+    else
+        declare_zeroed(lowering, declaration, name_of(lowering, variable->id),
+                       type_of(lowering, variable->id)->element);
 }
 
 static void lower_variable(struct lowering *lowering, const struct instruction *variable,

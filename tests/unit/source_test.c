@@ -90,12 +90,23 @@ TEST(the_source_has_no_undefined_behaviour_of_its_own)
 TEST(a_large_variable_is_cleared_by_a_loop)
 {
     const char *globals = "%n = OpConstant %i32 8000\n%a = OpTypeArray %i8 %n\n"
-                          "%pa = OpTypePointer Function %a";
-    const char *body = "%v = OpVariable %pa Function\n%r = OpLoad %a %v";
-    const char *large = lowered_body(globals, body);
-    ASSERT_CONTAINS(large, ")[i] = 0;");
-    assert_null(strstr(large, " = {"));
-    ASSERT_CONTAINS(lowered_body(replaced(globals, "8000", "8"), body), " = {");
+                          "%b = OpTypeArray %i8 %n\n%pa = OpTypePointer Function %a\n"
+                          "%pb = OpTypePointer Function %b\n%null = OpConstantNull %a";
+    const char *const bodies[] = {
+        "%v = OpVariable %pa Function\n%r = OpLoad %a %v",
+        "%v = OpVariable %pa Function\n%p = OpBitcast %pb %v\n%r = OpLoad %b %p",
+        "%v = OpVariable %pa Function\n%r = OpLoad %a %v\n%s = OpCopyLogical %b %r",
+        "%r = OpUndef %a",
+        "%r = OpCopyObject %a %null",
+    };
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        const char *text = replaced(
+            sketch_text((struct sketch){.globals = globals, .body = bodies[i]}), "1.2", "1.4");
+        const char *large = lowered(parsed(text), 0);
+        ASSERT_CONTAINS(large, ")[i] = 0;");
+        REQUIRE(!strstr(large, " = {"), "%s", large);
+        ASSERT_CONTAINS(lowered(parsed(replaced(text, "8000", "8")), 0), " = {");
+    }
 }
 
 TEST(a_misaligned_pointer_is_followed_through_a_select)
