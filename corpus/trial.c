@@ -8,7 +8,7 @@ enum { FRESH_ATTEMPTS = 4, FRESH_ATTEMPTS_FOR_HANG = 2, MOST_SLOWDOWNS = 2 };
 struct run_options confirming_options(const struct target *target, struct run_options options)
 {
     const struct run_options single = {.limits = options.limits};
-    options.limits.timeout = CONFIRMING_TIMEOUT_FACTOR * target_timeout(target, single);
+    options.limits.timeout = confirming_timeout_factor * target_timeout(target, single);
     options.is_fresh = true;
     options.own_worker = NULL;
     return options;

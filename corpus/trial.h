@@ -4,7 +4,7 @@
 #include "oracle/verdict.h"
 #include "runner/target.h"
 
-enum { CONFIRMING_TIMEOUT_FACTOR = 3 };
+static const double confirming_timeout_factor = 3;
 
 struct trial {
     struct arena *arena;

@@ -18,7 +18,7 @@ static void sample_memory(struct benchmark *benchmark, const struct campaign *ca
     const double now = clock_now();
     if (now < benchmark->next_sample)
         return;
-    const double part_seconds = campaign->settings.seconds / BENCHMARK_PARTS;
+    const double part_seconds = campaign->settings.seconds / (double)BENCHMARK_PARTS;
     benchmark->next_sample = now + part_seconds / 50;
     const size_t part = (size_t)((now - campaign->start) / part_seconds);
     struct memory_use *peak = &benchmark->peaks[MIN(part, BENCHMARK_PARTS - 1)];

@@ -28,7 +28,7 @@ struct run_options campaign_recording_options(const struct campaign *campaign,
     options.limits.deadline += recording_grace;
     if (outcome == OUTCOME_HANG)
         options.limits.deadline +=
-            CONFIRMING_TIMEOUT_FACTOR * target_timeout(lane->target, options);
+            confirming_timeout_factor * target_timeout(lane->target, options);
     return options;
 }
 
