@@ -60,8 +60,10 @@ expect_status() {
     local status=0
     "${@:2}" >out 2>err </dev/null || status=$?
     [[ $status =~ ^($1)$ ]] || fail "status $status, not $1, from: ${*:2}"
-    # A sanitizer ends a program with status 1, as findings do.
-    ! grep -qE '^SUMMARY: [A-Za-z]+Sanitizer|: runtime error: ' err || fail "a sanitizer objects"
+    # A sanitizer ends a program with status 1, as findings do. Words in quotes are no report:
+    # libFuzzer prints the strings that spirvet compares a driver's log with.
+    ! grep -E '^SUMMARY: [A-Za-z]+Sanitizer|^[^"]*: runtime error: ' err >&2 ||
+        fail "a sanitizer objects"
 }
 
 # spirvet STATUS ARGUMENT...

@@ -4,7 +4,9 @@ set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+# A generated case may compile and link, in place of building.
 past_the_canary="FAULTS=fork+build=2 hang+build=2"
+past_the_canary+=" fork@clCompileProgram+build=2 hang@clCompileProgram+build=2"
 
 nothing_is_left() {
     [ -z "$(living_processes)$(ls -A tmp)" ]
