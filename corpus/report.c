@@ -72,6 +72,15 @@ static void add_details(struct text *text, const struct cause *cause, const char
                  cause->forms.count - MOST_FORMS_SHOWN);
 }
 
+// Its forms count too, since one may turn out to be another bug.
+static size_t count_queued(const struct cause *cause)
+{
+    size_t count = !cause->finding.is_minimised;
+    for (size_t i = 0; i < cause->forms.count; i++)
+        count += !cause->forms.items[i]->is_minimised;
+    return count;
+}
+
 static void add_flakes(struct text *text, const struct catalog *catalog, const char *replay_command)
 {
     if (catalog->flakes.count > 0)
@@ -103,7 +112,7 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
     size_t queued = 0;
     for (size_t i = 0; i < count; i++) {
         const struct finding *finding = &causes.items[i].finding;
-        queued += !finding->is_minimised;
+        queued += count_queued(&causes.items[i]);
         text_add(&text, "%-*s  %-6s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n", width,
                  finding->target, finding->route, outcome_name(finding->outcome),
                  class_name(finding->class), finding->instructions, finding->hits,
@@ -116,8 +125,9 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
     text_add(&text, "%zu finding%s in %s", count, count == 1 ? "" : "s",
              printable(arena, catalog->folder));
     if (queued > 0)
-        text_add(&text, "; %zu not yet minimised, which 'spirvet minimize --corpus' finishes",
-                 queued);
+        text_add(&text,
+                 "; %zu case%s not yet minimised, which 'spirvet minimize --corpus' finishes",
+                 queued, queued == 1 ? "" : "s");
     text_add(&text, ".\n");
     return text.data;
 }

@@ -1,5 +1,6 @@
 #include "corpus/causes.h"
 #include "corpus/kin_index.h"
+#include "corpus/report.h"
 #include "tests/unit/fixture.h"
 
 struct row {
@@ -194,6 +195,19 @@ TEST(a_later_load_brings_the_experiments_of_a_known_finding)
     catalog_free(&later);
 }
 
+TEST(a_report_counts_the_forms_that_wait)
+{
+    struct catalog catalog = {.folder = "corpus"};
+    const struct finding minimised = crash_with("findings/0", "half", 16);
+    const struct finding queued = crash_with("queue/1", "half packed", 0);
+    catalog_add(&catalog, &minimised);
+    ASSERT_CONTAINS(report_text(&scratch, &catalog, "replay"), "1 finding in corpus.");
+    catalog_add(&catalog, &queued);
+    ASSERT_CONTAINS(report_text(&scratch, &catalog, "replay"),
+                    "1 finding in corpus; 1 case not yet minimised");
+    catalog_free(&catalog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +215,7 @@ int main(void)
         RUN(a_failure_in_a_known_place_is_a_likely_form_until_it_is_minimised),
         RUN(one_queued_form_stands_for_its_like_but_not_for_a_new_bug),
         RUN(a_later_load_brings_the_experiments_of_a_known_finding),
+        RUN(a_report_counts_the_forms_that_wait),
         RUN(the_index_leaves_out_no_kin)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
