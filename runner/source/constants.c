@@ -77,9 +77,9 @@ void declare_zeroed(struct lowering *lowering, const char *declaration, const ch
                     const struct type *type)
 {
     // A compiler may make a store of each element of an initialiser, and so seem to hang on a large
-    // one that the module never had.
+    // one that the module never had. But a null pointer need not be zero bytes.
     enum { MOST_INITIALISER_BYTES = 512 };
-    if (type->size <= MOST_INITIALISER_BYTES) {
+    if (type->size <= MOST_INITIALISER_BYTES || type_holds(type, TYPE_POINTER)) {
         emit(lowering, "%s = %s;", declaration, zero_initialiser(lowering, type));
         return;
     }

@@ -109,6 +109,15 @@ TEST(a_large_variable_is_cleared_by_a_loop)
     }
 }
 
+TEST(null_pointers_are_never_made_of_zero_bytes)
+{
+    const char *source =
+        lowered_body("%n = OpConstant %i32 100\n%p = OpTypePointer Workgroup %i32\n"
+                     "%a = OpTypeArray %p %n\n%null = OpConstantNull %a",
+                     "%r = OpCompositeExtract %p %null 3");
+    ASSERT_CONTAINS(source, " = {{0}};");
+}
+
 TEST(a_misaligned_pointer_is_followed_through_a_select)
 {
     const char *text = sketch_text(
@@ -242,6 +251,7 @@ int main(void)
         RUN(each_build_has_the_specialization_in_force),
         RUN(the_source_has_no_undefined_behaviour_of_its_own),
         RUN(a_large_variable_is_cleared_by_a_loop),
+        RUN(null_pointers_are_never_made_of_zero_bytes),
         RUN(a_misaligned_pointer_is_followed_through_a_select),
         RUN(floats_keep_their_bits),
         RUN(a_kernel_keeps_its_name_only_if_c_allows),
