@@ -2,6 +2,7 @@
 #include "runner/worker/queries.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -40,6 +41,8 @@ static int find_build_id(struct dl_phdr_info *object, size_t size, void *user_da
             at = contents + ((note.n_descsz + 3) & ~3U);
         }
     }
+    if (search->id->length == 0)
+        text_add(search->id, "%016" PRIx64, library_fingerprint(object));
     return 1;
 }
 

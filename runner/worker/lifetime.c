@@ -43,12 +43,8 @@ static bool holds_a_frame(const struct dl_phdr_info *library, const struct frame
     return false;
 }
 
-// Behind a launcher, the library's path can mean another file to the supervisor.
-static int print_fingerprint(struct dl_phdr_info *library, size_t size, void *frames)
+uint64_t library_fingerprint(const struct dl_phdr_info *library)
 {
-    (void)size;
-    if (!*library->dlpi_name || !holds_a_frame(library, frames))
-        return 0;
     uint64_t fingerprint = 0;
     for (size_t i = 0; i < library->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
@@ -57,6 +53,16 @@ static int print_fingerprint(struct dl_phdr_info *library, size_t size, void *fr
         if (is_in_fingerprint(segment->p_type))
             fingerprint = fingerprint_add(fingerprint, (struct bytes){start, segment->p_filesz});
     }
+    return fingerprint;
+}
+
+// Behind a launcher, the library's path can mean another file to the supervisor.
+static int print_fingerprint(struct dl_phdr_info *library, size_t size, void *frames)
+{
+    (void)size;
+    if (!*library->dlpi_name || !holds_a_frame(library, frames))
+        return 0;
+    uint64_t fingerprint = library_fingerprint(library);
     char line[] = LIBRARY_MARKER "0x0000000000000000 ";
     for (char *digit = strrchr(line, '0'); fingerprint; fingerprint >>= 4)
         *digit-- = "0123456789abcdef"[fingerprint & 15];

@@ -8,6 +8,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <CL/cl_ext.h>
+#include <link.h>
 
 struct session {
     cl_platform_id platform;
@@ -24,6 +25,8 @@ void send_message(struct text *message);
 void send_string(struct arena *arena, enum message_kind kind, const char *string);
 
 // lifetime.c
+// As runner/crash_report.h describes it.
+uint64_t library_fingerprint(const struct dl_phdr_info *library);
 // On a fatal signal, prints a stack and dies of it.
 void report_crashes(void);
 // When the supervisor is gone, removes the scratch folder and kills the process group.

@@ -71,6 +71,19 @@ test_target_picks_some_and_starts_no_others() {
     expect_text err "there is no target 'nope'" "pair, pair-broken, single"
 }
 
+test_two_builds_without_a_build_id_differ() {
+    objcopy --remove-section .note.gnu.build-id --dump-section .eh_frame_hdr=table "$driver" old.so
+    { head -c -8 table && printf '\377%.0s' {1..8}; } >moved
+    objcopy --update-section .eh_frame_hdr=moved old.so new.so
+    cp old.so copy.so
+    local name
+    for name in old new copy; do
+        driver=$PWD/$name.so add_target $name
+    done
+    spirvet 0 targets --json
+    expect_json '.targets | map(.driver_id) | [.[0] == .[1], .[0] == .[2]]' '[false,true]'
+}
+
 test_gpus_keeps_only_gpus_under_a_steady_name() {
     add_target mixed DEVICES=1 GPUS=4
     add_target cpu
