@@ -25,6 +25,7 @@ struct catalog {
     LIST(struct flake) flakes;
     struct tallies runs;     // one for each run that was loaded and each of its targets
     struct strings obsolete; // queued files, to delete once the run file says what took their place
+    const char *newer_file;  // a run file in a later release's format, or NULL
     struct strings warnings; // files that could not be read
 };
 

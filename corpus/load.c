@@ -219,7 +219,7 @@ static void load_run(struct loader *loader, const char *path)
     if (!run)
         warn(loader->catalog, path, error.text);
     else if (json_integer_value(json_object_get(run, "format")) > RUN_FORMAT_VERSION)
-        warn(loader->catalog, path, "it needs a newer spirvet");
+        loader->catalog->newer_file = arena_strdup(&loader->catalog->arena, path);
     else if (!fold_run(loader, run, rows))
         warn(loader->catalog, path, "parts of it are not in a run file's format");
     json_decref(run);

@@ -97,7 +97,7 @@ static void add_flakes(struct text *text, const struct catalog *catalog, const c
 }
 
 const char *report_text(struct arena *arena, const struct catalog *catalog,
-                        const char *replay_command)
+                        const char *replay_command, const char *minimize_command)
 {
     const struct causes causes = catalog_causes(arena, catalog);
     const size_t count = causes.count;
@@ -122,13 +122,11 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
     }
     text_add(&text, "%s", count ? "\n" : "");
     add_flakes(&text, catalog, replay_command);
-    text_add(&text, "%zu finding%s in %s", count, count == 1 ? "" : "s",
-             printable(arena, catalog->folder));
+    const char *folder = printable(arena, catalog->folder);
+    text_add(&text, "%zu finding%s in %s.\n", count, count == 1 ? "" : "s", folder);
     if (queued > 0)
-        text_add(&text,
-                 "; %zu case%s not yet minimised, which 'spirvet minimize --corpus' finishes",
-                 queued, queued == 1 ? "" : "s");
-    text_add(&text, ".\n");
+        text_add(&text, "%zu case%s not yet minimised: %s --corpus %s\n", queued,
+                 queued == 1 ? " is" : "s are", minimize_command, shell_quote(arena, folder));
     return text.data;
 }
 

@@ -3,9 +3,10 @@
 
 #include "corpus/catalog.h"
 
-// `replay_command` is put before a finding's path, to show how to run it again.
+// `replay_command` is put before a finding's path, to show how to run it again, and
+// `minimize_command` before the corpus's.
 const char *report_text(struct arena *arena, const struct catalog *catalog,
-                        const char *replay_command);
+                        const char *replay_command, const char *minimize_command);
 const char *report_tallies(struct arena *arena, const struct tally *tallies, size_t count);
 // A line for each that is unhealthy or silent.
 const char *report_ailing_nodes(struct arena *arena, const struct tally *nodes, size_t count);

@@ -91,9 +91,26 @@ static struct tallies fold(struct arena *arena, const struct tallies *runs,
     return sums;
 }
 
+// A node that has lost its device does not say what the others test.
+static const char *latest_driver(const struct tallies *runs, const struct tally *sum)
+{
+    const struct tally *latest = NULL;
+    for (size_t r = 0; r < runs->count; r++) {
+        const struct tally *run = &runs->items[r];
+        if (*run->driver_id && compare_by_target(run, sum) == 0 &&
+            (!latest || run->updated > latest->updated))
+            latest = run;
+    }
+    return latest ? latest->driver : sum->driver;
+}
+
 struct tallies tallies_by_target(struct arena *arena, const struct tallies *runs)
 {
-    return fold(arena, runs, compare_by_target);
+    const struct tallies sums = fold(arena, runs, compare_by_target);
+    for (size_t t = 0; t < sums.count; t++)
+        if (!*sums.items[t].driver_id)
+            sums.items[t].driver = latest_driver(runs, &sums.items[t]);
+    return sums;
 }
 
 struct tallies tallies_by_driver(struct arena *arena, const struct tallies *runs)

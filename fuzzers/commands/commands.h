@@ -12,6 +12,8 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
 // interesting.c
 enum status minimise_for_command(struct arena *arena, const struct options *options);
 // report.c
-const char *replay_command_line(struct arena *arena, const struct options *options);
-void mention_warnings(const struct catalog *catalog);
+// What a user types to run the command `name` on the same targets.
+const char *command_line(struct arena *arena, const struct options *options, const char *name);
+// Names the files that it passes over. On failure there is nothing to free.
+bool open_corpus(struct catalog *catalog, const char *folder, struct error *error);
 bool check_corpus(struct arena *arena, const char *folder, struct error *error);

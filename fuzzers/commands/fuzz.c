@@ -37,7 +37,9 @@ static enum status conclude(struct arena *arena, const struct options *options,
     if (!campaign->settings.only_minimises)
         printf("\n%s%s", report_tallies(arena, campaign->tallies.items, campaign->lanes.count),
                report_ailing_nodes(arena, campaign->tallies.items, campaign->tallies.count));
-    fputs(report_text(arena, campaign->catalog, replay_command_line(arena, options)), stdout);
+    fputs(report_text(arena, campaign->catalog, command_line(arena, options, "replay"),
+                      command_line(arena, options, "minimize")),
+          stdout);
     if (campaign->settings.only_minimises)
         return STATUS_OK;
     if (campaign->lanes.count == 0)
@@ -109,14 +111,13 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     if (purpose == CAMPAIGN_MEASURES)
         benchmark_attach(&benchmark, &settings, targets.count);
     struct guidance guidance = {0};
-    if (options->is_guided && !guidance_begin(&guidance, guided, &targets, &settings, &error)) {
+    struct catalog catalog;
+    if ((options->is_guided && !guidance_begin(&guidance, guided, &targets, &settings, &error)) ||
+        !open_corpus(&catalog, options_corpus(options), &error)) {
         guidance_end(&guidance);
         targets_close(&targets);
         return bad_input(&error);
     }
-    struct catalog catalog;
-    catalog_load(&catalog, options_corpus(options));
-    mention_warnings(&catalog);
     announce(arena, &settings, &targets);
 
     stop_on_signals();

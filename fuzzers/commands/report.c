@@ -7,18 +7,26 @@
 
 #include <stdio.h>
 
-const char *replay_command_line(struct arena *arena, const struct options *options)
+const char *command_line(struct arena *arena, const struct options *options, const char *name)
 {
-    const char *command = arena_format(arena, "%s replay", shell_quote(arena, options->program));
+    const char *command = arena_format(arena, "%s %s", shell_quote(arena, options->program), name);
     return options->targets_file ? arena_format(arena, "%s --targets %s", command,
                                                 shell_quote(arena, options->targets_file))
                                  : command;
 }
 
-void mention_warnings(const struct catalog *catalog)
+bool open_corpus(struct catalog *catalog, const char *folder, struct error *error)
 {
+    catalog_load(catalog, folder);
+    // Without that file, counts would be wrong and a shard would use its seeds again.
+    if (catalog->newer_file) {
+        error_set(error, 0, "%s: its format needs a newer spirvet", catalog->newer_file);
+        catalog_free(catalog);
+        return false;
+    }
     for (size_t i = 0; i < catalog->warnings.count; i++)
         console_say("spirvet: passing over %s", catalog->warnings.items[i]);
+    return true;
 }
 
 bool check_corpus(struct arena *arena, const char *folder, struct error *error)
@@ -40,12 +48,11 @@ static enum status run(struct arena *arena, const struct options *options)
         error_set(&error, 0, "report takes --json or --html, not both");
         return bad_input(&error);
     }
-    if (!check_corpus(arena, options_corpus(options), &error))
-        return bad_input(&error);
     struct catalog catalog;
-    catalog_load(&catalog, options_corpus(options));
-    mention_warnings(&catalog);
-    const char *replay = replay_command_line(arena, options);
+    if (!check_corpus(arena, options_corpus(options), &error) ||
+        !open_corpus(&catalog, options_corpus(options), &error))
+        return bad_input(&error);
+    const char *replay = command_line(arena, options, "replay");
     bool is_written = true;
     if (options->html) {
         is_written = page_write(options->html, &catalog, replay, &error);
@@ -57,7 +64,7 @@ static enum status run(struct arena *arena, const struct options *options)
         const struct tallies nodes = tallies_by_node(arena, &catalog.runs);
         printf("%s%s%s", report_tallies(arena, targets.items, targets.count),
                report_ailing_nodes(arena, nodes.items, nodes.count),
-               report_text(arena, &catalog, replay));
+               report_text(arena, &catalog, replay, command_line(arena, options, "minimize")));
     }
     catalog_free(&catalog);
     return is_written ? STATUS_OK : bad_input(&error);

@@ -209,6 +209,16 @@ test_a_task_with_no_device_leaves_word() {
         '[["lost",2,"unhealthy",true]]'
 }
 
+test_a_task_with_no_device_does_not_rename_the_driver() {
+    add_target gpu
+    spirvet 0 fuzz --shard 0/2 --cases 1 --corpus corpus
+    sed -i 's/"updated": "[0-9]*/"updated": "2001/' corpus/runs/*.json
+    only_target gpu DEVICES=0
+    spirvet 125 fuzz --shard 1/2 --corpus corpus
+    report
+    expect_json '.targets | map(.driver)' '["Test Platform 1.0, Test Device"]'
+}
+
 test_a_run_that_stops_writing_is_silent() {
     add_target sound
     start

@@ -201,10 +201,11 @@ TEST(a_report_counts_the_forms_that_wait)
     const struct finding minimised = crash_with("findings/0", "half", 16);
     const struct finding queued = crash_with("queue/1", "half packed", 0);
     catalog_add(&catalog, &minimised);
-    ASSERT_CONTAINS(report_text(&scratch, &catalog, "replay"), "1 finding in corpus.");
+    assert_null(strstr(report_text(&scratch, &catalog, "replay", "spirvet minimize"), "not yet"));
     catalog_add(&catalog, &queued);
-    ASSERT_CONTAINS(report_text(&scratch, &catalog, "replay"),
-                    "1 finding in corpus; 1 case not yet minimised");
+    ASSERT_CONTAINS(
+        report_text(&scratch, &catalog, "replay", "spirvet minimize"),
+        "1 finding in corpus.\n1 case is not yet minimised: spirvet minimize --corpus corpus\n");
     catalog_free(&catalog);
 }
 

@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# A corpus that a release has stored opens whole in every later one. Never edit those in stored/:
+# a new format gets a new folder.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# Three shards on two nodes, one of them killed, with these faults of the test driver.
+faults="build-failure+spec-bool wrong-byte+half error+spec-constant"
+copy_format_1() {
+    cp -r "$cases/../stored/format-1" corpus
+}
+
+test_format_1_opens_whole() {
+    copy_format_1
+    spirvet 0 report --corpus corpus --json
+    expect_equal "$(cat err)" ""
+    expect_json '.findings | map([.outcome, .hits, .minimised])' \
+        '[["mismatch",10,true],["build-failure",3,true],["api-error",3,false]]'
+    expect_json '.findings[0] | [.needs, .trigger.samples, .trigger.failures]' '["half",16,14]'
+    expect_json '.flaky | map([.hits, .history])' '[[1,"flaky/b3348496ebf821f5"]]'
+    expect_json '.targets | map([.cases, .failures, .flaky, .features.half])' '[[44,15,1,11]]'
+    expect_json '.nodes | map([.host, .shard.index, .shard.next_seed, .ended])' \
+        '[["node1",1,"161",true],["node2",0,"32768",false],["node2",2,"6",true]]'
+}
+
+test_format_1_replays() {
+    copy_format_1
+    add_target sound
+    add_target stored "FAULTS=$faults"
+    spirvet 0 replay --json --target sound corpus
+    expect_json '.results | map(.outcome) | [unique, length]' '[["pass"],5]'
+    spirvet 1 replay --json --target stored corpus/findings corpus/queue
+    expect_json '.results | map(.outcome == "pass")' '[false,false,false]'
+}
+
+test_a_shard_of_format_1_resumes() {
+    copy_format_1
+    add_target stored
+    spirvet 0 fuzz --corpus corpus --shard 1/4 --cases 1 --batch 1 --jobs 1
+    spirvet 0 report --corpus corpus --json
+    expect_json '[.nodes[].shard | select(.index == 1) | .next_seed | tonumber] | max > 161' true
+}
+
+test_a_later_format_is_refused() {
+    copy_format_1
+    add_target stored
+    local run=(corpus/runs/*) command
+    sed -i 's/"format": 1/"format": 99/' "${run[0]}"
+    cp -r corpus before
+    for command in report "fuzz --shard 1/4 --cases 1" minimize; do
+        # shellcheck disable=SC2086 # the command has its options
+        spirvet 2 $command --corpus corpus
+        expect_text err "${run[0]}" "needs a newer spirvet"
+    done
+    diff -r before corpus
+}
+
+run_tests
