@@ -48,8 +48,9 @@ static const struct ground {
      "Convention: members sit at their natural alignment. Open question: no specification defines "
      "the layout, see " KHRONOS "OpenCL-Docs/issues/1064"},
     {FEATURE_UNALIGNED_ACCESS,
-     "Convention: a packed member is accessed with Aligned 1. Open question: " ENVIRONMENT
-     "\"Alignment of Types\" makes no exception for it.",
+     "Convention: an access may have an Aligned operand below its type's alignment, as one to a "
+     "packed member does. Open question: " ENVIRONMENT
+     "\"Alignment of Types\" makes no exception for an address that is not aligned.",
      NULL},
     {FEATURE_SPEC_AGGREGATE,
      "Convention: an OpSpecConstantComposite of a struct or an array holds its specialised "
