@@ -106,8 +106,10 @@ static enum status run(struct arena *arena, const struct options *options)
     struct error error;
     const enum status status =
         replay_list(arena, &replay, &error) ? run_listed(arena, &replay) : bad_input(&error);
-    for (size_t e = 0; e < replay.entries.count; e++)
+    for (size_t e = 0; e < replay.entries.count; e++) {
         json_decref(replay.entries.items[e].rows);
+        json_decref(replay.entries.items[e].bad_files);
+    }
     baseline_free(&replay.baseline);
     patterns_free(&replay.flakes);
     patterns_free(&replay.skips);

@@ -18,9 +18,10 @@ struct entry {
     struct arena arena; // freed once the entry is printed
     struct text text;
     json_t *rows;
+    json_t *bad_files; // this one with the reason, or none
     struct test_results results;
     size_t outcomes[OUTCOME_COUNT];
-    bool is_bad, accuses, is_finding, is_done;
+    bool accuses, is_finding, is_done;
 };
 
 struct replay {

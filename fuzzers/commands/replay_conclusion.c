@@ -13,11 +13,11 @@ enum { UNUSED_ENTRIES_SHOWN = 5 };
 
 static struct entry add_up(const struct replay *replay)
 {
-    struct entry all = {.rows = json_array()};
+    struct entry all = {.rows = json_array(), .bad_files = json_array()};
     for (size_t e = 0; e < replay->next_to_print; e++) {
         const struct entry *entry = &replay->entries.items[e];
         json_array_extend(all.rows, entry->rows);
-        all.is_bad |= entry->is_bad;
+        json_array_extend(all.bad_files, entry->bad_files);
         all.accuses |= entry->accuses;
         all.is_finding |= entry->is_finding;
         for (size_t o = 0; o < OUTCOME_COUNT; o++)
@@ -32,7 +32,8 @@ static void print_results(struct arena *arena, const struct replay *replay, cons
     if (options->is_table)
         fputs(report_table(arena, all->rows), stdout);
     if (options->json) {
-        fputs(json_write(arena, json_pack("{s:O}", "results", all->rows)), stdout);
+        json_t *json = json_pack("{s:O, s:O}", "results", all->rows, "bad_files", all->bad_files);
+        fputs(json_write(arena, json), stdout);
     } else if (replay->entries.count > 1 && !options->shows_source) {
         printf("\n%zu files", replay->next_to_print);
         for (size_t o = 0; o < OUTCOME_COUNT; o++)
@@ -138,13 +139,15 @@ enum status replay_conclude(struct arena *arena, const struct replay *replay)
 {
     const struct entry all = add_up(replay);
     print_results(arena, replay, &all);
+    const bool is_any_bad = json_array_size(all.bad_files) > 0;
     json_decref(all.rows);
+    json_decref(all.bad_files);
     const struct strings *files = &replay->options->files;
     const bool is_collection =
         files->count > 1 || (files->count == 1 && is_folder(files->items[0]));
     if ((all.is_finding && is_collection) || has_expectations(replay->options))
         print_changes(arena, replay);
-    if (!save_files(arena, replay, &all) || all.is_bad)
+    if (!save_files(arena, replay, &all) || is_any_bad)
         return STATUS_BAD_INPUT;
     return replay->options->shows_source ? STATUS_OK : status_of(arena, replay, &all);
 }

@@ -184,6 +184,7 @@ void replay_file(const struct replay *replay, struct entry *entry, struct worker
 {
     entry->text = text_new(&entry->arena);
     entry->rows = json_array();
+    entry->bad_files = json_array();
     size_t listed = 0;
     for (size_t t = 0; t < replay->targets.count; t++)
         listed += is_on_skip_list(replay, entry, replay->targets.items[t]);

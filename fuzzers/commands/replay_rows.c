@@ -102,7 +102,8 @@ const char *entry_add_row(const struct replay *replay, struct entry *entry, stru
 
 void entry_mark_bad(const struct replay *replay, struct entry *entry, const char *message)
 {
-    entry->is_bad = true;
+    json_array_append_new(entry->bad_files, json_pack("{s:o, s:o}", "file", json_text(entry->path),
+                                                      "reason", json_text(message)));
     entry->results.count = 0;
     for (size_t t = 0; t < replay->targets.count; t++) {
         const struct target *target = replay->targets.items[t];

@@ -57,6 +57,17 @@ test_bad_paths() {
     refused "cannot write missing/small" minimize "$trivial" -o missing/small
 }
 
+test_json_names_the_bad_files_among_good_ones() {
+    add_target sound
+    sed 's/OpReturn/OpFrob/' "$trivial" >'bad "one".spvasm'
+    spirvet 2 replay --json 'bad "one".spvasm' "$trivial" missing.spvasm
+    expect_json '[.results[].outcome]' '["pass"]'
+    expect_json '[.bad_files[].file]' '["bad \"one\".spvasm","missing.spvasm"]'
+    expect_json_text '.bad_files[].reason' OpFrob 'No such file'
+    spirvet 0 replay --json "$trivial"
+    expect_json .bad_files '[]'
+}
+
 test_bad_files_never_reach_a_driver() {
     add_target sound
     refused_edit 's/spirvet-case: 1/spirvet-case: 99/' "bad.spvasm:1: "
