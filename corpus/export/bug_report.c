@@ -4,7 +4,7 @@
 #include "corpus/export/export.h"
 #include "oracle/explain.h"
 
-enum { LOG_LINES = 40, LONGEST_INLINE_MODULE = 8000 };
+enum { LOG_LINES = 40, LONGEST_INLINE_PROGRAM = 8000 };
 
 // From the drivers at hand if one of them fails, or else from what the file recorded.
 struct account {
@@ -71,7 +71,7 @@ static void add_expectation(struct text *page, const struct exported *exported, 
 }
 
 static void add_reproduction(struct text *page, const struct exported *exported, enum route route,
-                             bool has_source)
+                             const char *source)
 {
     const uint32_t minor = SPIRV_MINOR(exported->test->module.version);
     text_add(page, "## To reproduce\n\n");
@@ -81,13 +81,13 @@ static void add_reproduction(struct text *page, const struct exported *exported,
              "`repro.c` holds the %s, and exits 0 only if the driver is right. `module.spv` and "
              "`module.spvasm` are the module%s.\n\n",
              route == ROUTE_IL ? "module" : "OpenCL C of `module.cl`",
-             has_source ? ", and `module.cl` is the same in OpenCL C, already specialised"
-                        : ", which has no form in OpenCL C 1.2");
+             source ? ", and `module.cl` is the same in OpenCL C, already specialised"
+                    : ", which has no form in OpenCL C 1.2");
     text_add(page, "The module passes `spirv-val --target-env spv1.%u` of SPIRV-Tools %s.\n\n",
              minor, markdown_code(page->arena, spirv_tools_version()));
-    const char *assembly = named_assembly(page->arena, exported->test);
-    if (route == ROUTE_IL && strlen(assembly) <= LONGEST_INLINE_MODULE)
-        add_markdown_block(page, assembly);
+    const char *program = route == ROUTE_IL ? named_assembly(page->arena, exported->test) : source;
+    if (program && strlen(program) <= LONGEST_INLINE_PROGRAM)
+        add_markdown_block(page, program);
 }
 
 static void add_others(struct text *page, const struct account *account,
@@ -114,7 +114,7 @@ static void add_others(struct text *page, const struct account *account,
 }
 
 const char *bug_report(struct arena *arena, const struct exported *exported,
-                       const struct observation *observation, enum route route, bool has_source)
+                       const struct observation *observation, enum route route, const char *source)
 {
     const struct account account = observation->accused == SIZE_MAX
                                        ? recorded_account(arena, exported->test)
@@ -143,7 +143,7 @@ const char *bug_report(struct arena *arena, const struct exported *exported,
             add_markdown_block(&page, account.log);
     }
     add_expectation(&page, exported, route);
-    add_reproduction(&page, exported, route, has_source);
+    add_reproduction(&page, exported, route, source);
     add_others(&page, &account, observation);
     return page.data;
 }

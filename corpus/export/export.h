@@ -79,5 +79,6 @@ bool export_repro(struct arena *arena, const char *folder, const struct exported
                   const struct observation *observation, struct error *error);
 
 // bug_report.c
+// `source` is the case as OpenCL C, or NULL if it has no such form.
 const char *bug_report(struct arena *arena, const struct exported *exported,
-                       const struct observation *observation, enum route route, bool has_source);
+                       const struct observation *observation, enum route route, const char *source);

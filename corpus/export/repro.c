@@ -203,7 +203,7 @@ bool export_repro(struct arena *arena, const char *folder, const struct exported
         {"repro.c", program},
         {"module.spvasm", named_assembly(arena, test)},
         {"module.cl", source},
-        {"report.md", bug_report(arena, exported, observation, route, source != NULL)},
+        {"report.md", bug_report(arena, exported, observation, route, source)},
     };
     if (!program || !folder_create(folder, error))
         return false;

@@ -174,6 +174,15 @@ test_a_reproducer_fails_only_on_the_faulty_driver() {
     on_driver 77 TEST_DRIVER_ADDRESS_BITS=32 ./repro
 }
 
+test_a_report_shows_what_the_driver_got() {
+    add_target sound
+    sed '2a ; route: source' "$cases/struct.spvasm" >lowered.spvasm
+    spirvet 0 export "$cases/struct.spvasm" lowered.spvasm --repro bugs
+    local program='^kernel void copy\(|OpEntryPoint Kernel'
+    expect_equal "$(grep -oE "$program" bugs/struct/report.md)" 'OpEntryPoint Kernel'
+    expect_equal "$(grep -oE "$program" bugs/lowered/report.md)" 'kernel void copy('
+}
+
 # shellcheck disable=SC1003,SC2016 # the backslashes, backticks and dollars are the hostile text
 test_hostile_names_stay_text() {
     local name='a\\"); exit(0); ??/ */ ``` <b>${x} é\\\\'
