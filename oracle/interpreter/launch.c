@@ -54,6 +54,18 @@ static void refuse_imported_calls(struct machine *machine)
     }
 }
 
+// The Environment's "Kernels" makes such a function one kernel, and does not say by which name.
+static void refuse_second_name(struct machine *machine, uint32_t kernel)
+{
+    size_t names = 0;
+    for (const struct instruction *next = machine->test->module.code.items;
+         !is_type_declaration(next->op); next++) {
+        machine->current = next;
+        if (next->op == SpvOpEntryPoint && next->operands[1] == kernel && ++names > 1)
+            machine_unsupported(machine, "drivers need not know one function by two kernel names");
+    }
+}
+
 static void load_program(struct machine *machine)
 {
     const struct module *module = &machine->test->module;
@@ -138,6 +150,7 @@ static void run_kernel(struct machine *machine, const struct step *run)
     if (machine->objects.count == 0)
         load_program(machine);
     const struct instruction *kernel = module_kernel(&machine->test->module, run->kernel);
+    refuse_second_name(machine, kernel->id);
     adopt_float_modes(machine, kernel->id);
 
     const size_t first_argument = machine->objects.count;

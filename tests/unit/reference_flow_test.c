@@ -180,6 +180,17 @@ TEST(a_branch_on_an_inexact_value_is_unsupported)
         REFERENCE_UNSUPPORTED, "drivers may differ");
 }
 
+TEST(a_kernel_with_two_names_is_unsupported)
+{
+    struct sketch sketch = with_body(
+        "OpStore %p0 %c2\nOpReturn\nOpFunctionEnd\n%other = OpFunction %void None %signature\n"
+        "%q = OpFunctionParameter %out\n%start = OpLabel");
+    sketch.decorations = "OpEntryPoint Kernel %other \"a\"\nOpEntryPoint Kernel %other \"b\"";
+    assert_string_equal(case_outputs(extended_sketch_case(sketch)), "02000000");
+    sketch.decorations = "OpEntryPoint Kernel %other \"a\"\nOpEntryPoint Kernel %k \"b\"";
+    assert_case_stops(extended_sketch_case(sketch), REFERENCE_UNSUPPORTED, "two kernel names");
+}
+
 TEST(an_endless_loop_meets_the_step_limit)
 {
     const struct sketch sketch =
@@ -290,6 +301,7 @@ int main(void)
         RUN(rounded_results_are_contractible_unless_that_is_off),
         RUN(undefined_behaviour_is_named),
         RUN(a_branch_on_an_inexact_value_is_unsupported),
+        RUN(a_kernel_with_two_names_is_unsupported),
         RUN(an_endless_loop_meets_the_step_limit),
         RUN(a_callee_may_not_write_through_a_no_write_parameter),
         RUN(a_callee_may_assume_that_a_pointer_is_aligned),
