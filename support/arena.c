@@ -18,8 +18,17 @@ struct arena_block {
     alignas(max_align_t) unsigned char data[];
 };
 
-static _Noreturn void out_of_memory(void)
+static void (*out_of_memory_handler)(void);
+
+void on_out_of_memory(void (*handler)(void))
 {
+    out_of_memory_handler = handler;
+}
+
+_Noreturn void out_of_memory(void)
+{
+    if (out_of_memory_handler)
+        out_of_memory_handler();
     fputs("spirvet: out of memory\n", stderr);
     abort();
 }

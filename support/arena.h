@@ -18,6 +18,11 @@ char *arena_format(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void arena_free(struct arena *arena);
 
+// Calls the program's handler, and aborts if there is none or it returns.
+_Noreturn void out_of_memory(void);
+// Set it before any thread starts. It runs in the thread that ran out, and must not allocate.
+void on_out_of_memory(void (*handler)(void));
+
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
