@@ -47,8 +47,13 @@ feature_set conventional_features(const struct test_case *test, const struct exe
     // The OpenCL SPIR-V Environment's "Kernel Arguments" lists neither Function pointers nor
     // arrays in structs, and its "Alignment of Types" makes no exception for packed members.
     feature_set weak = FEATURE_BIT(FEATURE_BYVAL_STRUCT) | FEATURE_BIT(FEATURE_ARRAY_IN_PARAMETER) |
-                       FEATURE_BIT(FEATURE_UNALIGNED_ACCESS) | FEATURE_BIT(FEATURE_SPEC_AGGREGATE) |
-                       FEATURE_BIT(FEATURE_SHARED_SPEC_ID);
+                       FEATURE_BIT(FEATURE_MISALIGNED_MEMBER) |
+                       FEATURE_BIT(FEATURE_SPEC_AGGREGATE) | FEATURE_BIT(FEATURE_SHARED_SPEC_ID);
+    // That section speaks of addresses, and only these can put a value at one that is not aligned.
+    // Without them, a low Aligned operand is merely true.
+    const feature_set features = case_features(test);
+    if (features & (FEATURE_BIT(FEATURE_PACKED) | FEATURE_BIT(FEATURE_POINTER_CAST)))
+        weak |= FEATURE_BIT(FEATURE_UNALIGNED_ACCESS);
     // None of that is in the OpenCL C that the source route gives a driver.
     if (execution->route == ROUTE_SOURCE)
         weak = 0;
@@ -61,5 +66,5 @@ feature_set conventional_features(const struct test_case *test, const struct exe
             (s < execution->step || !same_string(execution->call, "clCreateKernel"));
     if (has_passed_bytes)
         weak |= FEATURE_BIT(FEATURE_NATURAL_LAYOUT);
-    return (case_features(test) & weak) | conventional_steps(test, execution->route);
+    return (features & weak) | conventional_steps(test, execution->route);
 }

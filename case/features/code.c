@@ -61,6 +61,14 @@ static bool has_dynamic_index(const struct module *module, const struct instruct
     return false;
 }
 
+// A pointer chain takes its base for an array, whose second element may be the misaligned one.
+static bool steps_off_alignment(const struct test_case *test, const struct instruction *chain)
+{
+    const struct type *element = pointee_of(test, chain->operands[0]);
+    return (chain->op == SpvOpPtrAccessChain || chain->op == SpvOpInBoundsPtrAccessChain) &&
+           element && is_misaligned(element, element->size);
+}
+
 static feature_set variable_features(const struct test_case *test,
                                      const struct instruction *variable)
 {
@@ -106,6 +114,7 @@ feature_set code_features(const struct test_case *test, const struct instruction
     case SpvOpPtrAccessChain:
     case SpvOpInBoundsPtrAccessChain:
         return when(picks_lane(test, instruction), FEATURE_LANE_POINTER) |
+               when(steps_off_alignment(test, instruction), FEATURE_MISALIGNED_MEMBER) |
                when(has_dynamic_index(&test->module, instruction), FEATURE_DYNAMIC_INDEX);
     case SpvOpVariable:
         return variable_features(test, instruction);

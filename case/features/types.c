@@ -1,8 +1,9 @@
 #include "case/features/detect.h"
 
-// Whether a scalar or vector inside the type is off its own alignment when the type is at `offset`.
-static bool is_misaligned(const struct type *type, size_t offset)
+bool is_misaligned(const struct type *type, size_t offset)
 {
+    if (!type->has_layout)
+        return false;
     if (type->kind != TYPE_STRUCT && type->kind != TYPE_ARRAY)
         return offset % type->alignment != 0;
     // If two elements in a row are aligned, all are.
@@ -20,8 +21,7 @@ static feature_set layout_features(const struct type *type)
         return 0;
     feature_set features =
         when(type->size > LARGE_BYTES, FEATURE_LARGE_STRUCT) |
-        when(type->count > MANY_MEMBERS || type->depth > MANY_LEVELS, FEATURE_SPRAWLING_TYPE) |
-        when(is_misaligned(type, 0), FEATURE_MISALIGNED_MEMBER);
+        when(type->count > MANY_MEMBERS || type->depth > MANY_LEVELS, FEATURE_SPRAWLING_TYPE);
     size_t end = 0;
     for (size_t i = 0; i < type->count; i++) {
         features |= when(type->offsets[i] > end, FEATURE_INNER_PADDING);
@@ -61,7 +61,8 @@ feature_set type_features(const struct type *type)
         when(type->kind == TYPE_STRUCT && type_holds(type, TYPE_VECTOR), FEATURE_VECTOR_MEMBER) |
         when(type->kind == TYPE_ARRAY && type->element->kind == TYPE_ARRAY, FEATURE_NESTED_ARRAY) |
         when(type->kind == TYPE_ARRAY && type->count > SHORT_ARRAY_ELEMENTS, FEATURE_LONG_ARRAY) |
-        layout_features(type) | pointer_features(type);
+        when(is_misaligned(type, 0), FEATURE_MISALIGNED_MEMBER) | layout_features(type) |
+        pointer_features(type);
     for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
         features |= when(type_holds(type->members[i], TYPE_STRUCT), FEATURE_NESTED_STRUCT);
     return features;

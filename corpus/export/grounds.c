@@ -47,10 +47,15 @@ static const struct ground {
      "layout, see " KHRONOS "OpenCL-Docs/issues/1064",
      "Convention: members sit at their natural alignment. Open question: no specification defines "
      "the layout, see " KHRONOS "OpenCL-Docs/issues/1064"},
+    {FEATURE_MISALIGNED_MEMBER,
+     "Convention: a member of a packed struct may lie off its own alignment. Open "
+     "question: " ENVIRONMENT "\"Alignment of Types\" makes no exception for CPacked.",
+     NULL},
     {FEATURE_UNALIGNED_ACCESS,
-     "Convention: an access may have an Aligned operand below its type's alignment, as one to a "
-     "packed member does. Open question: " ENVIRONMENT
-     "\"Alignment of Types\" makes no exception for an address that is not aligned.",
+     "SPIR-V Specification, \"Memory Operands\": Aligned gives a known alignment, which need not "
+     "be the type's. "
+     "If the address itself is not aligned, the access rests on convention: " ENVIRONMENT
+     "\"Alignment of Types\" makes no exception for it.",
      NULL},
     {FEATURE_SPEC_AGGREGATE,
      "Convention: an OpSpecConstantComposite of a struct or an array holds its specialised "

@@ -153,6 +153,9 @@ TEST(struct_parameters_are_a_violation_only_where_no_choice_exists)
     struct sketch mixed = copying("%s = OpTypeStruct %i8 %i16", "{0x1, 0x2}");
     assert_string_equal(class_of_zeros(mixed, "00000000"), "convention");
     mixed.decorations = "OpDecorate %s CPacked";
+    assert_string_equal(class_of_zeros(mixed, "000000"), "convention");
+    mixed = copying("%s = OpTypeStruct %i16 %i8", "{0x1, 0x2}");
+    mixed.decorations = "OpDecorate %s CPacked";
     assert_string_equal(class_of_zeros(mixed, "000000"), "violation");
     assert_string_equal(
         class_of_zeros(copying("%a = OpTypeArray %i8 %c1\n%s = OpTypeStruct %a", "{{0x1}}"), "00"),
@@ -183,13 +186,35 @@ TEST(spec_constants_are_a_violation_only_with_unique_ids_and_no_aggregates)
     assert_string_equal(class_of_zeros(sketch, "00000000"), "violation");
 }
 
-TEST(an_understated_alignment_is_a_convention)
+TEST(an_understated_alignment_is_a_convention_only_where_the_address_can_be_unaligned)
 {
     struct sketch sketch = storing("", "", "%a = OpConstant %i32 5");
-    sketch.body = "OpStore %p0 %a Aligned 4";
-    assert_string_equal(class_of_zeros(sketch, "00000000"), "violation");
     sketch.body = "OpStore %p0 %a Aligned 1";
+    assert_string_equal(class_of_zeros(sketch, "00000000"), "violation");
+    sketch.body = "%n = OpConvertPtrToU %i64 %p0\n%p = OpConvertUToPtr %out %n\n"
+                  "OpStore %p %a Aligned 1";
     assert_string_equal(class_of_zeros(sketch, "00000000"), "convention");
+    sketch.body = replaced(sketch.body, "Aligned 1", "Aligned 4");
+    assert_string_equal(class_of_zeros(sketch, "00000000"), "violation");
+
+    sketch = copying("%s = OpTypeStruct %i32", "{0x1}");
+    sketch.body = "%p = OpAccessChain %out %p0 %c0\nOpStore %p %c1 Aligned 1";
+    assert_string_equal(class_of_zeros(sketch, "00000000"), "violation");
+    sketch.decorations = "OpDecorate %s CPacked";
+    assert_string_equal(class_of_zeros(sketch, "00000000"), "convention");
+}
+
+TEST(a_member_that_is_misaligned_only_in_a_later_element_is_a_convention)
+{
+    struct sketch sketch = copying("%s = OpTypeStruct %i16 %i8", "{0x1, 0x2}");
+    sketch.decorations = "OpDecorate %s CPacked";
+    sketch.launch = replaced(sketch.launch, "buffer 1", "buffer 2");
+    assert_string_equal(class_of_zeros(sketch, "000000000000"), "violation");
+    struct sketch in_array = sketch;
+    in_array.globals = arena_format(&scratch, "%s\n%%a = OpTypeArray %%s %%c2", sketch.globals);
+    assert_string_equal(class_of_zeros(in_array, "000000000000"), "convention");
+    sketch.body = "%p = OpPtrAccessChain %to %p0 %c1\nOpStore %p %p1";
+    assert_string_equal(class_of_zeros(sketch, "000000000000"), "convention");
 }
 
 TEST(layout_excuses_nothing_before_bytes_are_passed)
@@ -280,7 +305,8 @@ int main(void)
         RUN(a_stray_write_inside_a_buffer_is_a_mismatch),
         RUN(struct_parameters_are_a_violation_only_where_no_choice_exists),
         RUN(spec_constants_are_a_violation_only_with_unique_ids_and_no_aggregates),
-        RUN(an_understated_alignment_is_a_convention),
+        RUN(an_understated_alignment_is_a_convention_only_where_the_address_can_be_unaligned),
+        RUN(a_member_that_is_misaligned_only_in_a_later_element_is_a_convention),
         RUN(layout_excuses_nothing_before_bytes_are_passed),
         RUN(without_a_reference_nobody_is_accused),
         RUN(suspect_means_two_vendors_alike_and_none_right),
