@@ -5,11 +5,13 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
@@ -82,18 +84,54 @@ static void write_bytes(FILE *file, const void *context)
     fwrite(bytes->data, 1, bytes->size, file);
 }
 
+// Stops at a link in /proc, such as /dev/stdout leads to: that stands for an open file.
+static const char *follow_links(struct arena *arena, const char *path)
+{
+    const int most_links = 40;
+    struct stat proc = {0};
+    stat("/proc/self", &proc);
+    for (int links = 0; links < most_links; links++) {
+        struct stat status;
+        char target[PATH_MAX] = "";
+        if (lstat(path, &status) != 0 || status.st_dev == proc.st_dev ||
+            readlink(path, target, sizeof target - 1) < 0)
+            break;
+        const int folder_length = *target == '/' ? 0 : (int)(basename(path) - path);
+        path = arena_format(arena, "%.*s%s", folder_length, path, target);
+    }
+    return path;
+}
+
+// A new file with the owner and the permissions of `old`, as far as we may give them.
+static FILE *create_like(const char *path, const char *old)
+{
+    static const char acl_name[] = "system.posix_acl_access";
+    FILE *file = fopen(path, "wbxe");
+    struct stat status;
+    if (!file || stat(old, &status) != 0)
+        return file;
+    // Only root may give a file away, but a member of a group may give it to the group.
+    if (fchown(fileno(file), status.st_uid, status.st_gid) != 0)
+        (void)!fchown(fileno(file), (uid_t)-1, status.st_gid);
+    fchmod(fileno(file), status.st_mode & ACCESSPERMS);
+    char acl[4096];
+    const ssize_t size = getxattr(old, acl_name, acl, sizeof acl);
+    if (size > 0)
+        fsetxattr(fileno(file), acl_name, acl, (size_t)size, 0);
+    return file;
+}
+
 bool file_write(const char *path, const void *data, size_t size, struct error *error)
 {
     return file_write_with(path, write_bytes, &(struct bytes){data, size}, error);
 }
 
-bool file_write_with(const char *path, file_writer *writer, const void *context,
-                     struct error *error)
+static bool replace(const char *path, file_writer *writer, const void *context, struct error *error)
 {
-    // A rename would replace /dev/stdout or a link, not write to it.
+    // A rename would replace a device or a pipe. Appending keeps a log that is /dev/stdout.
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_and_close(fopen(path, "wbe"), writer, context) ||
+        return write_and_close(fopen(path, "abe"), writer, context) ||
                FAIL(error, "cannot write %s: %s", path, strerror(errno));
 
     // Random, since process ids repeat between the hosts of a shared file system.
@@ -102,12 +140,21 @@ bool file_write_with(const char *path, file_writer *writer, const void *context,
         return FAIL(error, "cannot write %s: %s", path, strerror(errno));
     struct arena arena = {0};
     const char *temporary = arena_format(&arena, "%s.%016" PRIx64 ".tmp", path, unique);
-    const bool written =
-        write_and_close(fopen(temporary, "wbxe"), writer, context) && rename(temporary, path) == 0;
+    const bool written = write_and_close(create_like(temporary, path), writer, context) &&
+                         rename(temporary, path) == 0;
     if (!written) {
         error_set(error, 0, "cannot write %s: %s", path, strerror(errno));
         unlink(temporary);
     }
+    arena_free(&arena);
+    return written;
+}
+
+bool file_write_with(const char *path, file_writer *writer, const void *context,
+                     struct error *error)
+{
+    struct arena arena = {0};
+    const bool written = replace(follow_links(&arena, path), writer, context, error);
     arena_free(&arena);
     return written;
 }

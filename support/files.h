@@ -15,7 +15,8 @@ bool text_make_plain(struct text *contents, struct error *error);
 // Both of the above.
 bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                     struct error *error);
-// Readers see the old file or the whole new one, never a part.
+// Readers see the old file or the whole new one, never a part. A file that is replaced keeps its
+// owner and permissions, and a symbolic link keeps leading to it.
 bool file_write(const char *path, const void *data, size_t size, struct error *error);
 // The same, for contents that need not be in memory all at once.
 typedef void file_writer(FILE *file, const void *context);

@@ -7,7 +7,6 @@
 #include "support/stop.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { UNUSED_ENTRIES_SHOWN = 5 };
 
@@ -86,14 +85,8 @@ static bool save_baseline(struct arena *arena, const struct replay *replay, cons
     // It would replace a list that was never read with an empty one.
     if (!options->baseline && !was_any_tested(all))
         return true;
-    // file_write() writes through a link in place, and a failure would leave half a baseline.
-    const bool is_in_place =
-        options->baseline && same_file(options->baseline, options->new_baseline);
-    char *resolved = is_in_place ? realpath(options->new_baseline, NULL) : NULL;
-    const bool is_saved = save(resolved ? resolved : options->new_baseline,
-                               baseline_updated(arena, &replay->baseline, &replay->results));
-    free(resolved);
-    return is_saved;
+    return save(options->new_baseline,
+                baseline_updated(arena, &replay->baseline, &replay->results));
 }
 
 static bool save_files(struct arena *arena, const struct replay *replay, const struct entry *all)

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *path_in(const char *folder, const char *name)
@@ -80,6 +81,56 @@ TEST(a_link_is_written_through)
     assert_string_equal(contents_or_error(path_in(*state, "a")), "new");
 }
 
+TEST(links_stay_and_the_file_behind_them_is_replaced_whole)
+{
+    const char *path = path_in(*state, "a");
+    const char *outer = path_in(*state, "outer");
+    assert_int_equal(symlink("a", path_in(*state, "inner")), 0);
+    assert_int_equal(symlink(path_in(*state, "inner"), outer), 0);
+    put(outer, "old");
+    struct stat old;
+    struct stat new;
+    assert_int_equal(lstat(path, &old), 0);
+    put(outer, "new");
+    assert_int_equal(lstat(path, &new), 0);
+    assert_int_not_equal(old.st_ino, new.st_ino);
+    assert_string_equal(contents_or_error(path), "new");
+
+    const char *loop = path_in(*state, "loop");
+    assert_int_equal(symlink("loop", loop), 0);
+    struct error error = {0};
+    assert_false(file_write(loop, "", 0, &error));
+    ASSERT_CONTAINS(error.message, "Too many levels of symbolic links");
+}
+
+TEST(a_replaced_file_keeps_its_mode_and_owner)
+{
+    const char *path = path_in(*state, "a");
+    const uid_t owner = geteuid() == 0 ? 1 : geteuid();
+    const mode_t modes[] = {0600, 0666, 0755, 0444};
+    put(path, "old");
+    assert_int_equal(chown(path, owner, (gid_t)-1), 0);
+    for (size_t m = 0; m < COUNT_OF(modes); m++) {
+        assert_int_equal(chmod(path, modes[m]), 0);
+        put(path, "new");
+        struct stat status;
+        assert_int_equal(stat(path, &status), 0);
+        assert_int_equal(status.st_mode & ACCESSPERMS, modes[m]);
+        assert_int_equal(status.st_uid, owner);
+    }
+}
+
+TEST(an_open_log_is_added_to)
+{
+    const char *path = path_in(*state, "a");
+    put(path, "old ");
+    FILE *log = fopen(path, "a");
+    REQUIRE(log, "cannot open %s", path);
+    put(arena_format(&scratch, "/dev/fd/%d", fileno(log)), "new");
+    fclose(log);
+    assert_string_equal(contents_or_error(path), "old new");
+}
+
 TEST(reading_text_drops_a_byte_order_mark_and_names_each_fault)
 {
     const char *path = path_in(*state, "a");
@@ -111,6 +162,9 @@ int main(void)
         RUN_IN_FOLDER(a_reader_of_the_old_file_sees_all_of_it),
         RUN_IN_FOLDER(a_write_that_fails_halfway_leaves_the_old_file_and_no_other),
         RUN_IN_FOLDER(a_link_is_written_through),
+        RUN_IN_FOLDER(links_stay_and_the_file_behind_them_is_replaced_whole),
+        RUN_IN_FOLDER(a_replaced_file_keeps_its_mode_and_owner),
+        RUN_IN_FOLDER(an_open_log_is_added_to),
         RUN_IN_FOLDER(reading_text_drops_a_byte_order_mark_and_names_each_fault),
         RUN_IN_FOLDER(a_listing_is_sorted_and_passes_over_hidden_files_and_loops),
     };
