@@ -61,6 +61,12 @@ install_slurm() {
     done
 }
 
+# together FUNCTION FUNCTION: runs both at once, and fails if either does. It is a pipeline with
+# nothing in the pipe, since background jobs would ignore Control-C.
+together() {
+    { "$1" >&3 3>&- | "$2" 3>&-; } 3>&1
+}
+
 # build DIR [CMAKE_OPTION...]
 build() {
     local dir=$1
