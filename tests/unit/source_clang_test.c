@@ -6,9 +6,11 @@
 #include "tests/unit/compiler.h"
 #include "tests/unit/sketch.h"
 
-// It takes clang, the test's folder, and two words more.
+// It takes clang, the test's folder, and two words more. Without -cc1, clang would start a process
+// for each file, which takes far longer than the check.
 static const char check_script[] =
-    "\"$1\" -x cl -cl-std=CL1.2 -target $3 -fsyntax-only -Werror -pedantic $4 \"$2\"/*.cl "
+    "\"$1\" -cc1 -x cl -cl-std=CL1.2 -triple $3 -finclude-default-header -fdeclare-opencl-builtins "
+    "-fsyntax-only -Werror -pedantic -Wspir-compat $4 \"$2\"/*.cl "
     "2>\"$2/log\" || { grep -m1 error: \"$2/log\" >&2; exit 1; }";
 
 // The last line of a script that fails, or NULL.
@@ -89,7 +91,7 @@ TEST(generated_cases_for_32_bit_addresses)
 
 TEST(a_case_needs_no_extension_that_it_does_not_use)
 {
-    const char *without = "-Xclang -cl-ext=-all";
+    const char *without = "-cl-ext=-all";
     struct mask mask = mask_default();
     mask.features &= ~features_parse("half double");
     write_generated(*state, mask, 2000, SEEDS(50));
