@@ -136,3 +136,5 @@ cl_int compute(cl_kernel kernel);
 
 // journal.c
 void journal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// How often any process has asked for this counter before.
+uint64_t journal_count(const char *counter);

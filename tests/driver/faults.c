@@ -3,6 +3,7 @@
 #include "support/scan.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -35,12 +36,16 @@ static bool library_is_named(const char *name)
     return dladdr(&builds, &self) && same_string(basename(self.dli_fname), name);
 }
 
-static bool is_unlucky(uint64_t percent)
+// The strikes are spread evenly over each module's calls, so a test knows how many will come,
+// however its jobs are scheduled. The module's hash says where they start.
+static bool is_unlucky(const struct fault_kind *kind, const struct call *call, uint64_t percent)
 {
-    uint32_t random = 0;
-    if (getentropy(&random, sizeof random) != 0)
-        abort();
-    return random % 100 < percent;
+    const uint64_t module = call->program ? call->program->hash : 0;
+    struct arena arena = {0};
+    const uint64_t earlier =
+        journal_count(arena_format(&arena, "%s-%s-%" PRIx64, kind->name, call->name, module));
+    arena_free(&arena);
+    return (module % 100 + earlier * percent) % 100 < percent;
 }
 
 static feature_set feature_named(const char *name)
@@ -51,14 +56,15 @@ static feature_set feature_named(const char *name)
     return feature;
 }
 
-static bool condition_holds(const char *condition, const struct call *call)
+static bool condition_holds(const char *condition, const struct fault_kind *kind,
+                            const struct call *call)
 {
     uint64_t number = 0;
     const char *cursor = condition;
     if (scan_literal(&cursor, "build=") && parse_number(cursor, UINT64_MAX, &number))
         return number == builds;
     if (scan_literal(&cursor, "chance=") && parse_number(cursor, 100, &number))
-        return is_unlucky(number);
+        return is_unlucky(kind, call, number);
     if (scan_literal(&cursor, "library="))
         return library_is_named(cursor);
     if (scan_literal(&cursor, "while="))
@@ -81,7 +87,7 @@ static void consider(char *fault, struct call *call)
     if (!same_string(named_call ? named_call : kind->default_call, call->name))
         return;
     while (fault)
-        if (!condition_holds(strsep(&fault, "+"), call))
+        if (!condition_holds(strsep(&fault, "+"), kind, call))
             return;
     journal("fault %s", kind->name);
     call->text = text;

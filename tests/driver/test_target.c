@@ -10,6 +10,7 @@ static struct targets targets;
 struct target *open_test_target(const char *folder, const char *faults)
 {
     setenv("XDG_CACHE_HOME", folder, 1);
+    setenv("TEST_DRIVER_JOURNAL", arena_format(&scratch, "%s/journal", folder), 1);
     const char *path = arena_format(&scratch, "%s/targets.ini", folder);
     const char *text = arena_format(&scratch, "[faulty]\nicd = %s\nenv = TEST_DRIVER_FAULTS=%s\n",
                                     BUILD_FOLDER "/libspirvet-test-driver.so", faults);

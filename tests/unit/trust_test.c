@@ -83,24 +83,22 @@ static void repeats_are_counted(void **state)
     struct trial trial = {&scratch, test, &reference, PATIENT};
     const struct repeats some = trial_count_repeats(&trial, target, "crash in clBuildProgram", 40);
     assert_int_equal(some.runs, 40);
-    assert_in_range(some.failures, 1, 39);
+    assert_int_equal(some.failures, 20);
     assert_int_equal(trial_count_repeats(&trial, target, "crash in clFinish", 8).failures, 0);
     trial.options.limits.deadline = 0;
     assert_int_equal(trial_count_repeats(&trial, target, "crash in clBuildProgram", 8).runs, 0);
 }
 
-// Four attempts show it 15 times in 16, and one attempt would 8 times.
+// It comes in every fourth build, so fewer than four attempts would miss it.
 static void an_intermittent_failure_is_reproduced(void **state)
 {
-    struct target *target = open_test_target(*state, "assert+chance=50");
+    struct target *target = open_test_target(*state, "assert+chance=25");
     const struct test_case *test = sample_case("spec");
     const struct reference reference = reference_run(&scratch, test);
     const struct trial trial = {&scratch, test, &reference, PATIENT};
-    size_t shown = 0;
-    for (int round = 0; round < 48; round++)
-        shown +=
-            trial_reproduce(&trial, target, "crash in clBuildProgram").outcome == OUTCOME_CRASH;
-    assert_in_range(shown, 32, 48);
+    for (int round = 0; round < 4; round++)
+        assert_int_equal(trial_reproduce(&trial, target, "crash in clBuildProgram").outcome,
+                         OUTCOME_CRASH);
 }
 
 int main(void)
