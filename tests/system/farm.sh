@@ -54,17 +54,15 @@ test_a_killed_shard_repeats_no_seed() {
 test_a_failure_outlives_a_stop_before_it_is_confirmed() {
     add_target faulty
     # The worker that is to confirm the failure hangs as it starts.
-    TEST_DRIVER_FAULTS="slow+spec-bool segfault+spec-bool hang@clIcdGetPlatformIDsKHR+while=wedged" \
-        TEST_DRIVER_SLOW_MS=1000 start --shard 0/1 --jobs 1 --batch 1
-    wait_until journal_has 1 "fault slow"
-    touch wedged
+    TEST_DRIVER_FAULTS="touch:wedged+spec-bool segfault+spec-bool hang@clIcdGetPlatformIDsKHR+while=wedged" \
+        start --shard 0/1 --jobs 1 --batch 1
     wait_until journal_has 1 "fault hang"
     stop_with TERM '0|125'
     report
     expect_json .findings '[]'
     expect_equal "$(count_files corpus/unconfirmed)" 1
 
-    TEST_DRIVER_FAULTS=segfault+spec-bool spirvet 1 fuzz --profile structs --cases 1 --corpus corpus
+    TEST_DRIVER_FAULTS=segfault+spec-bool spirvet 1 fuzz --seed 1 --profile structs --cases 1 --corpus corpus
     report
     expect_json '.findings | map([.outcome, .minimised])' '[["crash",true]]'
     expect_equal "$(count_files corpus/unconfirmed)" 0
@@ -82,6 +80,7 @@ test_kills_at_random_lose_nothing() {
     local round shard cases=0 writers
     add_target faulty
     touch before
+    RANDOM=1
     for ((round = 0; round < ${SPIRVET_TEST_KILLS:-40} / 4; round++)); do
         export TEST_DRIVER_FAULTS="assert:fault$((round / 2))+${features[round / 2 % 8]}"
         writers=()
@@ -89,7 +88,8 @@ test_kills_at_random_lose_nothing() {
             start --shard "$shard/4" --jobs 1
             writers+=($!)
         done
-        wait_until test -d corpus/runs
+        # Something to lose, however slow the machine is.
+        wait_until reports "any(.findings[]; .minimised or $round == 0)"
         for shard in 0 1 2 3; do
             sleep "0.$((RANDOM % 4))$((RANDOM % 10))"
             kill -KILL "${writers[shard]}"
@@ -102,7 +102,7 @@ test_kills_at_random_lose_nothing() {
         expect_json "(.targets | map(.cases) | add // 0) >= $cases" true
         cases=$(jq '.targets | map(.cases) | add // 0' out)
     done
-    [ -s before ] || fail "no run lived long enough to find anything"
+    [ -s before ] || fail "nothing was stored"
     expect_equal "$cases" "$(jq -s 'map(.targets[].cases) | add' corpus/runs/*.json)"
     echo "$(grep -vc ^corpus/ before) faults in $(count_files corpus/findings) minimised files"
     # Every stored case is whole.
@@ -134,7 +134,7 @@ test_a_full_disk_ends_the_run_and_damages_nothing() {
 
 test_a_target_that_falls_ill_is_paused_and_comes_back() {
     add_target gpu FAULTS=error+while=wedged
-    start --jobs 2
+    start --seed 1 --jobs 2
     wait_until journal_has 20 run
     touch wedged
     wait_until reports '.nodes[0].health == "unhealthy"'
@@ -163,7 +163,7 @@ test_a_case_that_takes_the_device_down_is_kept() {
 test_a_worker_writes_no_core_file() {
     add_target slow FAULTS=slow
     ulimit -Sc hard
-    start --jobs 1
+    start --seed 1 --jobs 1
     wait_until journal_has 1 run
     grep 'core file' "/proc/$(journal run | tail -n 1 | cut -d' ' -f1)/limits" | tr -s ' ' >limits
     expect_text limits "size 0 0 bytes"
@@ -186,14 +186,14 @@ test_a_target_that_falls_ill_teaches_nothing() {
 
 test_a_target_that_keeps_falling_ill_does_not_hold_up_the_end() {
     add_target gpu
-    TEST_DRIVER_FAULTS="error+int8 error+chance=40" \
+    TEST_DRIVER_FAULTS="error+int8 error+chance=70" \
         expect_status '0|1|125' timeout 120 "$build/spirvet" fuzz --seed 1 --cases 4 --corpus corpus
 }
 
 test_a_worker_that_cannot_be_killed_blocks_no_other_target() {
     add_target wedged FAULTS=hang
     add_target sound
-    LD_PRELOAD=$build/libspirvet-unkillable.so start --jobs 1 --timeout 200ms
+    LD_PRELOAD=$build/libspirvet-unkillable.so start --seed 1 --jobs 1 --timeout 200ms
     wait_until grep -q "wedged: paused as unhealthy" log
     stop_with TERM 0
     report
@@ -221,7 +221,7 @@ test_a_task_with_no_device_does_not_rename_the_driver() {
 
 test_a_run_that_stops_writing_is_silent() {
     add_target sound
-    start
+    start --seed 1
     wait_until reports '.nodes[0].health == "running"'
     stop_with KILL 137
     sed -i 's/"updated": "[0-9]*/"updated": "2001/' corpus/runs/*.json

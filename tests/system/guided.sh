@@ -64,7 +64,7 @@ test_libfuzzer_sees_a_drivers_edges() {
     local features=()
     for driver in "$driver" "$counting_driver"; do
         only_target one
-        expect_status 0 "$build/spirvet-libfuzzer" -runs=2
+        expect_status 0 "$build/spirvet-libfuzzer" -seed=1 -runs=2
         features+=("$(sed -nE 's/.*INITED.* ft: ([0-9]+).*/\1/p' err)")
     done
     expect_less $((features[0] + 100)) "${features[1]}"
@@ -78,11 +78,11 @@ test_inputs_merge_and_shrink() {
     : >corpus/inputs/sound-il-all/empty.choices
     local merged covered
     merged=$(count_files corpus/inputs)
-    guided 0 --cases "$merged" --jobs 1
+    guided 0 --cases "$merged" --seed 1 --jobs 1
     expect_text err "had $merged inputs and kept 0 more"
     covered=$(figure 'features and')
 
-    guided 0 --cases 5 --profile structs
+    guided 0 --cases 5 --seed 1 --profile structs
     expect_text err "had 0 inputs"
     spirvet 0 fuzz --shrink-inputs --corpus corpus --jobs 2
     expect_less "$(count_files corpus/inputs/sound-il-all)" "$merged"
@@ -103,7 +103,7 @@ test_it_goes_on_after_a_finding() {
 
 test_an_unhealthy_target_gives_nothing() {
     add_target broken FAULTS=segfault
-    guided 125 --time 1s
+    guided 125 --time 1s --seed 1
     expect_equal "$(find corpus -name '*.spvasm' -o -name '*.choices')" ""
 }
 
@@ -112,7 +112,7 @@ test_it_stops_with_its_libfuzzer() {
     local signal id mutator status
     for signal in TERM KILL; do
         rm -rf corpus
-        "$build/spirvet" fuzz --guided --corpus corpus --jobs 1 >out 2>err &
+        "$build/spirvet" fuzz --guided --corpus corpus --seed 1 --jobs 1 >out 2>err &
         id=$! status=0
         wait_until has_inputs
         mutator=$(mutators_of "$id")
@@ -121,12 +121,12 @@ test_it_stops_with_its_libfuzzer() {
         expect_equal "$status" "$([ "$signal" = TERM ] && echo 0 || echo 137)"
         wait_until has_ended "$mutator"
     done
-    guided 0 --cases 20
+    guided 0 --cases 20 --seed 1
 }
 
 test_a_lost_libfuzzer_is_an_error() {
     add_target sound
-    "$build/spirvet" fuzz --guided --corpus corpus --jobs 2 >out 2>err &
+    "$build/spirvet" fuzz --guided --corpus corpus --seed 1 --jobs 2 >out 2>err &
     local id=$! status=0
     wait_until has_inputs
     kill -KILL "$(mutators_of "$id")"

@@ -67,9 +67,9 @@ test_every_program_that_was_built_is_installed() {
     install_to prefix
     only_target sound
     if [ -e "$build/spirvet-libfuzzer" ]; then
-        expect_status 0 prefix/bin/spirvet fuzz --guided --cases 20
+        expect_status 0 prefix/bin/spirvet fuzz --guided --seed 1 --cases 20
     else
-        expect_status 2 prefix/bin/spirvet fuzz --guided --cases 20
+        expect_status 2 prefix/bin/spirvet fuzz --guided --seed 1 --cases 20
         expect_text err -DSPIRVET_LIBFUZZER=ON
     fi
 }

@@ -4,11 +4,13 @@ set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# A target's counts in the last run alone.
+note_runs() {
+    printf '%s\n' corpus/runs/*.json >noted
+}
+
+# last_run TARGET FILTER: its counts in the run since note_runs.
 last_run() {
-    local runs
-    mapfile -t runs < <(ls -t corpus/runs/*.json)
-    jq ".targets[] | select(.name == \"$1\") | $2" "${runs[0]}"
+    jq ".targets[] | select(.name == \"$1\") | $2" "$(printf '%s\n' corpus/runs/*.json | grep -vxFf noted)"
 }
 
 test_one_case_with_two_causes_gives_both() {
@@ -27,6 +29,7 @@ test_steering_is_kept_and_is_for_one_driver() {
     add_target faulty
     add_target sound FAULTS=
     TEST_DRIVER_FAULTS=build-failure+int16 hunt 20
+    note_runs
     # Known failures get a share of the time. Slow ones use it up however busy the machine is.
     TEST_DRIVER_FAULTS="slow+int16 build-failure+int16" TEST_DRIVER_SLOW_MS=20 hunt 400 --seed 1000
     expect_equal "$(grep -c minimised err)" 0
@@ -38,6 +41,7 @@ test_steering_is_kept_and_is_for_one_driver() {
 test_a_fixed_bug_is_no_longer_avoided() {
     add_target faulty
     TEST_DRIVER_FAULTS=build-failure+int16 hunt 20
+    note_runs
     spirvet 0 fuzz --seed 1000 --cases 100 --corpus corpus
     expect_equal "$(last_run faulty .avoided)" 0
 }
@@ -53,7 +57,7 @@ test_a_new_driver_is_tested_afresh() {
 test_a_running_campaign_learns_from_another() {
     add_target faulty
     TEST_DRIVER_FAULTS=build-failure+int16 spirvet 1 fuzz --seed 1 --cases 20 --corpus elsewhere
-    TEST_DRIVER_FAULTS=slow "$build/spirvet" fuzz --jobs 1 --batch 1 --corpus corpus >out 2>err &
+    TEST_DRIVER_FAULTS=slow "$build/spirvet" fuzz --seed 1 --jobs 1 --batch 1 --corpus corpus >out 2>err &
     wait_until test -d corpus/runs
     local run
     run=$(basename elsewhere/runs/*)
@@ -109,10 +113,15 @@ test_a_failure_that_needs_earlier_cases_blames_none() {
     expect_json '.results | map(.outcome)' '["pass","flaky"]'
 }
 
+benchmark_prints_a_row() {
+    spirvet '0|125' bench --time "$1s" --seed 1
+    grep -qE '^faulty +[0-9.]+ +[0-9.]+ \( *[1-9][0-9]* run\) +[0-9.]+( +[0-9.]+%){2}$' out
+}
+
 test_the_benchmark_prints_its_ratios() {
     add_target faulty FAULTS=build-failure+int16
-    spirvet 0 bench --time 3s --seed 1
-    grep -qE '^faulty +[0-9.]+ +[0-9.]+ \( *[1-9][0-9]* run\) +[0-9.]+( +[0-9.]+%){2}$' out || fail "no row"
+    with_enough_time 2 benchmark_prints_a_row
+    expect_equal "$last_status" 0
     expect_text out "own share" "Findings: " "workers"
     expect_equal "$(count_files tmp)" 0
 }

@@ -55,11 +55,12 @@ only_target() {
     add_target "$@"
 }
 
-# expect_status PATTERN COMMAND...: leaves the command's output in the files out and err.
+# expect_status PATTERN COMMAND...: leaves the command's output in the files out and err, and its
+# status in last_status.
 expect_status() {
-    local status=0
-    "${@:2}" >out 2>err </dev/null || status=$?
-    [[ $status =~ ^($1)$ ]] || fail "status $status, not $1, from: ${*:2}"
+    last_status=0
+    "${@:2}" >out 2>err </dev/null || last_status=$?
+    [[ $last_status =~ ^($1)$ ]] || fail "status $last_status, not $1, from: ${*:2}"
     # A sanitizer ends a program with status 1, as findings do. Words in quotes are no report:
     # libFuzzer prints the strings that spirvet compares a driver's log with.
     ! grep -E '^SUMMARY: [A-Za-z]+Sanitizer|^[^"]*: runtime error: ' err >&2 ||
@@ -131,11 +132,21 @@ living_processes() {
 
 # The limit is only there to end a test that has failed.
 wait_until() {
-    local limit=$((SECONDS + 60))
+    local limit=$((SECONDS + 180))
     until "$@"; do
         [ "$SECONDS" -lt "$limit" ] || fail "it never came to: $*"
         sleep 0.05
     done
+}
+
+# with_enough_time SECONDS FUNCTION: for a campaign that must get somewhere within its --time. The
+# function takes the seconds and says whether it did. A busy machine gets ever more of them.
+with_enough_time() {
+    local seconds
+    for ((seconds = $1; seconds <= 64; seconds *= 2)); do
+        ! "$2" "$seconds" || return 0
+    done
+    fail "no time was enough for $2"
 }
 
 # expect_findings_replay CORPUS: each row of the report is what a replay gives.

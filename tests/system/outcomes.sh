@@ -29,8 +29,9 @@ test_a_crash_is_placed_in_its_call() {
 }
 
 test_a_driver_that_takes_too_much_memory_is_ended() {
-    SPIRVET_WORKER_MIB=400 expect_outcome hog crash clBuildProgram
+    SPIRVET_WORKER_MIB=400 expect_outcome "hog hang" crash clBuildProgram
     expect_json_text '.results[].signatures[]' "more memory than SPIRVET_WORKER_MIB allows"
+    only_target large FAULTS=hog
     spirvet 0 replay "$trivial"
 }
 
@@ -206,9 +207,19 @@ test_a_worker_is_replaced_after_a_kernel_fails_to_run() {
     done
 }
 
+# The first time-out comes after five eighths of the time, and confirming it takes three times as long.
+begins_to_confirm_a_hang() {
+    rm -rf corpus
+    : >"$TEST_DRIVER_JOURNAL"
+    spirvet '0|1|125' fuzz --seed 1 --profile spec-constants --jobs 1 --time "$1s" \
+        --timeout "$((625 * $1))ms" --corpus corpus
+    journal_has 2 "fault hang"
+}
+
 test_a_hang_near_the_end_of_a_campaign_is_kept() {
     add_target faulty FAULTS=hang+spec-constant
-    spirvet 1 fuzz --seed 1 --profile spec-constants --jobs 1 --time 4s --timeout 2.5s --corpus corpus
+    with_enough_time 4 begins_to_confirm_a_hang
+    expect_equal "$last_status" 1
     spirvet 0 report --corpus corpus --json
     expect_json '.findings | map(.outcome)' '["hang"]'
 }

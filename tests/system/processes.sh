@@ -63,7 +63,7 @@ test_a_suspended_job_gives_no_hang() {
 
 test_sigterm_of_a_campaign() {
     add_target stuck "$past_the_canary"
-    start_hanging fuzz
+    start_hanging fuzz --seed 1
     stop_with TERM 0
     expect_nothing_left
     # An interrupted case is no hang.
@@ -79,7 +79,7 @@ test_sigterm_of_a_replay() {
 
 test_sigkill() {
     add_target stuck "$past_the_canary"
-    start_hanging fuzz
+    start_hanging fuzz --seed 1
     stop_with KILL 137
     wait_until nothing_is_left
 }
@@ -88,7 +88,7 @@ test_sigkill_with_a_launcher_in_between() {
     add_target stuck "$past_the_canary"
     echo '"$@"; exit' >launcher
     echo "launcher = sh launcher" >>targets.ini
-    start_hanging fuzz
+    start_hanging fuzz --seed 1
     stop_with KILL 137
     wait_until nothing_is_left
 }

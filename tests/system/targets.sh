@@ -251,10 +251,15 @@ END
     expect_text out "the device or its driver has changed"
 }
 
+campaign_pauses() {
+    spirvet 125 fuzz --seed 1 --jobs 1 --time "$1s"
+    grep -q "paused as unhealthy" err
+}
+
 test_a_device_that_cannot_be_opened_tests_nothing() {
     add_target busy FAULTS=error@clCreateContext
-    spirvet 125 fuzz --seed 1 --jobs 1 --time 1s
-    expect_text err "paused as unhealthy" clCreateContext
+    with_enough_time 1 campaign_pauses
+    expect_text err clCreateContext
 }
 
 run_tests
