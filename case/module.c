@@ -166,6 +166,16 @@ bool module_integer_constant(const struct module *module, uint32_t id, uint64_t 
     return true;
 }
 
+uint32_t module_least_version(const struct module *module)
+{
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *next = &module->code.items[i];
+        if (next->op == SpvOpDecorate && next->operands[1] == SpvDecorationSpecId)
+            return SPIRV_VERSION(1);
+    }
+    return SPIRV_VERSION(0);
+}
+
 bool declares_capability(const struct module *module, SpvCapability capability)
 {
     for (const struct instruction *next = module->code.items; next->op == SpvOpCapability; next++)

@@ -69,6 +69,9 @@ bool module_is_by_value(const struct module *module, uint32_t parameter);
 bool module_is_imported(const struct module *module, uint32_t id);
 // The value of an OpConstant or OpConstantNull of integer type.
 bool module_integer_constant(const struct module *module, uint32_t id, uint64_t *value);
+// 1.1 if it has a SpecId, which 1.0 gives to shaders alone; else 1.0. spirv-val checks all the rest
+// that depends on the version.
+uint32_t module_least_version(const struct module *module);
 bool declares_capability(const struct module *module, SpvCapability capability);
 // The OpFunction of an entry point, or NULL.
 const struct instruction *module_kernel(const struct module *module, const char *name);

@@ -45,6 +45,19 @@ static void choose_features(struct generator *generator)
     generator->features = features & mask->features;
 }
 
+// SPIR-V 1.0 gives SpecId to shaders alone. The version yields if it can, or else the feature.
+static void allow_for_spec_ids(struct generator *generator)
+{
+    if (generator->builder->version != SPIRV_VERSION(0) ||
+        !allows(generator, FEATURE_SPEC_CONSTANT))
+        return;
+    const uint32_t later = generator->mask->il_versions & ~1U;
+    if (later)
+        generator->builder->version = SPIRV_VERSION(__builtin_ctz(later));
+    else
+        generator->features &= ~NEEDS(SPEC_CONSTANT);
+}
+
 static struct test_case *finish_unchecked(struct generator *generator, struct error *error)
 {
     struct arena *arena = generator->arena;
@@ -80,6 +93,7 @@ static struct test_case *generate(struct arena *arena, struct choices choices,
     struct generator generator = {
         .arena = arena, .choices = &choices, .mask = mask, .builder = &builder};
     choose_features(&generator);
+    allow_for_spec_ids(&generator);
     generator.is_unoptimised = choose_feature(&generator, FEATURE_UNOPTIMISED, 30);
     // Mostly one of each: a batch gives a check its neighbours, and a small case shrinks sooner.
     const uint32_t kernels = 1 + choose_weighted(&choices, (const uint32_t[]){60, 3, 1}, 3);

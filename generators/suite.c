@@ -239,7 +239,8 @@ struct test_case *suite_case(struct arena *arena, size_t index, const char **nam
                              struct error *error)
 {
     struct choices none = choices_from_bytes((struct bytes){0});
-    struct builder builder = builder_new(arena, SPIRV_VERSION(0), 64);
+    const bool has_spec_ids = index >= 2 * COUNT_OF(layouts);
+    struct builder builder = builder_new(arena, SPIRV_VERSION(has_spec_ids ? 1 : 0), 64);
     const struct mask mask = mask_default();
     // One index at a time, as compilers emit it, so that each case tests only its layout.
     struct generator generator = {.arena = arena,
@@ -251,7 +252,7 @@ struct test_case *suite_case(struct arena *arena, size_t index, const char **nam
     const char *note = NULL;
     const size_t composite = index - 2 * COUNT_OF(layouts);
     const size_t row = composite - COUNT_OF(composites);
-    if (index < 2 * COUNT_OF(layouts)) {
+    if (!has_spec_ids) {
         *name = arena_format(arena, "struct_param_%s_%s", index % 2 ? "byval" : "direct",
                              layouts[index / 2].name);
         note = add_parameter_case(&generator, &layouts[index / 2], index % 2);

@@ -155,10 +155,14 @@ void drop_capabilities(struct draft *draft)
     }
 }
 
-// More drivers can run an older version.
+// More drivers can run an older version. One that is too old for the module is raised instead.
 void lower_version(struct draft *draft)
 {
-    for (uint32_t minor = SPIRV_MINOR(draft->test->module.version); minor-- > 0;)
+    const struct module *module = &draft->test->module;
+    const uint32_t least = module_least_version(module);
+    if (module->version < least && draft_takes(draft))
+        draft->module.version = least;
+    for (uint32_t minor = SPIRV_MINOR(module->version); minor-- > SPIRV_MINOR(least);)
         if (draft_takes(draft))
             draft->module.version = SPIRV_VERSION(minor);
 }

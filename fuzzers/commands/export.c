@@ -39,12 +39,23 @@ static void warn(const struct options *options, const char *path, const struct t
                     path);
 }
 
+static void raise_version(const char *path, struct module *module)
+{
+    const uint32_t least = module_least_version(module);
+    if (module->version >= least)
+        return;
+    console_say("spirvet: %s is exported as SPIR-V 1.%u, since a kernel has no SpecId before that",
+                path, SPIRV_MINOR(least));
+    module->version = least;
+}
+
 static bool add_case(struct arena *arena, const struct options *options, const char *path,
                      struct cases *cases, struct error *error)
 {
     struct input input;
     if (input_load(arena, path, &options->launch, &input, error) != INPUT_READY)
         return false;
+    raise_version(path, &input.test->module);
     const char *reason = refusal(arena, options, &input);
     if (reason)
         return FAIL(error, "%s: not exported: %s", path, reason);

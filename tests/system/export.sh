@@ -90,6 +90,17 @@ test_exported_tests_pass_fail_and_skip_as_they_should() {
     on_driver 77 TEST_DRIVER_IL=SPIR-V_1.0 ./suite case_id_with_pointer
 }
 
+test_a_spec_id_is_never_exported_in_spirv_1_0() {
+    new_checkout
+    add_target sound
+    sed 's/^; Version: .*/; Version: 1.0/' "$cases/spec.spvasm" >old.spvasm
+    spirvet 0 export old.spvasm --cts checkout
+    expect_text err "exported as SPIR-V 1.1"
+    expect_text "$suite/spirv_asm/spv1.1/old.spvasm64" '; Version: 1.1' SpecId
+    spirvet 0 export old.spvasm --repro bugs
+    expect_equal "$(grep -rhoE '^; Version: .*' bugs | sort -u)" '; Version: 1.1'
+}
+
 test_exporting_twice_changes_nothing() {
     new_checkout
     spirvet 0 export "$regressions" --cts checkout

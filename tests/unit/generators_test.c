@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x50d26b73045de5d9;
+static const uint64_t golden_hash = 0x281efac469b2b296;
 
 static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .address_bits = 64,
@@ -30,6 +30,9 @@ static void assert_sound(const struct test_case *test, const struct device_limit
     origin = origin ? origin : "from choice bytes";
     const char *unfit = case_unfit_reason(&scratch, test, device);
     REQUIRE(!unfit, "%s: %s", origin, unfit);
+    REQUIRE(test->module.version > SPIRV_VERSION(0) ||
+                !strstr(case_write(&scratch, test), " SpecId "),
+            "%s: a SpecId in SPIR-V 1.0", origin);
     const feature_set outside = case_features(test) & ~allowed & ~emergent_features;
     REQUIRE(!outside, "%s: outside its mask: %s", origin, features_write(&scratch, outside));
     const struct reference reference = reference_run(&scratch, test);

@@ -112,6 +112,21 @@ TEST(every_opcode_can_be_the_trigger)
     }
 }
 
+static bool has_spec_id(const struct test_case *test, uint64_t unused __attribute__((unused)))
+{
+    return strstr(case_write(&scratch, test), " SpecId ") != NULL;
+}
+
+TEST(a_spec_id_ends_up_in_the_first_version_that_gives_it_to_kernels)
+{
+    const char *text = case_write(&scratch, minimise(assorted(), has_spec_id, 0));
+    ASSERT_CONTAINS(text, "Version: 1.1");
+    const struct test_case *too_old = parsed(replaced(text, "Version: 1.1", "Version: 1.0"));
+    assert_int_equal(minimise(too_old, has_spec_id, 0)->module.version, SPIRV_VERSION(1));
+    assert_int_equal(minimise(assorted(), has_opcode, SpvOpUConvert)->module.version,
+                     SPIRV_VERSION(0));
+}
+
 TEST(a_trigger_in_a_callee_ends_up_in_the_kernel)
 {
     const struct test_case *small = minimise(assorted(), has_opcode, SpvOpUConvert);
@@ -173,8 +188,11 @@ TEST(it_ends_whatever_is_accepted)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RUN(every_opcode_can_be_the_trigger),      RUN(a_trigger_in_a_callee_ends_up_in_the_kernel),
-        RUN(debug_information_can_be_the_trigger), RUN(the_launch_shrinks_to_what_is_needed),
+        RUN(every_opcode_can_be_the_trigger),
+        RUN(a_spec_id_ends_up_in_the_first_version_that_gives_it_to_kernels),
+        RUN(a_trigger_in_a_callee_ends_up_in_the_kernel),
+        RUN(debug_information_can_be_the_trigger),
+        RUN(the_launch_shrinks_to_what_is_needed),
         RUN(it_ends_whatever_is_accepted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
