@@ -8,6 +8,7 @@
 #include <ctype.h>
 // Only this file may include it: some releases define a variable in it.
 #include <spirv-tools/libspirv.h>
+#include <stdlib.h>
 
 static spv_context context_for(uint32_t version)
 {
@@ -157,10 +158,22 @@ bool spirv_validate(struct arena *arena, const struct module *module, struct err
                   error);
 }
 
-// The line of each instruction: outside strings and comments, it has one word like "OpX...".
-static bool find_lines(struct arena *arena, const char *assembly, struct words *lines,
-                       struct error *error)
+// To spirv-as every id is a name. We keep numbers, but %0, %007, %0x7 and %9999999 must stay names,
+// so they get an underscore in front. So does %_0, to stay apart from them.
+static bool needs_underscore(const char *id)
 {
+    char *end = NULL;
+    const bool is_kept = *id >= '1' && *id <= '9' &&
+                         (strtoull(id, &end, 10) < MAX_ID_BOUND || isalpha((unsigned char)*end));
+    return !is_kept && isdigit((unsigned char)id[strspn(id, "_")]);
+}
+
+// Makes the text for the assembler, and finds the line of each instruction: outside strings and
+// comments, it has one word like "OpX...".
+static bool scan_assembly(struct arena *arena, const char *assembly, struct text *renamed,
+                          struct words *lines, struct error *error)
+{
+    const char *uncopied = assembly;
     uint32_t line = 1;
     bool in_string = false;
     for (const char *next = assembly; *next; next++) {
@@ -176,11 +189,17 @@ static bool find_lines(struct arena *arena, const char *assembly, struct words *
             return FAIL_AT(error, line, "a Markdown fence; keep only what is between the fences");
         else if (starts_word && starts_with(next, "Op") && isupper((unsigned char)next[2]))
             APPEND(arena, *lines, line);
+        if (starts_word && *next == '%' && needs_underscore(next + 1)) {
+            text_append(renamed, uncopied, (size_t)(next + 1 - uncopied));
+            text_add(renamed, "_");
+            uncopied = next + 1;
+        }
         if (lines->count > MAX_INSTRUCTIONS)
             return FAIL_AT(error, line, "the module is past the limit of %d instructions",
                            MAX_INSTRUCTIONS);
         line += *next == '\n';
     }
+    text_append(renamed, uncopied, strlen(uncopied));
     return true;
 }
 
@@ -188,15 +207,20 @@ bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
                     struct module *module, struct error *error)
 {
     struct words lines = {0};
-    if (!find_lines(arena, assembly, &lines, error))
+    struct arena scratch = {0};
+    struct text renamed = text_new(&scratch);
+    if (!scan_assembly(arena, assembly, &renamed, &lines, error)) {
+        arena_free(&scratch);
         return false;
+    }
     spv_context context = context_for(version);
     spv_binary binary = NULL;
     spv_diagnostic diagnostic = NULL;
     const spv_result_t result = spvTextToBinaryWithOptions(
-        context, assembly, strlen(assembly), SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS,
+        context, renamed.data, renamed.length, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS,
         &binary, &diagnostic);
     spvContextDestroy(context);
+    arena_free(&scratch);
     if (result != SPV_SUCCESS)
         return report(diagnostic, diagnostic ? diagnostic->position.line + 1 : 0,
                       "not SPIR-V assembly", error);
@@ -209,7 +233,7 @@ bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
     return is_decoded && check_and_index(arena, module, error);
 }
 
-// The assembler would take %007 for the id 7.
+// The assembler would take the name "7" for the id 7.
 static bool has_numeric_name(const struct module *module)
 {
     for (size_t i = 0; i < module->code.count; i++)

@@ -239,6 +239,36 @@ TEST(notes_cannot_add_keys_or_instructions)
         assert_string_equal(read->notes.items[i].key, "log");
 }
 
+TEST(every_id_that_the_assembler_takes_is_an_id_of_its_own)
+{
+    static const char *const ids[] = {
+        "0",   "_0",  "__0", "00", "0x0",     "7",          "07",
+        "007", "0x7", "7_",  "7a", "1048576", "4294967295", "99999999999999999999999"};
+    struct text globals = text_new(&scratch);
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        text_add(&globals, "%%%s = OpConstant %%i32 %zu\n", ids[i], 1000 + i);
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        const char *text = sketch_text(
+            (struct sketch){.launch = "build:\nrun: \"k\"\narg: buffer 1",
+                            .decorations = "OpName %0 \"a %0\" ; %0",
+                            .globals = globals.data,
+                            .parameters = "%out",
+                            .body = arena_format(&scratch, "OpStore %%p0 %%%s", ids[i])});
+        struct error error = {0};
+        const struct test_case *test = case_parse(&scratch, text, &error);
+        REQUIRE(test, "%%%s: %s", ids[i], error.message);
+        const struct instruction *next = test->module.code.items;
+        while (next->op != SpvOpName)
+            next++;
+        assert_string_equal(instruction_string(next, 1), "a %0");
+        while (next->op != SpvOpStore)
+            next++;
+        assert_int_equal(module_definition(&test->module, next->operands[1])->operands[0],
+                         1000 + i);
+        assert_int_equal(next->operands[1] == 7, same_string(ids[i], "7"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +283,7 @@ int main(void)
         RUN_IN_FOLDER(loading_names_the_file_and_the_line),
         RUN(odd_kernel_names_read_back),
         RUN(names_that_look_like_ids_read_back),
+        RUN(every_id_that_the_assembler_takes_is_an_id_of_its_own),
         RUN_IN_FOLDER(a_no_break_space_is_a_space_except_in_a_string),
         RUN(notes_cannot_add_keys_or_instructions),
     };
