@@ -3,6 +3,7 @@
 
 #include "support/files.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 
 static bool has_name(const struct target_configs *configs, const char *name)
@@ -50,6 +51,33 @@ static const char *variable_or(const char *name, const char *otherwise)
     return value && *value ? value : otherwise;
 }
 
+// No loader looks into subfolders.
+static void add_icd_folder(struct arena *arena, struct target_configs *configs, const char *folder)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (name[0] != '.' && ends_with(name, ".icd"))
+            add_icd_file(arena, configs, arena_format(arena, "%s/%s", folder, name));
+        free(entries[i]);
+    }
+    free((void *)entries);
+}
+
+// libOpenCL(7): ocl-icd also takes one .icd file or one library in OCL_ICD_VENDORS.
+static void add_one_vendor(struct arena *arena, struct target_configs *configs, const char *vendor,
+                           const char *usual_folder)
+{
+    const char *installed = arena_format(arena, "%s/%s", usual_folder, vendor);
+    if (ends_with(vendor, ".icd"))
+        add_icd_file(arena, configs,
+                     !strchr(vendor, '/') && file_exists(installed) ? installed : vendor);
+    // Anything else, such as /dev/null, is there to hide the installed drivers.
+    else if (strstr(basename(vendor), ".so"))
+        add_driver(arena, configs, vendor, vendor);
+}
+
 struct target_configs target_configs_installed(struct arena *arena)
 {
     struct target_configs configs = {0};
@@ -58,16 +86,14 @@ struct target_configs target_configs_installed(struct arena *arena)
         if (*library)
             add_driver(arena, &configs, library, library);
 
-    const char *vendors =
-        variable_or("OCL_ICD_VENDORS", variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"));
-    struct strings files = {0};
-    struct error error;
-    folder_list(arena, vendors, ".icd", &files, &error);
-    for (size_t i = 0; i < files.count; i++)
-        add_icd_file(arena, &configs, files.items[i]);
+    const char *usual_folder = variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    const char *vendors = variable_or("OCL_ICD_VENDORS", usual_folder);
+    if (is_folder(vendors))
+        add_icd_folder(arena, &configs, vendors);
+    else if (configs.count > 0)
+        add_one_vendor(arena, &configs, vendors, usual_folder);
 
-    // The loader may know better: ocl-icd takes a file in OCL_ICD_VENDORS, and conda's has its own
-    // folder.
+    // With no driver to keep apart from others, the loader decides: conda's has its own folder.
     if (configs.count == 0)
         add_driver(arena, &configs, "opencl", "");
     return configs;

@@ -232,6 +232,33 @@ test_one_driver_may_have_several_platforms() {
     expect_equal "$(journal run | cut -d' ' -f3 | xargs)" "0 1 0"
 }
 
+test_icd_files_in_subfolders_are_no_drivers() {
+    mkdir vendors/disabled
+    echo "$driver" >vendors/acme.icd
+    echo libold.so >vendors/disabled/old.icd
+    spirvet 0 targets --json
+    expect_json '.targets | map(.name)' '["acme"]'
+}
+
+test_one_vendor_beside_named_libraries() {
+    cp "$driver" libfirst.so
+    cp "$driver" libsecond.so
+    echo "$driver" | tee here.icd >vendors/acme.icd
+    export OCL_ICD_FILENAMES=$PWD/libfirst.so OPENCL_VENDOR_PATH=$PWD/vendors
+    local vendor names
+    while read -r vendor names; do
+        OCL_ICD_VENDORS=$vendor spirvet 0 targets --json
+        expect_json '[.targets[] | select(.usable) | .name] | join(" ")' "$names"
+        expect_json '.targets | all(.usable)' true
+    done <<END
+$PWD/here.icd libfirst here
+here.icd libfirst here
+acme.icd libfirst acme
+$PWD/libsecond.so libfirst libsecond
+/dev/null libfirst
+END
+}
+
 test_a_blank_icd_file_names_no_driver() {
     echo "$driver" >vendors/acme.icd
     echo >vendors/blank.icd
