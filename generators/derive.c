@@ -75,14 +75,15 @@ static bool works_in_groups(const struct module *module)
     return false;
 }
 
-static void derive_work_size(struct arena *arena, const struct module *module,
-                             const struct instruction *kernel, const struct recipe *recipe,
-                             struct step *run)
+static void derive_work_size(const struct module *module, const struct instruction *kernel,
+                             const struct recipe *recipe, struct step *run)
 {
     // Sixteen work-items, in more than one group.
     static const size_t locals[3][3] = {{8}, {2, 2}, {2, 2, 1}};
     static const size_t globals[3][3] = {{16}, {4, 4}, {4, 2, 2}};
-    const size_t used = dimensions_used(module, kernel, NEW(arena, bool, module->bound));
+    struct arena scratch = {0};
+    const size_t used = dimensions_used(module, kernel, NEW(&scratch, bool, module->bound));
+    arena_free(&scratch);
     const bool is_single = used == 0 || recipe->grouping == ONE_ITEM;
     size_t required[3];
     if (module_required_local_size(module, kernel, required)) {
@@ -160,7 +161,7 @@ void derive_run(struct arena *arena, const struct test_case *test, size_t recipe
 {
     const struct instruction *kernel = module_kernel(&test->module, run->kernel);
     if (run->dimensions == 0)
-        derive_work_size(arena, &test->module, kernel, &recipes[recipe], run);
+        derive_work_size(&test->module, kernel, &recipes[recipe], run);
     size_t position = 0;
     for (size_t a = 0; a < run->arguments.count; a++)
         if (run->arguments.items[a].kind == ARGUMENT_DERIVED)

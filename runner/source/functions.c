@@ -3,6 +3,8 @@
 // takes the Workgroup variables that it uses as extra parameters.
 #include "runner/source/lowering.h"
 
+#include <stdlib.h>
+
 // The next instruction of a block that can be reached, or NULL. `previous` may be the OpFunction.
 static const struct instruction *next_live(const struct lowering *lowering,
                                            const struct instruction *previous)
@@ -22,41 +24,65 @@ static bool is_variable_in(const struct instruction *instruction, SpvStorageClas
     return instruction->op == SpvOpVariable && instruction->operands[0] == storage;
 }
 
-static void mark_operands(const struct instruction *instruction, bool *is_used)
+struct globals {
+    const struct instruction **items;
+    size_t count, capacity;
+};
+
+static void add_if_global(struct lowering *lowering, struct globals *globals, uint32_t id)
+{
+    const struct instruction *definition = module_definition(lowering->module, id);
+    if (definition >= lowering->first_function || !definition->type ||
+        lowering->facts[id].last_search == lowering->searches)
+        return;
+    lowering->facts[id].last_search = lowering->searches;
+    APPEND(lowering->arena, *globals, definition);
+}
+
+static void add_global_operands(struct lowering *lowering, struct globals *globals,
+                                const struct instruction *instruction)
 {
     for (uint32_t i = 0; i < instruction->count; i++)
         if (instruction->is_id[i])
-            is_used[instruction->operands[i]] = true;
+            add_if_global(lowering, globals, instruction->operands[i]);
 }
 
-// The module-scope values that a function uses, last first. Its callees are lowered on the way.
-static struct words used_globals(struct lowering *lowering, const struct instruction *function)
+static int by_position(const void *a, const void *b)
 {
-    const struct module *module = lowering->module;
-    bool *is_used = NEW(lowering->arena, bool, module->bound);
+    const struct instruction *first = *(const struct instruction *const *)a;
+    const struct instruction *second = *(const struct instruction *const *)b;
+    return (first > second) - (first < second);
+}
+
+static void lower_callees(struct lowering *lowering, const struct instruction *function)
+{
     for (const struct instruction *next = function; (next = next_live(lowering, next));) {
-        mark_operands(next, is_used);
+        if (next->op != SpvOpFunctionCall || lowering->facts[next->operands[0]].is_lowered)
+            continue;
+        lower_function(lowering, module_definition(lowering->module, next->operands[0]), NULL);
+        lowering->facts[next->operands[0]].is_lowered = true;
+    }
+}
+
+// The module-scope values that a function uses, in the module's order. Its callees are lowered.
+static struct globals used_globals(struct lowering *lowering, const struct instruction *function)
+{
+    struct globals globals = {0};
+    lowering->searches++;
+    for (const struct instruction *next = function; (next = next_live(lowering, next));) {
+        add_global_operands(lowering, &globals, next);
         if (next->op != SpvOpFunctionCall)
             continue;
-        struct id_facts *callee = &lowering->facts[next->operands[0]];
-        if (!callee->is_lowered)
-            lower_function(lowering, module_definition(module, next->operands[0]), NULL);
-        callee->is_lowered = true;
-        for (size_t i = 0; i < callee->locals.count; i++)
-            is_used[callee->locals.items[i]] = true;
+        const struct words *locals = &lowering->facts[next->operands[0]].locals;
+        for (size_t i = 0; i < locals->count; i++)
+            add_if_global(lowering, &globals, locals->items[i]);
     }
-    size_t end = 0;
-    while (module->code.items[end].op != SpvOpFunction)
-        end++;
-    struct words globals = {0};
-    while (end-- > 0) {
-        const struct instruction *global = &module->code.items[end];
-        if (!global->type || !is_used[global->id])
-            continue;
-        APPEND(lowering->arena, globals, global->id);
-        if (global->op != SpvOpVariable)
-            mark_operands(global, is_used);
-    }
+    for (size_t i = 0; i < globals.count; i++)
+        if (globals.items[i]->op != SpvOpVariable)
+            add_global_operands(lowering, &globals, globals.items[i]);
+    if (globals.count > 0)
+        qsort((void *)globals.items, globals.count, sizeof(const struct instruction *),
+              by_position);
     return globals;
 }
 
@@ -153,17 +179,17 @@ static void write_heading(struct lowering *lowering, const struct instruction *f
 void lower_function(struct lowering *lowering, const struct instruction *function,
                     const char *kernel_name)
 {
-    const struct module *module = lowering->module;
     if (kernel_name)
         check_execution_modes(lowering, function);
     lowering->current = function;
     mark_reachable_blocks(lowering, function);
-    const struct words globals = used_globals(lowering, function);
+    lower_callees(lowering, function);
+    const struct globals globals = used_globals(lowering, function);
     struct words *locals = &lowering->facts[function->id].locals;
     locals->count = 0;
-    for (size_t i = globals.count; i-- > 0;)
-        if (is_variable_in(module_definition(module, globals.items[i]), SpvStorageClassWorkgroup))
-            APPEND(lowering->arena, *locals, globals.items[i]);
+    for (size_t i = 0; i < globals.count; i++)
+        if (is_variable_in(globals.items[i], SpvStorageClassWorkgroup))
+            APPEND(lowering->arena, *locals, globals.items[i]->id);
 
     lowering->function = function;
     lowering->block = 0;
@@ -171,8 +197,8 @@ void lower_function(struct lowering *lowering, const struct instruction *functio
     write_heading(lowering, function, kernel_name);
     for (size_t i = 0; kernel_name && i < locals->count; i++)
         declare_local(lowering, locals->items[i]);
-    for (size_t i = globals.count; i-- > 0;)
-        lower_instruction(lowering, module_definition(module, globals.items[i]));
+    for (size_t i = 0; i < globals.count; i++)
+        lower_instruction(lowering, globals.items[i]);
     for (const struct instruction *next = function; (next = next_live(lowering, next));) {
         lowering->current = next;
         if (next->op == SpvOpPhi)

@@ -11,6 +11,14 @@ static bool has_capability(const struct module *module, SpvCapability capability
     return false;
 }
 
+static const struct instruction *first_function(const struct module *module)
+{
+    size_t i = 0;
+    while (i < module->code.count && module->code.items[i].op != SpvOpFunction)
+        i++;
+    return module->code.items + i;
+}
+
 // NULL stands for any kernel.
 static bool is_run(const struct launch *launch, const char *kernel)
 {
@@ -85,6 +93,7 @@ static const char *lower_program(struct arena *arena, const struct test_case *te
     struct lowering lowering = {.arena = &scratch,
                                 .test = test,
                                 .module = &test->module,
+                                .first_function = first_function(&test->module),
                                 .build_step = build_step,
                                 .error = error,
                                 .facts = NEW(&scratch, struct id_facts, test->module.bound),

@@ -23,6 +23,7 @@ struct id_facts {
     bool is_punned_type;    // a pointer to it, if of unknown origin, needs bytewise access
     bool is_lowered;        // a function
     struct words locals;    // the Workgroup variables that a function and its callees use
+    size_t last_search;     // the last search for a function's globals that found this one
     bool is_declared;       // a variable in constant memory
     bool is_reachable;      // a block
     bool is_on_path;        // a block, during the search for those
@@ -37,6 +38,7 @@ struct lowering {
     struct arena *arena;
     const struct test_case *test;
     const struct module *module;
+    const struct instruction *first_function;
     size_t build_step;
     struct error *error;
     jmp_buf refused;
@@ -45,6 +47,7 @@ struct lowering {
     const struct instruction *function;
     uint32_t block;
     size_t temporaries;
+    size_t searches;
     struct id_facts *facts;
     struct term *terms;
     bool has_half_values;
