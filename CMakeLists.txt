@@ -35,6 +35,7 @@ pkg_check_modules(SPIRV_HEADERS REQUIRED IMPORTED_TARGET SPIRV-Headers)
 pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 
@@ -58,7 +59,7 @@ add_folder(case PARTS features
 add_folder(generators PARTS journey USES spirvet_case)
 add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH PkgConfig::LIBDW)
 add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
-add_folder(corpus PARTS export html minimizer USES spirvet_oracle PkgConfig::JANSSON)
+add_folder(corpus PARTS export html minimizer USES spirvet_oracle PkgConfig::JANSSON PkgConfig::PCRE2)
 add_folder(fuzzers PARTS campaign guided WITHOUT fuzzers/libfuzzer_target.c
     USES spirvet_corpus spirvet_generators)
 

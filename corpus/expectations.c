@@ -107,8 +107,11 @@ bool baseline_read(struct arena *arena, const char *path, struct baseline *basel
     struct text contents;
     if (!file_read_text(arena, path, MOST_LIST_BYTES, &contents, error))
         return false;
-    *baseline =
-        (struct baseline){.index = json_object(), .has_crlf = strstr(contents.data, "\r\n")};
+    *baseline = (struct baseline){
+        .index = json_object(),
+        .names_targets = baseline->names_targets,
+        .has_crlf = strstr(contents.data, "\r\n"),
+        .earlier = baseline->index ? arena_copy(arena, baseline, sizeof *baseline) : NULL};
     const struct strings lines = split_lines(arena, contents.data);
     for (size_t i = 0; i < lines.count; i++) {
         struct baseline_line line = {.text = lines.items[i]};
@@ -131,7 +134,8 @@ bool baseline_read(struct arena *arena, const char *path, struct baseline *basel
 
 void baseline_free(struct baseline *baseline)
 {
-    json_decref(baseline->index);
+    for (const struct baseline *file = baseline; file; file = file->earlier)
+        json_decref(file->index);
 }
 
 const struct baseline_line *baseline_line(const struct baseline *baseline, const char *name)
@@ -140,10 +144,18 @@ const struct baseline_line *baseline_line(const struct baseline *baseline, const
     return index ? &baseline->lines.items[json_integer_value(index)] : NULL;
 }
 
-const struct baseline_line *baseline_find(const struct baseline *baseline, struct test_id id)
+const struct baseline_line *baseline_own_line(const struct baseline *baseline, struct test_id id)
 {
     const struct baseline_line *line = baseline_line(baseline, id.qualified);
     return line ? line : baseline_line(baseline, id.name);
+}
+
+const struct baseline_line *baseline_find(const struct baseline *baseline, struct test_id id)
+{
+    const struct baseline_line *line = NULL;
+    for (; baseline && !line; baseline = baseline->earlier)
+        line = baseline_own_line(baseline, id);
+    return line;
 }
 
 // These would compile, and then silently match nothing.
@@ -153,8 +165,8 @@ static bool check_pattern(struct arena *arena, const char *pattern, struct error
     enum test_status status = TEST_PASS;
     if (comma && status_parse(span_text(arena, comma, field_at(comma, 1)), &status))
         return FAIL(error, "'%.200s' ends in a status, which only a baseline has", pattern);
-    if (strcasestr(pattern, "\\d"))
-        return FAIL(error, "'%.200s': POSIX regular expressions have no \\d; write [0-9]", pattern);
+    if (ends_with(pattern, ".txt"))
+        return FAIL(error, "'%.200s': a list cannot include another; repeat the option", pattern);
     if (strstr(pattern, ".spvasm"))
         return FAIL(error, "'%.200s': a test's name has no folder and no .spvasm", pattern);
     return same_string(pattern, printable(arena, pattern)) ||
@@ -166,13 +178,9 @@ static bool add_pattern(struct arena *arena, const char *pattern, struct pattern
 {
     if (!check_pattern(arena, pattern, error))
         return false;
-    regex_t *regex = NEW(arena, regex_t, 1);
-    const int failure = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
-    if (failure) {
-        char cause[128];
-        regerror(failure, regex, cause, sizeof cause);
-        return FAIL(error, "'%.200s' is no regular expression: %s", pattern, cause);
-    }
+    struct rust_regex *regex = rust_regex_compile(arena, pattern, error);
+    if (!regex)
+        return false;
     APPEND(arena, *patterns, (struct pattern){regex, strchr(pattern, '@') != NULL});
     return true;
 }
@@ -197,15 +205,15 @@ bool patterns_read(struct arena *arena, const char *path, struct patterns *patte
 void patterns_free(struct patterns *patterns)
 {
     for (size_t p = 0; p < patterns->count; p++)
-        regfree(patterns->items[p].regex);
+        rust_regex_free(patterns->items[p].regex);
 }
 
 bool patterns_match(const struct patterns *patterns, struct test_id id)
 {
     // Only on request, or "int" would match every test on a target called intel.
     for (size_t p = 0; p < patterns->count; p++)
-        if (regexec(patterns->items[p].regex,
-                    patterns->items[p].names_target ? id.qualified : id.name, 0, NULL, 0) == 0)
+        if (rust_regex_matches(patterns->items[p].regex,
+                               patterns->items[p].names_target ? id.qualified : id.name))
             return true;
     return false;
 }

@@ -2,11 +2,11 @@
 // docs/driver-ci.md describes them. Once read, any thread may look things up in them.
 #pragma once
 
+#include "corpus/rust_regex.h"
 #include "runner/execution.h"
 #include "support/error.h"
 
 #include <jansson.h>
-#include <regex.h>
 
 enum test_status { TEST_PASS, TEST_FAIL, TEST_CRASH, TEST_TIMEOUT };
 
@@ -34,18 +34,22 @@ struct baseline {
     LIST(struct baseline_line) lines;
     json_t *index; // of lines, by name
     bool names_targets, has_crlf;
+    const struct baseline *earlier; // for the tests that have no line here; or NULL
 };
 
+// What `baseline` holds already becomes the earlier one.
 bool baseline_read(struct arena *arena, const char *path, struct baseline *baseline,
                    struct error *error);
 void baseline_free(struct baseline *baseline);
-// The line with exactly this name, or NULL.
+// The last file's line with exactly this name, or NULL.
 const struct baseline_line *baseline_line(const struct baseline *baseline, const char *name);
-// The line for the test on its target, or else the one for all targets, or NULL.
+// The last file's line for the test on its target, or else the one for all targets, or NULL.
+const struct baseline_line *baseline_own_line(const struct baseline *baseline, struct test_id id);
+// The same from the last file that has one. `baseline` may be NULL.
 const struct baseline_line *baseline_find(const struct baseline *baseline, struct test_id id);
 
 struct pattern {
-    regex_t *regex;
+    struct rust_regex *regex;
     bool names_target;
 };
 
@@ -54,7 +58,7 @@ struct patterns {
     size_t count, capacity;
 };
 
-// Free them even after a failure.
+// Adds to them. Free them even after a failure.
 bool patterns_read(struct arena *arena, const char *path, struct patterns *patterns,
                    struct error *error);
 void patterns_free(struct patterns *patterns);

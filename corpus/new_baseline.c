@@ -1,4 +1,5 @@
 // Edits a baseline as little as a run demands, so that its diff shows only what has changed.
+// Of several files it edits the last, which overrides the others.
 #include "corpus/changes.h"
 
 struct edit {
@@ -15,7 +16,7 @@ static struct edit *plan_edits(struct arena *arena, const struct baseline *old,
     for (size_t r = 0; r < results->count; r++) {
         const struct test_result *result = &results->items[r];
         has_one_target &= same_string(result->target, results->items[0].target);
-        const struct baseline_line *line = baseline_find(old, result->id);
+        const struct baseline_line *line = baseline_own_line(old, result->id);
         if (!line)
             continue;
         struct edit *edit = &edits[line - old->lines.items];
@@ -43,6 +44,19 @@ static enum test_status status_without(struct arena *arena, const struct baselin
     return general && general != line ? edits[general - old->lines.items].status : TEST_PASS;
 }
 
+static bool overrides_earlier(const struct baseline *old, const struct baseline_line *line)
+{
+    const size_t length = strcspn(line->name, "@");
+    for (const struct baseline *file = old->earlier; file; file = file->earlier) {
+        for (size_t i = 0; i < file->lines.count; i++) {
+            const char *name = file->lines.items[i].name;
+            if (name && strcspn(name, "@") == length && strncmp(name, line->name, length) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 const char *baseline_updated(struct arena *arena, const struct baseline *old,
                              const struct test_results *results)
 {
@@ -53,7 +67,8 @@ const char *baseline_updated(struct arena *arena, const struct baseline *old,
         const struct baseline_line *line = &old->lines.items[i];
         if (edits[i].status == line->status)
             text_add(&text, "%s%s", line->text, line_end);
-        else if (edits[i].status != status_without(arena, old, edits, line))
+        else if (edits[i].status != status_without(arena, old, edits, line) ||
+                 overrides_earlier(old, line))
             text_add(&text, "%.*s%s%s%s", (int)line->status_start, line->text,
                      test_status_name(edits[i].status), line->text + line->status_end, line_end);
         else if (strchr(line->text, '#'))
@@ -61,8 +76,12 @@ const char *baseline_updated(struct arena *arena, const struct baseline *old,
     }
     for (size_t r = 0; r < results->count; r++) {
         const struct test_result *result = &results->items[r];
-        const struct baseline_line *line = baseline_find(old, result->id);
-        if (result->status != (line ? edits[line - old->lines.items].status : TEST_PASS))
+        const struct baseline_line *line = baseline_own_line(old, result->id);
+        const struct baseline_line *earlier = baseline_find(old->earlier, result->id);
+        const enum test_status listed = line      ? edits[line - old->lines.items].status
+                                        : earlier ? earlier->status
+                                                  : TEST_PASS;
+        if (result->status != listed)
             text_add(&text, "%s,%s%s", test_shown_name(results, result),
                      test_status_name(result->status), line_end);
     }
@@ -72,10 +91,12 @@ const char *baseline_updated(struct arena *arena, const struct baseline *old,
 struct strings baseline_unused(struct arena *arena, const struct baseline *baseline,
                                const struct test_results *results)
 {
-    const struct edit *edits = plan_edits(arena, baseline, results);
     struct strings names = {0};
-    for (size_t i = 0; i < baseline->lines.count; i++)
-        if (baseline->lines.items[i].name && !edits[i].is_used)
-            APPEND(arena, names, baseline->lines.items[i].name);
+    for (; baseline; baseline = baseline->earlier) {
+        const struct edit *edits = plan_edits(arena, baseline, results);
+        for (size_t i = 0; i < baseline->lines.count; i++)
+            if (baseline->lines.items[i].name && !edits[i].is_used)
+                APPEND(arena, names, baseline->lines.items[i].name);
+    }
     return names;
 }

@@ -3,6 +3,7 @@
 #include "case/launch_text.h"
 #include "fuzzers/campaign/steering.h"
 #include "fuzzers/commands/data_folder.h"
+#include "fuzzers/console.h"
 #include "support/scan.h"
 
 #include <ctype.h>
@@ -103,9 +104,11 @@ static const struct description {
     [OPTION_TABLE] = {"table", "", "print only a table of files by targets"},
     [OPTION_GPUS] = {"gpus", " N",
                      "use only GPUs, and refuse to run if a driver shows more than N"},
-    [OPTION_BASELINE] = {"baseline", " FILE", "the expected failures, as lines NAME,Status"},
-    [OPTION_FLAKES] = {"flakes", " FILE", "patterns of names whose results do not count"},
-    [OPTION_SKIPS] = {"skips", " FILE", "patterns of names that are not run"},
+    [OPTION_BASELINE] = {"baseline", " FILE",
+                         "the expected failures, as lines NAME,Status; repeatable"},
+    [OPTION_FLAKES] = {"flakes", " FILE",
+                       "patterns of names whose results do not count; repeatable"},
+    [OPTION_SKIPS] = {"skips", " FILE", "patterns of names that are not run; repeatable"},
     [OPTION_NEW_BASELINE] = {"new-baseline", " FILE",
                              "write the baseline that this run would meet"},
     [OPTION_JUNIT] = {"junit", " FILE", "write the results as JUnit XML"},
@@ -173,6 +176,7 @@ static bool parse_routes(const char *text, enum routes *routes, struct error *er
 
 static bool parse_sizes(const char *text, size_t sizes[3], size_t *dimensions, struct error *error)
 {
+    memset(sizes, 0, 3 * sizeof *sizes);
     *dimensions = scan_sizes(&text, sizes);
     return (*dimensions && scan_end(&text)) ||
            FAIL(error, "expected one to three sizes above 0, as in 8,4");
@@ -193,6 +197,13 @@ static bool parse_override(struct arena *arena, const char *text, struct launch_
 static bool parse_path(const char *text, const char **path, struct error *error)
 {
     *path = text;
+    return *text || FAIL(error, "expected a path");
+}
+
+static bool add_path(struct arena *arena, const char *text, struct strings *paths,
+                     struct error *error)
+{
+    APPEND(arena, *paths, text);
     return *text || FAIL(error, "expected a path");
 }
 
@@ -236,9 +247,6 @@ static const char **path_of(enum option_id id, struct options *options)
                                                  [OPTION_CORPUS] = &options->corpus,
                                                  [OPTION_CTS] = &options->cts,
                                                  [OPTION_REPRO] = &options->repro,
-                                                 [OPTION_BASELINE] = &options->baseline,
-                                                 [OPTION_FLAKES] = &options->flakes,
-                                                 [OPTION_SKIPS] = &options->skips,
                                                  [OPTION_NEW_BASELINE] = &options->new_baseline,
                                                  [OPTION_JUNIT] = &options->junit,
                                                  [OPTION_HTML] = &options->html,
@@ -309,6 +317,12 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_CHOICES:
         APPEND(arena, options->choices, value);
         return true;
+    case OPTION_BASELINE:
+        return add_path(arena, value, &options->baselines, error);
+    case OPTION_FLAKES:
+        return add_path(arena, value, &options->flakes, error);
+    case OPTION_SKIPS:
+        return add_path(arena, value, &options->skips, error);
     case OPTION_DEBUG:
         options->debugger = debugger = NEW(arena, struct strings, 1);
         return split_words(arena, value, debugger, error);
@@ -321,6 +335,17 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
             return *flag_of(id, options) = true;
         return parse_path(value, path_of(id, options), error);
     }
+}
+
+// The last value holds, so that a script can override its defaults. Nobody expects numbers to add
+// up, but files and names might.
+static void mention_replaced(const struct description *option, const char *earlier,
+                             const char *value)
+{
+    const bool is_number = *option->value && has_word("N I/N TIME X[,Y,Z]", option->value + 1);
+    if (!is_number && !ends_with(option->help, "; repeatable") && !same_string(earlier, value))
+        console_say("spirvet: --%s takes one value, so '%s' replaces '%s'", option->name, value,
+                    earlier);
 }
 
 // getopt_long() returns this plus an option's id, clear of the short options.
@@ -356,6 +381,7 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
     };
     const struct option *list = long_options(arena, command);
     const char *short_options = has_option(command, OPTION_OUTPUT) ? ":ho:" : ":h";
+    const char *given[COUNT_OF(descriptions)] = {0};
     for (int code = 0; (code = getopt_long(argc, argv, short_options, list, NULL)) != -1;) {
         if (code == ':')
             return FAIL(error, "%s needs a value", argv[optind - 1]);
@@ -367,6 +393,11 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
                                   : code == 'o' ? OPTION_OUTPUT
                                                 : (enum option_id)(code - FIRST_LONG_CODE);
         const char *value = optarg ? optarg : "";
+        if (given[id] && !*descriptions[id].value)
+            continue;
+        if (given[id])
+            mention_replaced(&descriptions[id], given[id], value);
+        given[id] = value;
         if (!apply(arena, id, value, options, error))
             return optarg &&
                    FAIL(error, "--%s '%s': %s", descriptions[id].name, value, error->message);

@@ -38,7 +38,8 @@ struct options {
     const struct strings *debugger;
     const char *output;
     const char *cts, *repro;
-    const char *baseline, *flakes, *skips, *new_baseline, *junit;
+    struct strings baselines, flakes, skips;
+    const char *new_baseline, *junit;
     const char *html;
     bool is_suite, is_stats, is_strict, is_table;
     bool json;

@@ -41,7 +41,8 @@ struct replay {
 // Then the exit status says whether they were met, not whether anything failed.
 static inline bool has_expectations(const struct options *options)
 {
-    return options->baseline || options->flakes || options->skips || options->new_baseline;
+    return options->baselines.count || options->flakes.count || options->skips.count ||
+           options->new_baseline;
 }
 
 // replay_list.c

@@ -47,10 +47,12 @@ static void print_changes(struct arena *arena, const struct replay *replay)
 {
     const struct options *options = replay->options;
     FILE *stream = options->json || options->is_table ? stderr : stdout;
-    const char *basis = options->baseline           ? printable(arena, options->baseline)
-                        : has_expectations(options) ? "an empty baseline"
-                                                    : "what the findings record";
-    fprintf(stream, "\nCompared with %s:\n%s", basis, changes_summary(arena, &replay->results));
+    fputs("\nCompared with ", stream);
+    for (size_t i = 0; i < options->baselines.count; i++)
+        fprintf(stream, "%s%s", i ? " and " : "", printable(arena, options->baselines.items[i]));
+    if (options->baselines.count == 0)
+        fputs(has_expectations(options) ? "an empty baseline" : "what the findings record", stream);
+    fprintf(stream, ":\n%s", changes_summary(arena, &replay->results));
     const struct strings unused = baseline_unused(arena, &replay->baseline, &replay->results);
     if (unused.count > 0) {
         fprintf(stream, "Entries of the baseline that name no test of this run: %zu (",
@@ -83,7 +85,7 @@ static bool save_baseline(struct arena *arena, const struct replay *replay, cons
 {
     const struct options *options = replay->options;
     // It would replace a list that was never read with an empty one.
-    if (!options->baseline && !was_any_tested(all))
+    if (options->baselines.count == 0 && !was_any_tested(all))
         return true;
     return save(options->new_baseline,
                 baseline_updated(arena, &replay->baseline, &replay->results));

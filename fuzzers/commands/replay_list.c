@@ -3,16 +3,24 @@
 #include "fuzzers/commands/replay.h"
 #include "support/files.h"
 
-static bool check_output(const char *option, const char *path, const char *list,
+static bool check_output(const char *option, const char *path, struct strings lists,
                          struct error *error)
 {
-    return !path || !list || !same_file(path, list) ||
-           FAIL(error, "--%s would overwrite %s", option, list);
+    for (size_t i = 0; path && i < lists.count; i++)
+        if (same_file(path, lists.items[i]))
+            return FAIL(error, "--%s would overwrite %s", option, lists.items[i]);
+    return true;
 }
 
 static bool check_outputs(const struct options *options, struct error *error)
 {
-    return check_output("junit", options->junit, options->baseline, error) &&
+    const struct strings *baselines = &options->baselines;
+    const bool updates_last =
+        options->new_baseline && baselines->count > 0 &&
+        same_file(options->new_baseline, baselines->items[baselines->count - 1]);
+    if (!updates_last && !check_output("new-baseline", options->new_baseline, *baselines, error))
+        return FAIL(error, "%s with the last baseline; to update it, give it last", error->message);
+    return check_output("junit", options->junit, *baselines, error) &&
            check_output("junit", options->junit, options->flakes, error) &&
            check_output("junit", options->junit, options->skips, error) &&
            check_output("new-baseline", options->new_baseline, options->flakes, error) &&
@@ -101,6 +109,19 @@ static bool mark_sequences(struct arena *arena, struct replay *replay, struct er
     return true;
 }
 
+static bool read_lists(struct arena *arena, struct replay *replay, struct error *error)
+{
+    const struct options *options = replay->options;
+    bool is_read = true;
+    for (size_t i = 0; is_read && i < options->baselines.count; i++)
+        is_read = baseline_read(arena, options->baselines.items[i], &replay->baseline, error);
+    for (size_t i = 0; is_read && i < options->flakes.count; i++)
+        is_read = patterns_read(arena, options->flakes.items[i], &replay->flakes, error);
+    for (size_t i = 0; is_read && i < options->skips.count; i++)
+        is_read = patterns_read(arena, options->skips.items[i], &replay->skips, error);
+    return is_read;
+}
+
 bool replay_list(struct arena *arena, struct replay *replay, struct error *error)
 {
     const struct options *options = replay->options;
@@ -115,9 +136,5 @@ bool replay_list(struct arena *arena, struct replay *replay, struct error *error
         APPEND(arena, replay->entries, new_entry(arena, options->choices.items[c], true));
     const bool uses_names = has_expectations(options) || options->junit;
     return (!uses_names || make_names_unique(arena, replay, error)) &&
-           mark_sequences(arena, replay, error) &&
-           (!options->baseline ||
-            baseline_read(arena, options->baseline, &replay->baseline, error)) &&
-           (!options->flakes || patterns_read(arena, options->flakes, &replay->flakes, error)) &&
-           (!options->skips || patterns_read(arena, options->skips, &replay->skips, error));
+           mark_sequences(arena, replay, error) && read_lists(arena, replay, error);
 }

@@ -172,6 +172,17 @@ test_a_bad_file_does_not_stop_the_others() {
     expect_json '.results | map([.file, .outcome])' "[[\"$trivial\",\"pass\"]]"
 }
 
+test_the_last_value_of_an_option_holds() {
+    add_target sound
+    spirvet 0 replay --json --json --targets missing --targets targets.ini --jobs 2 --jobs 1 \
+        --target sound --target sound --global 1,2,3 --global 1 "$trivial" -o twice.spvasm
+    expect_json '.results | map(.outcome)' '["pass"]'
+    expect_equal "$(grep replaces err)" \
+        "spirvet: --targets takes one value, so 'targets.ini' replaces 'missing'"
+    spirvet 0 replay --global 1 "$trivial" -o once.spvasm
+    cmp once.spvasm twice.spvasm
+}
+
 test_output_that_cannot_be_written() {
     add_target sound
     local status=0

@@ -91,12 +91,50 @@ baseline|struct,Broken|list:2: the status 'Broken'
 baseline|a,Fail\na,Crash|list:3: 'a' is on line 2
 flakes|(struct|list:2: '(struct' is no regular expression
 flakes|struct,Fail|list:2: 'struct,Fail' ends in a status
-skips|id_\\d+|write [0-9]
+skips|[a-z&&[^s]]|list:2: '[a-z&&[^s]]' has '[a-z&&'
+skips|common-skips.txt|a list cannot include another
 END
     spirvet 2 replay suite --baseline missing
     spirvet 2 replay suite --baseline list --junit ./list
     expect_text err "--junit would overwrite list"
     expect_equal "$(journal start)" ""
+}
+
+test_several_lists_of_patterns_add_up() {
+    suite_on "$crash_struct"
+    printf '%s\n' '\Aspec\z' >first
+    printf '%s\n' '^st[\w]+$' >second
+    expect_changes 0 "skipped skipped none" --skips first --skips second
+    suite_on "$crash_struct $fail_spec"
+    expect_changes 0 "known-flake known-flake none" --flakes first --flakes second
+    spirvet 2 replay suite --skips first --skips second --junit first
+    expect_text err "--junit would overwrite first"
+}
+
+test_a_later_baseline_overrides_an_earlier_one() {
+    suite_on "$crash_struct $fail_spec"
+    printf '%s\n' spec,Fail struct@gpu,Fail absent,Fail >common
+    echo struct,Crash >own
+    expect_changes 0 "still-failing still-failing none" --baseline common --baseline own
+    expect_text err "Compared with common and own:" "no test of this run: 1 (absent)"
+    expect_changes 1 "still-failing changed none" --baseline own --baseline common
+}
+
+test_only_the_last_baseline_is_updated() {
+    suite_on "$fail_spec"
+    printf '%s\n' spec,Fail struct,Fail >common
+    printf '%s\n' struct,Crash trivial,Crash >own
+    chmod 640 own
+    spirvet 1 replay suite --baseline common --baseline own --new-baseline own
+    expect_lines own struct,Pass
+    expect_equal "$(stat -c %a own)" 640
+    suite_on ""
+    spirvet 1 replay suite --baseline common --baseline own --new-baseline own
+    expect_lines own struct,Pass spec,Pass
+    spirvet 0 replay suite --baseline common --baseline own
+    spirvet 2 replay suite --baseline common --baseline own --new-baseline common
+    expect_text err "give it last"
+    expect_lines common spec,Fail struct,Fail
 }
 
 test_a_list_as_people_save_it() {
