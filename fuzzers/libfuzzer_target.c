@@ -7,9 +7,11 @@
 #include "fuzzers/console.h"
 #include "fuzzers/guided/mutator.h"
 #include "fuzzers/guided/mutator_server.h"
+#include "fuzzers/memory_shortage.h"
 #include "fuzzers/setup.h"
 #include "generators/mask.h"
 #include "oracle/explain.h"
+#include "support/streams.h"
 
 #include <math.h>
 #include <signal.h>
@@ -40,6 +42,8 @@ static void close_targets(void)
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
+    streams_fill_closed();
+    exit_when_out_of_memory();
     is_serving = getenv(SERVING_VARIABLE) != NULL;
     if (is_serving) {
         // A scheduler signals every process of a job, and the supervisor must be the one to stop.

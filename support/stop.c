@@ -4,8 +4,10 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 static atomic_int stop_signal;
+static atomic_bool has_closed_pipe, stops_on_closed_pipe;
 
 static void note_signal(int number)
 {
@@ -27,10 +29,39 @@ void stop_on_signals(void)
 
 int stop_requested(void)
 {
-    return stop_signal;
+    return !stop_signal && stops_on_closed_pipe && has_closed_pipe ? SIGPIPE : stop_signal;
 }
 
 void stop_forget(void)
 {
     stop_signal = 0;
+}
+
+static void note_closed_pipe(int number)
+{
+    (void)number;
+    has_closed_pipe = true;
+}
+
+void closed_pipe_defer(void)
+{
+    const struct sigaction action = {.sa_handler = note_closed_pipe, .sa_flags = SA_RESTART};
+    struct sigaction previous;
+    sigaction(SIGPIPE, NULL, &previous);
+    // A service manager asks us to outlive its log.
+    if (previous.sa_handler != SIG_IGN)
+        sigaction(SIGPIPE, &action, NULL);
+}
+
+void stop_on_closed_pipe(void)
+{
+    stops_on_closed_pipe = true;
+}
+
+void closed_pipe_deliver(void)
+{
+    if (!has_closed_pipe)
+        return;
+    signal(SIGPIPE, SIG_DFL);
+    raise(SIGPIPE);
 }

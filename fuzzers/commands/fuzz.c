@@ -121,6 +121,7 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     announce(arena, &settings, &targets);
 
     stop_on_signals();
+    stop_on_closed_pipe();
     struct campaign campaign;
     const bool has_run = campaign_run(&campaign, settings, &targets, &catalog);
     guidance_summarise(&guidance, &targets);

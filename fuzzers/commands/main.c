@@ -1,6 +1,9 @@
 #include "fuzzers/commands/commands.h"
 #include "fuzzers/commands/data_folder.h"
 #include "fuzzers/console.h"
+#include "fuzzers/memory_shortage.h"
+#include "support/stop.h"
+#include "support/streams.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -84,12 +87,17 @@ static enum status run(struct arena *arena, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    streams_fill_closed();
+    exit_when_out_of_memory();
+    closed_pipe_defer();
     struct arena arena = {0};
-    enum status status = run(&arena, argc, argv);
+    const enum status status = run(&arena, argc, argv);
     arena_free(&arena);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        console_say("spirvet: cannot write to standard output: %s", strerror(errno));
-        status = STATUS_BAD_INPUT;
-    }
-    return (int)status;
+    const int failure = fflush(stdout) == 0 ? 0 : errno;
+    closed_pipe_deliver();
+    if (!ferror(stdout))
+        return (int)status;
+    console_say("spirvet: cannot write to standard output%s%s", failure ? ": " : "",
+                failure ? strerror(failure) : "");
+    return STATUS_BAD_INPUT;
 }

@@ -83,6 +83,8 @@ static enum status run_listed(struct arena *arena, struct replay *replay)
     mention_source_route(&replay->targets);
     if (!options->debugger)
         stop_on_signals();
+    if (!options->junit && !options->new_baseline && !options->output)
+        stop_on_closed_pipe();
     const size_t jobs =
         options->debugger ? 1 : MIN(options_jobs(options, &replay->targets), replay->entries.count);
     if (jobs == 1 && replay->entries.count > 1)

@@ -51,7 +51,7 @@ static bool try_input(struct guide *guide, const struct lane *lane, struct bytes
     draw->size = taken.length;
     draw->choices = malloc(taken.length + 1);
     if (!draw->choices)
-        abort();
+        out_of_memory();
     memcpy(draw->choices, taken.data, taken.length);
     arena_free(&arena);
 

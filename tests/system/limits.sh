@@ -56,12 +56,49 @@ test_instructions() {
 }
 
 test_the_shape_of_a_module() {
-    sed 's/%entry/%4000000000/' "$cases/struct.spvasm" >big
+    sed 's/%entry/%4000000000/' "$cases/struct.spvasm" | spirv-as --preserve-numeric-ids -o big -
     refused "the id bound 4000000001 is past the limit of 1048576"
     grow kernels 4096
     refused "limit of 4096 kernels"
     grow blocks 16384
     refused "limit of 32768 blocks"
+}
+
+test_many_small_functions_are_lowered_in_little_memory() {
+    grow functions 20000
+    expect_status 0 capped replay --show-source big
+    expect_equal "$(grep -c '^void f' out)" 20000
+}
+
+# in_mib MEBIBYTES ARGUMENT...
+in_mib() (
+    ulimit -v $(($1 << 10))
+    exec "$build/spirvet" "${@:2}"
+)
+
+# until_it_fits MESSAGE ARGUMENT...: the message comes once there is enough memory.
+until_it_fits() {
+    local mib=8 shortages=0 status
+    until in_mib $mib --version &>/dev/null; do
+        mib=$((mib + 1))
+    done
+    for (( ; mib < 200; mib += 2, shortages++)); do
+        status=0
+        in_mib $mib "${@:2}" 2>err || status=$?
+        [ "$status $(cat err)" = "125 spirvet: out of memory" ] || break
+    done
+    expect_text err "$1"
+    expect_equal "$status $((shortages > 1))" "2 1"
+}
+
+# Step by step, the shortage strikes our own code, SPIRV-Tools and Jansson.
+test_running_out_of_memory() {
+    ! grep -q SPIRVET_SANITIZE:BOOL=ON "$build/CMakeCache.txt" || return 0
+    grow instructions 10000
+    sed -i 's/OpStore %out %v0/OpStore %v0 %out/' big
+    until_it_fits "invalid SPIR-V" replay --show-source big
+    { repeat 50000 "test_@,Fail" && echo test_50000,Fail; } >fails
+    until_it_fits "is on line 50000 already" replay --baseline fails "$trivial"
 }
 
 test_types() {
