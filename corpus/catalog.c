@@ -4,7 +4,6 @@
 #include "corpus/json.h"
 #include "support/files.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,14 +14,20 @@ const char *catalog_path(struct arena *arena, const struct catalog *catalog, con
                         ends_with(catalog->folder, "/") ? "" : "/", file);
 }
 
-struct finding *catalog_add(struct catalog *catalog, const struct finding *finding)
+struct finding *finding_copy(struct arena *arena, const struct finding *finding)
 {
-    struct finding *copy = arena_copy(&catalog->arena, finding, sizeof *finding);
+    struct finding *copy = arena_copy(arena, finding, sizeof *finding);
     const char **const strings[] = {&copy->file,       &copy->target, &copy->driver,
                                     &copy->driver_id,  &copy->route,  &copy->signature,
                                     &copy->in_opencl_c};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
-        *strings[i] = arena_strdup(&catalog->arena, *strings[i]);
+        *strings[i] = arena_strdup(arena, *strings[i]);
+    return copy;
+}
+
+struct finding *catalog_add(struct catalog *catalog, const struct finding *finding)
+{
+    struct finding *copy = finding_copy(&catalog->arena, finding);
     APPEND(&catalog->arena, catalog->findings, copy);
     return copy;
 }
@@ -54,11 +59,12 @@ struct flake *catalog_add_flake(struct catalog *catalog, const struct flake *lik
 
 void catalog_free(struct catalog *catalog)
 {
+    json_decref(catalog->texts);
     arena_free(&catalog->arena);
 }
 
-// What a killed writer left half done. A live one needs only moments.
-static void sweep_temporary_files(const struct catalog *catalog)
+// What a killed writer left behind, or a merge has brought back. A live writer tidies up sooner.
+static void sweep(const struct catalog *catalog)
 {
     const time_t stale_seconds = 3600;
     struct arena arena = {0};
@@ -67,6 +73,8 @@ static void sweep_temporary_files(const struct catalog *catalog)
     static const char *const parts[] = {"findings", "queue", "runs", "unconfirmed", "inputs"};
     for (size_t p = 0; p < COUNT_OF(parts); p++)
         folder_list(&arena, catalog_path(&arena, catalog, parts[p]), ".tmp", &paths, &error);
+    for (size_t i = 0; i < catalog->leftovers.count; i++)
+        APPEND(&arena, paths, catalog->leftovers.items[i]);
     struct stat status;
     for (size_t p = 0; p < paths.count; p++)
         if (stat(paths.items[p], &status) == 0 && time(NULL) - status.st_mtime > stale_seconds)
@@ -74,23 +82,48 @@ static void sweep_temporary_files(const struct catalog *catalog)
     arena_free(&arena);
 }
 
+static void number_old_run_files(const struct catalog *catalog)
+{
+    struct arena arena = {0};
+    for (size_t i = 0; i < catalog->unnumbered.count; i++) {
+        const struct run_state *state = &catalog->unnumbered.items[i];
+        rename(state->path,
+               catalog_path(&arena, catalog, run_file_name(&arena, state->run, state->revision)));
+    }
+    arena_free(&arena);
+}
+
+static void delete_earlier_states(struct catalog *catalog, bool is_last)
+{
+    struct arena arena = {0};
+    const uint64_t newest = catalog->revision - 1;
+    for (size_t i = catalog->revisions.count; i-- > 0;) {
+        const uint64_t revision = catalog->revisions.items[i];
+        if (is_last ? revision == newest : run_keeps_revision(revision, newest))
+            continue;
+        unlink(catalog_path(&arena, catalog, run_file_name(&arena, catalog->run, revision)));
+        REMOVE_AT(catalog->revisions, i);
+    }
+    arena_free(&arena);
+}
+
+void catalog_end_run(struct catalog *catalog)
+{
+    delete_earlier_states(catalog, true);
+}
+
 bool catalog_begin_run(struct catalog *catalog, struct error *error)
 {
-    sweep_temporary_files(catalog);
+    sweep(catalog);
+    number_old_run_files(catalog);
     struct arena *arena = &catalog->arena;
-    char started[32] = "";
-    const time_t now = time(NULL);
-    strftime(started, sizeof started, "%Y%m%dT%H%M%SZ", gmtime_r(&now, &(struct tm){0}));
-    uint64_t unique = 0;
-    if (getentropy(&unique, sizeof unique) != 0)
+    catalog->run = run_new_id(arena);
+    if (!catalog->run)
         return FAIL(error, "the system gives no random numbers");
-    catalog->run_file = catalog_path(
-        arena, catalog, arena_format(arena, "runs/%s-%016" PRIx64 ".json", started, unique));
     return folder_create(catalog->folder, error) &&
            folder_create(catalog_path(arena, catalog, "findings"), error) &&
            folder_create(catalog_path(arena, catalog, "queue"), error) &&
-           folder_create(catalog_path(arena, catalog, "runs"), error) &&
-           catalog_save_run(catalog, NULL, 0, error);
+           folder_create(catalog_path(arena, catalog, "runs"), error);
 }
 
 bool catalog_save_run(struct catalog *catalog, const struct tally *tallies, size_t count,
@@ -113,13 +146,24 @@ bool catalog_save_run(struct catalog *catalog, const struct tally *tallies, size
         if (own.hits > 0)
             json_array_append_new(flakes, flake_to_json(&own));
     }
+    json_t *retired = json_array();
+    for (size_t i = 0; i < catalog->retired.count; i++)
+        json_array_append_new(retired, json_text(catalog->retired.items[i]));
+
+    // Even a write that fails may have used the name.
+    const uint64_t revision = catalog->revision++;
+    APPEND(&catalog->arena, catalog->revisions, revision);
     struct arena arena = {0};
-    const char *text =
-        json_write(&arena, json_pack("{s:i, s:o, s:o, s:o}", "format", RUN_FORMAT_VERSION,
-                                     "targets", targets, "findings", findings, "flaky", flakes));
-    const bool is_saved = file_write(catalog->run_file, text, strlen(text), error);
+    const char *text = json_write(
+        &arena, json_pack("{s:i, s:s, s:I, s:o, s:o, s:o, s:o}", "format", RUN_FORMAT_VERSION,
+                          "run", catalog->run, "revision", (json_int_t)revision, "targets", targets,
+                          "findings", findings, "flaky", flakes, "retired", retired));
+    const char *path = catalog_path(&arena, catalog, run_file_name(&arena, catalog->run, revision));
+    const bool is_saved = file_write(path, text, strlen(text), error);
+    if (is_saved)
+        delete_earlier_states(catalog, false);
+    while (is_saved && catalog->deleted < catalog->retired.count)
+        unlink(catalog_path(&arena, catalog, catalog->retired.items[catalog->deleted++]));
     arena_free(&arena);
-    while (is_saved && catalog->obsolete.count > 0)
-        unlink(catalog->obsolete.items[--catalog->obsolete.count]);
     return is_saved;
 }

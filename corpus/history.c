@@ -191,9 +191,12 @@ const char *history_write(struct arena *arena, const char *corpus_folder,
     bool is_written = folder_create(draft, error);
     for (size_t i = 0; is_written && i < sequence->count; i++)
         is_written = write_member(draft, target, sequence, i, signature, error);
-    // If it is there already, it holds the same cases.
-    if (is_written && rename(draft, path) != 0 && errno != ENOTEMPTY && errno != EEXIST)
-        is_written = FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    // If it is there already, it has the same cases, but they may have been damaged.
+    if (is_written && rename(draft, path) != 0) {
+        is_written = folder_create(path, error);
+        for (size_t i = 0; is_written && i < sequence->count; i++)
+            is_written = write_member(path, target, sequence, i, signature, error);
+    }
     folder_remove(hidden);
     return is_written ? name : NULL;
 }

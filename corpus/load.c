@@ -5,9 +5,12 @@
 #include "corpus/run_rows.h"
 #include "support/files.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
-enum { MOST_RUN_BYTES = 1 << 30 };
+// A run that goes on deletes its earlier states, maybe after they were listed.
+enum { MOST_LISTINGS = 5 };
 
 struct rows {
     struct catalog *catalog;
@@ -19,18 +22,56 @@ struct loader {
     struct arena arena;
     struct arena scratch; // for one file
     struct rows present;
-    struct rows orphans; // whose file is gone
+    struct rows orphans; // whose file is gone or damaged
     json_t *flakes;      // their positions in the catalog
-    json_t *mentioned;   // files
+    json_t *mentioned;   // files: true if sound, false if gone, or the position of their damage
+    json_t *retired;     // queued files that a run has replaced
+    json_t *loaded;      // runs
+    bool reads_all;      // the queued and flaky cases too
     LIST(struct finding *) decoded;
     json_t *hashes; // the position in `decoded`, by the hash of a row's text
 };
 
-static void warn(struct catalog *catalog, const char *path, const char *what)
+static const char *relative(const struct loader *loader, const char *path)
 {
-    APPEND(&catalog->arena, catalog->warnings,
-           path ? arena_format(&catalog->arena, "%s: %s", path, what)
-                : arena_strdup(&catalog->arena, what));
+    const char *folder = loader->catalog->folder;
+    return path + strlen(folder) + !ends_with(folder, "/");
+}
+
+// Returns its position.
+static size_t add_damage(struct loader *loader, const char *file, const char *problem)
+{
+    struct catalog *catalog = loader->catalog;
+    APPEND(&catalog->arena, catalog->damage,
+           (struct damage){.file = printable(&catalog->arena, file),
+                           .problem = printable(&catalog->arena, problem)});
+    return catalog->damage.count - 1;
+}
+
+static void add_damaged_path(struct loader *loader, const char *path, const char *what)
+{
+    add_damage(loader, relative(loader, path),
+               arena_format(&loader->scratch, "%s: %s", path, what));
+}
+
+static bool is_gone(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) != 0 && errno == ENOENT;
+}
+
+static json_t *examine_file(struct loader *loader, const char *file)
+{
+    struct arena arena = {0};
+    struct error error;
+    const bool is_sound = (!loader->reads_all && starts_with(file, "queue/")) ||
+                          catalog_read_case(&arena, loader->catalog, file, &error);
+    json_t *state = is_sound ? json_true()
+                    : is_gone(catalog_path(&arena, loader->catalog, file))
+                        ? json_false()
+                        : json_integer((json_int_t)add_damage(loader, file, error.message));
+    arena_free(&arena);
+    return state;
 }
 
 static const char *join(struct arena *arena, const char *const *parts, size_t count)
@@ -67,14 +108,13 @@ static struct finding *find_row(const struct rows *rows, const char *key)
 static struct finding *fold_finding(struct loader *loader, const struct finding *finding)
 {
     const char *key = finding_key(&loader->scratch, finding);
-    const bool is_present =
-        json_object_get(loader->mentioned, finding->file) ||
-        file_exists(catalog_path(&loader->scratch, loader->catalog, finding->file));
-    const struct rows *rows = is_present ? &loader->present : &loader->orphans;
+    if (!json_object_get(loader->mentioned, finding->file))
+        json_object_set_new_nocheck(loader->mentioned, finding->file,
+                                    examine_file(loader, finding->file));
+    const bool is_sound = json_is_true(json_object_get(loader->mentioned, finding->file));
+    const struct rows *rows = is_sound ? &loader->present : &loader->orphans;
     struct finding *known = find_row(rows, key);
     if (!known) {
-        if (is_present)
-            json_object_set_new_nocheck(loader->mentioned, finding->file, json_true());
         json_object_set_new_nocheck(rows->positions, key,
                                     json_integer((json_int_t)rows->catalog->findings.count));
         return catalog_add(rows->catalog, finding);
@@ -157,6 +197,29 @@ void catalog_adopt(struct catalog *catalog, const struct catalog *later)
     arena_free(&arena);
 }
 
+// Without its history, a flake gets a new search for one.
+static bool is_history_sound(struct loader *loader, const char *history)
+{
+    if (!loader->reads_all || !starts_with(history, "flaky/") || strstr(history, "/.."))
+        return true;
+    if (json_object_get(loader->mentioned, history))
+        return json_is_true(json_object_get(loader->mentioned, history));
+    struct arena arena = {0};
+    struct strings paths = {0};
+    struct error error;
+    const char *folder = catalog_path(&arena, loader->catalog, history);
+    bool is_sound = folder_list(&arena, folder, ".spvasm", &paths, &error);
+    // They are numbered from 1, and there are at least two.
+    for (size_t i = 0; is_sound && i < MAX(paths.count, 2); i++)
+        is_sound = case_load(&arena, arena_format(&arena, "%s/%03zu.spvasm", folder, i + 1),
+                             &error) != NULL;
+    if (!is_sound && !catalog_has_dropped(loader->catalog, history))
+        add_damage(loader, history, error.message);
+    json_object_set_new_nocheck(loader->mentioned, history, json_boolean(is_sound));
+    arena_free(&arena);
+    return is_sound;
+}
+
 static void fold_flake(struct loader *loader, const struct flake *flake)
 {
     struct catalog *catalog = loader->catalog;
@@ -170,11 +233,12 @@ static void fold_flake(struct loader *loader, const struct flake *flake)
     struct flake *sum =
         &catalog->flakes.items[json_integer_value(json_object_get(loader->flakes, key))];
     sum->hits += flake->hits;
-    if (!*sum->history)
+    if (!*sum->history && is_history_sound(loader, flake->history))
         sum->history = arena_strdup(&catalog->arena, flake->history);
 }
 
-static bool fold_run(struct loader *loader, const json_t *run, struct run_rows rows)
+static bool fold_run(struct loader *loader, const json_t *run, struct run_rows rows,
+                     int64_t written)
 {
     struct catalog *catalog = loader->catalog;
     bool is_whole = json_is_array(json_object_get(run, "targets")) &&
@@ -183,10 +247,15 @@ static bool fold_run(struct loader *loader, const json_t *run, struct run_rows r
     json_t *row = NULL;
     json_array_foreach (json_object_get(run, "targets"), index, row) {
         struct tally tally;
-        if (tally_from_json(&catalog->arena, row, &tally))
+        const bool is_read = tally_from_json(&catalog->arena, row, &tally);
+        tally.written = written;
+        if (is_read)
             APPEND(&catalog->arena, catalog->runs, tally);
-        else
-            is_whole = false;
+        is_whole = is_whole && is_read;
+    }
+    json_array_foreach (json_object_get(run, "retired"), index, row) {
+        if (json_is_string(row))
+            json_object_set_new_nocheck(loader->retired, json_string_value(row), json_true());
     }
     json_array_foreach (json_object_get(run, "flaky"), index, row) {
         struct flake flake;
@@ -204,25 +273,70 @@ static bool fold_run(struct loader *loader, const json_t *run, struct run_rows r
     return is_whole;
 }
 
-static void load_run(struct loader *loader, const char *path)
+enum reading { READ_WHOLE, READ_PARTLY, READ_NOTHING, READ_TOO_LATE };
+
+static enum reading load_state(struct loader *loader, const char *path, bool may_list_again)
 {
     struct text text;
     struct error unread;
-    if (!file_read(&loader->scratch, path, MOST_RUN_BYTES, &text, &unread)) {
-        warn(loader->catalog, NULL, unread.message);
-        return;
+    struct stat status = {0};
+    stat(path, &status);
+    if (!run_file_read(&loader->scratch, path, &text, &unread)) {
+        if (may_list_again && is_gone(path))
+            return READ_TOO_LATE;
+        add_damage(loader, relative(loader, path), unread.message);
+        return READ_NOTHING;
     }
     const struct run_rows rows = run_rows_find(&loader->scratch, text.data);
     text = without_repeats(loader, &text, rows);
     json_error_t error;
     json_t *run = json_loadb(text.data, text.length, 0, &error);
-    if (!run)
-        warn(loader->catalog, path, error.text);
-    else if (json_integer_value(json_object_get(run, "format")) > RUN_FORMAT_VERSION)
+    enum reading reading = READ_PARTLY;
+    if (json_integer_value(json_object_get(run, "format")) > RUN_FORMAT_VERSION) {
         loader->catalog->newer_file = arena_strdup(&loader->catalog->arena, path);
-    else if (!fold_run(loader, run, rows))
-        warn(loader->catalog, path, "parts of it are not in a run file's format");
+    } else if (!json_object_get(run, "targets") && !json_object_get(run, "findings")) {
+        add_damaged_path(loader, path, run ? "it is not a run file" : error.text);
+        reading = READ_NOTHING;
+    } else if (fold_run(loader, run, rows, status.st_mtime)) {
+        reading = READ_WHOLE;
+    } else {
+        add_damaged_path(loader, path, "parts of it are not in a run file's format");
+    }
     json_decref(run);
+    return reading;
+}
+
+// Takes the newest state that can be read. False if the run has moved on since they were listed.
+static bool load_run(struct loader *loader, const struct run_state *states, size_t count,
+                     bool may_list_again)
+{
+    struct catalog *catalog = loader->catalog;
+    const size_t earlier_damage = catalog->damage.count;
+    enum reading reading = READ_NOTHING;
+    size_t next = 0;
+    while (reading == READ_NOTHING && next < count) {
+        reading = load_state(loader, states[next++].path, may_list_again);
+        arena_free(&loader->scratch);
+    }
+    if (reading == READ_TOO_LATE) {
+        catalog->damage.count = earlier_damage;
+        return false;
+    }
+    json_object_set_new_nocheck(loader->loaded, states->run, json_true());
+    if (reading != READ_WHOLE)
+        return true;
+    const struct run_state *taken = &states[next - 1];
+    for (size_t d = earlier_damage; d < earlier_damage + next - 1; d++)
+        catalog->damage.items[d].heir = printable(&catalog->arena, relative(loader, taken->path));
+    if (run_state_is_unnumbered(taken))
+        APPEND(&catalog->arena, catalog->unnumbered,
+               (struct run_state){arena_strdup(&catalog->arena, taken->path),
+                                  arena_strdup(&catalog->arena, taken->run), taken->revision});
+    for (; next < count && taken->revision != UINT64_MAX; next++)
+        if (states[next].revision < taken->revision && run_state_is_numbered(&states[next]))
+            APPEND(&catalog->arena, catalog->leftovers,
+                   arena_strdup(&catalog->arena, states[next].path));
+    return true;
 }
 
 // A case that no run mentions, because it was copied in or its run was killed, speaks for itself.
@@ -230,7 +344,7 @@ static void load_case(struct loader *loader, const char *path, const char *file)
 {
     struct arena arena = {0};
     struct error error;
-    const struct test_case *test = case_load(&arena, path, &error);
+    const struct test_case *test = catalog_read_case(&arena, loader->catalog, file, &error);
     struct finding finding = {
         .file = file, .is_minimised = !starts_with(file, "queue/"), .is_primary = true, .hits = 1};
     const char *outcome = NULL;
@@ -260,10 +374,12 @@ static void load_case(struct loader *loader, const char *path, const char *file)
         const char *needs = notes_find(&test->notes, "needs");
         finding.trigger.needs = needs ? features_parse(needs) : finding.features;
         finding.instructions = test->module.code.count;
+        json_object_set_new_nocheck(loader->mentioned, file, json_true());
         fold_finding(loader, &finding);
-    } else {
-        warn(loader->catalog, test ? path : NULL,
-             test ? "its header describes no finding" : error.message);
+    } else if (test) {
+        add_damaged_path(loader, path, "its header describes no finding");
+    } else if (!is_gone(path)) {
+        add_damage(loader, file, error.message);
     }
     arena_free(&arena);
 }
@@ -292,12 +408,77 @@ static struct strings list_part(struct loader *loader, const char *part, const c
     struct strings paths = {0};
     struct error error;
     const char *folder = catalog_path(&loader->arena, loader->catalog, part);
-    if (file_exists(folder) && !folder_list(&loader->arena, folder, suffix, &paths, &error))
-        warn(loader->catalog, NULL, error.message);
+    if (!folder_list(&loader->arena, folder, suffix, &paths, &error) && !is_gone(folder))
+        add_damage(loader, part, error.message);
     return paths;
 }
 
-void catalog_load(struct catalog *catalog, const char *folder)
+static void load_runs(struct loader *loader)
+{
+    bool is_done = false;
+    for (size_t listings = 1; !is_done; listings++) {
+        const struct run_states states =
+            run_states_find(&loader->arena, list_part(loader, "runs", ""));
+        is_done = true;
+        for (size_t first = 0, end = 0; first < states.count; first = end) {
+            const char *run = states.items[first].run;
+            while (end < states.count && same_string(states.items[end].run, run))
+                end++;
+            if (!json_object_get(loader->loaded, run) &&
+                !load_run(loader, states.items + first, end - first, listings < MOST_LISTINGS))
+                is_done = false;
+        }
+    }
+}
+
+static void load_unmentioned_cases(struct loader *loader, const char *part)
+{
+    struct catalog *catalog = loader->catalog;
+    const struct strings paths = list_part(loader, part, ".spvasm");
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *file = relative(loader, paths.items[i]);
+        if (json_object_get(loader->mentioned, file))
+            continue;
+        if (json_object_get(loader->retired, file))
+            APPEND(&catalog->arena, catalog->leftovers,
+                   arena_strdup(&catalog->arena, paths.items[i]));
+        else
+            load_case(loader, paths.items[i], file);
+    }
+}
+
+// Says what the damaged files held, and adds those that are gone with nothing in their place.
+static void account_for_orphans(struct loader *loader)
+{
+    struct catalog *catalog = loader->catalog;
+    const struct catalog *orphans = loader->orphans.catalog;
+    const struct finding **heirs = catalog_adopt_orphans(&loader->arena, catalog, orphans);
+    for (size_t i = 0; i < orphans->findings.count; i++) {
+        const struct finding *orphan = orphans->findings.items[i];
+        const char *file = orphan->file;
+        if (!orphan->is_primary)
+            continue;
+        if (json_is_false(json_object_get(loader->mentioned, file))) {
+            if (heirs[i] || json_object_get(loader->retired, file) ||
+                catalog_has_dropped(catalog, file))
+                continue;
+            json_object_set_new_nocheck(loader->mentioned, file,
+                                        json_integer((json_int_t)catalog->damage.count));
+            add_damaged_path(loader, catalog_path(&loader->scratch, catalog, file),
+                             "it is missing");
+        }
+        struct damage *damage =
+            &catalog->damage.items[json_integer_value(json_object_get(loader->mentioned, file))];
+        // Of a file that several targets have arrived at, a row that nothing stands for is the
+        // news.
+        if (!damage->lost || (damage->heir && !heirs[i])) {
+            damage->lost = finding_copy(&catalog->arena, orphan);
+            damage->heir = heirs[i] ? heirs[i]->file : NULL;
+        }
+    }
+}
+
+static void load(struct catalog *catalog, const char *folder, bool reads_all)
 {
     *catalog = (struct catalog){.folder = folder};
     struct catalog orphans = {0};
@@ -306,29 +487,34 @@ void catalog_load(struct catalog *catalog, const char *folder)
                             .orphans = {&orphans, json_object()},
                             .flakes = json_object(),
                             .hashes = json_object(),
-                            .mentioned = json_object()};
-    const struct strings runs = list_part(&loader, "runs", ".json");
-    for (size_t i = 0; i < runs.count; i++) {
-        load_run(&loader, runs.items[i]);
-        arena_free(&loader.scratch);
-    }
-
-    static const char *const parts[] = {"findings", "queue"};
-    const size_t prefix_length = strlen(catalog_path(&loader.arena, catalog, ""));
-    for (size_t p = 0; p < COUNT_OF(parts); p++) {
-        const struct strings cases = list_part(&loader, parts[p], ".spvasm");
-        for (size_t i = 0; i < cases.count; i++)
-            if (!json_object_get(loader.mentioned, cases.items[i] + prefix_length))
-                load_case(&loader, cases.items[i], cases.items[i] + prefix_length);
-    }
-    catalog_adopt_orphans(catalog, &orphans);
+                            .mentioned = json_object(),
+                            .retired = json_object(),
+                            .loaded = json_object(),
+                            .reads_all = reads_all};
+    load_runs(&loader);
+    load_unmentioned_cases(&loader, "findings");
+    if (reads_all)
+        load_unmentioned_cases(&loader, "queue");
+    account_for_orphans(&loader);
     drop_repeated_rows(&loader);
     json_decref(loader.present.positions);
     json_decref(loader.orphans.positions);
     json_decref(loader.flakes);
     json_decref(loader.hashes);
     json_decref(loader.mentioned);
+    json_decref(loader.retired);
+    json_decref(loader.loaded);
     catalog_free(&orphans);
     arena_free(&loader.scratch);
     arena_free(&loader.arena);
+}
+
+void catalog_load(struct catalog *catalog, const char *folder)
+{
+    load(catalog, folder, true);
+}
+
+void catalog_load_findings(struct catalog *catalog, const char *folder)
+{
+    load(catalog, folder, false);
 }

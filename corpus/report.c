@@ -130,6 +130,25 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
     return text.data;
 }
 
+const char *report_damage(struct arena *arena, const struct catalog *catalog)
+{
+    struct text text = text_new(arena);
+    const size_t count = catalog->damage.count;
+    if (count > 0)
+        text_add(&text, "\n%zu file%s missing or damaged:\n", count, count == 1 ? " is" : "s are");
+    for (size_t i = 0; i < count; i++) {
+        const struct damage *damage = &catalog->damage.items[i];
+        const struct finding *lost = damage->lost;
+        text_add(&text, "  %s\n", damage->problem);
+        if (lost)
+            text_add(&text, "    it held, for %s (%s), with %" PRIu64 " hit%s: %s\n", lost->target,
+                     lost->route, lost->hits, lost->hits == 1 ? "" : "s", lost->signature);
+        if (damage->heir)
+            text_add(&text, "    %s is used in its place\n", damage->heir);
+    }
+    return text.data;
+}
+
 const char *report_tallies(struct arena *arena, const struct tally *tallies, size_t count)
 {
     int width = (int)strlen("TARGET");
@@ -153,15 +172,15 @@ const char *report_ailing_nodes(struct arena *arena, const struct tally *nodes, 
     for (size_t n = 0; n < count; n++) {
         const struct tally *node = &nodes[n];
         const enum health health = tally_health(node, time(NULL));
-        if (health != HEALTH_UNHEALTHY && health != HEALTH_SILENT)
+        const char *ailment = tally_ailment(node, health);
+        if (!*ailment)
             continue;
         text_add(&text, "%s: %s (%s) on %s", health_name(health), node->target, node->route,
                  node->host);
         if (node->shard.count > 0)
             text_add(&text, ", shard %" PRIu64 "/%" PRIu64, node->shard.index, node->shard.count);
         char updated[TIMESTAMP_BYTES];
-        text_add(&text, ", at %s: %s\n", timestamp_write(updated, node->updated),
-                 *node->sickness ? node->sickness : "its run neither ended nor goes on");
+        text_add(&text, ", at %s: %s\n", timestamp_write(updated, node->updated), ailment);
     }
     text_add(&text, "%s", text.length ? "\n" : "");
     return text.data;

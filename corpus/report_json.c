@@ -109,21 +109,31 @@ static void write_tallies(struct writer *writer)
     const struct tallies targets = tallies_by_target(&arena, runs);
     for (size_t t = 0; t < targets.count; t++)
         write_row(writer,
-                  without(tally_to_json(&targets.items[t]), "host driver_id shard ended sickness"));
+                  without(tally_to_json(&targets.items[t]),
+                          "host driver_id shard ended sickness error idle_seconds follows"));
     begin_array(writer, "drivers");
     const struct tallies drivers = tallies_by_driver(&arena, runs);
     for (size_t d = 0; d < drivers.count; d++)
-        write_row(writer,
-                  without(tally_to_json(&drivers.items[d]), "host features shard ended sickness"));
+        write_row(writer, without(tally_to_json(&drivers.items[d]),
+                                  "host features shard ended sickness error idle_seconds follows"));
     begin_array(writer, "nodes");
     const struct tallies nodes = tallies_by_node(&arena, runs);
     for (size_t n = 0; n < nodes.count; n++) {
-        json_t *row = without(tally_to_json(&nodes.items[n]), "features");
-        json_object_set_new(row, "health",
-                            json_string(health_name(tally_health(&nodes.items[n], time(NULL)))));
+        const struct tally *node = &nodes.items[n];
+        const enum health health = tally_health(node, time(NULL));
+        json_t *row = without(tally_to_json(node), "features error follows");
+        json_object_set_new(row, "health", json_string(health_name(health)));
+        json_object_set_new(row, "ailment", json_text(tally_ailment(node, health)));
         write_row(writer, row);
     }
     arena_free(&arena);
+}
+
+static json_t *damage_to_json(const struct damage *damage)
+{
+    return json_pack("{s:s, s:s, s:o?, s:o?}", "file", damage->file, "problem", damage->problem,
+                     "finding", damage->lost ? finding_to_json(damage->lost) : NULL, "replaced_by",
+                     damage->heir ? json_text(damage->heir) : NULL);
 }
 
 void report_json(struct json_output output, const struct catalog *catalog,
@@ -137,6 +147,9 @@ void report_json(struct json_output output, const struct catalog *catalog,
     for (size_t i = 0; i < catalog->flakes.count; i++)
         write_flake(&writer, &catalog->flakes.items[i]);
     write_tallies(&writer);
+    begin_array(&writer, "damaged");
+    for (size_t i = 0; i < catalog->damage.count; i++)
+        write_row(&writer, damage_to_json(&catalog->damage.items[i]));
     end_array(&writer);
     fputs("\n}\n", output.file);
 }

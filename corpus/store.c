@@ -2,7 +2,6 @@
 #include "corpus/catalog.h"
 
 #include "case/case_file.h"
-#include "support/files.h"
 
 #include <inttypes.h>
 
@@ -82,9 +81,8 @@ static const char *write_case(struct catalog *catalog, const struct evidence *ev
     }
     const char *file = arena_format(&catalog->arena, "%s/%016" PRIx64 ".spvasm",
                                     is_minimised ? "findings" : "queue", hash);
-    const char *path = catalog_path(&arena, catalog, file);
     const char *text = evidence_write(&arena, evidence, signature);
-    const bool is_stored = file_exists(path) || file_write(path, text, strlen(text), error);
+    const bool is_stored = catalog_write_case(catalog, file, text, error);
     arena_free(&arena);
     return is_stored ? file : NULL;
 }
@@ -104,8 +102,7 @@ struct finding *catalog_enqueue(struct catalog *catalog, const struct evidence *
 
 static void retire_queued_file(struct catalog *catalog, const struct finding *queued)
 {
-    APPEND(&catalog->arena, catalog->obsolete,
-           catalog_path(&catalog->arena, catalog, queued->file));
+    APPEND(&catalog->arena, catalog->retired, queued->file);
 }
 
 static bool replace(struct catalog *catalog, struct finding *queued,

@@ -6,32 +6,72 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
-enum { SILENT_AFTER_SECONDS = 300 };
+enum { SILENT_AFTER_SECONDS = 300, IDLE_AFTER_SECONDS = 300, CLOCKS_DIFFER_SECONDS = 60 };
+
+static bool is_ahead(int64_t time, int64_t now)
+{
+    return time - now > CLOCKS_DIFFER_SECONDS;
+}
 
 enum health tally_health(const struct tally *tally, int64_t now)
 {
+    if (*tally->error)
+        return HEALTH_FAILED;
     if (*tally->sickness)
         return HEALTH_UNHEALTHY;
-    if (tally->has_ended)
-        return HEALTH_ENDED;
-    return now - tally->updated > SILENT_AFTER_SECONDS ? HEALTH_SILENT : HEALTH_RUNNING;
+    const int64_t heard = is_ahead(tally->updated, now) ? tally->written : tally->updated;
+    if (!tally->has_ended && imaxabs(now - heard) > SILENT_AFTER_SECONDS)
+        return HEALTH_SILENT;
+    return tally->is_idle ? HEALTH_IDLE : tally->has_ended ? HEALTH_ENDED : HEALTH_RUNNING;
+}
+
+const char *tally_ailment(const struct tally *tally, enum health health)
+{
+    const char *const ailments[] = {[HEALTH_RUNNING] = "",
+                                    [HEALTH_ENDED] = "",
+                                    [HEALTH_SILENT] = "its run neither ended nor goes on",
+                                    [HEALTH_UNHEALTHY] = tally->sickness,
+                                    [HEALTH_FAILED] = tally->error,
+                                    [HEALTH_IDLE] =
+                                        "no case runs to its end; the run's log may say why"};
+    return ailments[health];
 }
 
 const char *health_name(enum health health)
 {
-    static const char *const names[] = {[HEALTH_RUNNING] = "running",
-                                        [HEALTH_ENDED] = "ended",
-                                        [HEALTH_SILENT] = "silent",
-                                        [HEALTH_UNHEALTHY] = "unhealthy"};
+    static const char *const names[] = {
+        [HEALTH_RUNNING] = "running",     [HEALTH_ENDED] = "ended",   [HEALTH_SILENT] = "silent",
+        [HEALTH_UNHEALTHY] = "unhealthy", [HEALTH_FAILED] = "failed", [HEALTH_IDLE] = "idle"};
     return names[health];
+}
+
+// A time that grows from each run of a node to the next, whatever its clock does.
+static int64_t moment_of(const struct tally *run)
+{
+    return MAX(run->updated, run->follows + 1);
+}
+
+static bool comes_after(const struct tally *a, const struct tally *b)
+{
+    const int64_t now = time(NULL);
+    const bool is_a_ahead = is_ahead(moment_of(a), now);
+    // A moment in the future is no reason to prefer a run to one that it did not know of.
+    if (is_a_ahead != is_ahead(moment_of(b), now)) {
+        const struct tally *fast = is_a_ahead ? a : b;
+        const struct tally *other = is_a_ahead ? b : a;
+        const int64_t credible = is_ahead(fast->updated, now) ? fast->follows : fast->updated;
+        return is_a_ahead == (credible >= other->updated);
+    }
+    if (moment_of(a) != moment_of(b))
+        return moment_of(a) > moment_of(b);
+    return a->updated != b->updated ? a->updated > b->updated : a->next_seed >= b->next_seed;
 }
 
 static void add(struct tally *sum, const struct tally *run)
 {
-    // Two runs can end within one second.
-    const bool is_later = run->updated > sum->updated ||
-                          (run->updated == sum->updated && run->next_seed >= sum->next_seed);
+    const bool is_later = comes_after(run, sum);
     const struct tally earlier = is_later ? *sum : *run;
     if (is_later)
         *sum = *run;
@@ -98,7 +138,7 @@ static const char *latest_driver(const struct tallies *runs, const struct tally 
     for (size_t r = 0; r < runs->count; r++) {
         const struct tally *run = &runs->items[r];
         if (*run->driver_id && compare_by_target(run, sum) == 0 &&
-            (!latest || run->updated > latest->updated))
+            (!latest || comes_after(run, latest)))
             latest = run;
     }
     return latest ? latest->driver : sum->driver;
@@ -121,6 +161,15 @@ struct tallies tallies_by_driver(struct arena *arena, const struct tallies *runs
 struct tallies tallies_by_node(struct arena *arena, const struct tallies *runs)
 {
     return fold(arena, runs, compare_by_node);
+}
+
+int64_t tallies_last_moment(const struct tallies *runs, const struct tally *node)
+{
+    int64_t moment = 0;
+    for (size_t r = 0; r < runs->count; r++)
+        if (compare_by_node(&runs->items[r], node) == 0)
+            moment = MAX(moment, moment_of(&runs->items[r]));
+    return moment;
 }
 
 uint64_t tallies_resume(const struct tallies *runs, const char *target, const char *route,
@@ -156,6 +205,9 @@ json_t *tally_to_json(const struct tally *tally)
         "driver_id", tally->driver_id, "host", tally->host, "started", json_time(tally->started),
         "updated", json_time(tally->updated), "ended", tally->has_ended, "sickness",
         tally->sickness, "features", features);
+    json_object_set_new(row, "error", json_text(tally->error));
+    json_object_set_new(row, "idle_seconds", json_real(tally->idle_seconds));
+    json_object_set_new(row, "follows", json_time(tally->follows));
     // Seeds are strings, since JSON's numbers do not hold 64 bits.
     if (tally->shard.count > 0)
         json_object_set_new(
@@ -182,26 +234,33 @@ bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
                        .elapsed = json_number_value(json_object_get(row, "elapsed")),
                        .started = json_read_time(row, "started"),
                        .updated = json_read_time(row, "updated"),
+                       .follows = json_read_time(row, "follows"),
+                       .idle_seconds = json_number_value(json_object_get(row, "idle_seconds")),
                        .has_ended = json_is_true(json_object_get(row, "ended"))};
     json_read_count(row, "checks", &tally->checks);
     json_read_count(row, "avoided", &tally->avoided);
     json_read_count(row, "pauses", &tally->pauses);
     json_read_string(arena, row, "driver_id", &tally->driver_id);
     json_read_string(arena, row, "host", &tally->host);
+    json_read_string(arena, row, "error", &tally->error);
     json_read_string(arena, row, "sickness", &tally->sickness);
     for (size_t f = 0; f < FEATURE_COUNT; f++)
         json_read_count(json_object_get(row, "features"), feature_name((enum feature)f),
                         &tally->features[f]);
     json_t *shard = json_object_get(row, "shard");
-    return (!shard || (json_read_count(shard, "index", &tally->shard.index) &&
-                       json_read_count(shard, "count", &tally->shard.count) &&
-                       read_seed(shard, "base_seed", &tally->shard.base) &&
-                       read_seed(shard, "next_seed", &tally->next_seed))) &&
-           json_read_string(arena, row, "name", &tally->target) &&
-           json_read_string(arena, row, "route", &tally->route) &&
-           json_read_string(arena, row, "driver", &tally->driver) &&
-           json_read_count(row, "cases", &tally->cases) &&
-           json_read_count(row, "failures", &tally->failures) &&
-           json_read_count(row, "flaky", &tally->flaky) &&
-           json_read_count(row, "skipped", &tally->skipped);
+    const bool is_read = (!shard || (json_read_count(shard, "index", &tally->shard.index) &&
+                                     json_read_count(shard, "count", &tally->shard.count) &&
+                                     read_seed(shard, "base_seed", &tally->shard.base) &&
+                                     read_seed(shard, "next_seed", &tally->next_seed))) &&
+                         json_read_string(arena, row, "name", &tally->target) &&
+                         json_read_string(arena, row, "route", &tally->route) &&
+                         json_read_string(arena, row, "driver", &tally->driver) &&
+                         json_read_count(row, "cases", &tally->cases) &&
+                         json_read_count(row, "failures", &tally->failures) &&
+                         json_read_count(row, "flaky", &tally->flaky) &&
+                         json_read_count(row, "skipped", &tally->skipped);
+    tally->is_idle = tally->idle_seconds > IDLE_AFTER_SECONDS ||
+                     (tally->cases == 0 &&
+                      (tally->skipped > 0 || (tally->has_ended && tally->idle_seconds > 0)));
+    return is_read;
 }

@@ -23,7 +23,12 @@ struct tally {
     int64_t started, updated; // as time() gives them
     double elapsed;           // seconds that its runs lasted
     // A sum has these from its latest run:
-    bool has_ended;       // and was not killed
+    int64_t follows; // the latest time in the node's earlier runs, whose clock may have differed
+    int64_t written; // as the file system has it
+    double idle_seconds;  // for which it has wanted to run a case, and none has ended
+    bool is_idle;         // as read from a file
+    bool has_ended;       // in order: it was not killed, and had no error
+    const char *error;    // that ended the run, or ""
     const char *sickness; // why the target is not being tested, or ""
     struct shard shard;   // with a count of 0 unless the run was given one
     uint64_t next_seed;   // no seed from here on has been used
@@ -34,11 +39,20 @@ struct tallies {
     size_t count, capacity;
 };
 
-enum health { HEALTH_RUNNING, HEALTH_ENDED, HEALTH_SILENT, HEALTH_UNHEALTHY };
+enum health {
+    HEALTH_RUNNING,
+    HEALTH_ENDED,
+    HEALTH_SILENT,
+    HEALTH_UNHEALTHY,
+    HEALTH_FAILED,
+    HEALTH_IDLE
+};
 
 // Silent is a run that neither ended nor has written for some minutes: killed, or its node is down.
 enum health tally_health(const struct tally *tally, int64_t now);
 const char *health_name(enum health health);
+// What is wrong, or "".
+const char *tally_ailment(const struct tally *tally, enum health health);
 
 // A sum for each target and route, in the order of their names.
 struct tallies tallies_by_target(struct arena *arena, const struct tallies *runs);
@@ -46,6 +60,8 @@ struct tallies tallies_by_target(struct arena *arena, const struct tallies *runs
 struct tallies tallies_by_driver(struct arena *arena, const struct tallies *runs);
 // A sum for each host, shard, target and route.
 struct tallies tallies_by_node(struct arena *arena, const struct tallies *runs);
+// What a new run of this node follows.
+int64_t tallies_last_moment(const struct tallies *runs, const struct tally *node);
 // The first seed of a shard that no earlier run has used on this target.
 uint64_t tallies_resume(const struct tallies *runs, const char *target, const char *route,
                         struct shard shard);

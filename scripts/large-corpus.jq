@@ -15,7 +15,7 @@ def needs($n): ($features | length / 4 | floor) as $part
 
 # Half are wrong values, whose signatures are all akin, so that every pair must be compared.
 def finding($n): ($n / own | floor) as $shard | driver($shard) + {
-    file: "findings/\(1000000000000000 + $n).spvasm", class: "violation", instructions: 30, hits: 3,
+    file: "findings/made-up-\(10000000 + $n).spvasm", class: "violation", instructions: 30, hits: 3,
     suspect: false, minimised: true, primary: true, needs: needs($n),
     features: "\(needs($n)) \($features[0:4] | join(" "))",
     first_seen: ($now - 2 * week + (2 * week * pow($n / shards / own; 2) | floor) | todate),
@@ -34,7 +34,7 @@ def finding($n): ($n / own | floor) as $shard | driver($shard) + {
   (range(shards) as $shard | driver($shard) as $driver | $by_target[$driver.target] as $known
     | (($shard / $drivers | floor) * own) as $first
     | "@runs/\($shard).json",
-      {format: 1,
+      {format: 2, run: "\($shard)", revision: 1,
        targets: [$driver + {name: $driver.target, host: "node\($shard / 8 | floor)", cases: 900000,
            failures: 4000, flaky: 5, skipped: 0, elapsed: (2 * week), ended: ($shard % 97 > 0),
            started: ($now - 2 * week | todate), updated: ($now - 600 | todate),

@@ -1,5 +1,7 @@
 #include "support/files.h"
 
+#include "support/clock.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -14,18 +16,32 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
-               struct error *error)
+// A stale NFS handle is looked up afresh by the next call.
+enum { TRIES_WHEN_STALE = 4 };
+
+// Returns an error number, or 0.
+static int read_once(const char *path, size_t most_bytes, struct text *contents)
 {
     FILE *file = same_string(path, "-") ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rbe");
     if (!file)
-        return FAIL(error, "cannot read %s: %s", path, strerror(errno));
-    *contents = text_new(arena);
+        return errno;
     char block[16384];
     while (contents->length <= most_bytes && !feof(file) && !ferror(file))
         text_append(contents, block, fread(block, 1, sizeof block, file));
     const int failure = ferror(file) ? errno : 0;
     fclose(file);
+    return failure;
+}
+
+bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
+               struct error *error)
+{
+    int failure = ESTALE;
+    for (int tries = same_string(path, "-") ? 1 : TRIES_WHEN_STALE; tries > 0 && failure == ESTALE;
+         tries--) {
+        *contents = text_new(arena);
+        failure = read_once(path, most_bytes, contents);
+    }
     if (failure)
         return FAIL(error, "cannot read %s: %s", path, strerror(failure));
     if (contents->length > most_bytes)
@@ -33,13 +49,18 @@ bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct 
     return true;
 }
 
-bool text_make_plain(struct text *contents, struct error *error)
+void text_drop_byte_order_mark(struct text *contents)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strlen(contents->data) != contents->length)
-        return FAIL(error, "holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text");
     if (starts_with(contents->data, byte_order_mark))
         text_drop_front(contents, strlen(byte_order_mark));
+}
+
+bool text_make_plain(struct text *contents, struct error *error)
+{
+    if (strlen(contents->data) != contents->length)
+        return FAIL(error, "holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text");
+    text_drop_byte_order_mark(contents);
     const bool ends_lines_with_return = !strchr(contents->data, '\n');
     char *end = contents->data;
     bool in_string = false;
@@ -126,6 +147,52 @@ bool file_write(const char *path, const void *data, size_t size, struct error *e
     return file_write_with(path, write_bytes, &(struct bytes){data, size}, error);
 }
 
+// Returns an error number, or 0.
+static int rename_file(const char *from, const char *to)
+{
+    struct stat before;
+    struct stat after;
+    const bool is_known = stat(from, &before) == 0;
+    if (rename(from, to) == 0)
+        return 0;
+    const int failure = errno;
+    // NFS repeats a request whose answer was lost, and the second fails since the first worked.
+    if (is_known && stat(to, &after) == 0 && after.st_ino == before.st_ino)
+        return 0;
+    return failure == ENOENT ? ESTALE : failure;
+}
+
+static int replace_once(const char *path, file_writer *writer, const void *context)
+{
+    // Random, since process ids repeat between the hosts of a shared file system.
+    uint64_t unique = 0;
+    if (getentropy(&unique, sizeof unique) != 0)
+        return errno;
+    struct arena arena = {0};
+    const char *temporary = arena_format(&arena, "%s.%016" PRIx64 ".tmp", path, unique);
+    const int failure = write_and_close(create_like(temporary, path), writer, context)
+                            ? rename_file(temporary, path)
+                        : errno ? errno
+                                : EIO;
+    if (failure)
+        unlink(temporary);
+    arena_free(&arena);
+    return failure;
+}
+
+// Waits ever longer, six seconds in all, if the error may pass. False if it is final.
+static bool await_retry(int failure, int *retries)
+{
+    const int most_retries = 7;
+    const double first_pause = 0.05;
+    const bool may_pass = failure == ESTALE || failure == EIO || failure == EINTR ||
+                          failure == EAGAIN || failure == EBUSY || failure == ETIMEDOUT;
+    if (!may_pass || *retries == most_retries)
+        return false;
+    clock_sleep(first_pause * (1 << (*retries)++));
+    return true;
+}
+
 static bool replace(const char *path, file_writer *writer, const void *context, struct error *error)
 {
     // A rename would replace a device or a pipe. Appending keeps a log that is /dev/stdout.
@@ -134,20 +201,12 @@ static bool replace(const char *path, file_writer *writer, const void *context, 
         return write_and_close(fopen(path, "abe"), writer, context) ||
                FAIL(error, "cannot write %s: %s", path, strerror(errno));
 
-    // Random, since process ids repeat between the hosts of a shared file system.
-    uint64_t unique = 0;
-    if (getentropy(&unique, sizeof unique) != 0)
-        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
-    struct arena arena = {0};
-    const char *temporary = arena_format(&arena, "%s.%016" PRIx64 ".tmp", path, unique);
-    const bool written = write_and_close(create_like(temporary, path), writer, context) &&
-                         rename(temporary, path) == 0;
-    if (!written) {
-        error_set(error, 0, "cannot write %s: %s", path, strerror(errno));
-        unlink(temporary);
-    }
-    arena_free(&arena);
-    return written;
+    int failure = 0;
+    int retries = 0;
+    do
+        failure = replace_once(path, writer, context);
+    while (await_retry(failure, &retries));
+    return !failure || FAIL(error, "cannot write %s: %s", path, strerror(failure));
 }
 
 bool file_write_with(const char *path, file_writer *writer, const void *context,
@@ -178,15 +237,24 @@ bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool folder_create(const char *path, struct error *error)
+static int create_folders(const char *path)
 {
     struct arena arena = {0};
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
         mkdir(arena_string(&arena, path, (size_t)(slash - path)), 0777);
     arena_free(&arena);
     const int failure = mkdir(path, 0777) == 0 ? 0 : errno;
-    return is_folder(path) ||
-           FAIL(error, "cannot create the folder %s: %s", path, strerror(failure));
+    return is_folder(path) ? 0 : failure;
+}
+
+bool folder_create(const char *path, struct error *error)
+{
+    int failure = 0;
+    int retries = 0;
+    do
+        failure = create_folders(path);
+    while (await_retry(failure, &retries));
+    return !failure || FAIL(error, "cannot create the folder %s: %s", path, strerror(failure));
 }
 
 const char *folder_create_temporary(struct arena *arena, struct error *error)
@@ -215,7 +283,11 @@ bool folder_list(struct arena *arena, const char *folder, const char *suffix, st
                  struct error *error)
 {
     struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, versionsort);
+    int count = 0;
+    int tries = TRIES_WHEN_STALE;
+    do
+        count = scandir(folder, &entries, NULL, versionsort);
+    while (count < 0 && errno == ESTALE && --tries > 0);
     if (count < 0)
         return FAIL(error, "cannot read the folder %s: %s", folder, strerror(errno));
     bool listed = true;
@@ -224,10 +296,11 @@ bool folder_list(struct arena *arena, const char *folder, const char *suffix, st
         const char *path =
             arena_format(arena, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
         struct stat status;
-        // lstat, so that a link to a parent cannot make this endless.
-        if (name[0] != '.' && lstat(path, &status) == 0) {
-            if (S_ISDIR(status.st_mode))
-                listed = listed && folder_list(arena, path, suffix, paths, error);
+        if (name[0] != '.') {
+            // lstat, so that a link to a parent cannot make this endless. What it cannot tell is
+            // listed, for its reader to say what is wrong.
+            if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+                listed = folder_list(arena, path, suffix, paths, error) && listed;
             else if (ends_with(name, suffix))
                 APPEND(arena, *paths, path);
         }

@@ -9,16 +9,18 @@
 // The path "-" is standard input.
 bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                struct error *error);
+void text_drop_byte_order_mark(struct text *contents);
 // Drops a byte-order mark, makes line ends and spaces outside strings plain, and refuses binary
 // data.
 bool text_make_plain(struct text *contents, struct error *error);
 // Both of the above.
 bool file_read_text(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                     struct error *error);
-// Readers see the old file or the whole new one, never a part. A file that is replaced keeps its
+// Readers see the old file or the whole new one, never a part. Errors that a network file system
+// gets over are retried for some seconds. A file that is replaced keeps its
 // owner and permissions, and a symbolic link keeps leading to it.
 bool file_write(const char *path, const void *data, size_t size, struct error *error);
-// The same, for contents that need not be in memory all at once.
+// The same, for contents that need not be in memory all at once. The writer may run again.
 typedef void file_writer(FILE *file, const void *context);
 bool file_write_with(const char *path, file_writer *writer, const void *context,
                      struct error *error);

@@ -15,8 +15,9 @@
  *   flaky: number, skipped: number, pauses: number, elapsed: number, started: string | null,
  *   updated: string | null}} Tally
  * @typedef {Tally & {features: Record<string, number>}} TargetTally
- * @typedef {Tally & {host: string, health: string, sickness: string,
+ * @typedef {Tally & {host: string, health: string, ailment: string,
  *   shard?: {index: number, count: number}}} NodeTally
+ * @typedef {{problem: string, finding: Row | null, replaced_by: string | null}} Damage
  * @typedef {{text: string, is_cut?: boolean, error?: string}} CaseFile
  * @typedef {object} Result what a file did on one driver
  * @property {Driver} driver
@@ -28,12 +29,10 @@
 /** @type {(id: string) => unknown} */
 const embedded = (id) => JSON.parse(byId(id).textContent || "");
 
-const about =
-  /** @type {{folder: string, written: string, version: string, warnings: string[]}} */ (
-    embedded("about")
-  );
+const about = /** @type {{folder: string, written: string, version: string}} */ (embedded("about"));
 const report = /** @type {{findings: Row[], flaky: Flake[], targets: TargetTally[],
-  drivers: (Tally & {driver_id: string})[], nodes: NodeTally[]}} */ (embedded("report"));
+  drivers: (Tally & {driver_id: string})[], nodes: NodeTally[],
+  damaged: Damage[]}} */ (embedded("report"));
 
 const HOUR = 3600 * 1000;
 const DAY = 24 * HOUR;

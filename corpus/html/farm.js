@@ -1,16 +1,22 @@
 // What was run: the nodes, the flaky failures and the features.
 
 /** @type {Record<string, string>} The worst first. */
-const HEALTH_TONES = { unhealthy: "bad", silent: "warn", running: "good", ended: "plain" };
+const HEALTH_TONES = {
+  failed: "bad",
+  unhealthy: "bad",
+  silent: "warn",
+  idle: "warn",
+  running: "good",
+  ended: "plain",
+};
 
 /** @type {(node: NodeTally) => boolean} */
-const isAiling = (node) => node.health === "unhealthy" || node.health === "silent";
+const isAiling = (node) => node.ailment !== "";
 
 /** @type {(node: NodeTally) => HTMLElement[]} */
 function drawNode(node) {
-  const why = node.health === "silent" ? "its run neither ended nor goes on" : node.sickness;
   return [
-    element("td", badge(HEALTH_TONES[node.health], node.health), element("small", why)),
+    element("td", badge(HEALTH_TONES[node.health], node.health), element("small", node.ailment)),
     element(
       "td",
       node.host,

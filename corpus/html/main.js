@@ -81,6 +81,16 @@ function describeNewcomers(fresh) {
   return counts.slice(0, mostNamed).join(", ") + rest;
 }
 
+/** @type {(damage: Damage) => string} */
+const describeDamage = ({ problem, finding, replaced_by: heir }) =>
+  [
+    problem,
+    finding && `it held, for ${labelOf(finding.target, finding.route)}: ${finding.signature}`,
+    heir && `${heir} is used in its place`,
+  ]
+    .filter(Boolean)
+    .join("\n  ");
+
 /** @type {() => void} */
 function drawHeadline() {
   const [day, week] = [minuteBefore(DAY), minuteBefore(7 * DAY)];
@@ -116,10 +126,10 @@ function drawHeadline() {
     tile(cases, `cases on ${plural(drivers.length, "driver")}`, () => jumpTo("farm")),
     tile(report.flaky.length, "kinds of flaky failure", () => jumpTo("flakes")),
   );
-  if (about.warnings.length > 0)
+  if (report.damaged.length > 0)
     byId("warnings").append(
-      element("p", badge("warn", `Passed over ${plural(about.warnings.length, "file")}`)),
-      paged(about.warnings, 5, (page) => element("pre", page.join("\n"))),
+      element("p", badge("bad", `${plural(report.damaged.length, "file")} missing or damaged`)),
+      paged(report.damaged, 5, (page) => element("pre", page.map(describeDamage).join("\n"))),
     );
 }
 

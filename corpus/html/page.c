@@ -41,11 +41,8 @@ static json_t *case_to_json(const struct catalog *catalog, const char *file)
 
 static json_t *about_to_json(const struct catalog *catalog)
 {
-    json_t *warnings = json_array();
-    for (size_t i = 0; i < catalog->warnings.count; i++)
-        json_array_append_new(warnings, json_text(catalog->warnings.items[i]));
-    return json_pack("{s:o, s:o, s:s, s:o}", "folder", json_text(catalog->folder), "written",
-                     json_time(time(NULL)), "version", SPIRVET_VERSION, "warnings", warnings);
+    return json_pack("{s:o, s:o, s:s}", "folder", json_text(catalog->folder), "written",
+                     json_time(time(NULL)), "version", SPIRVET_VERSION);
 }
 
 static void write_page(FILE *file, const void *context)

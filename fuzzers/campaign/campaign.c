@@ -39,19 +39,41 @@ void campaign_fail(struct campaign *campaign, const struct error *error)
     campaign->has_failed = true;
 }
 
-void campaign_save(struct campaign *campaign)
+static bool has_cases(const struct campaign *campaign, const struct lane *lane)
+{
+    return !lane->has_begun || lane->taken_cases < campaign->settings.cases ||
+           lane->steering.bins.count > 0;
+}
+
+static double idle_seconds(const struct campaign *campaign, struct lane *lane)
+{
+    const double now = clock_now();
+    if (lane->tally->cases != lane->saved_cases || campaign->settings.only_minimises ||
+        (!has_cases(campaign, lane) && lane->running_batches == 0))
+        lane->idle_since = now;
+    lane->saved_cases = lane->tally->cases;
+    return now - MAX(lane->idle_since, campaign->start);
+}
+
+bool campaign_save(struct campaign *campaign)
 {
     for (size_t t = 0; t < campaign->tallies.count; t++) {
         struct tally *tally = &campaign->tallies.items[t];
         tally->updated = time(NULL);
         tally->elapsed = clock_now() - campaign->start;
-        if (t < campaign->lanes.count)
+        tally->error = campaign->has_failed ? campaign->error.message : "";
+        tally->has_ended = tally->has_ended && !campaign->has_failed;
+        if (t < campaign->lanes.count) {
             tally->sickness = lane_sickness(campaign, &campaign->lanes.items[t]);
+            tally->idle_seconds = idle_seconds(campaign, &campaign->lanes.items[t]);
+        }
     }
     struct error error;
-    if (!catalog_save_run(campaign->catalog, campaign->tallies.items, campaign->tallies.count,
-                          &error))
+    const bool is_saved = catalog_save_run(campaign->catalog, campaign->tallies.items,
+                                           campaign->tallies.count, &error);
+    if (!is_saved)
         campaign_fail(campaign, &error);
+    return is_saved;
 }
 
 void campaign_sleep(struct campaign *campaign, double seconds)
@@ -76,12 +98,6 @@ void campaign_steer(struct campaign *campaign)
 bool campaign_is_over(const struct campaign *campaign)
 {
     return campaign->has_failed || stop_requested() || clock_now() >= campaign->deadline;
-}
-
-static bool has_cases(const struct campaign *campaign, const struct lane *lane)
-{
-    return !lane->has_begun || lane->taken_cases < campaign->settings.cases ||
-           lane->steering.bins.count > 0;
 }
 
 // The fewest jobs first, so that a target that is stuck cannot hold them all.
@@ -237,14 +253,24 @@ static void show_progress(const struct campaign *campaign)
     arena_free(&arena);
 }
 
+static void mend(struct campaign *campaign)
+{
+    struct arena arena = {0};
+    const struct strings files = catalog_mend(&arena, campaign->catalog);
+    for (size_t i = 0; i < files.count; i++)
+        console_say("%s was missing or damaged, and has been written again", files.items[i]);
+    arena_free(&arena);
+}
+
 // Learns what other runs on this corpus have learnt. Returns when to do so again.
 static double reload(struct campaign *campaign)
 {
     const double start = clock_now();
     struct catalog later;
-    catalog_load(&later, campaign->catalog->folder);
+    catalog_load_findings(&later, campaign->catalog->folder);
     pthread_mutex_lock(&campaign->lock);
     catalog_adopt(campaign->catalog, &later);
+    mend(campaign);
     campaign_steer(campaign);
     pthread_mutex_unlock(&campaign->lock);
     catalog_free(&later);
@@ -285,11 +311,13 @@ static struct tally *add_tally(struct campaign *campaign, const struct target *t
                             .host = target->device.host ? target->device.host
                                                         : printable(&campaign->arena, host),
                             .started = time(NULL),
+                            .error = "",
                             .sickness = target->problem ? target->problem : "",
                             .shard = campaign->settings.shard};
     tally->next_seed = tally->shard.count ? tallies_resume(&campaign->catalog->runs, tally->target,
                                                            tally->route, tally->shard)
                                           : tally->shard.base;
+    tally->follows = tallies_last_moment(&campaign->catalog->runs, tally);
     return tally;
 }
 
@@ -357,10 +385,12 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
     campaign_steer(campaign);
     if (!catalog_begin_run(catalog, &campaign->error))
         return false;
+    mend(campaign);
+    if (!campaign_save(campaign))
+        return false;
 
     pthread_t *threads = NEW(&campaign->arena, pthread_t, settings.jobs + campaign->lanes.count);
     pthread_mutex_lock(&campaign->lock);
-    campaign_save(campaign);
     const size_t started = start_threads(campaign, threads);
     pthread_mutex_unlock(&campaign->lock);
     supervise(campaign);
@@ -371,7 +401,11 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
         campaign->tallies.items[t].has_ended = true;
     for (size_t l = 0; l < campaign->lanes.count; l++)
         campaign->lanes.items[l].tally->next_seed = campaign->lanes.items[l].next_seed;
-    campaign_save(campaign);
+    mend(campaign);
+    // If this save is the first thing to fail, another may still be able to say so.
+    const bool had_failed = campaign->has_failed;
+    if (campaign_save(campaign) || (!had_failed && campaign_save(campaign)))
+        catalog_end_run(catalog);
     console_status("");
     return !campaign->has_failed;
 }

@@ -76,6 +76,8 @@ struct lane {
     size_t running_batches;
     double fuzzing_seconds, minimising_seconds;
     bool has_begun;
+    uint64_t saved_cases; // as of the last save
+    double idle_since;
 
     struct strings inquiries; // the signatures being minimised
     LIST(struct doubt) doubts;

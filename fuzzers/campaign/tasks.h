@@ -11,7 +11,7 @@ static inline bool is_power_of_two(uint64_t times)
 
 // These want the lock held.
 void campaign_fail(struct campaign *campaign, const struct error *error);
-void campaign_save(struct campaign *campaign);
+bool campaign_save(struct campaign *campaign);
 // After the catalog has gained a minimised finding.
 void campaign_steer(struct campaign *campaign);
 bool campaign_is_over(const struct campaign *campaign);

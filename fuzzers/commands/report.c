@@ -24,8 +24,8 @@ bool open_corpus(struct catalog *catalog, const char *folder, struct error *erro
         catalog_free(catalog);
         return false;
     }
-    for (size_t i = 0; i < catalog->warnings.count; i++)
-        console_say("spirvet: passing over %s", catalog->warnings.items[i]);
+    for (size_t i = 0; i < catalog->damage.count; i++)
+        console_say("spirvet: passing over %s", catalog->damage.items[i].problem);
     return true;
 }
 
@@ -62,9 +62,10 @@ static enum status run(struct arena *arena, const struct options *options)
     } else {
         const struct tallies targets = tallies_by_target(arena, &catalog.runs);
         const struct tallies nodes = tallies_by_node(arena, &catalog.runs);
-        printf("%s%s%s", report_tallies(arena, targets.items, targets.count),
+        printf("%s%s%s%s", report_tallies(arena, targets.items, targets.count),
                report_ailing_nodes(arena, nodes.items, nodes.count),
-               report_text(arena, &catalog, replay, command_line(arena, options, "minimize")));
+               report_text(arena, &catalog, replay, command_line(arena, options, "minimize")),
+               report_damage(arena, &catalog));
     }
     catalog_free(&catalog);
     return is_written ? STATUS_OK : bad_input(&error);

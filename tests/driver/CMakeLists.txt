@@ -31,7 +31,10 @@ foreach(test history_test trust_test)
 endforeach()
 
 add_library(spirvet-unkillable MODULE unkillable.c)
-set_target_properties(spirvet-unkillable PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# It is loaded before a sanitizer's run time is ready.
-target_compile_options(spirvet-unkillable PRIVATE -fno-sanitize=all)
-target_link_options(spirvet-unkillable PRIVATE -fno-sanitize=all)
+add_library(spirvet-bad-host MODULE bad_host.c)
+foreach(preloaded spirvet-unkillable spirvet-bad-host)
+    set_target_properties(${preloaded} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    # It is loaded before a sanitizer's run time is ready.
+    target_compile_options(${preloaded} PRIVATE -fno-sanitize=all)
+    target_link_options(${preloaded} PRIVATE -fno-sanitize=all)
+endforeach()

@@ -105,4 +105,61 @@ test_a_broken_run_file_loses_no_finding() {
     expect_json '.findings | map([.target, .outcome])' '[["faulty","build-failure"]]'
 }
 
+test_a_campaign_writes_a_damaged_finding_again() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    fill corpus faulty
+    local file hits spoil
+    file=corpus/$(jq -r '.findings[].file' out)
+    for spoil in "truncate -s 0" rm "truncate -s -30"; do
+        hits=$(jq '.findings[].hits' out)
+        $spoil "$file"
+        fill corpus faulty
+        expect_json "[.damaged, (.findings | map(.hits > $hits))]" '[[],[true]]'
+    done
+    [ -s "$file.damaged" ] || fail "the damaged text is gone"
+    expect_findings_replay corpus
+}
+
+test_a_new_form_takes_the_hits_of_a_lost_finding() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    fill corpus faulty
+    local file
+    file=$(jq -r '.findings[].file' out)
+    mv "corpus/$file" corpus/findings/another.spvasm
+    spirvet 0 report --corpus corpus --json
+    # A file that no run mentions is a hit of its own.
+    expect_json '[.damaged, .findings[].hits - .targets[0].failures]' '[[],1]'
+    touch "corpus/$file"
+    spirvet 0 report --corpus corpus --json
+    expect_json '.damaged | map([.file, .replaced_by])' "[[\"$file\",\"findings/another.spvasm\"]]"
+}
+
+test_a_running_campaign_mends_its_findings() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    fill corpus faulty
+    cp -r corpus/findings before
+    "$build/spirvet" fuzz --seed 1 --jobs 1 --corpus corpus >log 2>&1 &
+    wait_until journal_has $(($(journal run | wc -l) + 5)) run
+    (cd before && for file in *; do : >"../corpus/findings/$file"; done)
+    stop_with TERM '0|1|125'
+    expect_text log "has been written again"
+    local file
+    for file in before/*; do
+        cmp "$file" "corpus/findings/${file#before/}"
+    done
+}
+
+test_a_second_copy_of_a_run_file_counts_once() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    fill corpus faulty
+    cp out once
+    local run copies=0
+    for run in corpus/runs/*; do
+        cp "$run" "corpus/runs/20200101T000000Z-000000000000000$((copies++)).99.json"
+        jq -cS . "$run" >"corpus/runs/backup-$copies.json"
+    done
+    spirvet 0 report --corpus corpus --json
+    diff once out
+}
+
 run_tests

@@ -103,7 +103,8 @@ test_kills_at_random_lose_nothing() {
         cases=$(jq '.targets | map(.cases) | add // 0' out)
     done
     [ -s before ] || fail "nothing was stored"
-    expect_equal "$cases" "$(jq -s 'map(.targets[].cases) | add' corpus/runs/*.json)"
+    expect_equal "$cases" "$(jq -s 'group_by(.run) | map(max_by(.revision).targets[].cases) | add' \
+        corpus/runs/*.json)"
     echo "$(grep -vc ^corpus/ before) faults in $(count_files corpus/findings) minimised files"
     # Every stored case is whole.
     unset TEST_DRIVER_FAULTS
@@ -227,6 +228,152 @@ test_a_run_that_stops_writing_is_silent() {
     sed -i 's/"updated": "[0-9]*/"updated": "2001/' corpus/runs/*.json
     report
     expect_json '.nodes | map(.health)' '["silent"]'
+}
+
+# Leaves a copy of a live run with a queued case in early/, and the run's last state in corpus/.
+copy_a_live_run() {
+    # The worker that has confirmed the failure passes the control case, and hangs in the next.
+    add_target faulty "FAULTS=build-failure+spec-constant hang+build=3+while=held"
+    touch held
+    start --seed 1 --profile spec-constants --jobs 1 --cases 20 --timeout 1h
+    wait_until journal_has 1 "fault hang"
+    kill -STOP $!
+    cp -r corpus early
+    rm held
+    kill -KILL "$(journal "fault hang" | cut -d' ' -f1)"
+    kill -CONT $!
+    wait $! || [ $? = 1 ]
+    expect_equal "$(count_files early/queue) $(count_files corpus/queue)" "1 0"
+}
+
+test_copies_of_a_live_run_merge_in_any_order() {
+    copy_a_live_run
+    report
+    expect_json '[.targets[].cases, .nodes[].health]' '[20,"ended"]'
+    mv out whole
+    mv corpus late
+    local order copy
+    for order in "early late" "late early" "late early late early early"; do
+        rm -rf corpus
+        for copy in $order; do
+            cp -r "$copy/." corpus
+        done
+        report
+        diff whole out
+    done
+    # The next run deletes what the merge has brought back.
+    find corpus -type f -exec touch -d '2 hours ago' {} +
+    spirvet 0 minimize --corpus corpus
+    expect_equal "$(count_files corpus/runs) $(count_files corpus/queue)" "2 0"
+    report
+    expect_json '[.findings, .targets[].cases]' "$(jq -c '[.findings, .targets[].cases]' whole)"
+}
+
+test_an_earlier_state_stands_in_for_a_damaged_one() {
+    copy_a_live_run
+    local last=(corpus/runs/*)
+    truncate -s 300 "${last[0]}"
+    cp -r early/. corpus
+    spirvet 0 report --corpus corpus --json
+    expect_json '.damaged | map([.file, (.replaced_by | startswith("runs/"))])' \
+        "[[\"${last[0]#corpus/}\",true]]"
+    expect_json '.nodes | map(.ended)' '[false]'
+}
+
+# on_bad_host SETTING=VALUE STATUS ARGUMENT...
+on_bad_host() {
+    expect_status "$2" env "BAD_HOST_$1" "LD_PRELOAD=$build/libspirvet-bad-host.so" \
+        "$build/spirvet" "${@:3}" --corpus corpus
+}
+
+test_a_stale_handle_ends_no_run() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    local when
+    for when in before after; do
+        rm -rf corpus
+        on_bad_host "RENAME=$when" 1 fuzz --seed 1 --cases 20
+        report
+        expect_json '[.findings[].minimised, .nodes[].cases, .nodes[].health]' '[true,20,"ended"]'
+        expect_equal "$(count_files corpus)" 2
+    done
+}
+
+test_a_run_that_ends_in_an_error_says_so() {
+    add_target faulty FAULTS=build-failure+spec-bool
+    on_bad_host FULL=/queue/ 2 fuzz --seed 1 --cases 20
+    report
+    expect_json '.nodes | map([.health, .ended])' '[["failed",false]]'
+    spirvet 0 report --corpus corpus
+    expect_text out "failed: faulty (il) on " "No space left on device"
+
+    # Its last save is the first thing to fail.
+    only_target sound
+    rm -r corpus
+    on_bad_host FULL=.1.json 2 fuzz --seed 1 --cases 1
+    report
+    expect_json '.nodes | map(.health)' '["failed"]'
+}
+
+test_a_node_that_runs_no_case_is_idle() {
+    # The control case passes, and these get their worker killed, as for lack of memory.
+    add_target gpu FAULTS=killed+spec-constant
+    spirvet 125 fuzz --seed 1 --profile spec-constants --cases 3 --corpus corpus
+    report
+    expect_json '.nodes | map([.health, .cases])' '[["idle",0]]'
+    spirvet 0 report --corpus corpus
+    expect_text out "idle: gpu (il) on "
+
+    only_target gpu
+    spirvet 0 fuzz --cases 3 --corpus corpus
+    spirvet 0 minimize --corpus corpus
+    report
+    expect_json '.nodes | map([.health, .idle_seconds])' '[["ended",0]]'
+    # The cases of earlier runs hide nothing.
+    only_target gpu FAULTS=hang+spec-constant
+    start --seed 1 --profile spec-constants --jobs 1 --batch 1 --timeout 1h
+    wait_until journal_has 1 "fault hang"
+    stop_with TERM 125
+    report
+    expect_json '.nodes | map([.health, .cases, .idle_seconds > 0])' '[["idle",3,true]]'
+}
+
+test_a_node_that_has_stopped_running_cases_is_idle() {
+    add_target gpu
+    spirvet 0 fuzz --cases 3 --corpus corpus
+    sed -i 's/"idle_seconds": [^,]*/"idle_seconds": 301/; s/"ended": true/"ended": false/' corpus/runs/*
+    report
+    expect_json '.nodes | map(.health)' '["idle"]'
+}
+
+test_a_wrong_clock_hides_no_later_run() {
+    local offset
+    for offset in 31536000 30 -31536000; do
+        rm -rf corpus
+        only_target gpu
+        on_bad_host "CLOCK=$offset" 0 fuzz --shard 0/1 --cases 1
+        only_target gpu DEVICES=0
+        spirvet 125 fuzz --shard 0/1 --corpus corpus
+        report
+        expect_json '.nodes | map(.health)' '["unhealthy"]'
+        only_target gpu
+        on_bad_host "CLOCK=$offset" 0 fuzz --shard 0/1 --cases 1
+        report
+        expect_json '.nodes | map(.health)' '["ended"]'
+    done
+}
+
+test_a_fast_clock_in_a_merged_corpus_hides_nothing() {
+    add_target gpu
+    on_bad_host CLOCK=31536000 0 fuzz --shard 0/1 --cases 1
+    sed -i 's/"ended": true/"ended": false/' corpus/runs/*
+    touch -d '1 hour ago' corpus/runs/*
+    report
+    expect_json '.nodes | map(.health)' '["silent"]'
+    only_target gpu DEVICES=0
+    spirvet 125 fuzz --shard 0/1 --corpus other
+    cp -r other/. corpus
+    report
+    expect_json '.nodes | map(.health)' '["unhealthy"]'
 }
 
 run_tests

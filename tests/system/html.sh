@@ -48,7 +48,7 @@ test_hostile_text_stays_text() {
     spirvet 1 fuzz --seed 1 --cases 3 --corpus "$corpus"
     spirvet 0 minimize --corpus "$corpus"
     sed -i "2a; log: ${attack//&/\\&}" "$corpus"/findings/*
-    jq --arg text "$attack" '.targets[] |= (.name = $text | .host = $text | .sickness = $text) |
+    jq --arg text "$attack" '.run = "odd" | .targets[] |= (.name = $text | .host = $text | .sickness = $text) |
         .findings = [] | .flaky = [{target: $text, route: "il", driver_id: "1", signature: $text,
         hits: 1, history: $text}]' "$(grep -l '"host"' "$corpus"/runs/* | head -n 1)" >odd.json
     mv odd.json "$corpus/runs"
@@ -134,7 +134,7 @@ test_a_queued_case_has_not_been_tried_elsewhere() {
 
 test_many_findings_come_in_pages() {
     mkdir -p corpus/findings corpus/runs
-    touch corpus/findings/{0..59}.spvasm
+    tee corpus/findings/{0..59}.spvasm <"$trivial" >/dev/null
     jq -n '{format: 1, targets: [], findings: [range(60) | {file: "findings/\(.).spvasm",
         target: "t\(.)", driver: "d", driver_id: "1", route: "il", signature: "hang \(.)",
         outcome: "hang", features: "", needs: "", instructions: 1, hits: .,
@@ -143,6 +143,16 @@ test_many_findings_come_in_pages() {
     expect_json '.[1:] | map(.signatures | [length, .[0]])' \
         '[[25,"hang 59"],[25,"hang 34"],[10,"hang 9"],[1,"hang 41"],[25,"hang 59"],[3,"hang 2"]]'
     expect_json '.[4] | [(.drivers | length), (.cells[0] | map(select(. == "hang")))]' '[8,["hang"]]'
+}
+
+test_damaged_files_and_failed_nodes_are_named() {
+    cp -r "$cases/../stored/format-1" corpus
+    : >corpus/findings/c8da5c58117f09c1.spvasm
+    sed -i 's/"ended": false/&, "error": "the disk is full"/' corpus/runs/*
+    browse corpus
+    expect_json_text '.[0].warnings' "1 file missing or damaged" c8da5c58117f09c1.spvasm \
+        "planted build failure"
+    expect_json '.[0] | [.count, .nodes[0][0]]' '["2 of 2 findings","failedthe disk is full"]'
 }
 
 test_an_empty_corpus_and_bad_usage() {

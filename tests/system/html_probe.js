@@ -21,6 +21,7 @@ function act(step) {
 /** @type {() => object} */
 const look = () => ({
   headline: texts("h1")[0],
+  warnings: texts("#warnings")[0],
   count: texts("#matrix .count")[0],
   signatures: texts("#matrix .link"),
   drivers: texts("#matrix th.driver"),

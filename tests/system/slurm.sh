@@ -146,7 +146,7 @@ terminate_task() {
 }
 
 runs() {
-    jq -sc "$1" "$corpus"/runs/*.json
+    jq -sc "group_by(.run) | map(max_by(.revision)) | $1" "$corpus"/runs/*.json
 }
 
 runs_have_cases() {
