@@ -42,10 +42,16 @@ test_features_guide_a_plain_driver() {
     spirvet 0 report --corpus corpus --json
     expect_json '.targets[].cases' 300
     spirvet 0 replay --choices "$(find corpus/inputs -type f | sed -n 1p)"
-
-    spirvet 0 fuzz --guided --corpus again --cases 300 --seed 1 --jobs 1
-    diff -r corpus/inputs again/inputs || fail "one seed gave two runs"
     expect_equal "$(ls -A tmp)$(living_processes)" ""
+}
+
+# With batches, the clock decides how many cases get a build of their own.
+test_one_seed_gives_one_run_without_batches() {
+    add_target sound
+    spirvet 0 fuzz --guided --corpus again --cases 200 --seed 1 --jobs 1 --batch 1
+    TEST_DRIVER_FAULTS=slow TEST_DRIVER_SLOW_MS=5 guided 0 --cases 200 --seed 1 --jobs 1 --batch 1
+    expect_less 0 "$(figure 'of [0-9]+ mutants')"
+    diff -r corpus/inputs again/inputs || fail "one seed gave two runs"
 }
 
 test_a_drivers_edges_keep_inputs() {
@@ -78,7 +84,7 @@ test_inputs_merge_and_shrink() {
     : >corpus/inputs/sound-il-all/empty.choices
     local merged covered
     merged=$(count_files corpus/inputs)
-    guided 0 --cases "$merged" --seed 1 --jobs 1
+    guided 0 --cases "$merged" --seed 1 --jobs 1 --batch 1
     expect_text err "had $merged inputs and kept 0 more"
     covered=$(figure 'features and')
 
@@ -86,7 +92,7 @@ test_inputs_merge_and_shrink() {
     expect_text err "had 0 inputs"
     spirvet 0 fuzz --shrink-inputs --corpus corpus --jobs 2
     expect_less "$(count_files corpus/inputs/sound-il-all)" "$merged"
-    spirvet 0 fuzz --shrink-inputs --corpus corpus
+    spirvet 0 fuzz --shrink-inputs --corpus corpus --batch 1
     expect_equal "$(figure 'features and')" "$covered"
 }
 
