@@ -28,5 +28,5 @@ foreach(source ${sources})
     add_dependencies(input-fuzzers spirvet-fuzz-${name})
     add_test(NAME fuzz.${name}
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} brief ${name})
-    set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600)
+    set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600 COST 10)
 endforeach()

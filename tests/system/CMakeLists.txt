@@ -10,14 +10,18 @@ endif()
 foreach(topic ${topics})
     add_test(NAME system.${topic}
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.sh ${PROJECT_BINARY_DIR})
-    set_tests_properties(system.${topic} PROPERTIES TIMEOUT 600 LABELS system)
+    set_tests_properties(system.${topic} PROPERTIES TIMEOUT 600 LABELS system COST 10)
+    # The longest start first, so that none runs alone at the end.
+    if(topic MATCHES "^(causes|farm|guided|learning|outcomes|real_drivers.*|slurm)$")
+        set_tests_properties(system.${topic} PROPERTIES COST 100)
+    endif()
     # scripts/test runs these in one of its builds only.
     if(topic MATCHES "^real_drivers")
         set_tests_properties(system.${topic} PROPERTIES LABELS real-drivers SKIP_RETURN_CODE 77)
     elseif(topic MATCHES "^(html|slurm)$")
         set_tests_properties(system.${topic} PROPERTIES LABELS long SKIP_RETURN_CODE 77)
     elseif(topic STREQUAL causes)
-        set_tests_properties(system.${topic} PROPERTIES LABELS long COST 1000)
+        set_tests_properties(system.${topic} PROPERTIES LABELS long)
     endif()
 endforeach()
 
