@@ -24,6 +24,19 @@ test_the_manual_lists_each_finding_once() {
         <(grep -oP '(?<=/found/)\w+(?=\.spvasm\))' "$checkout/docs/findings.md" | sort)
 }
 
+# NAME CLASS for each row of the manual's tables.
+counted_findings() {
+    sed -nE 's,^\|.*\| .(\w+). \| \[case\]\(.*/(\w+)\.spvasm\) \|$,\2 \1,p' "$checkout/docs/findings.md"
+}
+
+test_the_manual_gives_each_finding_the_class_of_its_file() {
+    local name class
+    while read -r name class; do
+        expect_equal "$name $(sed -n 's/^; class: //p' "$regressions/found/$name.spvasm")" "$name $class"
+    done < <(counted_findings)
+    expect_text "$checkout/README.md" "[$(counted_findings | wc -l) bugs]"
+}
+
 test_a_sound_driver_fixes_all_that_an_expectation_file_lists() {
     add_target sound
     local list

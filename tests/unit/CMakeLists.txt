@@ -7,6 +7,7 @@ target_compile_definitions(unit_fixture PUBLIC
     CLANG_PROGRAM="${SPIRVET_CLANG}"
     KERNELS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
     LOGS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/logs"
+    REGRESSIONS_FOLDER="${PROJECT_SOURCE_DIR}/corpus/regressions"
     SEED_DIVISOR=$<IF:$<BOOL:${SPIRVET_SANITIZE}>,5,1>)
 
 # Each TOPIC_test.c is one program, and the test unit.TOPIC.
