@@ -67,6 +67,14 @@ static bool may_repeat(SpvDecoration kind)
            kind == SpvDecorationSpecId;
 }
 
+// Env, "Rounding Modes for Conversions".
+static bool may_round(const struct instruction *target)
+{
+    const SpvOp op = instruction_operation(target).op;
+    return (op >= SpvOpConvertFToU && op <= SpvOpConvertUToF) || op == SpvOpFConvert ||
+           op == SpvOpDecorationGroup;
+}
+
 static bool check_decorations(const struct test_case *test, const struct instruction *target,
                               struct error *error)
 {
@@ -76,6 +84,8 @@ static bool check_decorations(const struct test_case *test, const struct instruc
             return ILLEGAL(d->source, "ArrayStride and NoContraction are for shaders");
         if (d->kind == SpvDecorationBuiltIn && !check_built_in(test, target->id, d, error))
             return false;
+        if (d->kind == SpvDecorationFPRoundingMode && !may_round(target))
+            return ILLEGAL(d->source, "FPRoundingMode belongs on a conversion to or from a float");
         for (const struct decoration *other = d->next; other && !may_repeat(d->kind);
              other = other->next)
             if (other->kind == d->kind && other->value != d->value)
@@ -131,6 +141,18 @@ static bool check_element(const struct test_case *test, const struct instruction
                    "invalid SPIR-V: the Element of an access chain must be an integer");
 }
 
+// Int64Atomics is spirv-val's to check.
+static bool check_atomic(const struct test_case *test, const struct instruction *atomic,
+                         struct error *error)
+{
+    const struct type *pointer = case_type_of(test, atomic->operands[0]);
+    if (pointer->storage == SpvStorageClassUniformConstant ||
+        pointer->storage == SpvStorageClassInput)
+        return ILLEGAL(atomic, "an atomic cannot be on constant memory or a built-in variable");
+    return pointer->element->bits >= 32 ||
+           ILLEGAL(atomic, "an atomic must be at least 32 bits wide");
+}
+
 // Env, "Validation Rules".
 static bool check_instruction(const struct test_case *test, const struct instruction *instruction,
                               struct error *error)
@@ -153,10 +175,7 @@ static bool check_instruction(const struct test_case *test, const struct instruc
     case SpvOpConstantComposite:
         return check_constituents(test, instruction, error);
     default:
-        // Int64Atomics is spirv-val's to check.
-        return !is_atomic(instruction->op) ||
-               case_type_of(test, operands[0])->element->bits >= 32 ||
-               ILLEGAL(instruction, "an atomic must be at least 32 bits wide");
+        return !is_atomic(instruction->op) || check_atomic(test, instruction, error);
     }
 }
 

@@ -30,6 +30,7 @@ struct device_limits {
     uint64_t local_bytes;
     uint64_t constant_bytes;
     uint64_t constant_arguments;
+    uint64_t buffer_alignment;                        // in bytes; 0 if the device does not say
     uint64_t global_variable_bytes;                   // of one program-scope variable
     uint64_t atomic_capabilities, fence_capabilities; // 0 on OpenCL 1.2, which has its own rules
     // The float widths, of 16 | 32 | 64, whose results may differ from the full profile's.
@@ -39,5 +40,9 @@ struct device_limits {
 // Why the device cannot take the case, or NULL if it can.
 const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
                               const struct device_limits *limits);
+// What the case needs beyond what the device reports, or NULL. Drivers usually cope with these, and
+// compilers emit them, so the case runs; but it may fail. `buffer_alignment` is what it relies on.
+const char *case_excess(struct arena *arena, const struct test_case *test,
+                        const struct device_limits *limits, size_t buffer_alignment);
 // "1.0 1.1 1.2", or "none".
 const char *il_versions_write(struct arena *arena, uint32_t il_versions);

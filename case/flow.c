@@ -199,6 +199,19 @@ bool flow_is_available(const struct flow *flow, size_t definition, size_t use)
     return !from || from == to ? definition < use : block_dominates(from, to);
 }
 
+bool flow_is_reducible(const struct flow *flow)
+{
+    for (size_t r = 0; r < flow->ranked.count; r++) {
+        const struct block *block = flow->ranked.items[r];
+        for (size_t s = 0; s < block->successors.count; s++) {
+            const struct block *target = block->successors.items[s];
+            if (target->rank <= block->rank && !block_dominates(target, block))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool flow_has_trap(const struct flow *flow)
 {
     for (size_t r = 0; r < flow->ranked.count; r++) {

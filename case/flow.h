@@ -37,6 +37,8 @@ bool block_is_in_loop(const struct block *block, const struct block *header);
 // Whether the result of the instruction at one position can be used at another.
 bool flow_is_available(const struct flow *flow, size_t definition, size_t use);
 bool blocks_hold(const struct blocks *blocks, const struct block *block);
+// Whether every loop has one entry.
+bool flow_is_reducible(const struct flow *flow);
 // Whether a block that can be reached leads to no exit.
 bool flow_has_trap(const struct flow *flow);
 

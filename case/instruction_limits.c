@@ -20,21 +20,22 @@ static uint64_t order_of(const struct module *module, uint32_t id)
                : ORDER_RELAXED;
 }
 
-// What OpenCL 1.2 has is all that it has. Later versions are held to that too, whatever they
-// report, since they take OpenCL C 1.2 and it compiles to nothing else.
-static uint64_t available_orderings(bool is_fence, const struct device_limits *limits)
+// With `is_lenient`, later versions also get what OpenCL 1.2 has, whatever they report: they take
+// OpenCL C 1.2, and it compiles to nothing else.
+static uint64_t available_orderings(bool is_fence, bool is_lenient,
+                                    const struct device_limits *limits)
 {
     const uint64_t oldest =
         is_fence ? SCOPE_WORK_GROUP | ORDER_SEQUENTIAL : SCOPE_DEVICE | ORDER_RELAXED;
     if (limits->fence_capabilities == 0)
         return oldest;
-    return oldest | SCOPE_WORK_GROUP | ORDER_RELAXED |
-           (is_fence ? limits->fence_capabilities : limits->atomic_capabilities);
+    const uint64_t reported = is_fence ? limits->fence_capabilities : limits->atomic_capabilities;
+    return is_lenient ? reported | oldest | SCOPE_WORK_GROUP | ORDER_RELAXED : reported;
 }
 
-static bool has_scope(uint64_t scope, bool is_fence, const struct device_limits *limits)
+static bool has_scope(uint64_t scope, bool is_fence, uint64_t available,
+                      const struct device_limits *limits)
 {
-    const uint64_t available = available_orderings(is_fence, limits);
     switch (scope) {
     case SpvScopeCrossDevice:
         return available & SCOPE_ALL_DEVICES;
@@ -53,17 +54,28 @@ static bool has_scope(uint64_t scope, bool is_fence, const struct device_limits 
 
 // OpenCL SPIR-V Environment, "Validation Rules".
 static bool has_ordering(const struct module *module, const struct instruction *instruction,
-                         const struct device_limits *limits)
+                         bool is_lenient, const struct device_limits *limits)
 {
-    if (instruction->op == SpvOpControlBarrier) {
+    const SpvOp op = instruction->op;
+    if (limits->is_lowered ||
+        !(is_atomic(op) || op == SpvOpControlBarrier || op == SpvOpMemoryBarrier))
+        return true;
+    if (op == SpvOpControlBarrier) {
         const uint64_t meeting = scope_of(module, instruction->operands[0]);
         if (meeting != SpvScopeWorkgroup && !(meeting == SpvScopeSubgroup && limits->has_subgroups))
             return false;
     }
     const bool is_fence = !is_atomic(instruction->op);
     const uint32_t *memory = instruction->operands + (instruction->op != SpvOpMemoryBarrier);
-    return has_scope(scope_of(module, memory[0]), is_fence, limits) &&
-           (available_orderings(is_fence, limits) & order_of(module, memory[1]));
+    const uint64_t available = available_orderings(is_fence, is_lenient, limits);
+    return has_scope(scope_of(module, memory[0]), is_fence, available, limits) &&
+           (available & order_of(module, memory[1]));
+}
+
+bool has_reported_ordering(const struct module *module, const struct instruction *instruction,
+                           const struct device_limits *limits)
+{
+    return has_ordering(module, instruction, false, limits);
 }
 
 // 0 unless it is a float or a vector of them.
@@ -93,11 +105,8 @@ const char *instruction_unfit_reason(const struct test_case *test,
                                      const struct instruction *instruction,
                                      const struct device_limits *limits)
 {
-    const SpvOp op = instruction->op;
-    if (is_atomic(op) || op == SpvOpControlBarrier || op == SpvOpMemoryBarrier)
-        return limits->is_lowered || has_ordering(&test->module, instruction, limits)
-                   ? NULL
-                   : "the device lacks the scope or the order of an atomic or a fence";
+    if (!has_ordering(&test->module, instruction, true, limits))
+        return "the device lacks the scope or the order of an atomic or a fence";
     return has_loose_result(test, instruction, limits)
                ? "the device may compute these floats more loosely than the reference does"
                : NULL;

@@ -7,3 +7,6 @@
 const char *instruction_unfit_reason(const struct test_case *test,
                                      const struct instruction *instruction,
                                      const struct device_limits *limits);
+// False for an atomic or a fence whose scope or order the device's queries do not name.
+bool has_reported_ordering(const struct module *module, const struct instruction *instruction,
+                           const struct device_limits *limits);

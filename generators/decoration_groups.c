@@ -24,7 +24,7 @@ static bool say_the_same(const uint32_t *a, const uint32_t *b)
 }
 
 // Takes the target of `first`, and those of most later decorations that say the same, and sets
-// them to 0.
+// them to 0. SPIRV-Tools lets a group with a SpecId have only one.
 static void add_group(struct generator *generator, uint32_t *first, const uint32_t *end)
 {
     struct builder *builder = generator->builder;
@@ -33,7 +33,8 @@ static void add_group(struct generator *generator, uint32_t *first, const uint32
     APPEND(generator->arena, targets, group);
     for (uint32_t *next = first; next < end; next += word_count(next)) {
         if (!say_the_same(first, next) || !next[TARGET] ||
-            (next != first && choose_percent(generator->choices, 20)))
+            (next != first &&
+             (first[KIND] == SpvDecorationSpecId || choose_percent(generator->choices, 20))))
             continue;
         APPEND(generator->arena, targets, next[TARGET]);
         next[TARGET] = 0;

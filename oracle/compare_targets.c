@@ -88,11 +88,10 @@ static void find_divergence(struct arena *arena, const struct test_case *test,
                             struct result *result, const struct result *results, size_t count)
 {
     struct verdict *verdict = &result->verdict;
-    size_t peers = 0;
     for (const struct result *other = results; other < results + count; other++) {
         if (other == result || !has_outputs(other))
             continue;
-        peers++;
+        verdict->has_peers = true;
         for (size_t b = 0; b < verdict->execution.buffers.count; b++) {
             verdict->remark =
                 buffer_difference(arena, test, &verdict->execution.buffers.items[b], result, other);
@@ -103,8 +102,9 @@ static void find_divergence(struct arena *arena, const struct test_case *test,
             }
         }
     }
-    verdict->remark = peers ? "it agrees with the other targets"
-                            : "it ran, but there is nothing to compare its values with";
+    verdict->remark = verdict->has_peers
+                          ? "its buffers hold the same as on the other targets"
+                          : "it ran, but there is nothing to compare its values with";
 }
 
 void compare_targets(struct arena *arena, const struct test_case *test,

@@ -195,7 +195,10 @@ static void add_mismatch(struct text *text, const struct test_case *test,
 static void add_failed_call(struct text *text, const struct test_case *test,
                             const struct execution *execution)
 {
-    text_add(text, "%s in %s", execution->reason, execution->call);
+    if (execution->outcome == OUTCOME_HANG)
+        text_add(text, "%s %s", execution->call, execution->reason);
+    else
+        text_add(text, "%s in %s", execution->reason, execution->call);
     const struct step *step = &test->launch.steps.items[execution->step];
     if (step->kind == STEP_RUN && !same_string(execution->call, "clReleaseProgram")) {
         text_add(text, ", for kernel ");
@@ -207,6 +210,21 @@ static void add_failed_call(struct text *text, const struct test_case *test,
     }
     text_add(text, "\n");
     explain_refusal(text, test, execution);
+}
+
+static void add_class_reasons(struct text *text, const struct test_case *test,
+                              const struct verdict *verdict)
+{
+    const feature_set weak = conventional_features(test, &verdict->execution, verdict->outcome);
+    if (weak && verdict->class == CLASS_CONVENTION)
+        text_add(text, "a matter of convention, because of: %s\n",
+                 features_write(text->arena, weak));
+    for (size_t i = 0; i < verdict->caveats.count; i++)
+        if (verdict->caveats.items[i].class == verdict->class)
+            text_add(text, "%s: %s\n",
+                     verdict->class == CLASS_CONVENTION ? "a matter of convention"
+                                                        : "this accuses nobody",
+                     verdict->caveats.items[i].reason);
 }
 
 const char *explain(struct arena *arena, const struct test_case *test,
@@ -231,10 +249,8 @@ const char *explain(struct arena *arena, const struct test_case *test,
         text_add(&text, "and %zu more wrong values\n", verdict->mismatch_count - shown);
     if (verdict->remark)
         text_add(&text, "%s\n", verdict->remark);
-    if (outcome_is_failure(verdict->outcome) && verdict->class == CLASS_CONVENTION)
-        text_add(&text, "a matter of convention, because of: %s\n",
-                 features_write(
-                     arena, conventional_features(test, &verdict->execution, verdict->outcome)));
+    if (outcome_is_failure(verdict->outcome))
+        add_class_reasons(&text, test, verdict);
     if (results[index].route == ROUTE_SOURCE &&
         HAS_FEATURE(case_features(test), FEATURE_SPEC_CONSTANT))
         text_add(&text, "spirvet applied the specialization, so the driver's own is not tested\n");

@@ -47,6 +47,7 @@ struct reference {
     // A conversion was out of range, or a promise not to wrap was broken. Compilers emit that where
     // the result goes unused, but by the letter of the specification it is undefined behaviour.
     bool has_overflow;
+    size_t buffer_alignment; // the most that it relies on, of a buffer's address
     LIST(struct traced_argument) arguments;
 };
 

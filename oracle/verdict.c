@@ -103,9 +103,13 @@ struct verdict judge(struct arena *arena, const struct test_case *test,
             compare_buffer(arena, test, reference, &reference->arguments.items[a], &verdict);
     if (!can_judge)
         verdict.class = CLASS_DIVERGENCE;
-    else if (outcome_is_failure(verdict.outcome) &&
-             conventional_features(test, &execution, verdict.outcome))
+    if (!can_judge || !outcome_is_failure(verdict.outcome))
+        return verdict;
+    if (conventional_features(test, &execution, verdict.outcome))
         verdict.class = CLASS_CONVENTION;
+    verdict.caveats = failure_caveats(arena, test, reference, &execution);
+    for (size_t i = 0; i < verdict.caveats.count; i++)
+        verdict.class = MAX(verdict.class, verdict.caveats.items[i].class);
     return verdict;
 }
 

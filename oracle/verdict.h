@@ -8,6 +8,17 @@
 // How strong a finding's claim is, strongest first. docs/verdicts.md has the rules.
 enum finding_class { CLASS_VIOLATION, CLASS_CONVENTION, CLASS_DIVERGENCE };
 
+// A reason why a failure's class is no stronger than this.
+struct caveat {
+    enum finding_class class;
+    const char *reason;
+};
+
+struct caveats {
+    struct caveat *items;
+    size_t count, capacity;
+};
+
 // One wrong leaf of a buffer, or the first changed byte of its guard.
 struct mismatch {
     const struct traced_argument *buffer;
@@ -20,11 +31,13 @@ struct verdict {
     struct execution execution;
     enum outcome outcome;
     enum finding_class class; // of a failure
+    struct caveats caveats;
     // The ways in which it failed, in words that hold from run to run and while a case shrinks.
     struct strings signatures;
     LIST(struct mismatch) mismatches; // the first few of each signature
     size_t mismatch_count;
     bool is_suspect;
+    bool has_peers;     // with no reference: other targets have values to compare its own with
     bool fails_control; // the target fails even a trivial case
     // Whether OpenCL C shows a failure of the il route too: "yes", "no" or "unknown", and then a
     // colon and why. NULL if that was not tried.
@@ -51,6 +64,9 @@ bool class_parse(const char *name, enum finding_class *class);
 // The features that make a failure a matter of convention.
 feature_set conventional_features(const struct test_case *test, const struct execution *execution,
                                   enum outcome outcome);
+struct caveats failure_caveats(struct arena *arena, const struct test_case *test,
+                               const struct reference *reference,
+                               const struct execution *execution);
 
 // "OUTCOME in CALL", and the same with what tells this failure from others there.
 const char *failure_place(struct arena *arena, const struct execution *execution);

@@ -29,3 +29,5 @@ static inline uint64_t fingerprint_add(uint64_t fingerprint, struct bytes segmen
 
 // How the line begins with which a worker ends itself.
 #define MEMORY_MARKER "spirvet-worker: the driver took more memory than"
+// A line that it prints when the machine, or a limit on the process, leaves little to allocate.
+#define SHORTAGE_MARKER "spirvet-worker: memory is short"

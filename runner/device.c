@@ -26,6 +26,7 @@ void device_write(struct text *message, const struct device *device)
     message_add_number(message, limits->can_round_division);
     message_add_number(message, limits->loose_arithmetic);
     message_add_number(message, limits->loose_conversions);
+    message_add_number(message, limits->buffer_alignment);
     message_add_number(message, device->is_gpu);
 }
 
@@ -61,6 +62,7 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->can_round_division = message_number(message) != 0;
     limits->loose_arithmetic = (uint32_t)message_number(message);
     limits->loose_conversions = (uint32_t)message_number(message);
+    limits->buffer_alignment = message_number(message);
     device.is_gpu = message_number(message) != 0;
     return device;
 }

@@ -31,8 +31,10 @@ struct execution {
     // OUTCOME_PASS only says that all steps ran: mismatch and flaky are the oracle's to give.
     enum outcome outcome;
     enum route route;
-    bool was_cut_short;    // a skip, because time was up or the user asked to stop
-    bool was_unavailable;  // a skip, because no worker would start or one was killed
+    const struct device_limits *limits; // or NULL
+    bool was_cut_short;                 // a skip, because time was up or the user asked to stop
+    bool was_unavailable;  // a skip, because no worker would start, one was killed, or memory ran
+                           // short
     const char *reason;    // for a skip; otherwise the signal, the error code or the like
     const char *call;      // the OpenCL function that failed
     size_t step;           // of the launch

@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-enum { PROTOCOL_VERSION = 5, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
+enum { PROTOCOL_VERSION = 6, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
 
 enum message_kind {
     // To the worker.

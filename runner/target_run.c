@@ -191,5 +191,6 @@ struct execution target_run(struct arena *arena, struct target *target,
 {
     struct execution execution = run_on_route(arena, target, test, options);
     execution.route = target->route;
+    execution.limits = &target->device.limits;
     return execution;
 }

@@ -1,6 +1,7 @@
 #include "runner/worker_link.h"
 
 #include "runner/conversation.h"
+#include "runner/crash_report.h"
 #include "runner/sanitizer_report.h"
 #include "runner/symbols.h"
 #include "support/clock.h"
@@ -69,6 +70,8 @@ static struct recipe make_recipe(struct arena *arena, const struct target_config
 static bool fail_to_start(struct worker *worker, const char *what, struct error *error)
 {
     const char *log = process_take_log(&worker->arena, &worker->process);
+    if (strstr(log, SHORTAGE_MARKER))
+        return FAIL(error, "the worker %s: memory ran short", what);
     const char *crash = strstr(log, CRASH_MARKER);
     const struct strings lines = split_lines(
         &worker->arena, crash ? arena_string(&worker->arena, log, (size_t)(crash - log)) : log);
@@ -141,13 +144,23 @@ void worker_stop(struct worker *worker)
     arena_free(&own);
 }
 
-// A worker did not die of the case if it had made no call, or if a user, a scheduler, the
-// out-of-memory killer or a resource limit ended it.
+// OpenCL API: any call may fail so.
+static bool is_allocation_failure(const char *reason)
+{
+    return starts_with(reason, "CL_OUT_OF_HOST_MEMORY") ||
+           starts_with(reason, "CL_MEM_OBJECT_ALLOCATION_FAILURE");
+}
+
+// A worker did not fail because of the case if memory was short, if it had made no call, or if a
+// user, a scheduler, the out-of-memory killer or a resource limit ended it.
 static void settle(struct arena *arena, struct execution *execution)
 {
     if (execution->outcome == OUTCOME_PASS || execution->was_cut_short)
         return;
-    if (!*execution->call)
+    if (strstr(execution->output, SHORTAGE_MARKER) || is_allocation_failure(execution->reason))
+        execution->reason = arena_format(arena, "memory ran short: %s%s%s", execution->reason,
+                                         *execution->call ? " in " : "", execution->call);
+    else if (!*execution->call)
         execution->reason =
             arena_format(arena, "the worker was lost before the case began: %s", execution->reason);
     else if (execution->outcome == OUTCOME_CRASH &&
@@ -197,7 +210,7 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
             execution_fail(&execution, OUTCOME_CRASH, arena_strdup(arena, process->ending));
         } else if (event == PROCESS_TIMED_OUT && timeout <= limits.deadline) {
             execution_fail(&execution, OUTCOME_HANG,
-                           arena_format(arena, "no return within %g s", limits.timeout));
+                           arena_format(arena, "did not return in %g s", limits.timeout));
         } else if (event != PROCESS_MESSAGE) {
             execution = execution_cut_short();
         } else if (!execution_take_reply(arena, test, &execution, &reply)) {
@@ -214,6 +227,7 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
     execution.output = symbols_name_stack(arena, process_take_log(arena, process), worker->scratch);
     heed_sanitizer(arena, worker, &execution);
     settle(arena, &execution);
+    worker->is_spent |= execution.was_unavailable;
     return execution;
 }
 

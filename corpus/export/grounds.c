@@ -1,4 +1,5 @@
 // The rules and open questions behind each feature.
+#include "case/latitude.h"
 #include "corpus/export/export.h"
 
 #define ENVIRONMENT "OpenCL SPIR-V Environment Specification, "
@@ -105,5 +106,6 @@ const char *grounds(struct arena *arena, const struct test_case *test, enum rout
 bool rests_on_convention(const struct test_case *test)
 {
     const struct execution whole_run = execution_new();
-    return conventional_features(test, &whole_run, OUTCOME_MISMATCH) != 0;
+    return conventional_features(test, &whole_run, OUTCOME_MISMATCH) != 0 ||
+           case_latitudes(test) != 0;
 }

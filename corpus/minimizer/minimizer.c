@@ -4,6 +4,7 @@
 
 #include "case/case_file.h"
 #include "case/features.h"
+#include "case/latitude.h"
 #include "corpus/minimizer/draft.h"
 
 enum manner {
@@ -89,6 +90,7 @@ struct minimizer {
     bool needs_verdict; // the reference judged the original, so it must judge every candidate
     bool may_overflow;  // since the original does
     feature_set allowed;
+    uint32_t latitudes; // of the original; another would excuse the driver
     LIST(uint64_t) tried;
     size_t proposals, endless;
 
@@ -150,6 +152,7 @@ struct minimizer *minimizer_new_unjudged(const struct test_case *failing)
     APPEND(&minimizer->own, minimizer->tried, case_hash(failing));
     minimizer->computes = computes(&failing->module);
     minimizer->allowed = ALL_FEATURES;
+    minimizer->latitudes = case_latitudes(failing);
     minimizer->is_hasty = true;
     minimizer->round_start_size = minimizer->least_size = failing->module.code.count;
     return minimizer;
@@ -273,7 +276,8 @@ const struct candidate *minimizer_propose(struct minimizer *minimizer)
         }
         const struct test_case *test = draft_finish(&draft);
         if (!test || !is_new(minimizer, test) ||
-            !has_all_features(minimizer->allowed, case_features(test)))
+            !has_all_features(minimizer->allowed, case_features(test)) ||
+            (case_latitudes(test) & ~minimizer->latitudes))
             continue;
         minimizer->candidate = (struct candidate){test, {.status = REFERENCE_UNSUPPORTED}};
         if (minimizer->runs_reference)

@@ -28,7 +28,7 @@ static bool choose_aim(const struct test_case *test, const struct result *result
     for (size_t t = 0; t < count; t++) {
         const struct verdict *verdict = &results[t].verdict;
         if (!outcome_is_failure(verdict->outcome) || verdict->outcome == OUTCOME_FLAKY ||
-            (verdict->outcome == OUTCOME_MISMATCH && verdict->class == CLASS_DIVERGENCE))
+            (verdict->outcome == OUTCOME_MISMATCH && verdict->mismatch_count == 0))
             continue;
         const bool is_recorded = recorded_signature && verdict_shows(verdict, recorded_signature);
         const int score = 1 + (is_recorded ? 2 : 0) +

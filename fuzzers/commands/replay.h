@@ -3,6 +3,7 @@
 
 #include "corpus/changes.h"
 #include "fuzzers/commands/commands.h"
+#include "oracle/comparison.h"
 
 #include <pthread.h>
 
@@ -61,6 +62,7 @@ struct row {
     const struct notes *notes; // NULL if the file's header does not describe this run
     const char *explanation;
     double seconds;
+    struct comparison comparison;
 };
 
 bool is_on_skip_list(const struct replay *replay, struct entry *entry, const struct target *target);

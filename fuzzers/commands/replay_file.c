@@ -36,9 +36,16 @@ static void add_result(const struct replay *replay, struct entry *entry, const s
                                   ? ""
                                   : explain(&entry->arena, trial->test, trial->reference, results,
                                             replay->targets.count, index, NULL);
+    const struct verdict *verdict = &results[index].verdict;
+    const struct comparison comparison = comparison_of(trial->test, trial->reference, verdict);
     add_shown_row(replay, entry,
                   (struct row){replay->targets.items[index], &results[index],
-                               is_as_recorded ? &trial->test->notes : NULL, explanation, seconds});
+                               is_as_recorded ? &trial->test->notes : NULL, explanation, seconds,
+                               comparison});
+    if (verdict->outcome == OUTCOME_PASS)
+        text_add_lines(
+            &entry->text, "    ",
+            comparison_describe(&entry->arena, trial->test, trial->reference, comparison));
 }
 
 static void add_listed_skip(const struct replay *replay, struct entry *entry,

@@ -94,6 +94,9 @@ const char *entry_add_row(const struct replay *replay, struct entry *entry, stru
     json_t *json = result_to_json(arena, entry->path, row.result, row.explanation);
     json_object_set_new(json, "test", json_text(test_shown_name(&replay->results, &test)));
     json_object_set_new(json, "change", json_string(change_name(test.change)));
+    json_object_set_new(json, "compared", json_integer((json_int_t)row.comparison.compared));
+    json_object_set_new(json, "not_compared",
+                        json_integer((json_int_t)row.comparison.not_compared));
     if (!expectation.is_unrecorded)
         json_object_set_new(json, "expected", json_string(test_status_name(test.expected)));
     json_array_append_new(entry->rows, json);

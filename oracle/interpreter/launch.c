@@ -2,7 +2,7 @@
 // then the work-groups.
 #include "oracle/interpreter/memory.h"
 
-// CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least the size of the largest built-in type.
+// In the full profile, CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least the size of a long16.
 enum { BUFFER_ALIGNMENT = 128 };
 
 static bool options_relax_floats(const char *options)
@@ -66,16 +66,29 @@ static void refuse_second_name(struct machine *machine, uint32_t kernel)
     }
 }
 
+// OpenCL 2.2 ran these kernels by itself. Other versions need not.
+static void refuse_initializers(struct machine *machine)
+{
+    for (const struct instruction *next = machine->test->module.code.items;
+         !is_type_declaration(next->op); next++) {
+        machine->current = next;
+        if (next->op == SpvOpExecutionMode && (next->operands[1] == SpvExecutionModeInitializer ||
+                                               next->operands[1] == SpvExecutionModeFinalizer))
+            machine_unsupported(machine,
+                                "drivers need not run a module's initializer or finalizer");
+    }
+}
+
 static void load_program(struct machine *machine)
 {
     const struct module *module = &machine->test->module;
     // No object has the number 0.
     APPEND(machine->arena, machine->objects, (struct object){.state = OBJECT_GONE});
     refuse_imported_calls(machine);
+    refuse_initializers(machine);
     loops_find(machine);
     // Constants serve every kernel.
     adopt_float_modes(machine, 0);
-    machine->sets = set_index_new(machine->arena, &machine->test->launch, machine->step);
     for (const struct instruction *next = module->code.items; next->op != SpvOpFunction; next++) {
         // Something opaque stops the reference only if a kernel uses it.
         if (next->type && machine->test->types[next->type]->has_layout)
@@ -140,6 +153,8 @@ static void pass_argument(struct machine *machine, const struct instruction *par
         machine_unsupported(machine, "drivers need not align %s beyond its type", name);
     object.is_sized_by_launch = argument->kind != ARGUMENT_VALUE;
     object.is_read_only = object.storage == SpvStorageClassUniformConstant;
+    // The compiler may assume both, whatever the kernel does with the pointer.
+    memory_rely_on_alignment(machine, &object, MAX(type->alignment, promise ? promise->value : 0));
     machine_add_object(machine, object, value);
 }
 
@@ -172,6 +187,7 @@ void machine_start(struct machine *machine, struct arena *arena, const struct te
                                 .test = test,
                                 .step = build,
                                 .has_relaxed_options = options_relax_floats(options)};
+    machine->sets = set_index_new(arena, &test->launch, build);
     machine_prepare(machine);
 }
 
@@ -179,6 +195,41 @@ void machine_run(struct machine *machine, const struct step *run)
 {
     if (setjmp(machine->stopped) == 0)
         run_kernel(machine, run);
+}
+
+static void machine_load(struct machine *machine)
+{
+    if (machine->objects.count == 0 && setjmp(machine->stopped) == 0)
+        load_program(machine);
+}
+
+static bool has_global_variables(const struct module *module)
+{
+    for (const struct instruction *next = module->code.items; next->op != SpvOpFunction; next++)
+        if (next->op == SpvOpVariable && next->operands[0] == SpvStorageClassCrossWorkgroup)
+            return true;
+    return false;
+}
+
+// A program-scope variable lives as long as its program, and nothing says whether a build starts
+// it afresh. So a byte is known only if it is the same either way.
+static void blur_variables(struct machine *rebuilt, struct machine *before)
+{
+    machine_load(before);
+    if (rebuilt->reference->status == REFERENCE_FINISHED)
+        machine_load(rebuilt);
+    for (size_t o = 0;
+         rebuilt->reference->status == REFERENCE_FINISHED && o < rebuilt->objects.count; o++) {
+        const struct object *now = &rebuilt->objects.items[o];
+        const struct object *old = &before->objects.items[o];
+        if (now->storage != SpvStorageClassCrossWorkgroup || now->is_read_only)
+            continue;
+        for (size_t at = 0; at < now->size; at++)
+            if (now->bytes[at] != old->bytes[at] ||
+                (now->tags[at] != old->tags[at] &&
+                 !(tag_is_known(now->tags[at]) && tag_is_known(old->tags[at]))))
+                now->tags[at] = TAG_UNSPECIFIED;
+    }
 }
 
 struct reference reference_run(struct arena *arena, const struct test_case *test)
@@ -192,10 +243,16 @@ struct reference reference_run(struct arena *arena, const struct test_case *test
         const struct step *step = &test->launch.steps.items[s];
         struct machine *machine = &machines[step->program];
         if (step->kind == STEP_BUILD) {
-            arena_free(&scratches[step->program]);
+            struct machine before = *machine;
+            struct arena old_scratch = scratches[step->program];
+            before.arena = &old_scratch;
+            scratches[step->program] = (struct arena){0};
             machine_start(machine, &scratches[step->program], test, s);
             machine->reference = &reference;
             machine->reference_arena = arena;
+            if (before.test && has_global_variables(&test->module))
+                blur_variables(machine, &before);
+            arena_free(&old_scratch);
         }
         machine->step = s;
         if (step->kind == STEP_RUN)

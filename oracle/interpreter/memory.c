@@ -132,6 +132,14 @@ static void check_permission(struct machine *machine, struct pointer pointer, bo
     }
 }
 
+void memory_rely_on_alignment(const struct machine *machine, const struct object *object,
+                              size_t alignment)
+{
+    size_t *most = &machine->reference->buffer_alignment;
+    if (object->is_sized_by_launch && object->storage != SpvStorageClassWorkgroup)
+        *most = MAX(*most, alignment);
+}
+
 struct value memory_access(struct machine *machine, struct pointer pointer, size_t size,
                            size_t alignment, enum access access)
 {
@@ -151,6 +159,7 @@ struct value memory_access(struct machine *machine, struct pointer pointer, size
     if ((offset | object->alignment | alignment) & (alignment - 1))
         machine_undefined(machine, "offset %zu of %s need not be aligned to %zu bytes", offset,
                           object->name, alignment);
+    memory_rely_on_alignment(machine, object, alignment);
     check_permission(machine, pointer, access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE);
     machine_spend_bytes(machine, size);
     if (object->built_in) {

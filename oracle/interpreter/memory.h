@@ -56,6 +56,9 @@ bool pointer_decode(const struct machine *machine, struct lane lane, uint32_t wi
                     struct pointer *pointer);
 // A pointer that is about to be used, and so must lead to an object that exists.
 struct pointer pointer_follow(struct machine *machine, const struct value *value);
+// Notes it in the reference, if the object is a buffer.
+void memory_rely_on_alignment(const struct machine *machine, const struct object *object,
+                              size_t alignment);
 // The bytes at a pointer, as a value with no type.
 struct value memory_access(struct machine *machine, struct pointer pointer, size_t size,
                            size_t alignment, enum access access);

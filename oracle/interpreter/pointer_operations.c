@@ -159,8 +159,10 @@ static struct lane relate_to_number(const struct machine *machine, SpvOp op, str
         pointer.range = POINTER_SOUND;
         return pointer_encode(pointer);
     }
-    if (op == SpvOpBitwiseAnd && number < object->alignment)
+    if (op == SpvOpBitwiseAnd && number < object->alignment) {
+        memory_rely_on_alignment(machine, object, number + 1);
         return (struct lane){offset & number, TAG_COMPUTED};
+    }
     if ((op == SpvOpIEqual || op == SpvOpINotEqual) && number == 0 &&
         is_inside(machine, pointer, false) &&
         (pointer.is_generic || !may_lie_at_zero(object->storage)))

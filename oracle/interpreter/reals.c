@@ -8,13 +8,20 @@ byte_tag float_bits_tag(struct lane lane, uint32_t width)
     return may_change ? combine_tags(lane.tag, TAG_UNSPECIFIED) : lane.tag;
 }
 
+// "Support for signaling NaNs is not required."
+static bool is_signaling(uint64_t bits, uint32_t width)
+{
+    const uint32_t quiet_bit = width == 16 ? 9 : width == 32 ? 22 : 51;
+    return float_is_nan(bits, width) && !(bits >> quiet_bit & 1);
+}
+
 struct real real_read(const struct machine *machine, const struct instruction *instruction,
                       struct lane lane, uint32_t width)
 {
     const struct decoration *fast =
         machine_decoration(machine, instruction, SpvDecorationFPFastMathMode);
     const bool is_loose = machine->has_relaxed_floats || (fast && fast->value) ||
-                          float_may_be_flushed(lane.bits, width);
+                          float_may_be_flushed(lane.bits, width) || is_signaling(lane.bits, width);
     return (struct real){float_to_double(lane.bits, width),
                          combine_tags(lane.tag, is_loose ? TAG_UNSPECIFIED : lane.tag)};
 }

@@ -83,6 +83,20 @@ static bool is_in_domain(uint32_t op, const struct operands *in)
     return (op != STD(SClamp) && op != STD(UClamp)) || in->y <= in->z;
 }
 
+// These are defined by a signed sum or product, which OpenCL C leaves undefined when it overflows.
+// OpenCL.std has the same words, and does not say that they wrap.
+static bool overflows(uint32_t op, const struct operands *in)
+{
+    if (op != STD(SMad_hi) && op != STD(SMul24) && op != STD(SMad24))
+        return false;
+    const wide_int product = in->x * in->y;
+    const wide_int term =
+        op == STD(SMad_hi)
+            ? integer_value((uint64_t)((wide_uint)product >> in->width), in->width, true)
+            : product;
+    return saturate(in, term) != term || saturate(in, term + in->z) != term + in->z;
+}
+
 static void run_lanes(struct machine *machine, const struct instruction *instruction,
                       bool is_signed)
 {
@@ -100,6 +114,8 @@ static void run_lanes(struct machine *machine, const struct instruction *instruc
         const struct operands in = {values[0], values[1], values[2], width, is_signed};
         if (!is_in_domain(instruction->op, &in))
             tag = combine_tags(tag, TAG_UNSPECIFIED);
+        else if (tag_is_known(tag) && overflows(instruction->op, &in))
+            tag = machine_overflow(machine);
         value_set_lane(result, i, (struct lane){(uint64_t)compute(instruction->op, &in), tag});
     }
 }

@@ -5,6 +5,7 @@
 
 static void send_call(const struct job *job, uint64_t refusal, const char *function)
 {
+    note_memory_shortage();
     struct text message = message_new(job->arena, MESSAGE_CALL);
     message_add_number(&message, job->step);
     message_add_number(&message, refusal);
@@ -23,6 +24,7 @@ bool check_code(const struct job *job, cl_int status, cl_int right, const char *
 {
     if (status == right)
         return true;
+    note_memory_shortage();
     struct text message = message_new(job->arena, MESSAGE_ERROR);
     message_add_number(&message, (uint64_t)(int64_t)status);
     message_add_string(&message, log);

@@ -11,14 +11,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 // Of a deep stack, enough frames are shown to go round a recursion.
 enum { SHOWN_FRAMES = 32, SHOWN_DEEP_FRAMES = 96, DEEP_FRAMES = 512 };
 
-#define MEMORY_VARIABLE "SPIRVET_WORKER_MIB"
-enum { USUAL_MEBIBYTES = 4096, MEMORY_CHECK_MILLISECONDS = 50 };
+enum { MEMORY_CHECK_MILLISECONDS = 50 };
 
 struct frames {
     void *addresses[DEEP_FRAMES];
@@ -71,6 +69,7 @@ static int print_fingerprint(struct dl_phdr_info *library, size_t size, void *fr
 
 static void print_stack(int number)
 {
+    note_memory_shortage();
     char line[] = "\n" CRASH_MARKER "00\n";
     line[sizeof line - 4] = (char)('0' + number / 10);
     line[sizeof line - 3] = (char)('0' + number % 10);
@@ -90,6 +89,8 @@ static void print_stack(int number)
 
 void report_crashes(void)
 {
+    on_out_of_memory(die_of_memory_shortage);
+    atexit(note_memory_shortage);
     // The first backtrace() loads libgcc, which a signal handler must not do.
     void *frame = NULL;
     backtrace(&frame, 1);
@@ -108,24 +109,11 @@ static struct {
     long most_mebibytes;
 } watched;
 
-// A compiler that runs away would take the node down before its time is up. An address-space limit
-// will not do, since GPU drivers and sanitizers reserve terabytes.
-static void check_memory(void)
-{
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-    if (usage.ru_maxrss >> 10 <= watched.most_mebibytes)
-        return;
-    dprintf(STDERR_FILENO, "\n" MEMORY_MARKER " " MEMORY_VARIABLE " allows, %ld MiB\n",
-            watched.most_mebibytes);
-    _exit(EXIT_FAILURE);
-}
-
 static void *watch(void *unused)
 {
     struct pollfd end = {.fd = watched.requests, .events = POLLRDHUP};
     while (poll(&end, 1, MEMORY_CHECK_MILLISECONDS) <= 0)
-        check_memory();
+        enforce_memory_limit(watched.most_mebibytes);
     // A descriptor that the driver closed says nothing about the supervisor, which will notice.
     if (end.revents & POLLNVAL)
         return unused;
@@ -142,9 +130,7 @@ void die_with_supervisor(int requests, const char *scratch)
 {
     watched.requests = requests;
     watched.scratch = scratch;
-    const char *limit = getenv(MEMORY_VARIABLE);
-    const long mebibytes = limit ? strtol(limit, NULL, 10) : 0;
-    watched.most_mebibytes = mebibytes > 0 ? mebibytes : USUAL_MEBIBYTES;
+    watched.most_mebibytes = memory_limit();
     // A reply to a supervisor that is gone must not kill us before the watchdog has cleaned up.
     signal(SIGPIPE, SIG_IGN);
     pthread_t thread;

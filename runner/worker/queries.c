@@ -121,6 +121,8 @@ struct device_limits query_limits(struct arena *arena, cl_device_id device)
         .constant_bytes =
             device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof(cl_ulong)),
         .constant_arguments = device_number(device, CL_DEVICE_MAX_CONSTANT_ARGS, sizeof(cl_uint)),
+        .buffer_alignment =
+            device_number(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof(cl_uint)) / 8,
     };
     query_newer_features(device, version, &limits);
     query_floats(device, is_full_profile, &limits);

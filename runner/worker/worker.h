@@ -32,6 +32,14 @@ void report_crashes(void);
 // When the supervisor is gone, removes the scratch folder and kills the process group.
 void die_with_supervisor(int requests, const char *scratch);
 
+// memory.c
+// Says so in the log if little more can be allocated. Safe in a signal handler.
+void note_memory_shortage(void);
+_Noreturn void die_of_memory_shortage(void);
+// In MiB of resident memory.
+long memory_limit(void);
+void enforce_memory_limit(long mebibytes);
+
 // devices.c
 // Describes every device, and opens the one at `wanted` unless that is NO_DEVICE.
 void open_devices(struct arena *arena, uint64_t wanted, struct session *session);

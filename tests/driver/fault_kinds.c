@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // Retitles a terminal, clears it with a C1 code, and is not UTF-8.
@@ -134,6 +135,23 @@ static void return_error(struct call *call)
     call->status = CL_OUT_OF_RESOURCES;
 }
 
+static void lack_host_memory(struct call *call)
+{
+    call->status = CL_OUT_OF_HOST_MEMORY;
+}
+
+static void lack_device_memory(struct call *call)
+{
+    call->status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+// As a driver that does not check its allocations, under `ulimit -v`.
+static void starve(struct call *call)
+{
+    setrlimit(RLIMIT_AS, &(struct rlimit){0, 0});
+    segfault(call);
+}
+
 // More than a pipe holds.
 static void chatter(struct call *call)
 {
@@ -221,6 +239,9 @@ static const struct fault_kind kinds[] = {
     {"hostile-log", "clBuildProgram", .strike = fail_build_with_hostile_log},
     {"chatter", "clBuildProgram", .strike = chatter},
     {"error", "clEnqueueNDRangeKernel", .strike = return_error},
+    {"no-host-memory", "clBuildProgram", .strike = lack_host_memory},
+    {"no-device-memory", "clCreateBuffer", .strike = lack_device_memory},
+    {"starve", "clBuildProgram", .strike = starve},
     {"ignore-spec", "clSetProgramSpecializationConstant", .strike = ignore},
     {"wrong-byte", "clEnqueueNDRangeKernel", .strike = invert_first_output},
     {"padding", "clEnqueueNDRangeKernel", .strike = invert_padding},

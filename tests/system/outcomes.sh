@@ -4,11 +4,11 @@ set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# expect_outcome FAULTS OUTCOME STEP [OPTION...]
+# [class=CLASS] expect_outcome FAULTS OUTCOME STEP [OPTION...]
 expect_outcome() {
     only_target faulty "FAULTS=$1"
     spirvet 1 replay --json "$cases/spec.spvasm" --spec 7=01000000 "${@:4}"
-    expect_json '.results[] | [.outcome, .step, .class] | join(" ")' "$2 $3 violation"
+    expect_json '.results[] | [.outcome, .step, .class] | join(" ")' "$2 $3 ${class:-violation}"
 }
 
 test_a_sound_driver_passes() {
@@ -29,10 +29,36 @@ test_a_crash_is_placed_in_its_call() {
 }
 
 test_a_driver_that_takes_too_much_memory_is_ended() {
-    SPIRVET_WORKER_MIB=400 expect_outcome "hog hang" crash clBuildProgram
+    SPIRVET_WORKER_MIB=400 class=convention expect_outcome "hog hang" crash clBuildProgram
     expect_json_text '.results[].signatures[]' "more memory than SPIRVET_WORKER_MIB allows"
     only_target large FAULTS=hog
     spirvet 0 replay "$trivial"
+}
+
+test_the_memory_limit_counts_only_the_worker() {
+    add_target sound FAULTS=slow
+    # The device skips this version, but spirvet's own run of it takes more than the worker may.
+    sed 's/arg: buffer 1$/arg: buffer 4000000/; s/Version: 1.0/Version: 1.5/; /expect:/d' "$trivial" >large.spvasm
+    SPIRVET_WORKER_MIB=80 spirvet 0 replay --json --jobs 1 large.spvasm "$trivial"
+    expect_json '.results | map(.outcome)' '["skip","pass"]'
+}
+
+test_a_lack_of_memory_is_a_skip() {
+    local fault
+    for fault in no-host-memory no-device-memory starve; do
+        only_target poor "FAULTS=$fault"
+        spirvet 125 replay --json "$trivial"
+        expect_json_text '.results[] | .outcome + ": " + .reason' "skip: memory ran short"
+    done
+}
+
+test_a_row_counts_the_values_that_were_compared() {
+    add_target sound
+    add_target faulty FAULTS=segfault
+    spirvet 1 replay --json "$trivial"
+    expect_json '.results | map([.compared, .not_compared])' '[[1,0],[0,1]]'
+    spirvet 0 replay --target sound "$trivial"
+    expect_text out "1 of 1 written value compared"
 }
 
 test_a_bug_in_compiling_or_linking_signs_as_in_a_build() {
@@ -56,7 +82,7 @@ test_a_driver_that_exits_with_success_has_crashed() {
 }
 
 test_a_hang_keeps_what_was_printed() {
-    expect_outcome "chatter@clCreateKernel hang@clCreateKernel+spec-constant" hang clCreateKernel --timeout 500ms
+    class=convention expect_outcome "chatter@clCreateKernel hang@clCreateKernel+spec-constant" hang clCreateKernel --timeout 500ms
     expect_json_text '.results[].log' "chatter in clCreateKernel, line 3999"
 }
 
@@ -75,13 +101,13 @@ test_an_api_error_is_named() {
     local call
     for call in clSetProgramSpecializationConstant clCreateKernel clCreateBuffer clSetKernelArg \
         clEnqueueNDRangeKernel clEnqueueReadBuffer clReleaseProgram; do
-        expect_outcome "error@$call" api-error "$call"
+        class=convention expect_outcome "error@$call" api-error "$call"
         expect_json_text '.results[].explanation' "CL_OUT_OF_RESOURCES in $call"
     done
 }
 
 test_an_error_that_only_the_event_shows_is_noticed() {
-    expect_outcome error@clWaitForEvents api-error clEnqueueNDRangeKernel
+    class=convention expect_outcome error@clWaitForEvents api-error clEnqueueNDRangeKernel
 }
 
 test_chatter_is_no_failure_and_stays_out_of_the_json() {

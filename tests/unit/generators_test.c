@@ -1,12 +1,13 @@
 // What holds for every generated case: it is legal, defined, within its mask, and reproducible.
 #include "case/case_file.h"
+#include "case/latitude.h"
 #include "oracle/reference.h"
 #include "tests/unit/fixture.h"
 
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x281efac469b2b296;
+static const uint64_t golden_hash = 0x789a707e125bed89;
 
 static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .address_bits = 64,
@@ -21,7 +22,8 @@ static const struct device_limits usual_device = {.il_versions = 0x1f,
                                                   .constant_bytes = 64 << 10,
                                                   .constant_arguments = 8,
                                                   .global_variable_bytes = 64 << 10,
-                                                  .fence_capabilities = ORDER_ACQUIRE_RELEASE};
+                                                  .fence_capabilities =
+                                                      ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP};
 
 static void assert_sound(const struct test_case *test, const struct device_limits *device,
                          feature_set allowed)
@@ -38,6 +40,10 @@ static void assert_sound(const struct test_case *test, const struct device_limit
     const struct reference reference = reference_run(&scratch, test);
     REQUIRE(reference.status == REFERENCE_FINISHED, "%s: %s", origin, reference.reason);
     REQUIRE(!reference.has_overflow, "%s: it overflows", origin);
+    REQUIRE(!(case_latitudes(test) & ~(1U << LATITUDE_SPEC_ID_IN_GROUP)),
+            "%s: a driver need not take it", origin);
+    const char *excess = case_excess(&scratch, test, device, reference.buffer_alignment);
+    REQUIRE(!excess, "%s: %s", origin, excess);
 }
 
 static void check_seeds(struct device_limits device, feature_set profile, uint64_t count)

@@ -21,6 +21,14 @@ static void refuse_parameter(const char *type, const char *cause)
            "%p0 = ", cause);
 }
 
+TEST(a_rounding_mode_on_arithmetic)
+{
+    refuse((struct sketch){.decorations = "OpDecorate %sum FPRoundingMode RTZ",
+                           .globals = "%x = OpConstant %float 1",
+                           .body = "%sum = OpFAdd %float %x %x"},
+           "FPRoundingMode", "belongs on a conversion");
+}
+
 TEST(bool_parameters_and_members)
 {
     refuse_parameter("%bool", "cannot be or hold a bool");
@@ -203,6 +211,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUN(a_spec_operation_may_use_a_variable_of_any_kernel),
+        RUN(a_rounding_mode_on_arithmetic),
         RUN(bool_parameters_and_members),
         RUN(array_parameters_also_behind_byval),
         RUN(a_function_pointer_without_byval),

@@ -126,6 +126,10 @@ TEST(opencl_integers)
         {"i8", "s_mad_sat", "i8:0x80 i8:2 i8:1", NULL, "80"},
         {"i16", "s_upsample", "i8:0x80 i8:0xff", NULL, "80ff"},
         {"i32", "s_mad24", "i32:0xffffffff i32:3 i32:1", NULL, "fffffffe"},
+        {"i32", "s_mad_hi", "i32:1 i32:0xffffffff i32:0x80000000", NULL, "........"},
+        {"i32", "u_mad_hi", "i32:2 i32:0xffffffff i32:0xffffffff", NULL, "00000000"},
+        {"i32", "s_mul24", "i32:0x7fffff i32:0x7fffff", NULL, "........"},
+        {"i32", "s_mad24", "i32:1 i32:1 i32:0x7fffffff", NULL, "........"},
         {"i32", "u_mul24", "i32:0x1000000 i32:1", NULL, "........"},
         {"i32", "select", "i32:1 i32:2 i32:4", NULL, "00000002"},
     };

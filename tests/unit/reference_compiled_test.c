@@ -64,11 +64,11 @@ TEST(built_in_ids)
     assert_gives("\"ids\" global 2\narg: buffer 2", "? ?");
 }
 
-TEST(program_scope_variables_last_as_long_as_their_build)
+TEST(program_scope_variables_last_until_a_rebuild)
 {
     assert_gives("\"count\"\narg: buffer 1\nrun: \"count\"\narg: buffer 1\nbuild:\nrun: "
                  "\"count\"\narg: buffer 1",
-                 "12 | 19 | 12");
+                 "12 | 19 | ?");
 }
 
 TEST(generic_pointers_and_vectors)
@@ -122,7 +122,7 @@ int main(void)
         RUN(loops_switches_and_calls),
         RUN(an_array_is_cleared_by_a_copy),
         RUN(built_in_ids),
-        RUN(program_scope_variables_last_as_long_as_their_build),
+        RUN(program_scope_variables_last_until_a_rebuild),
         RUN(generic_pointers_and_vectors),
         RUN(barriers_order_the_memory_that_they_name),
         RUN(races_are_found_by_the_byte),

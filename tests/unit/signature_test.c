@@ -233,7 +233,7 @@ TEST(a_signature_tells_its_own_kind)
 
 TEST(a_hang_is_only_its_place)
 {
-    assert_string_equal(signature(OUTCOME_HANG, "no return within 10 s", "error: slow\n"),
+    assert_string_equal(signature(OUTCOME_HANG, "did not return in 10 s", "error: slow\n"),
                         "hang in clBuildProgram");
 }
 

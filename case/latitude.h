@@ -1,0 +1,18 @@
+// Things that spirv-val accepts, but that no specification makes a driver accept or get right.
+#pragma once
+
+#include "case/case.h"
+
+enum latitude {
+    LATITUDE_IRREDUCIBLE_FLOW,
+    LATITUDE_LOCAL_INITIALIZER,
+    LATITUDE_BYTES_OF_BOOL,
+    LATITUDE_SPEC_ID_IN_SHARED_GROUP,
+    LATITUDE_SPEC_ID_IN_GROUP,
+    LATITUDE_SPEC_ID_IN_1_0,
+    LATITUDE_FLOAT_ATOMIC,
+    LATITUDE_COUNT,
+};
+
+// Bit N for latitude N.
+uint32_t case_latitudes(const struct test_case *test);

@@ -1,0 +1,93 @@
+#include "oracle/comparison.h"
+
+#include <spirv/unified1/OpenCL.std.h>
+
+static bool is_written(const struct traced_argument *buffer, struct leaf leaf)
+{
+    for (size_t at = leaf.offset; at < leaf.offset + leaf.type->size; at++)
+        if (buffer->tags[at] != buffer->first_tag + at)
+            return true;
+    return false;
+}
+
+static void count_by_reference(const struct traced_argument *buffer, bool has_run,
+                               struct comparison *comparison)
+{
+    const size_t leaves = buffer->size / buffer->type->size * buffer->type->leaves;
+    for (size_t i = 0; i < leaves; i++) {
+        const struct leaf leaf = type_leaf(buffer->type, i);
+        if (is_written(buffer, leaf))
+            ++*(has_run && leaf_is_defined(buffer, leaf) ? &comparison->compared
+                                                         : &comparison->not_compared);
+    }
+}
+
+// With no reference, a value counts as written if the target has changed it.
+static void count_by_change(const struct test_case *test, const struct readback *buffer,
+                            bool has_peers, struct comparison *comparison)
+{
+    struct arena arena = {0};
+    const struct step *run = &test->launch.steps.items[buffer->step];
+    const struct argument *argument = &run->arguments.items[buffer->argument];
+    const struct type *type = case_argument_type(test, run, buffer->argument);
+    const struct bytes before = argument_bytes(&arena, argument, type);
+    for (size_t i = 0; i < argument->count * type->leaves; i++) {
+        const struct leaf leaf = type_leaf(type, i);
+        if (memcmp(before.data + leaf.offset, buffer->bytes.data + leaf.offset, leaf.type->size) !=
+            0)
+            ++*(has_peers && leaf.type->kind != TYPE_POINTER ? &comparison->compared
+                                                             : &comparison->not_compared);
+    }
+    arena_free(&arena);
+}
+
+struct comparison comparison_of(const struct test_case *test, const struct reference *reference,
+                                const struct verdict *verdict)
+{
+    struct comparison comparison = {0};
+    const struct execution *execution = &verdict->execution;
+    if (reference->status == REFERENCE_FINISHED) {
+        for (size_t a = 0; a < reference->arguments.count; a++)
+            if (reference->arguments.items[a].is_buffer)
+                count_by_reference(&reference->arguments.items[a],
+                                   execution->outcome == OUTCOME_PASS, &comparison);
+    } else {
+        for (size_t b = 0; b < execution->buffers.count; b++)
+            count_by_change(test, &execution->buffers.items[b], verdict->has_peers, &comparison);
+    }
+    return comparison;
+}
+
+static bool prints(const struct module *module)
+{
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *next = &module->code.items[i];
+        if (next->op == SpvOpExtInst && next->operands[1] == OpenCLstd_Printf &&
+            same_string(instruction_string(module_definition(module, next->operands[0]), 0),
+                        "OpenCL.std"))
+            return true;
+    }
+    return false;
+}
+
+const char *comparison_describe(struct arena *arena, const struct test_case *test,
+                                const struct reference *reference, struct comparison comparison)
+{
+    const bool has_reference = reference->status == REFERENCE_FINISHED;
+    const size_t written = comparison.compared + comparison.not_compared;
+    const bool has_text = prints(&test->module);
+    struct text text = text_new(arena);
+    if (written == 0 || comparison.compared < comparison.not_compared || has_text)
+        text_add(&text, "warning: ");
+    if (written == 0)
+        text_add(&text, "no value was compared, since the kernel changes none");
+    else
+        text_add(&text, "%zu of %zu written value%s compared%s", comparison.compared, written,
+                 written == 1 ? "" : "s",
+                 !has_reference && comparison.compared ? ", with the other targets only" : "");
+    if (has_reference && comparison.not_compared > 0)
+        text_add(&text, "; the others are inexact, undefined or addresses");
+    if (has_text)
+        text_add(&text, "; the text of printf is not compared");
+    return text.data;
+}

@@ -1,0 +1,15 @@
+// How much of what a kernel wrote a result has checked.
+#pragma once
+
+#include "oracle/verdict.h"
+
+// Counts scalars. A value that the kernel leaves as the host passed it is in neither number.
+struct comparison {
+    size_t compared, not_compared;
+};
+
+struct comparison comparison_of(const struct test_case *test, const struct reference *reference,
+                                const struct verdict *verdict);
+// One line, which begins with "warning: " if most values were not compared.
+const char *comparison_describe(struct arena *arena, const struct test_case *test,
+                                const struct reference *reference, struct comparison comparison);
