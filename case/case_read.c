@@ -141,7 +141,8 @@ static bool assemble(struct arena *arena, const char *text, uint32_t version, st
     // Assembly carries no version, and most drivers refuse the newest. If none validates, it stays
     // at the newest, where the error is not about the version.
     struct error ignored;
-    for (uint32_t minor = 0; !version && minor <= NEWEST_SPIRV_MINOR; minor++) {
+    for (uint32_t minor = SPIRV_MINOR(module_least_version(module));
+         !version && minor <= NEWEST_SPIRV_MINOR; minor++) {
         module->version = SPIRV_VERSION(minor);
         if (spirv_validate(arena, module, &ignored))
             break;

@@ -105,6 +105,12 @@ test_a_race_that_only_the_work_size_causes_is_avoided() {
     expect_text launch 'global 16 local 1'
 }
 
+test_a_spec_id_makes_a_module_with_no_version_1_1() {
+    bare spec >spec.spvasm
+    saved spec.spvasm
+    expect_text case.spvasm '; Version: 1.1'
+}
+
 test_a_repeated_decoration_is_left_out() {
     sed '/BuiltIn/p' "$cases/ids.spvasm" >twice.spvasm
     saved twice.spvasm
