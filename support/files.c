@@ -49,9 +49,10 @@ bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct 
     return true;
 }
 
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
 void text_drop_byte_order_mark(struct text *contents)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (starts_with(contents->data, byte_order_mark))
         text_drop_front(contents, strlen(byte_order_mark));
 }
@@ -60,12 +61,16 @@ bool text_make_plain(struct text *contents, struct error *error)
 {
     if (strlen(contents->data) != contents->length)
         return FAIL(error, "holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text");
-    text_drop_byte_order_mark(contents);
     const bool ends_lines_with_return = !strchr(contents->data, '\n');
     char *end = contents->data;
     bool in_string = false;
     bool is_escaped = false;
     for (const char *next = contents->data; *next; next++) {
+        // On any line, since files get joined with cat.
+        if ((end == contents->data || end[-1] == '\n') && starts_with(next, byte_order_mark)) {
+            next += strlen(byte_order_mark) - 1;
+            continue;
+        }
         in_string = *next != '\n' && in_string != (*next == '"' && !is_escaped);
         is_escaped = *next == '\\' && !is_escaped;
         // Browsers put no-break spaces into text that is copied from a page.

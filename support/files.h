@@ -10,7 +10,7 @@
 bool file_read(struct arena *arena, const char *path, size_t most_bytes, struct text *contents,
                struct error *error);
 void text_drop_byte_order_mark(struct text *contents);
-// Drops a byte-order mark, makes line ends and spaces outside strings plain, and refuses binary
+// Drops byte-order marks, makes line ends and spaces outside strings plain, and refuses binary
 // data.
 bool text_make_plain(struct text *contents, struct error *error);
 // Both of the above.

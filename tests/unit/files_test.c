@@ -138,6 +138,8 @@ TEST(reading_text_drops_a_byte_order_mark_and_names_each_fault)
     ASSERT_CONTAINS(contents_or_error(*state), "Is a directory");
     put(path, "\xef\xbb\xbftext");
     assert_string_equal(contents_or_error(path), "text");
+    put(path, "a\n\xef\xbb\xbftext");
+    assert_string_equal(contents_or_error(path), "a\ntext");
     put(path, "eleven long");
     ASSERT_CONTAINS(contents_or_error(path), "larger than the limit of 10 bytes");
     struct error error;
