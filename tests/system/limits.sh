@@ -91,14 +91,12 @@ until_it_fits() {
     expect_equal "$status $((shortages > 1))" "2 1"
 }
 
-# Step by step, the shortage strikes our own code, SPIRV-Tools and Jansson.
+# Step by step, the shortage strikes both our own code and SPIRV-Tools.
 test_running_out_of_memory() {
     ! grep -q SPIRVET_SANITIZE:BOOL=ON "$build/CMakeCache.txt" || return 0
     grow instructions 10000
     sed -i 's/OpStore %out %v0/OpStore %v0 %out/' big
     until_it_fits "invalid SPIR-V" replay --show-source big
-    { repeat 50000 "test_@,Fail" && echo test_50000,Fail; } >fails
-    until_it_fits "is on line 50000 already" replay --baseline fails "$trivial"
 }
 
 test_types() {

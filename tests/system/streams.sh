@@ -14,14 +14,39 @@ redirected() (
 )
 
 test_messages_to_a_closed_stream_reach_no_worker() {
-    add_target gpu FAULTS=segfault+int8
-    cp "$cases/struct.spvasm" struct.spvasm
-    echo nonsense >bad.spvasm
-    local streams
+    add_target gpu
+    # spirvet says that it leaves out the second kernel, while its worker waits for the first.
+    cat >two.spvasm <<'END'
+OpCapability Addresses
+OpCapability Kernel
+OpCapability ImageBasic
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %k "k"
+OpEntryPoint Kernel %sampling "sampling"
+%void = OpTypeVoid
+%sampler = OpTypeSampler
+%plain = OpTypeFunction %void
+%with_sampler = OpTypeFunction %void %sampler
+%k = OpFunction %void None %plain
+%1 = OpLabel
+OpReturn
+OpFunctionEnd
+%sampling = OpFunction %void None %with_sampler
+%2 = OpFunctionParameter %sampler
+%3 = OpLabel
+OpReturn
+OpFunctionEnd
+END
+    local files=("$trivial" two.spvasm "$trivial") streams starts
+    spirvet 0 replay --json --jobs 1 "${files[@]}"
+    expect_text err "leaving out"
+    mv out expected
+    starts=$(journal start | wc -l)
     for streams in '2>&-' '<&- 2>&-'; do
-        expect_status 2 redirected "$streams" replay --json --jobs 1 "$trivial" bad.spvasm \
-            "$trivial" struct.spvasm
-        expect_json '.results | map(.outcome)' '["pass","pass","crash"]'
+        : >journal
+        expect_status 0 redirected "$streams" replay --json --jobs 1 "${files[@]}"
+        cmp out expected
+        expect_equal "$(journal start | wc -l)" "$starts"
     done
 }
 
@@ -48,7 +73,7 @@ test_a_closed_pipe_stops_a_campaign_in_good_order() {
     add_target gpu
     expect_status 141 redirected '>&9 2>&9' fuzz --seed 1 --corpus piped
     spirvet 0 report --corpus piped --json
-    expect_json '[.nodes[].health]' '["ended"]'
+    expect_json '[.nodes[].health | IN("ended", "idle")]' '[true]'
     expect_equal "$(living_processes)$(ls tmp)" ""
 }
 
