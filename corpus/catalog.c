@@ -126,6 +126,14 @@ bool catalog_begin_run(struct catalog *catalog, struct error *error)
            folder_create(catalog_path(arena, catalog, "runs"), error);
 }
 
+static json_t *json_texts(struct strings strings)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < strings.count; i++)
+        json_array_append_new(array, json_text(strings.items[i]));
+    return array;
+}
+
 bool catalog_save_run(struct catalog *catalog, const struct tally *tallies, size_t count,
                       struct error *error)
 {
@@ -146,18 +154,17 @@ bool catalog_save_run(struct catalog *catalog, const struct tally *tallies, size
         if (own.hits > 0)
             json_array_append_new(flakes, flake_to_json(&own));
     }
-    json_t *retired = json_array();
-    for (size_t i = 0; i < catalog->retired.count; i++)
-        json_array_append_new(retired, json_text(catalog->retired.items[i]));
 
     // Even a write that fails may have used the name.
     const uint64_t revision = catalog->revision++;
     APPEND(&catalog->arena, catalog->revisions, revision);
     struct arena arena = {0};
-    const char *text = json_write(
-        &arena, json_pack("{s:i, s:s, s:I, s:o, s:o, s:o, s:o}", "format", RUN_FORMAT_VERSION,
-                          "run", catalog->run, "revision", (json_int_t)revision, "targets", targets,
-                          "findings", findings, "flaky", flakes, "retired", retired));
+    const char *text =
+        json_write(&arena, json_pack("{s:i, s:s, s:I, s:o, s:o, s:o, s:o, s:o}", "format",
+                                     RUN_FORMAT_VERSION, "run", catalog->run, "revision",
+                                     (json_int_t)revision, "targets", targets, "findings", findings,
+                                     "flaky", flakes, "retired", json_texts(catalog->retired),
+                                     "earlier_runs", json_texts(catalog->latest_runs)));
     const char *path = catalog_path(&arena, catalog, run_file_name(&arena, catalog->run, revision));
     const bool is_saved = file_write(path, text, strlen(text), error);
     if (is_saved)

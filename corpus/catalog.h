@@ -34,6 +34,7 @@ struct catalog {
     struct tallies runs;    // one for each run that was loaded and each of its targets
     const char *newer_file; // a run file in a later release's format, or NULL
     LIST(struct damage) damage;
+    struct strings latest_runs;   // that no other names; a new run does, so that their loss shows
     struct strings leftovers;     // paths of what newer files have replaced
     struct run_states unnumbered; // files of format 1, which an older copy could overwrite
 

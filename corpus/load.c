@@ -26,6 +26,7 @@ struct loader {
     json_t *flakes;      // their positions in the catalog
     json_t *mentioned;   // files: true if sound, false if gone, or the position of their damage
     json_t *retired;     // queued files that a run has replaced
+    json_t *earlier;     // runs that a later one names
     json_t *loaded;      // runs
     bool reads_all;      // the queued and flaky cases too
     LIST(struct finding *) decoded;
@@ -237,6 +238,15 @@ static void fold_flake(struct loader *loader, const struct flake *flake)
         sum->history = arena_strdup(&catalog->arena, flake->history);
 }
 
+static void add_to_set(json_t *set, const json_t *strings)
+{
+    for (size_t i = 0; i < json_array_size(strings); i++) {
+        const char *string = json_string_value(json_array_get(strings, i));
+        if (string)
+            json_object_set_new_nocheck(set, string, json_true());
+    }
+}
+
 static bool fold_run(struct loader *loader, const json_t *run, struct run_rows rows,
                      int64_t written)
 {
@@ -253,10 +263,8 @@ static bool fold_run(struct loader *loader, const json_t *run, struct run_rows r
             APPEND(&catalog->arena, catalog->runs, tally);
         is_whole = is_whole && is_read;
     }
-    json_array_foreach (json_object_get(run, "retired"), index, row) {
-        if (json_is_string(row))
-            json_object_set_new_nocheck(loader->retired, json_string_value(row), json_true());
-    }
+    add_to_set(loader->retired, json_object_get(run, "retired"));
+    add_to_set(loader->earlier, json_object_get(run, "earlier_runs"));
     json_array_foreach (json_object_get(run, "flaky"), index, row) {
         struct flake flake;
         if (flake_from_json(&loader->scratch, row, &flake))
@@ -413,12 +421,36 @@ static struct strings list_part(struct loader *loader, const char *part, const c
     return paths;
 }
 
+// Each run names the latest that it found, so a run is missed once another has followed it.
+static void account_for_runs(struct loader *loader, struct strings paths)
+{
+    struct catalog *catalog = loader->catalog;
+    const char *run = NULL;
+    json_t *value = NULL;
+    json_object_foreach(loader->loaded, run, value)
+    {
+        const char *id = run_id_within(&loader->arena, run);
+        if (id && same_string(id, run) && !json_object_get(loader->earlier, run))
+            APPEND(&catalog->arena, catalog->latest_runs, arena_strdup(&catalog->arena, run));
+        json_object_del(loader->earlier, run);
+    }
+    for (size_t p = 0; p < paths.count; p++) {
+        const char *id = run_id_within(&loader->arena, basename(paths.items[p]));
+        if (id && !ends_with(paths.items[p], ".tmp"))
+            json_object_del(loader->earlier, id);
+    }
+    json_object_foreach(loader->earlier, run, value) add_damaged_path(
+        loader, catalog_path(&loader->arena, catalog, arena_format(&loader->arena, "runs/%s", run)),
+        "a later run knew this one, but its file is missing");
+}
+
 static void load_runs(struct loader *loader)
 {
+    struct strings paths = {0};
     bool is_done = false;
     for (size_t listings = 1; !is_done; listings++) {
-        const struct run_states states =
-            run_states_find(&loader->arena, list_part(loader, "runs", ""));
+        paths = list_part(loader, "runs", "");
+        const struct run_states states = run_states_find(&loader->arena, paths);
         is_done = true;
         for (size_t first = 0, end = 0; first < states.count; first = end) {
             const char *run = states.items[first].run;
@@ -429,6 +461,7 @@ static void load_runs(struct loader *loader)
                 is_done = false;
         }
     }
+    account_for_runs(loader, paths);
 }
 
 static void load_unmentioned_cases(struct loader *loader, const char *part)
@@ -489,6 +522,7 @@ static void load(struct catalog *catalog, const char *folder, bool reads_all)
                             .hashes = json_object(),
                             .mentioned = json_object(),
                             .retired = json_object(),
+                            .earlier = json_object(),
                             .loaded = json_object(),
                             .reads_all = reads_all};
     load_runs(&loader);
@@ -503,6 +537,7 @@ static void load(struct catalog *catalog, const char *folder, bool reads_all)
     json_decref(loader.hashes);
     json_decref(loader.mentioned);
     json_decref(loader.retired);
+    json_decref(loader.earlier);
     json_decref(loader.loaded);
     catalog_free(&orphans);
     arena_free(&loader.scratch);

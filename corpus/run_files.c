@@ -48,11 +48,11 @@ static bool starts_with_id(const char *text)
     return true;
 }
 
-static const char *id_within(struct arena *arena, const char *text)
+const char *run_id_within(struct arena *arena, const char *name)
 {
-    while (*text && !starts_with_id(text))
-        text++;
-    return *text ? arena_string(arena, text, strlen(id_pattern)) : NULL;
+    while (*name && !starts_with_id(name))
+        name++;
+    return *name ? arena_string(arena, name, strlen(id_pattern)) : NULL;
 }
 
 // What follows the run's id in the file's name.
@@ -149,7 +149,7 @@ static void identify_format_1(struct arena *arena, json_t *run, struct candidate
 
 static struct candidate identify(struct arena *arena, const char *path)
 {
-    struct candidate candidate = {{path, id_within(arena, basename(path)), UINT64_MAX}, ""};
+    struct candidate candidate = {{path, run_id_within(arena, basename(path)), UINT64_MAX}, ""};
     json_t *run = skim(path);
     const char *id = NULL;
     uint64_t revision = 0;
@@ -210,7 +210,8 @@ struct run_states run_states_find(struct arena *arena, struct strings paths)
     size_t count = 0;
     // Not only at the end of the name, since the backups of cp and rsync add to it.
     for (size_t p = 0; p < paths.count; p++)
-        if (strstr(basename(paths.items[p]), ".json") && !ends_with(paths.items[p], ".tmp"))
+        if (strstr(basename(paths.items[p]), ".json") && !ends_with(paths.items[p], ".tmp") &&
+            !ends_with(paths.items[p], ".dropped"))
             candidates[count++] = identify(arena, paths.items[p]);
     qsort(candidates, count, sizeof *candidates, compare_by_origin);
     for (size_t first = 0, end = 0; first < count; first = end) {

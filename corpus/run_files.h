@@ -21,6 +21,8 @@ struct run_states run_states_find(struct arena *arena, struct strings paths);
 
 // NULL if the system gives no random numbers.
 const char *run_new_id(struct arena *arena);
+// The id in a file's name, or NULL.
+const char *run_id_within(struct arena *arena, const char *name);
 // Relative to the corpus.
 const char *run_file_name(struct arena *arena, const char *run, uint64_t revision);
 // Whether a run that goes on still keeps an earlier state.

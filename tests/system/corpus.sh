@@ -162,4 +162,23 @@ test_a_second_copy_of_a_run_file_counts_once() {
     diff once out
 }
 
+test_a_missing_run_file_is_named() {
+    cp -r "$cases/../stored/format-1" corpus
+    add_target sound
+    local old=runs/20261227T141349Z-39c21dbb217223f5 new
+    spirvet 0 fuzz --cases 1 --corpus corpus
+    new=runs/$(jq -r '.run // empty' corpus/runs/*)
+    spirvet 0 fuzz --cases 2 --corpus corpus
+    mkdir aside
+    local run
+    for run in "$old" "$new"; do
+        mv "corpus/$run".* aside
+        spirvet 0 report --corpus corpus --json
+        expect_json '.damaged | map(.file)' "[\"$run\"]"
+        touch "corpus/$run.dropped"
+        spirvet 0 report --corpus corpus --json
+        expect_json .damaged '[]'
+    done
+}
+
 run_tests

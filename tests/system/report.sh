@@ -90,7 +90,7 @@ test_damaged_queued_cases_histories_and_runs_are_named() {
     local how file run=runs/20261227T141349Z-39c21dbb217223f5.json
     for file in queue/66f780c97c95815b.spvasm flaky/b3348496ebf821f5/001.spvasm "$run"; do
         for how in empty cut zeros unreadable missing; do
-            # Nothing else tells of a run.
+            # Format 1 does not name earlier runs.
             [ "$how $file" != "missing $run" ] || continue
             stored_corpus
             spoil "$how" "corpus/$file"
