@@ -1,5 +1,6 @@
 #include "runner/worker/worker.h"
 #include "support/files.h"
+#include "support/streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -148,6 +149,7 @@ static void take_standard_streams(void)
 
 int main(int argc, char **argv)
 {
+    streams_fill_closed();
     const bool is_supervised = argc == 2 && same_string(argv[1], "--supervised");
     if (is_supervised) {
         take_standard_streams();

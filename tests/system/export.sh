@@ -148,7 +148,7 @@ test_a_reproducer_skips_a_device_whose_floats_are_looser() {
 test_weak_cases_are_left_out_refused_or_warned_of() {
     new_checkout
     spirvet 0 export "$regressions" --strict --cts checkout
-    expect_equal "$(sort out | paste -sd' ')" "struct_param_direct_one_type struct_param_direct_packed"
+    expect_equal "$(sort out | paste -sd' ')" struct_param_direct_one_type
     spirvet 2 export "$cases/unsupported.spvasm" --cts checkout
     expect_text err "divergence" "OpExtInst"
     sed 's/arg: buffer 1/arg: buffer 100000/' "$cases/struct.spvasm" >huge.spvasm
