@@ -39,37 +39,33 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 
-# One library for each folder, with every C file in it. Each may use only those that it names.
+# One library for each folder, with every C file below it. Each may use only those that it names.
 function(add_folder folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PARTS;WITHOUT;USES")
-    list(TRANSFORM arg_PARTS PREPEND ${folder}/)
-    set(sources)
-    foreach(part ${folder} ${arg_PARTS})
-        file(GLOB found CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${part}/*.c)
-        list(APPEND sources ${found})
-    endforeach()
-    list(REMOVE_ITEM sources "" ${arg_WITHOUT})
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "USES")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.c)
+    if(arg_WITHOUT)
+        list(FILTER sources EXCLUDE REGEX ${arg_WITHOUT})
+    endif()
     add_library(spirvet_${folder} STATIC ${sources})
     target_link_libraries(spirvet_${folder} PUBLIC ${arg_USES})
 endfunction()
 
-add_folder(support USES Threads::Threads)
-add_folder(case PARTS features
-    USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS PkgConfig::XXHASH stdc++ m)
-add_folder(generators PARTS journey USES spirvet_case)
-add_folder(runner PARTS source USES spirvet_case PkgConfig::INIH PkgConfig::LIBDW)
-add_folder(oracle PARTS interpreter USES spirvet_case spirvet_runner)
-add_folder(corpus PARTS export html minimizer USES spirvet_oracle PkgConfig::JANSSON PkgConfig::PCRE2)
-add_folder(fuzzers PARTS campaign guided WITHOUT fuzzers/libfuzzer_target.c
-    USES spirvet_corpus spirvet_generators)
+add_folder(support USES Threads::Threads PkgConfig::XXHASH)
+add_folder(case USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS stdc++ m)
+add_folder(generators USES spirvet_case)
+add_folder(oracle USES spirvet_case)
+add_folder(runner WITHOUT /worker/ USES spirvet_oracle PkgConfig::INIH PkgConfig::LIBDW)
+add_folder(corpus USES spirvet_runner PkgConfig::JANSSON PkgConfig::PCRE2)
+add_folder(fuzzers WITHOUT /libfuzzer_target.c USES spirvet_corpus spirvet_generators)
+add_folder(cli WITHOUT /main.c USES spirvet_fuzzers)
 
-file(GLOB page_assets CONFIGURE_DEPENDS corpus/html/*)
+file(GLOB page_assets CONFIGURE_DEPENDS corpus/report/html/*)
 add_custom_command(OUTPUT page_assets.c DEPENDS ${page_assets} VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_assets.c -P ${PROJECT_SOURCE_DIR}/corpus/html/embed.cmake)
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_assets.c -P ${PROJECT_SOURCE_DIR}/corpus/report/html/embed.cmake)
 target_sources(spirvet_corpus PRIVATE ${PROJECT_BINARY_DIR}/page_assets.c)
 
-file(GLOB worker_sources CONFIGURE_DEPENDS runner/worker/*.c)
-add_executable(spirvet-worker ${worker_sources} runner/protocol.c runner/device.c runner/edges.c)
+file(GLOB worker_sources CONFIGURE_DEPENDS runner/opencl/worker/*.c)
+add_executable(spirvet-worker ${worker_sources} runner/opencl/protocol.c runner/opencl/device.c runner/edges.c)
 # For instrumented drivers.
 target_link_options(spirvet-worker PRIVATE LINKER:--export-dynamic-symbol=__sanitizer_cov_*
     LINKER:--export-dynamic-symbol=__sancov_lowest_stack
@@ -77,9 +73,8 @@ target_link_options(spirvet-worker PRIVATE LINKER:--export-dynamic-symbol=__sani
 target_link_libraries(spirvet-worker
     PRIVATE spirvet_support PkgConfig::OPENCL PkgConfig::SPIRV_HEADERS ${CMAKE_DL_LIBS})
 
-file(GLOB command_sources CONFIGURE_DEPENDS fuzzers/commands/*.c)
-add_executable(spirvet ${command_sources})
-target_link_libraries(spirvet PRIVATE spirvet_fuzzers)
+add_executable(spirvet cli/main.c)
+target_link_libraries(spirvet PRIVATE spirvet_cli)
 add_dependencies(spirvet spirvet-worker)
 
 if(SPIRVET_LIBFUZZER)

@@ -1,6 +1,6 @@
 #include "case/case.h"
 
-#include "case/legality.h"
+#include "case/legality/legality.h"
 #include "case/spirv_tools.h"
 
 #include <assert.h>

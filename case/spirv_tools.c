@@ -1,8 +1,8 @@
 #include "case/spirv_tools.h"
 
-#include "case/legality.h"
-#include "case/limits.h"
-#include "case/namesakes.h"
+#include "case/legality/legality.h"
+#include "case/legality/limits.h"
+#include "case/name_clashes.h"
 
 #include <assert.h>
 #include <ctype.h>

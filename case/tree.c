@@ -1,7 +1,7 @@
 #include "case/tree.h"
 
 #include "case/floats.h"
-#include "case/limits.h"
+#include "case/legality/limits.h"
 #include "support/scan.h"
 
 #include <inttypes.h>

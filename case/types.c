@@ -1,7 +1,7 @@
 #include "case/types.h"
 
 #include "case/array_lengths.h"
-#include "case/limits.h"
+#include "case/legality/limits.h"
 
 size_t align_up(size_t offset, size_t alignment)
 {

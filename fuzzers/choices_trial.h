@@ -2,7 +2,7 @@
 // reproduces the other.
 #pragma once
 
-#include "corpus/trial.h"
+#include "corpus/triage/trial.h"
 
 // The bytes make a case for each target's own mask.
 struct choices_trial {

@@ -15,7 +15,7 @@ static const struct family {
     feature_set favours; // wanting one of these makes it likely
     uint32_t weight;
 } families[] = {
-    {add_journey_check, 0, 0, TRAVELLING, 100},
+    {add_chain_check, 0, 0, TRAVELLING, 100},
     {add_struct_parameter_check, NEEDS(DIRECT_STRUCT) | NEEDS(BYVAL_STRUCT), 0,
      NEEDS(DIRECT_STRUCT) | NEEDS(BYVAL_STRUCT) | NEEDS(STRUCT_PARAMETER) |
          NEEDS(ARRAY_IN_PARAMETER) | NEEDS(LARGE_STRUCT),

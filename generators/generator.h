@@ -83,7 +83,7 @@ void add_padded_composite_check(struct generator *generator);
 void add_shared_spec_id_check(struct generator *generator);
 void add_spec_operation_check(struct generator *generator);
 void add_spec_length_check(struct generator *generator);
-void add_journey_check(struct generator *generator);
+void add_chain_check(struct generator *generator);
 void add_long_array_check(struct generator *generator);
 // limits.c
 // The limit itself, or just past a power of two, or anything.

@@ -1,8 +1,8 @@
 // All that a case may use. A device's limits and a profile reach the generators only through this.
 #pragma once
 
-#include "case/device_limits.h"
 #include "case/features.h"
+#include "case/legality/device_limits.h"
 
 struct mask {
     feature_set features;

@@ -1,9 +1,9 @@
 // What keeps a failure from being a violation, apart from the features of oracle/classes.c.
 #include "oracle/verdict.h"
 
-#include "case/device_limits.h"
-#include "case/latitude.h"
-#include "runner/crash_report.h"
+#include "case/legality/device_limits.h"
+#include "case/legality/latitude.h"
+#include "oracle/logs/crash_report.h"
 
 static const struct caveat latitudes[LATITUDE_COUNT] = {
     // OpenCL SPIR-V Environment, "Validation Rules".

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "case/features.h"
+#include "oracle/execution.h"
 #include "oracle/reference.h"
-#include "runner/execution.h"
 
 // How strong a finding's claim is, strongest first. docs/verdicts.md has the rules.
 enum finding_class { CLASS_VIOLATION, CLASS_CONVENTION, CLASS_DIVERGENCE };

@@ -2,7 +2,7 @@
 // and its standard error collected as a log.
 #pragma once
 
-#include "runner/protocol.h"
+#include "runner/opencl/protocol.h"
 #include "support/error.h"
 
 #include <sys/types.h>

@@ -1,8 +1,8 @@
 #include "runner/symbols.h"
 
-#include "runner/crash_report.h"
-#include "runner/execution.h"
-#include "runner/function_name.h"
+#include "oracle/execution.h"
+#include "oracle/logs/crash_report.h"
+#include "oracle/logs/function_name.h"
 #include "support/scan.h"
 
 #include <elfutils/libdwfl.h>

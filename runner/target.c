@@ -1,6 +1,6 @@
 #include "runner/target.h"
 
-#include "runner/conversation.h"
+#include "runner/opencl/conversation.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 // A target is one device of one driver, on one route. Any thread may run cases on it.
 #pragma once
 
+#include "runner/opencl/worker_link.h"
 #include "runner/pace.h"
-#include "runner/worker_link.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 // Where drivers come from: a targets file, or what is installed.
 #pragma once
 
-#include "runner/protocol.h"
+#include "runner/opencl/protocol.h"
 #include "support/error.h"
 
 // One way to start a worker. Each device that the worker then sees becomes a target.

@@ -1,7 +1,7 @@
 // Runs a case on a target: finds it a worker and a time-out, and learns from how it went.
 #include "runner/target.h"
 
-#include "runner/conversation.h"
+#include "runner/opencl/conversation.h"
 #include "runner/suspension.h"
 #include "support/clock.h"
 #include "support/stop.h"

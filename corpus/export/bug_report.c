@@ -1,5 +1,5 @@
 // report.md. What a driver or a file said goes only into code spans and code blocks.
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "case/spirv_tools.h"
 #include "corpus/export/export.h"
 #include "oracle/explain.h"

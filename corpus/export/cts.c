@@ -1,5 +1,5 @@
 // Edits an OpenCL-CTS checkout. Everything is planned and checked before the first write.
-#include "case/limits.h"
+#include "case/legality/limits.h"
 #include "corpus/export/cts_test.h"
 #include "support/files.h"
 

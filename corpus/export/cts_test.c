@@ -1,6 +1,6 @@
 #include "corpus/export/cts_test.h"
 
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 
 #include <inttypes.h>
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 // Turns cases into things that need no spirvet: conformance tests, and bug reports.
 #pragma once
 
-#include "corpus/trial.h"
+#include "corpus/triage/trial.h"
 
 // A case that the reference has finished.
 struct exported {

@@ -1,5 +1,5 @@
 // The rules and open questions behind each feature.
-#include "case/latitude.h"
+#include "case/legality/latitude.h"
 #include "corpus/export/export.h"
 
 #define ENVIRONMENT "OpenCL SPIR-V Environment Specification, "

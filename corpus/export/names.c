@@ -1,6 +1,6 @@
 #include "case/spirv_tools.h"
+#include "corpus/baseline/test_names.h"
 #include "corpus/export/export.h"
-#include "corpus/test_names.h"
 
 #include <ctype.h>
 

@@ -1,11 +1,11 @@
 // Delta debugging over each pass's sites: try all at once, then halves, down to single sites. The
 // passes repeat until a whole round changes nothing.
-#include "corpus/minimizer.h"
+#include "corpus/minimizer/minimizer.h"
 
-#include "case/case_file.h"
+#include "case/edit/draft.h"
 #include "case/features.h"
-#include "case/latitude.h"
-#include "corpus/minimizer/draft.h"
+#include "case/file/case_file.h"
+#include "case/legality/latitude.h"
 
 enum manner {
     BY_HALVES,

@@ -1,6 +1,6 @@
 #include "fuzzers/campaign/benchmark.h"
 
-#include "corpus/causes.h"
+#include "corpus/store/causes.h"
 #include "fuzzers/campaign/tasks.h"
 #include "generators/generate.h"
 #include "support/clock.h"

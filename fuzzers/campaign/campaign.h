@@ -1,7 +1,7 @@
 // A campaign: threads that take turns at fuzzing each target and at minimising what it found.
 #pragma once
 
-#include "corpus/catalog.h"
+#include "corpus/store/catalog.h"
 #include "fuzzers/campaign/steering.h"
 #include "generators/mask.h"
 

@@ -1,7 +1,7 @@
 // Learns which of a minimised case's features its bug needs, by running new cases that lack one.
 #pragma once
 
-#include "corpus/finding.h"
+#include "corpus/store/finding.h"
 #include "generators/mask.h"
 
 struct sampling {

@@ -1,5 +1,5 @@
 // Failures that fresh workers do not repeat, and the search for the cases that led up to them.
-#include "corpus/history.h"
+#include "corpus/triage/history.h"
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 #include "support/clock.h"

@@ -1,7 +1,7 @@
 // One batch of generated cases on one target. A batch that fails is split until the cases to blame
 // stand alone; if none does, the smallest failing batch is itself the case.
-#include "case/batch.h"
-#include "corpus/control.h"
+#include "case/batch/batch.h"
+#include "corpus/triage/control.h"
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 #include "generators/generate.h"

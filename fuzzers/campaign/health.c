@@ -1,6 +1,6 @@
 // A lost or wedged device fails on everything. So each target runs the control case at the start
 // and after a run of failures, in a thread of its own, and gets no other work until it has passed.
-#include "corpus/control.h"
+#include "corpus/triage/control.h"
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 #include "support/clock.h"

@@ -1,8 +1,8 @@
 #include "fuzzers/campaign/inquiry.h"
 
-#include "case/case_file.h"
-#include "corpus/control.h"
-#include "corpus/minimizer.h"
+#include "case/file/case_file.h"
+#include "corpus/minimizer/minimizer.h"
+#include "corpus/triage/control.h"
 #include "fuzzers/campaign/experiments.h"
 #include "support/clock.h"
 

@@ -1,6 +1,6 @@
 // Takes one queued failure to a finding: shrinks it, learns its trigger, stores it, and looks for
 // a second cause in the original.
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "fuzzers/campaign/inquiry.h"
 #include "fuzzers/console.h"
 

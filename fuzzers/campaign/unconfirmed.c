@@ -1,6 +1,6 @@
 // Failures that could not be confirmed accuse nobody, but are kept, since no run will come to their
 // seeds again.
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 #include "support/files.h"

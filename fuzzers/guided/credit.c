@@ -1,6 +1,6 @@
 // Decides which inputs are kept. A batch has one set of edges for all its cases. Mostly none is new
 // and that is the end of it; otherwise its halves are built, down to the cases that reach them.
-#include "case/batch.h"
+#include "case/batch/batch.h"
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/guided/guide.h"
 

@@ -1,6 +1,6 @@
 // Decides what each seed stands for: a kept input, a mutant, or the seed's own case, as in a blind
 // campaign. Half are of the last kind, since a mutant seldom strays far.
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "fuzzers/guided/guide.h"
 #include "generators/generate.h"
 

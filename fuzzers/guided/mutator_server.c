@@ -1,6 +1,6 @@
 #include "fuzzers/guided/mutator_server.h"
 
-#include "runner/protocol.h"
+#include "runner/opencl/protocol.h"
 
 #include <stdio.h>
 #include <stdlib.h>

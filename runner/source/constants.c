@@ -2,7 +2,7 @@
 #include "runner/source/lowering.h"
 
 #include "case/floats.h"
-#include "case/limits.h"
+#include "case/legality/limits.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // What every rule uses: operands in, statements out.
 #include "runner/source/lowering.h"
 
-#include "case/limits.h"
+#include "case/legality/limits.h"
 #include "case/spirv_tools.h"
 
 void refuse(struct lowering *lowering, const char *reason)

@@ -1,7 +1,7 @@
 // Runs a kernel: gives what the host has passed to the reference's interpreter.
 #include "tests/driver/faults.h"
 
-#include "case/legality.h"
+#include "case/legality/legality.h"
 
 #include <stdio.h>
 

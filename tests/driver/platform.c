@@ -1,5 +1,5 @@
 // The platform and its devices, as the environment describes them.
-#include "case/device_limits.h"
+#include "case/legality/device_limits.h"
 #include "tests/driver/faults.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/driver/test_target.h"
 
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "support/files.h"
 
 #include <stdlib.h>

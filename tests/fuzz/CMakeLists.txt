@@ -1,14 +1,15 @@
 # Each NAME_fuzzer.c is the program spirvet-fuzz-NAME. They share an instrumented copy of the code
 # that they test, which the linker takes before that of the libraries.
 set(tested
-    support/*.c case/*.c oracle/*.c oracle/interpreter/*.c generators/derive.c
-    runner/conversation.c runner/device.c runner/edges.c runner/protocol.c
-    runner/sanitizer_report.c runner/targets_file.c
-    corpus/expectations.c fuzzers/input.c fuzzers/launch_search.c fuzzers/repair.c)
+    support/*.c case/*.c case/file/*.c case/legality/*.c oracle/*.c oracle/*/*.c
+    generators/derive.c
+    runner/opencl/conversation.c runner/opencl/device.c runner/edges.c runner/opencl/protocol.c
+    runner/targets_file.c
+    corpus/baseline/expectations.c cli/input/input.c cli/input/launch_search.c cli/input/repair.c)
 list(TRANSFORM tested PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB tested CONFIGURE_DEPENDS ${tested})
 add_library(fuzzed OBJECT harness.c mutate_module.c ${tested})
-target_link_libraries(fuzzed PUBLIC spirvet_fuzzers)
+target_link_libraries(fuzzed PUBLIC spirvet_cli)
 # Tracing comparisons would double the time of a run.
 target_compile_options(fuzzed PUBLIC -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
     -fno-sanitize-coverage=trace-cmp)

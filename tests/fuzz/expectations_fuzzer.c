@@ -1,7 +1,7 @@
 // Baselines, and lists of flaky or skipped tests.
 #include "tests/fuzz/harness.h"
 
-#include "corpus/expectations.h"
+#include "corpus/baseline/expectations.h"
 
 static void read_as_baseline(struct arena *arena, const char *path)
 {

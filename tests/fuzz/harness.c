@@ -1,6 +1,6 @@
 #include "tests/fuzz/harness.h"
 
-#include "fuzzers/input.h"
+#include "cli/input/input.h"
 
 #include <sanitizer/common_interface_defs.h>
 #include <stdlib.h>

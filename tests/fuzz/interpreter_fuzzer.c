@@ -1,7 +1,7 @@
 // The reference, on every legal module that the mutator comes to, with small derived launches.
 #include "tests/fuzz/harness.h"
 
-#include "case/legality.h"
+#include "case/legality/legality.h"
 #include "case/spirv_tools.h"
 #include "generators/derive.h"
 #include "oracle/reference.h"

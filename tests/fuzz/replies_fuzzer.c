@@ -2,11 +2,11 @@
 // the last whole message is the driver's output.
 #include "tests/fuzz/harness.h"
 
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "oracle/explain.h"
-#include "runner/conversation.h"
-#include "runner/device.h"
 #include "runner/edges.h"
+#include "runner/opencl/conversation.h"
+#include "runner/opencl/device.h"
 
 static struct arena lasting;
 static const struct test_case *test;

@@ -2,7 +2,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(SPIRVET_CLANG clang REQUIRED DOC "The compiler that struct layouts are compared with")
 
 add_library(unit_fixture STATIC compiler.c fixture.c outputs.c sketch.c)
-target_link_libraries(unit_fixture PUBLIC spirvet_fuzzers spirvet_generators PkgConfig::CMOCKA)
+target_link_libraries(unit_fixture PUBLIC spirvet_cli PkgConfig::CMOCKA)
 target_compile_definitions(unit_fixture PUBLIC
     CLANG_PROGRAM="${SPIRVET_CLANG}"
     KERNELS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels"

@@ -1,6 +1,6 @@
-#include "corpus/causes.h"
-#include "corpus/kin_index.h"
-#include "corpus/report.h"
+#include "corpus/report/report.h"
+#include "corpus/store/causes.h"
+#include "corpus/store/kin_index.h"
 #include "tests/unit/fixture.h"
 
 struct row {

@@ -1,6 +1,6 @@
 // What holds for every generated case: it is legal, defined, within its mask, and reproducible.
-#include "case/case_file.h"
-#include "case/latitude.h"
+#include "case/file/case_file.h"
+#include "case/legality/latitude.h"
 #include "oracle/reference.h"
 #include "tests/unit/fixture.h"
 

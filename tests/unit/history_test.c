@@ -1,7 +1,7 @@
-#include "corpus/history.h"
+#include "corpus/triage/history.h"
 
-#include "case/case_file.h"
-#include "corpus/control.h"
+#include "case/file/case_file.h"
+#include "corpus/triage/control.h"
 #include "support/files.h"
 #include "tests/driver/test_target.h"
 

@@ -1,9 +1,9 @@
 // The minimiser on what clang and llvm-spirv make of kernels/haystack.cl, with predicates in place
 // of a driver.
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "case/spirv_tools.h"
-#include "corpus/minimizer.h"
-#include "fuzzers/repair.h"
+#include "cli/input/repair.h"
+#include "corpus/minimizer/minimizer.h"
 #include "tests/unit/compiler.h"
 #include "tests/unit/sketch.h"
 

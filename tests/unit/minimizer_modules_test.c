@@ -1,5 +1,5 @@
 // The minimiser on the rarer parts of a module, and under verdicts that make no sense.
-#include "corpus/minimizer.h"
+#include "corpus/minimizer/minimizer.h"
 #include "tests/unit/sketch.h"
 
 #include <spirv/unified1/OpenCLDebugInfo100.h>

@@ -1,6 +1,6 @@
 // The minimiser with predicates in place of a driver. Each keeps one trait of a generated case,
 // and all else must go.
-#include "corpus/minimizer.h"
+#include "corpus/minimizer/minimizer.h"
 #include "tests/unit/sketch.h"
 
 #include <stdlib.h>

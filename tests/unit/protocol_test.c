@@ -1,5 +1,5 @@
 // Messages between spirvet and a worker, which may die or scribble at any byte.
-#include "runner/protocol.h"
+#include "runner/opencl/protocol.h"
 #include "tests/unit/fixture.h"
 
 static struct bytes call_message(void)

@@ -1,5 +1,5 @@
 // The checked-in cases claim no more than the oracle and the specifications allow.
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "oracle/verdict.h"
 #include "support/files.h"
 #include "tests/unit/fixture.h"

@@ -1,5 +1,5 @@
 // The patterns of --skips and --flakes.
-#include "corpus/rust_regex.h"
+#include "corpus/baseline/rust_regex.h"
 #include "tests/unit/fixture.h"
 
 TEST(patterns_match_as_in_rust)

@@ -1,8 +1,8 @@
 // Signatures of real drivers' logs. Those in logs/ have neutral folders and shortened stacks; one
 // named "again" is of the same fault, from another process.
+#include "oracle/logs/crash_report.h"
+#include "oracle/logs/function_name.h"
 #include "oracle/verdict.h"
-#include "runner/crash_report.h"
-#include "runner/function_name.h"
 #include "runner/symbols.h"
 #include "support/files.h"
 #include "tests/unit/fixture.h"

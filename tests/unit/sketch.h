@@ -4,7 +4,7 @@
 // to %c4; and %out, a CrossWorkgroup pointer to %i32.
 #pragma once
 
-#include "case/case_file.h"
+#include "case/file/case_file.h"
 #include "tests/unit/fixture.h"
 
 // Any field may be left out.

@@ -1,5 +1,5 @@
 // Workers' lives and histories, time-outs, and how often a failure repeats.
-#include "corpus/trial.h"
+#include "corpus/triage/trial.h"
 #include "tests/driver/test_target.h"
 
 static void a_worker_remembers_its_last_labels(void **state)

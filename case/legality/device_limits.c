@@ -1,0 +1,244 @@
+#include "case/legality/device_limits.h"
+
+#include "case/legality/instruction_limits.h"
+#include "case/spirv_tools.h"
+
+#include <inttypes.h>
+
+const char *il_versions_write(struct arena *arena, uint32_t il_versions)
+{
+    struct text text = text_new(arena);
+    for (uint32_t minor = 0; minor <= NEWEST_SPIRV_MINOR; minor++)
+        if (il_versions >> minor & 1U)
+            text_add(&text, "%s1.%u", text.length ? " " : "", minor);
+    return text.length ? text.data : "none";
+}
+
+static bool names(const struct device_limits *limits, const char *extension)
+{
+    return *extension && limits->extensions && has_word(limits->extensions, extension);
+}
+
+static const char *lacks(struct arena *arena, const struct device_limits *limits,
+                         const char *extension)
+{
+    return names(limits, extension) ? NULL : arena_format(arena, "the device has no %s", extension);
+}
+
+// OpenCL SPIR-V Environment, "OpenCL Extensions".
+static const char *extension_reason(struct arena *arena, const char *name,
+                                    const struct device_limits *limits)
+{
+    static const char *const extensions[][2] = {
+        {"SPV_KHR_no_integer_wrap_decoration", "cl_khr_spirv_no_integer_wrap_decoration"},
+        {"SPV_KHR_linkonce_odr", "cl_khr_spirv_linkonce_odr"},
+        {"SPV_KHR_expect_assume", "cl_khr_expect_assume"},
+        {"SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"},
+    };
+    if (names(limits, name))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (same_string(name, extensions[i][0]))
+            return lacks(arena, limits, extensions[i][1]);
+    return arena_format(arena, "spirvet cannot tell whether the device has %s", name);
+}
+
+// OpenCL SPIR-V Environment, "Extended Instruction Sets". A non-semantic set may be ignored, and
+// before SPIR-V 1.6 needs an OpExtension, which is checked.
+static const char *instruction_set_reason(struct arena *arena, const char *name,
+                                          const struct device_limits *limits)
+{
+    if (same_string(name, "OpenCL.std") || starts_with(name, "NonSemantic.") || names(limits, name))
+        return NULL;
+    return same_string(name, "OpenCL.DebugInfo.100")
+               ? lacks(arena, limits, "cl_khr_spirv_extended_debug_info")
+               : arena_format(arena,
+                              "spirvet cannot tell whether the device has the instructions %s",
+                              printable(arena, name));
+}
+
+// Built-ins are imported too, but the driver provides those.
+static const char *import_reason(struct arena *arena, const struct module *module,
+                                 const struct instruction *definition)
+{
+    if (!module_is_imported(module, definition->id) ||
+        module_decoration(module, definition->id, SpvDecorationBuiltIn))
+        return NULL;
+    const char *name = instruction_string(
+        module_decoration(module, definition->id, SpvDecorationLinkageAttributes)->source, 2);
+    return strstr(name, "__spirv_BuiltIn")
+               ? NULL
+               : arena_format(arena, "the module imports %s, so it must be linked with another",
+                              name);
+}
+
+// OpenCL SPIR-V Environment, "Required Capabilities".
+static const char *capability_reason(struct arena *arena, const struct instruction *capability,
+                                     const struct device_limits *limits)
+{
+    switch (capability->operands[0]) {
+    case SpvCapabilityAddresses:
+    case SpvCapabilityFloat16Buffer:
+    case SpvCapabilityInt8:
+    case SpvCapabilityInt16:
+    case SpvCapabilityKernel:
+    case SpvCapabilityLinkage:
+    case SpvCapabilityVector16:
+    // These two need an OpExtension, which is checked.
+    case SpvCapabilityExpectAssumeKHR:
+    case SpvCapabilityBitInstructions:
+        return NULL;
+    case SpvCapabilityInt64Atomics:
+        return lacks(arena, limits, "cl_khr_int64_extended_atomics");
+    case SpvCapabilityInt64:
+        return limits->has_int64 ? NULL : "the device has no 64-bit integers";
+    case SpvCapabilityFloat16:
+        return limits->has_half ? NULL : "the device has no cl_khr_fp16";
+    case SpvCapabilityFloat64:
+        return limits->has_double ? NULL : "the device has no double precision";
+    case SpvCapabilityGenericPointer:
+        return limits->has_generic_pointers || limits->is_lowered
+                   ? NULL
+                   : "the device has no generic address space";
+    default:
+        // The lowering refuses by instruction.
+        return limits->is_lowered
+                   ? NULL
+                   : arena_format(arena,
+                                  "spirvet cannot tell whether the device has capability %u (%s)",
+                                  capability->operands[0], instruction_describe(arena, capability));
+    }
+}
+
+// CL_DEVICE_MAX_PARAMETER_SIZE. It is not stated whether padding between arguments counts, so it
+// does here.
+static const char *signature_reason(struct arena *arena, const struct test_case *test,
+                                    const struct instruction *entry,
+                                    const struct device_limits *limits)
+{
+    const struct instruction *kernel = module_definition(&test->module, entry->operands[1]);
+    const size_t count = function_parameter_count(kernel);
+    const size_t bytes = kernel_parameter_bytes(test, kernel, 0);
+    size_t constant_arguments = 0;
+    for (size_t p = 0; p < count; p++) {
+        const struct type *type = test->types[function_parameter(kernel, p)->type];
+        constant_arguments +=
+            type->kind == TYPE_POINTER && type->storage == SpvStorageClassUniformConstant;
+    }
+    if (bytes > limits->parameter_bytes)
+        return arena_format(arena,
+                            "the arguments take %zu bytes, and the device's limit is %" PRIu64,
+                            bytes, limits->parameter_bytes);
+    if (count > (limits->parameter_bytes <= 1024 ? 128U : 255U))
+        return arena_format(arena, "%zu arguments are more than the device must take", count);
+    if (constant_arguments > limits->constant_arguments)
+        return "there are more constant buffers than the device takes";
+    return NULL;
+}
+
+static const char *variable_reason(const struct test_case *test, const struct instruction *variable,
+                                   const struct device_limits *limits, size_t *private_bytes)
+{
+    // No query tells, and no specification promises any; CPU drivers overflow their stack.
+    const size_t most_private_bytes = 128 << 10;
+    const size_t size = test->types[variable->type]->element->size;
+    const uint32_t storage = variable->operands[0];
+    *private_bytes += storage == SpvStorageClassFunction ? size : 0;
+    if (*private_bytes > most_private_bytes)
+        return "no device need have this much private memory";
+    if (storage == SpvStorageClassUniformConstant && size > limits->constant_bytes)
+        return "a constant is larger than the device takes";
+    if (storage == SpvStorageClassCrossWorkgroup && size > limits->global_variable_bytes)
+        return "the device has no program-scope variables, or none so large";
+    return NULL;
+}
+
+// OpenCL API, "Compiler Options": for these a driver may fail the build, not only refuse the
+// option.
+static const char *build_reason(const struct step *build, const struct device_limits *limits)
+{
+    if (build->links && limits->lacks_linker)
+        return "the device has no linker";
+    if (has_word(build->options, "-cl-fp32-correctly-rounded-divide-sqrt") &&
+        !limits->can_round_division)
+        return "the device has no correctly rounded division";
+    if (limits->is_lowered && strstr(build->options, "-cl-std=") &&
+        !has_word(build->options, "-cl-std=CL1.2"))
+        return "the build options ask for another language than OpenCL C 1.2";
+    return NULL;
+}
+
+static const char *run_reason(const struct test_case *test, const struct step *run,
+                              const struct device_limits *limits)
+{
+    size_t group_items = 1;
+    for (size_t d = 0; d < run->dimensions; d++)
+        group_items *= run->local[d];
+    if (group_items > limits->work_group_items)
+        return "the work-group is larger than the device takes";
+    const struct instruction *kernel = module_kernel(&test->module, run->kernel);
+    // All the module's variables, which is at least what this kernel uses.
+    size_t local_bytes = 0;
+    for (const struct instruction *next = test->module.code.items; next->op != SpvOpFunction;
+         next++)
+        if (next->op == SpvOpVariable && next->operands[0] == SpvStorageClassWorkgroup)
+            local_bytes = align_up(local_bytes, test->types[next->type]->element->alignment) +
+                          test->types[next->type]->element->size;
+    for (size_t a = 0; a < run->arguments.count; a++) {
+        const struct argument *argument = &run->arguments.items[a];
+        const struct type *pointer = test->types[function_parameter(kernel, a)->type];
+        if (argument->kind == ARGUMENT_LOCAL)
+            local_bytes = align_up(local_bytes, pointer->element->alignment) +
+                          argument_size(argument, pointer->element);
+        if (argument->kind == ARGUMENT_BUFFER &&
+            pointer->storage == SpvStorageClassUniformConstant &&
+            argument_size(argument, pointer->element) > limits->constant_bytes)
+            return "a constant buffer is larger than the device takes";
+    }
+    return local_bytes > limits->local_bytes ? "the device has too little local memory" : NULL;
+}
+
+const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
+                              const struct device_limits *limits)
+{
+    const struct module *module = &test->module;
+    if (!limits->is_lowered && limits->il_versions == 0)
+        return "the device takes no SPIR-V";
+    if (!limits->is_lowered && !(limits->il_versions >> SPIRV_MINOR(module->version) & 1U))
+        return arena_format(arena, "the module is SPIR-V 1.%u, and the device takes %s",
+                            SPIRV_MINOR(module->version),
+                            il_versions_write(arena, limits->il_versions));
+    if (module->address_bits != limits->address_bits)
+        return arena_format(arena, "the module has %u-bit addresses, and the device %u-bit ones",
+                            module->address_bits, limits->address_bits);
+    const char *reason = NULL;
+    size_t private_bytes = 0;
+    for (size_t i = 0; i < module->code.count && !reason; i++) {
+        const struct instruction *instruction = &module->code.items[i];
+        if (instruction->op == SpvOpCapability)
+            reason = capability_reason(arena, instruction, limits);
+        else if (instruction->op == SpvOpEntryPoint)
+            reason = signature_reason(arena, test, instruction, limits);
+        else if (instruction->op == SpvOpExtension && !limits->is_lowered)
+            reason = extension_reason(arena, instruction_string(instruction, 0), limits);
+        else if (instruction->op == SpvOpExtInstImport && !limits->is_lowered)
+            reason = instruction_set_reason(arena, instruction_string(instruction, 0), limits);
+        else if (instruction->op == SpvOpFunction || instruction->op == SpvOpVariable)
+            reason = import_reason(arena, module, instruction);
+        else
+            reason = instruction_unfit_reason(test, instruction, limits);
+        if (!reason && instruction->op == SpvOpVariable)
+            reason = variable_reason(test, instruction, limits, &private_bytes);
+    }
+    for (size_t s = 0; s < test->launch.steps.count && !reason; s++) {
+        const struct step *step = &test->launch.steps.items[s];
+        if ((step->kind == STEP_SET || step->kind == STEP_REFUSED_SET) && !limits->can_specialize &&
+            !limits->is_lowered)
+            reason = "setting a specialization constant needs OpenCL 2.2";
+        else if (step->kind == STEP_BUILD)
+            reason = build_reason(step, limits);
+        else if (step->kind == STEP_RUN)
+            reason = run_reason(test, step, limits);
+    }
+    return reason;
+}

@@ -1,0 +1,113 @@
+#include "case/legality/instruction_limits.h"
+
+// An operand that is specialised counts as the most demanding.
+static uint64_t scope_of(const struct module *module, uint32_t id)
+{
+    uint64_t scope = SpvScopeCrossDevice;
+    module_integer_constant(module, id, &scope);
+    return scope;
+}
+
+static uint64_t order_of(const struct module *module, uint32_t id)
+{
+    uint64_t semantics = SpvMemorySemanticsSequentiallyConsistentMask;
+    module_integer_constant(module, id, &semantics);
+    if (semantics & SpvMemorySemanticsSequentiallyConsistentMask)
+        return ORDER_SEQUENTIAL;
+    return semantics & (SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
+                        SpvMemorySemanticsAcquireReleaseMask)
+               ? ORDER_ACQUIRE_RELEASE
+               : ORDER_RELAXED;
+}
+
+// With `is_lenient`, later versions also get what OpenCL 1.2 has, whatever they report: they take
+// OpenCL C 1.2, and it compiles to nothing else.
+static uint64_t available_orderings(bool is_fence, bool is_lenient,
+                                    const struct device_limits *limits)
+{
+    const uint64_t oldest =
+        is_fence ? SCOPE_WORK_GROUP | ORDER_SEQUENTIAL : SCOPE_DEVICE | ORDER_RELAXED;
+    if (limits->fence_capabilities == 0)
+        return oldest;
+    const uint64_t reported = is_fence ? limits->fence_capabilities : limits->atomic_capabilities;
+    return is_lenient ? reported | oldest | SCOPE_WORK_GROUP | ORDER_RELAXED : reported;
+}
+
+static bool has_scope(uint64_t scope, bool is_fence, uint64_t available,
+                      const struct device_limits *limits)
+{
+    switch (scope) {
+    case SpvScopeCrossDevice:
+        return available & SCOPE_ALL_DEVICES;
+    case SpvScopeDevice:
+        return available & SCOPE_DEVICE;
+    case SpvScopeWorkgroup:
+        return available & SCOPE_WORK_GROUP;
+    case SpvScopeSubgroup:
+        return limits->has_subgroups && (is_fence || limits->fence_capabilities != 0);
+    case SpvScopeInvocation:
+        return is_fence && (available & SCOPE_WORK_ITEM);
+    default:
+        return false;
+    }
+}
+
+// OpenCL SPIR-V Environment, "Validation Rules".
+static bool has_ordering(const struct module *module, const struct instruction *instruction,
+                         bool is_lenient, const struct device_limits *limits)
+{
+    const SpvOp op = instruction->op;
+    if (limits->is_lowered ||
+        !(is_atomic(op) || op == SpvOpControlBarrier || op == SpvOpMemoryBarrier))
+        return true;
+    if (op == SpvOpControlBarrier) {
+        const uint64_t meeting = scope_of(module, instruction->operands[0]);
+        if (meeting != SpvScopeWorkgroup && !(meeting == SpvScopeSubgroup && limits->has_subgroups))
+            return false;
+    }
+    const bool is_fence = !is_atomic(instruction->op);
+    const uint32_t *memory = instruction->operands + (instruction->op != SpvOpMemoryBarrier);
+    const uint64_t available = available_orderings(is_fence, is_lenient, limits);
+    return has_scope(scope_of(module, memory[0]), is_fence, available, limits) &&
+           (available & order_of(module, memory[1]));
+}
+
+bool has_reported_ordering(const struct module *module, const struct instruction *instruction,
+                           const struct device_limits *limits)
+{
+    return has_ordering(module, instruction, false, limits);
+}
+
+// 0 unless it is a float or a vector of them.
+static uint32_t float_width(const struct type *type)
+{
+    return type && type_lane(type)->kind == TYPE_FLOAT ? type_lane(type)->bits : 0;
+}
+
+// OpenCL API, "OpenCL Embedded Profile" and CL_DEVICE_HALF_FP_CONFIG.
+static bool has_loose_result(const struct test_case *test, const struct instruction *instruction,
+                             const struct device_limits *limits)
+{
+    const struct instruction operation = instruction_operation(instruction);
+    const SpvOp op = operation.op;
+    if (op == SpvOpConvertSToF || op == SpvOpConvertUToF || op == SpvOpFConvert)
+        return limits->loose_conversions & float_width(test->types[operation.type]);
+    if (op == SpvOpExtInst)
+        return limits->loose_arithmetic & float_width(test->types[operation.type]);
+    const bool computes = (op >= SpvOpSNegate && op <= SpvOpDot) ||
+                          (op >= SpvOpIsNan && op <= SpvOpUnordered) ||
+                          (op >= SpvOpFOrdEqual && op <= SpvOpFUnordGreaterThanEqual);
+    return computes &&
+           (limits->loose_arithmetic & float_width(case_type_of(test, operation.operands[0])));
+}
+
+const char *instruction_unfit_reason(const struct test_case *test,
+                                     const struct instruction *instruction,
+                                     const struct device_limits *limits)
+{
+    if (!has_ordering(&test->module, instruction, true, limits))
+        return "the device lacks the scope or the order of an atomic or a fence";
+    return has_loose_result(test, instruction, limits)
+               ? "the device may compute these floats more loosely than the reference does"
+               : NULL;
+}

@@ -1,0 +1,95 @@
+#include "cli/census.h"
+
+#include "corpus/store/json.h"
+#include "generators/generate.h"
+
+#include <inttypes.h>
+
+const struct census *census_take(struct arena *arena, const struct mask *mask, uint64_t first_seed,
+                                 uint64_t cases)
+{
+    struct census *census = NEW(arena, struct census, 1);
+    for (; census->cases < cases; census->cases++) {
+        struct arena scratch = {0};
+        size_t checks = 0;
+        const feature_set features =
+            case_features(generate_unchecked(&scratch, first_seed + census->cases, mask, &checks));
+        for (enum feature a = 0; a < FEATURE_COUNT; a++)
+            for (enum feature b = 0; HAS_FEATURE(features, a) && b < FEATURE_COUNT; b++)
+                census->together[a][b] += HAS_FEATURE(features, b);
+        arena_free(&scratch);
+    }
+    return census;
+}
+
+// Of the features that occur at all.
+static enum feature rarest_partner(const struct census *census, enum feature feature)
+{
+    const uint64_t *counts = census->together[feature];
+    enum feature rarest = feature;
+    for (enum feature f = 0; f < FEATURE_COUNT; f++)
+        if (census->together[f][f] > 0 && counts[f] < counts[rarest])
+            rarest = f;
+    return rarest;
+}
+
+// Returns how many there are.
+static size_t add_holes(struct text *text, const struct census *census, enum feature feature)
+{
+    size_t holes = 0;
+    for (enum feature f = 0; f < feature; f++) {
+        if (census->together[f][f] == 0 || census->together[feature][f] > 0)
+            continue;
+        if (holes++ == 0)
+            text_add(text, "  %s:", feature_name(feature));
+        text_add(text, " %s", feature_name(f));
+    }
+    text_add(text, "%s", holes ? "\n" : "");
+    return holes;
+}
+
+const char *census_text(struct arena *arena, const struct census *census)
+{
+    struct text text = text_new(arena);
+    struct text holes = text_new(arena);
+    size_t pairs = 0;
+    size_t missing = 0;
+    size_t occurring = 0;
+    text_add(&text, "%-22s %8s %7s  %s\n", "FEATURE", "CASES", "SHARE", "RAREST WITH");
+    for (enum feature f = 0; f < FEATURE_COUNT; f++) {
+        const uint64_t count = census->together[f][f];
+        const enum feature partner = rarest_partner(census, f);
+        text_add(&text, "%-22s %8" PRIu64 " %6.2f%%", feature_name(f), count,
+                 100.0 * (double)count / (double)census->cases);
+        if (partner != f)
+            text_add(&text, "  %s (%" PRIu64 ")", feature_name(partner),
+                     census->together[f][partner]);
+        text_add(&text, "\n");
+        if (count > 0) {
+            pairs += occurring++;
+            missing += add_holes(&holes, census, f);
+        }
+    }
+    text_add(&text, "\n%" PRIu64 " cases have %zu of %d features, and %zu of their %zu pairs.\n",
+             census->cases, occurring, FEATURE_COUNT, pairs - missing, pairs);
+    if (missing > 0)
+        text_add(&text, "Never together:\n%s", holes.data);
+    return text.data;
+}
+
+const char *census_json(struct arena *arena, const struct census *census)
+{
+    json_t *features = json_object();
+    for (enum feature a = 0; a < FEATURE_COUNT; a++) {
+        json_t *with = json_object();
+        for (enum feature b = 0; b < FEATURE_COUNT; b++)
+            if (a != b)
+                json_object_set_new(with, feature_name(b),
+                                    json_integer((json_int_t)census->together[a][b]));
+        json_object_set_new(
+            features, feature_name(a),
+            json_pack("{s:I, s:o}", "cases", (json_int_t)census->together[a][a], "with", with));
+    }
+    return json_write(
+        arena, json_pack("{s:I, s:o}", "cases", (json_int_t)census->cases, "features", features));
+}

@@ -1,0 +1,19 @@
+// The commands, and what they share.
+#pragma once
+
+#include "cli/options.h"
+
+extern const struct command targets_command, gen_command, fuzz_command, replay_command,
+    minimize_command, export_command, report_command, bench_command;
+
+// fuzz.c; `minimize --corpus` and `bench` are campaigns too.
+enum purpose { CAMPAIGN_FUZZES, CAMPAIGN_MINIMISES, CAMPAIGN_MEASURES };
+enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose);
+// interesting.c
+enum status minimise_for_command(struct arena *arena, const struct options *options);
+// report.c
+// What a user types to run the command `name` on the same targets.
+const char *command_line(struct arena *arena, const struct options *options, const char *name);
+// Names the files that it passes over. On failure there is nothing to free.
+bool open_corpus(struct catalog *catalog, const char *folder, struct error *error);
+bool check_corpus(struct arena *arena, const char *folder, struct error *error);

@@ -1,0 +1,194 @@
+#include "corpus/export/export.h"
+#include "case/file/case_file.h"
+#include "cli/commands.h"
+#include "fuzzers/console.h"
+#include "support/stop.h"
+
+#include <stdio.h>
+
+enum { FRESH_RUNS = 5 };
+
+struct cases {
+    LIST(struct exported) list;
+    size_t refused, left_out;
+};
+
+// NULL if it can be exported.
+static const char *refusal(struct arena *arena, const struct options *options,
+                           const struct input *input)
+{
+    if (input->reference.status != REFERENCE_FINISHED)
+        return arena_format(
+            arena, "at most a divergence, since the reference cannot say what is right: %s",
+            input->reference.reason);
+    const char *unfit = options->cts ? unaskable_requirement(arena, input->test) : NULL;
+    return unfit ? arena_format(
+                       arena, "it needs what an exported test cannot ask a device for (%s)", unfit)
+                 : NULL;
+}
+
+static void warn(const struct options *options, const char *path, const struct test_case *test)
+{
+    const char *route = notes_find(&test->notes, "route");
+    if (notes_find(&test->notes, "suspect"))
+        console_say("spirvet: warning: %s is suspect: two vendors fail alike and none passes, so "
+                    "check its expected values",
+                    path);
+    if (options->cts && route && same_string(route, route_name(ROUTE_SOURCE)))
+        console_say("spirvet: warning: %s failed as OpenCL C, and the test gives the driver SPIR-V",
+                    path);
+}
+
+static void raise_version(const char *path, struct module *module)
+{
+    const uint32_t least = module_least_version(module);
+    if (module->version >= least)
+        return;
+    console_say("spirvet: %s is exported as SPIR-V 1.%u, since a kernel has no SpecId before that",
+                path, SPIRV_MINOR(least));
+    module->version = least;
+}
+
+static bool add_case(struct arena *arena, const struct options *options, const char *path,
+                     struct cases *cases, struct error *error)
+{
+    struct input input;
+    if (input_load(arena, path, &options->launch, &input, error) != INPUT_READY)
+        return false;
+    raise_version(path, &input.test->module);
+    const char *reason = refusal(arena, options, &input);
+    if (reason)
+        return FAIL(error, "%s: not exported: %s", path, reason);
+    if (options->is_strict && rests_on_convention(input.test)) {
+        cases->left_out++;
+        return true;
+    }
+    const struct exported exported = {path, export_name(arena, path, input.test), input.test,
+                                      input.reference};
+    if (host_code_is_too_long(&exported))
+        return FAIL(error,
+                    "%s: not exported: its buffers make too much host code; minimise it first",
+                    path);
+    for (size_t c = 0; c < cases->list.count; c++) {
+        const struct exported *other = &cases->list.items[c];
+        if (same_string(other->name, exported.name))
+            return case_hash(other->test) == case_hash(input.test) ||
+                   FAIL(error, "%s and %s would both be named %s; rename one", other->path, path,
+                        exported.name);
+    }
+    warn(options, path, input.test);
+    reference_annotate(arena, &input.reference, input.test);
+    // An exported module has other lines, so explanations must not cite these.
+    for (size_t i = 0; i < input.test->module.code.count; i++)
+        input.test->module.code.items[i].line = 0;
+    APPEND(arena, cases->list, exported);
+    return true;
+}
+
+static bool write_tests(struct arena *arena, const struct options *options,
+                        const struct cases *cases, struct error *error)
+{
+    size_t changed = 0;
+    struct strings remarks = {0};
+    if (!export_cts(arena, options->cts, cases->list.items, cases->list.count, &changed, &remarks,
+                    error))
+        return false;
+    for (size_t r = 0; r < remarks.count; r++)
+        console_say("spirvet: %s", remarks.items[r]);
+    for (size_t c = 0; c < cases->list.count; c++)
+        puts(cases->list.items[c].name);
+    console_say(
+        "%zu tests; %zu files changed. The 32-bit values are checked by the interpreter alone.",
+        cases->list.count, changed);
+    return true;
+}
+
+// The driver that the file accuses, if it records one; otherwise the first that fails.
+static struct observation observe(struct arena *arena, const struct options *options,
+                                  const struct targets *targets, const struct exported *exported)
+{
+    const struct trial trial = {arena, exported->test, &exported->reference,
+                                options_for_runs(options)};
+    struct observation observation = {.targets = targets,
+                                      .results = trial_everywhere(&trial, targets, NULL, NULL),
+                                      .accused = SIZE_MAX};
+    const char *name = notes_find(&exported->test->notes, "target");
+    const char *route = notes_find(&exported->test->notes, "route");
+    const char *driver = notes_find(&exported->test->notes, "driver");
+    for (size_t t = targets->count; t-- > 0;) {
+        const struct target *target = targets->items[t];
+        const struct verdict *verdict = &observation.results[t].verdict;
+        const bool is_meant =
+            !name || ((same_string(name, target->name) ||
+                       (driver && same_string(driver, target_describe(arena, target)))) &&
+                      (!route || same_string(route, route_name(target->route))));
+        if (is_meant && verdict_accuses(verdict) && !verdict->fails_control)
+            observation.accused = t;
+    }
+    for (; observation.accused != SIZE_MAX && observation.runs < FRESH_RUNS; observation.runs++)
+        observation.failures +=
+            outcome_is_failure(trial_afresh(&trial, targets->items[observation.accused]).outcome);
+    return observation;
+}
+
+static bool write_reproducers(struct arena *arena, const struct options *options,
+                              const struct cases *cases, struct error *error)
+{
+    struct targets targets;
+    if (!options_open_targets(arena, options, &targets, error))
+        return false;
+    stop_on_signals();
+    bool is_well = true;
+    for (size_t c = 0; c < cases->list.count && is_well; c++) {
+        struct arena scratch = {0};
+        const struct exported *exported = &cases->list.items[c];
+        const struct observation observation = observe(&scratch, options, &targets, exported);
+        const char *folder = arena_format(&scratch, "%s/%s", options->repro, exported->name);
+        is_well = stop_requested() ? FAIL(error, "stopped before the end")
+                                   : export_repro(&scratch, folder, exported, &observation, error);
+        if (is_well)
+            puts(printable(&scratch, folder));
+        if (is_well && observation.accused != SIZE_MAX &&
+            observation.results[observation.accused].verdict.is_suspect &&
+            !notes_find(&exported->test->notes, "suspect"))
+            console_say("spirvet: warning: %s is suspect on these drivers", exported->path);
+        arena_free(&scratch);
+    }
+    targets_close(&targets);
+    return is_well;
+}
+
+static enum status run(struct arena *arena, const struct options *options)
+{
+    struct error error;
+    struct strings paths = {0};
+    if (!options->cts == !options->repro || options->files.count == 0) {
+        console_say(
+            "spirvet: export needs a FILE or DIR, and either --cts CHECKOUT or --repro DIR");
+        return STATUS_BAD_INPUT;
+    }
+    if (!options_list_files(arena, options, &paths, &error))
+        return bad_input(&error);
+    struct cases cases = {0};
+    for (size_t p = 0; p < paths.count; p++) {
+        if (!add_case(arena, options, paths.items[p], &cases, &error)) {
+            bad_input(&error);
+            cases.refused++;
+        }
+    }
+    if (cases.left_out > 0)
+        console_say("--strict leaves out %zu that rest on a convention.", cases.left_out);
+    if (!(options->cts ? write_tests : write_reproducers)(arena, options, &cases, &error))
+        return bad_input(&error);
+    return cases.refused > 0 ? STATUS_BAD_INPUT : STATUS_OK;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .usage = "(FILE|DIR... | --regressions) (--cts CHECKOUT | --repro DIR) [--strict]",
+    .summary = "Write cases as conformance tests, or as bug reports with a reproducer.\n"
+               "--cts needs no driver. --repro runs each case on the targets for its report.",
+    .options = "regressions cts repro strict targets target route timeout",
+    .takes_files = true,
+    .run = run,
+};

@@ -1,0 +1,155 @@
+#include "cli/commands.h"
+#include "corpus/report/report.h"
+#include "fuzzers/campaign/benchmark.h"
+#include "fuzzers/console.h"
+#include "fuzzers/guided/guidance.h"
+#include "fuzzers/guided/mutator.h"
+#include "support/stop.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const double hasty_timeout = 0.5;
+
+// Random, so that a second run covers new ground. Shards must agree, so they start at 0.
+static uint64_t base_seed(const struct options *options)
+{
+    uint64_t seed = options->seed;
+    if (!options->has_seed && options->shards == 0 && getentropy(&seed, sizeof seed) == 0)
+        seed >>= 24;
+    return seed;
+}
+
+static enum status conclude(struct arena *arena, const struct options *options,
+                            const struct campaign *campaign)
+{
+    uint64_t cases = 0;
+    double fuzzing = 0;
+    double minimising = 0;
+    for (size_t l = 0; l < campaign->lanes.count; l++) {
+        cases += campaign->tallies.items[l].cases;
+        fuzzing += campaign->lanes.items[l].fuzzing_seconds;
+        minimising += campaign->lanes.items[l].minimising_seconds;
+    }
+    console_say("Workers spent %.1f s fuzzing and %.1f s minimising.", fuzzing, minimising);
+    if (!campaign->settings.only_minimises)
+        printf("\n%s%s", report_tallies(arena, campaign->tallies.items, campaign->lanes.count),
+               report_ailing_nodes(arena, campaign->tallies.items, campaign->tallies.count));
+    fputs(report_text(arena, campaign->catalog, command_line(arena, options, "replay"),
+                      command_line(arena, options, "minimize")),
+          stdout);
+    if (campaign->settings.only_minimises)
+        return STATUS_OK;
+    if (campaign->lanes.count == 0)
+        return advise_no_device();
+    if (cases == 0 && !campaign->has_accusation) {
+        console_say("spirvet: no case ran to its end, so nothing was tested");
+        return STATUS_UNTESTED;
+    }
+    return campaign->has_accusation ? STATUS_FINDINGS : STATUS_OK;
+}
+
+static enum status conclude_benchmark(struct arena *arena, const struct benchmark *benchmark,
+                                      const struct campaign *campaign)
+{
+    if (!benchmark->is_warm) {
+        console_say("spirvet: no batch ended after the warm-up, so nothing was measured");
+        return STATUS_UNTESTED;
+    }
+    fputs(benchmark_report(arena, benchmark, campaign), stdout);
+    return STATUS_OK;
+}
+
+static void announce(struct arena *arena, const struct campaign_settings *settings,
+                     const struct targets *targets)
+{
+    for (size_t t = 0; t < targets->count; t++)
+        if (!targets->items[t]->problem)
+            console_say("%s: %s", targets->items[t]->label,
+                        target_describe(arena, targets->items[t]));
+    mention_source_route(targets);
+    if (settings->shard.count > 0)
+        console_say("Fuzzing shard %" PRIu64 " of %" PRIu64 " with %zu jobs.",
+                    settings->shard.index, settings->shard.count, settings->jobs);
+    else if (!settings->only_minimises)
+        console_say("Fuzzing from seed %" PRIu64 " with %zu jobs. Control-C stops.",
+                    settings->shard.base, settings->jobs);
+}
+
+enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose)
+{
+    const bool only_minimises = purpose == CAMPAIGN_MINIMISES;
+    struct targets targets;
+    struct error error;
+    struct guidance_settings guided = {NULL, options_corpus(options), options->profile_name,
+                                       options->shrinks_inputs};
+    if (options->is_guided && !(guided.program = mutator_program(arena, &error)))
+        return bad_input(&error);
+    if (!options_open_targets(arena, options, &targets, &error))
+        return bad_input(&error);
+    mention_unusable(&targets);
+    // A farm's task goes on to leave word of that in the corpus.
+    if (!targets_any_usable(&targets) && options->shards == 0)
+        return advise_no_device();
+
+    struct campaign_settings settings = {
+        .seconds = options->seconds,
+        .cases = only_minimises ? 0 : options->cases,
+        .shard = {base_seed(options), options->shard, options->shards},
+        .names_targets =
+            options->shards > 0 &&
+            (options->targets_file || options->target_names.count > 0 || getenv("SPIRVET_TARGETS")),
+        .profile = options->profile,
+        .jobs = options_jobs(options, &targets),
+        .batch = options->batch,
+        .timeout = options->timeout,
+        .hasty_timeout = options->has_timeout ? options->timeout : hasty_timeout,
+        .only_minimises = only_minimises};
+    struct benchmark benchmark = {0};
+    if (purpose == CAMPAIGN_MEASURES)
+        benchmark_attach(&benchmark, &settings, targets.count);
+    struct guidance guidance = {0};
+    struct catalog catalog;
+    if ((options->is_guided && !guidance_begin(&guidance, guided, &targets, &settings, &error)) ||
+        !open_corpus(&catalog, options_corpus(options), &error)) {
+        guidance_end(&guidance);
+        targets_close(&targets);
+        return bad_input(&error);
+    }
+    announce(arena, &settings, &targets);
+
+    stop_on_signals();
+    stop_on_closed_pipe();
+    struct campaign campaign;
+    const bool has_run = campaign_run(&campaign, settings, &targets, &catalog);
+    guidance_summarise(&guidance, &targets);
+    guidance_end(&guidance);
+    targets_close(&targets);
+    const enum status status = !has_run ? bad_input(&campaign.error)
+                               : purpose == CAMPAIGN_MEASURES
+                                   ? conclude_benchmark(arena, &benchmark, &campaign)
+                                   : conclude(arena, options, &campaign);
+    arena_free(&benchmark.arena);
+    campaign_free(&campaign);
+    catalog_free(&catalog);
+    return status;
+}
+
+static enum status run(struct arena *arena, const struct options *options)
+{
+    return run_campaign(arena, options, CAMPAIGN_FUZZES);
+}
+
+const struct command fuzz_command = {
+    .name = "fuzz",
+    .usage = "[--time 60s] [--cases N] [--seed N] [--guided] [--corpus DIR]",
+    .summary =
+        "Run generated cases on every target, and minimise what fails.\n"
+        "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
+        "random unless --seed or --shard is given. A shard resumes where its last run ended.",
+    .options = "targets target route gpus jobs timeout seed profile time cases batch shard guided "
+               "shrink-inputs corpus",
+    .run = run,
+};

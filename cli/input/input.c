@@ -1,0 +1,271 @@
+#include "cli/input/input.h"
+
+#include "case/file/launch_text.h"
+#include "case/legality/legality.h"
+#include "case/legality/limits.h"
+#include "cli/input/launch_search.h"
+#include "cli/input/repair.h"
+#include "fuzzers/console.h"
+#include "generators/derive.h"
+
+struct loader {
+    struct arena *arena;
+    const char *path;
+    const struct launch_overrides *overrides;
+    struct test_case *test;
+    struct error *error;
+    bool chose_kernels;   // nobody named them, so one that cannot run may be left out
+    const char *left_out; // why the last one was
+    size_t derived_values;
+};
+
+bool launch_overrides_any(const struct launch_overrides *overrides)
+{
+    return overrides->sets.steps.count || overrides->kernel || overrides->arguments.count ||
+           overrides->global_dimensions || overrides->local_dimensions || overrides->build_options;
+}
+
+static size_t count_steps(const struct launch *launch, enum step_kind kind)
+{
+    size_t count = 0;
+    for (size_t s = 0; s < launch->steps.count; s++)
+        count += launch->steps.items[s].kind == kind;
+    return count;
+}
+
+// The sets and builds, which the module's types can depend on.
+static struct launch with_builds(struct arena *arena, const struct case_source *source,
+                                 const struct launch_overrides *overrides)
+{
+    struct launch given = source->launch;
+    for (size_t s = 0; s < overrides->sets.steps.count; s++)
+        launch_override(arena, &given, overrides->sets.steps.items[s]);
+    const struct step build = {.kind = STEP_BUILD, .options = ""};
+    bool lacks_build = count_steps(&given, STEP_BUILD) == 0 &&
+                       !(source->is_case_file && count_steps(&given, STEP_RUN) > 0);
+    struct launch launch = {0};
+    for (size_t s = 0; s <= given.steps.count; s++) {
+        if (lacks_build && (s == given.steps.count || given.steps.items[s].kind == STEP_RUN)) {
+            APPEND(arena, launch.steps, build);
+            lacks_build = false;
+        }
+        if (s < given.steps.count)
+            APPEND(arena, launch.steps, given.steps.items[s]);
+    }
+    for (size_t s = 0; overrides->build_options && s < launch.steps.count; s++)
+        if (launch.steps.items[s].kind == STEP_BUILD)
+            launch.steps.items[s].options = overrides->build_options;
+    return launch;
+}
+
+static void leave_out(struct loader *loader, const char *kernel, const char *why)
+{
+    loader->left_out = arena_format(loader->arena, "kernel \"%s\": %s", kernel, why);
+    console_say("spirvet: %s: leaving out %s", loader->path, loader->left_out);
+}
+
+static bool choose_kernels(struct loader *loader)
+{
+    const struct module *module = &loader->test->module;
+    struct launch *launch = &loader->test->launch;
+    const char *wanted = loader->overrides->kernel;
+    for (size_t s = launch->steps.count; wanted && s-- > 0;)
+        if (launch->steps.items[s].kind == STEP_RUN &&
+            !same_string(launch->steps.items[s].kernel, wanted))
+            REMOVE_AT(launch->steps, s);
+    if (count_steps(launch, STEP_RUN) > 0)
+        return true;
+
+    loader->chose_kernels = true;
+    struct text names = text_new(loader->arena);
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *entry = &module->code.items[i];
+        if (entry->op != SpvOpEntryPoint)
+            continue;
+        const char *name = instruction_string(entry, 2);
+        text_add(&names, "%s\"%s\"", names.length ? ", " : "", name);
+        if (wanted && !same_string(wanted, name))
+            continue;
+        const size_t unpassable = unpassable_parameter(loader->test, module_kernel(module, name));
+        if (unpassable == SIZE_MAX)
+            APPEND(loader->arena, launch->steps, (struct step){.kind = STEP_RUN, .kernel = name});
+        else
+            leave_out(
+                loader, name,
+                arena_format(loader->arena,
+                             "spirvet cannot pass argument %zu, which is an image or the like",
+                             unpassable));
+    }
+    if (names.length == 0)
+        loader->left_out = "the module has no entry point";
+    return !wanted || module_kernel(module, wanted) ||
+           FAIL(loader->error, "the module has no kernel \"%s\"; it has %s", wanted,
+                names.length ? names.data : "none");
+}
+
+static bool override_work_size(struct loader *loader, const struct instruction *kernel,
+                               struct step *run)
+{
+    const struct launch_overrides *overrides = loader->overrides;
+    if (overrides->global_dimensions) {
+        run->dimensions = overrides->global_dimensions;
+        memcpy(run->global, overrides->global, sizeof run->global);
+        if (!module_required_local_size(&loader->test->module, kernel, run->local))
+            memset(run->local, 0, sizeof run->local);
+    }
+    if (!overrides->local_dimensions)
+        return true;
+    memcpy(run->local, overrides->local, sizeof run->local);
+    if (run->dimensions == 0) {
+        run->dimensions = overrides->local_dimensions;
+        memcpy(run->global, run->local, sizeof run->global);
+    }
+    return run->dimensions == overrides->local_dimensions ||
+           FAIL(loader->error, "--local needs as many sizes as the global size has, which is %zu",
+                run->dimensions);
+}
+
+static bool override_run(struct loader *loader, struct step *run, bool is_case_file)
+{
+    const struct launch_overrides *overrides = loader->overrides;
+    const struct instruction *kernel = module_kernel(&loader->test->module, run->kernel);
+    if (!kernel)
+        return FAIL_AT(loader->error, run->line, "the module has no kernel \"%s\"", run->kernel);
+    const size_t count = function_parameter_count(kernel);
+    const size_t unpassable = unpassable_parameter(loader->test, kernel);
+    if (unpassable != SIZE_MAX)
+        return FAIL_AT(loader->error, run->line,
+                       "spirvet cannot pass argument %zu of kernel \"%s\"", unpassable,
+                       run->kernel);
+    // In a case file, a short list is more likely a line that got lost.
+    const bool may_be_short = !is_case_file || run->arguments.count == 0;
+    while (may_be_short && run->arguments.count < count)
+        APPEND(loader->arena, run->arguments, (struct argument){.kind = ARGUMENT_DERIVED});
+    if (run->arguments.count != count)
+        return FAIL_AT(loader->error, run->line, "kernel \"%s\" takes %zu arguments, not %zu",
+                       run->kernel, count, run->arguments.count);
+    for (size_t o = 0; o < overrides->arguments.count; o++) {
+        const struct argument_override *override = &overrides->arguments.items[o];
+        if (override->position >= count)
+            return FAIL(loader->error,
+                        "--arg %zu: kernel \"%s\" takes %zu arguments, counted from 0",
+                        (size_t) override->position, run->kernel, count);
+        struct argument *argument = &run->arguments.items[override->position];
+        *argument = override->argument;
+        argument->value = tree_copy(loader->arena, &argument->value);
+    }
+    return override_work_size(loader, kernel, run) &&
+           resolve_arguments(loader->arena, loader->test, run, loader->error);
+}
+
+// A derived argument has at least one whole element written out.
+static bool check_derivable(struct loader *loader, const struct step *run)
+{
+    for (size_t a = 0; a < run->arguments.count; a++) {
+        if (run->arguments.items[a].kind != ARGUMENT_DERIVED)
+            continue;
+        loader->derived_values += 1 + case_argument_type(loader->test, run, a)->inner_values;
+        if (loader->derived_values >= MAX_LAUNCH_VALUES)
+            return FAIL_AT(loader->error, run->line,
+                           "deriving argument %zu of kernel \"%s\" would pass the limit of %d "
+                           "values; give it, as in --arg '%zu=buffer 1'",
+                           a, run->kernel, MAX_LAUNCH_VALUES, a);
+    }
+    return true;
+}
+
+static bool complete_runs(struct loader *loader, bool is_case_file, bool *is_derived)
+{
+    struct launch *launch = &loader->test->launch;
+    if (loader->overrides->arguments.count > 0 && !loader->overrides->kernel &&
+        count_steps(launch, STEP_RUN) > 1)
+        return FAIL(loader->error, "there are several kernels, so --arg needs --kernel");
+    for (size_t s = 0; s < launch->steps.count; s++) {
+        struct step *run = &launch->steps.items[s];
+        if (run->kind != STEP_RUN)
+            continue;
+        if (!override_run(loader, run, is_case_file))
+            return false;
+        if (!run_needs_deriving(run))
+            continue;
+        struct reference stop = {0};
+        if (!check_derivable(loader, run) ||
+            !search_launch(loader->arena, loader->test, s, &stop, loader->error))
+            return false;
+        *is_derived = true;
+        if (stop.status == REFERENCE_UNDEFINED && stop.may_be_launch && loader->chose_kernels &&
+            count_steps(launch, STEP_RUN) > 1) {
+            leave_out(loader, run->kernel,
+                      arena_format(loader->arena, "no derived launch suits it: %s", stop.reason));
+            REMOVE_AT(launch->steps, s);
+            s--;
+        }
+    }
+    return true;
+}
+
+static enum input_status judge_input(struct loader *loader, struct input *input)
+{
+    if (count_steps(&loader->test->launch, STEP_RUN) == 0) {
+        input->reference =
+            (struct reference){.status = REFERENCE_UNSUPPORTED, .reason = loader->left_out};
+        error_set(loader->error, 0, "%s: no kernel can be run: %s", loader->path, loader->left_out);
+        return INPUT_NOT_LAUNCHABLE;
+    }
+    if (!check_launch(loader->test, loader->error)) {
+        error_locate(loader->error, loader->path);
+        return INPUT_BAD;
+    }
+    input->reference = reference_run(loader->arena, loader->test);
+    if (input->reference.status != REFERENCE_UNDEFINED)
+        return INPUT_READY;
+    if (input->is_derived && input->reference.may_be_launch)
+        error_set(loader->error, 0,
+                  "%s: the derived launch does not suit the kernel, which is no fault of the "
+                  "module or of a driver: %s; give what it needs with --arg, --global and --local",
+                  loader->path, input->reference.reason);
+    else
+        error_set(loader->error, 0, "%s: undefined behaviour%s, so no driver is to blame: %s%s",
+                  loader->path, input->is_derived ? " under the derived launch" : "",
+                  input->reference.reason,
+                  input->is_derived ? "; --kernel, --arg, --global and --local change the launch"
+                                    : "");
+    return INPUT_UNDEFINED;
+}
+
+enum input_status input_complete(struct arena *arena, const char *path,
+                                 const struct case_source *source,
+                                 const struct launch_overrides *overrides, struct input *input,
+                                 struct error *error)
+{
+    *input = (struct input){0};
+    if (!overrides->build_options && !check_file_options(&source->launch, error)) {
+        error_locate(error, path);
+        return INPUT_BAD;
+    }
+    const struct launch launch = with_builds(arena, source, overrides);
+    const struct module module = repair_module(arena, path, &source->module);
+    struct loader loader = {.arena = arena,
+                            .path = path,
+                            .overrides = overrides,
+                            .test = case_of_module(arena, &module, &launch, error),
+                            .error = error};
+    if (!loader.test || !choose_kernels(&loader) ||
+        !complete_runs(&loader, source->is_case_file, &input->is_derived)) {
+        error_locate(error, path);
+        return INPUT_BAD;
+    }
+    input->test = loader.test;
+    input->test->notes = source->notes;
+    return judge_input(&loader, input);
+}
+
+enum input_status input_load(struct arena *arena, const char *path,
+                             const struct launch_overrides *overrides, struct input *input,
+                             struct error *error)
+{
+    struct case_source source;
+    return case_source_load(arena, path, &source, error)
+               ? input_complete(arena, path, &source, overrides, input, error)
+               : INPUT_BAD;
+}

@@ -1,0 +1,44 @@
+// From a file that a user brings, and the options beside it, to a whole case.
+#pragma once
+
+#include "case/file/case_file.h"
+#include "oracle/reference.h"
+
+struct argument_override {
+    uint64_t position;
+    struct argument argument;
+};
+
+// What the command line says about the launch. It wins over the file.
+struct launch_overrides {
+    struct launch sets;
+    const char *kernel;
+    LIST(struct argument_override) arguments;
+    size_t global_dimensions, global[3];
+    size_t local_dimensions, local[3];
+    const char *build_options;
+};
+
+bool launch_overrides_any(const struct launch_overrides *overrides);
+
+struct input {
+    struct test_case *test;
+    struct reference reference;
+    bool is_derived; // spirvet made up part of the launch
+};
+
+enum input_status {
+    INPUT_READY,
+    // With these, the error says why no driver should get it.
+    INPUT_UNDEFINED,      // the module's fault or the launch's
+    INPUT_NOT_LAUNCHABLE, // legal, but spirvet can call none of its kernels
+    INPUT_BAD,            // and there is no input
+};
+
+enum input_status input_complete(struct arena *arena, const char *path,
+                                 const struct case_source *source,
+                                 const struct launch_overrides *overrides, struct input *input,
+                                 struct error *error);
+enum input_status input_load(struct arena *arena, const char *path,
+                             const struct launch_overrides *overrides, struct input *input,
+                             struct error *error);

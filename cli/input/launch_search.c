@@ -1,0 +1,90 @@
+#include "cli/input/launch_search.h"
+
+#include "case/legality/legality.h"
+#include "generators/derive.h"
+
+// The case with only this of its runs.
+static struct test_case with_only(struct arena *arena, const struct test_case *test, size_t index,
+                                  struct step run)
+{
+    struct test_case single = *test;
+    single.launch = (struct launch){0};
+    for (size_t s = 0; s < index; s++)
+        if (test->launch.steps.items[s].kind != STEP_RUN)
+            APPEND(arena, single.launch.steps, test->launch.steps.items[s]);
+    APPEND(arena, single.launch.steps, run);
+    single.launch = launch_copy(arena, &single.launch);
+    launch_settle_kept(arena, &single.launch);
+    return single;
+}
+
+// How much a launch tells about a module, from least to most.
+enum rank {
+    RANK_NONE,
+    RANK_MISFIT,    // it overruns a buffer, or never ends
+    RANK_RISKY,     // it stops, perhaps only because of the first recipe's large values
+    RANK_IDLE,      // it finishes without a result
+    RANK_UNDEFINED, // even with harmless values
+    RANK_UNJUDGED,
+    RANK_FINISHED,
+};
+
+static bool has_result(const struct reference *reference)
+{
+    for (size_t a = 0; a < reference->arguments.count; a++) {
+        const struct traced_argument *buffer = &reference->arguments.items[a];
+        for (size_t i = 0; buffer->is_buffer && i < buffer->size; i++)
+            if (buffer->tags[i] != TAG_UNDEFINED && buffer->tags[i] != buffer->first_tag + i)
+                return true;
+    }
+    return false;
+}
+
+static enum rank rank_recipe(const struct reference *reference, size_t recipe)
+{
+    if (reference->status == REFERENCE_FINISHED)
+        return has_result(reference) ? RANK_FINISHED : RANK_IDLE;
+    if (reference->may_be_launch)
+        return RANK_MISFIT;
+    if (recipe == 0)
+        return RANK_RISKY;
+    return reference->status == REFERENCE_UNDEFINED ? RANK_UNDEFINED : RANK_UNJUDGED;
+}
+
+bool search_launch(struct arena *arena, struct test_case *test, size_t index,
+                   struct reference *stop, struct error *error)
+{
+    struct launch given = {0};
+    APPEND(arena, given.steps, test->launch.steps.items[index]);
+    enum rank best_rank = RANK_NONE;
+    for (size_t recipe = 0; recipe < DERIVATION_RECIPES; recipe++) {
+        struct step run = launch_copy(arena, &given).steps.items[0];
+        derive_run(arena, test, recipe, &run);
+        // One work-item would hide a race, not show that there is none.
+        if (best_rank != RANK_NONE && stop->is_between_work_items && step_work_items(&run) == 1)
+            break;
+        struct arena scratch = {0};
+        const struct test_case single = with_only(&scratch, test, index, run);
+        if (!check_launch(&single, error)) {
+            arena_free(&scratch);
+            return best_rank != RANK_NONE;
+        }
+        const struct reference reference = reference_run(&scratch, &single);
+        const enum rank rank = rank_recipe(&reference, recipe);
+        if (rank > best_rank) {
+            best_rank = rank;
+            test->launch.steps.items[index] = run;
+            *stop = (struct reference){.status = reference.status,
+                                       .reason = arena_strdup(arena, reference.reason),
+                                       .may_be_launch = reference.may_be_launch,
+                                       .is_between_work_items = reference.is_between_work_items};
+        }
+        arena_free(&scratch);
+        if (rank >= RANK_UNJUDGED)
+            break;
+        // Each such run costs seconds, and only the last recipe has fewer steps.
+        if (recipe > 0 && reference.status == REFERENCE_UNSUPPORTED && reference.may_be_launch)
+            recipe = MAX(recipe, DERIVATION_RECIPES - 2);
+    }
+    return true;
+}

@@ -1,0 +1,198 @@
+#include "case/file/case_file.h"
+#include "cli/commands.h"
+#include "corpus/minimizer/minimizer.h"
+#include "fuzzers/console.h"
+#include "oracle/explain.h"
+#include "support/clock.h"
+#include "support/files.h"
+#include "support/stop.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// The failure to preserve.
+struct aim {
+    size_t target;
+    const char *signature;
+};
+
+// The one that the file records, if it still happens; otherwise the first.
+static bool choose_aim(const struct test_case *test, const struct result *results, size_t count,
+                       struct aim *aim)
+{
+    const char *recorded_target = notes_find(&test->notes, "target");
+    const char *recorded_signature = notes_find(&test->notes, "signature");
+    int best = 0;
+    for (size_t t = 0; t < count; t++) {
+        const struct verdict *verdict = &results[t].verdict;
+        if (!outcome_is_failure(verdict->outcome) || verdict->outcome == OUTCOME_FLAKY ||
+            (verdict->outcome == OUTCOME_MISMATCH && verdict->mismatch_count == 0))
+            continue;
+        const bool is_recorded = recorded_signature && verdict_shows(verdict, recorded_signature);
+        const int score = 1 + (is_recorded ? 2 : 0) +
+                          (recorded_target && same_string(recorded_target, results[t].target));
+        if (score > best)
+            *aim = (struct aim){t, is_recorded ? recorded_signature : verdict->signatures.items[0]};
+        best = MAX(best, score);
+    }
+    return best > 0;
+}
+
+static void shrink(struct minimizer *minimizer, struct target *target, const char *signature,
+                   struct run_options options)
+{
+    const struct candidate *candidate = NULL;
+    while (!stop_requested() && clock_now() < options.limits.deadline &&
+           (candidate = minimizer_propose(minimizer))) {
+        struct arena arena = {0};
+        const struct trial trial = {&arena, candidate->test, &candidate->reference, options};
+        const struct verdict verdict = trial_once(&trial, target);
+        if (verdict_shows(&verdict, signature))
+            minimizer_accept(minimizer);
+        console_status(arena_format(&arena, "%zu instructions after %zu builds",
+                                    minimizer_best(minimizer)->module.code.count,
+                                    minimizer_proposals(minimizer)));
+        arena_free(&arena);
+    }
+    console_status("");
+}
+
+// The search's work outlasts a stop during the last check, but accuses no driver.
+static enum status write_unconfirmed(struct arena *arena, const char *path,
+                                     const struct test_case *smallest)
+{
+    struct test_case bare = *smallest;
+    bare.notes = (struct notes){0};
+    const char *text = case_write(arena, &bare);
+    struct error error;
+    if (!file_write(path, text, strlen(text), &error))
+        return bad_input(&error);
+    console_say(
+        "Stopped before the smallest case had failed again. Wrote it to %s without a verdict.",
+        path);
+    return STATUS_UNTESTED;
+}
+
+static enum status minimise(struct arena *arena, const struct options *options,
+                            const struct test_case *test, const struct targets *targets,
+                            struct aim aim)
+{
+    struct target *target = targets->items[aim.target];
+    console_say("Minimising for %s: %s", target->label, aim.signature);
+    struct run_options limited = options_for_runs(options);
+    limited.limits.deadline = clock_now() + options->seconds;
+    struct evidence evidence = {0};
+    size_t builds = 0;
+    // If a worker's earlier cases mislead the search, it starts again without them.
+    for (int attempt = 0; attempt < 2 && !evidence.results; attempt++) {
+        limited.is_fresh = attempt > 0;
+        struct minimizer *minimizer = minimizer_new(test);
+        shrink(minimizer, target, aim.signature, limited);
+        if (stop_requested())
+            console_say("Stopping early, with the smallest case so far.");
+        stop_forget();
+        evidence = evidence_reproduce(arena, targets, aim.target, minimizer_best(minimizer),
+                                      aim.signature, options_for_runs(options));
+        if (!evidence.results && stop_requested()) {
+            const enum status status =
+                write_unconfirmed(arena, options->output, minimizer_best(minimizer));
+            minimizer_free(minimizer);
+            return status;
+        }
+        builds += minimizer_proposals(minimizer);
+        minimizer_free(minimizer);
+    }
+    if (!evidence.results) {
+        console_say("spirvet: wrote nothing, because in a fresh worker the smallest case gave %s",
+                    verdict_summary(arena, &evidence.verdict));
+        return STATUS_UNTESTED;
+    }
+    struct error error;
+    const char *text = evidence_write(arena, &evidence, aim.signature);
+    if (!file_write(options->output, text, strlen(text), &error))
+        return bad_input(&error);
+    console_say("Wrote %s: from %zu instructions to %zu in %zu builds.", options->output,
+                test->module.code.count, evidence.test->module.code.count, builds);
+    return STATUS_OK;
+}
+
+static enum status find_and_minimise(struct arena *arena, const struct options *options,
+                                     const struct trial *trial, const struct targets *targets)
+{
+    const struct result *results = trial_everywhere(trial, targets, NULL, NULL);
+    struct aim aim;
+    if (choose_aim(trial->test, results, targets->count, &aim))
+        return minimise(arena, options, trial->test, targets, aim);
+    bool has_run = false;
+    for (size_t t = 0; t < targets->count; t++) {
+        console_say("%s: %s", targets->items[t]->label,
+                    verdict_summary(arena, &results[t].verdict));
+        has_run |= results[t].verdict.outcome != OUTCOME_SKIP;
+    }
+    console_say("spirvet: %s: no target fails on it repeatably, so there is nothing to minimise",
+                options->files.items[0]);
+    return has_run ? STATUS_BAD_INPUT : STATUS_UNTESTED;
+}
+
+// Before the work, not after it.
+static bool check_output(struct arena *arena, const char *path, struct error *error)
+{
+    if (is_folder(path))
+        return FAIL(error, "cannot write %s: it is a folder", path);
+    const char *folder = dirname(arena_strdup(arena, path));
+    return access(file_exists(path) ? path : folder, W_OK) == 0 ||
+           FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static enum status run(struct arena *arena, const struct options *options)
+{
+    struct error error;
+    if (options->corpus && options->files.count == 0 && !options->output && !options->interesting)
+        return check_corpus(arena, options->corpus, &error)
+                   ? run_campaign(arena, options, CAMPAIGN_MINIMISES)
+                   : bad_input(&error);
+    if (options->files.count != 1 || !options->output || options->corpus) {
+        console_say("spirvet: minimize needs one FILE and -o FILE, or else --corpus DIR");
+        return STATUS_BAD_INPUT;
+    }
+    if (!check_output(arena, options->output, &error))
+        return bad_input(&error);
+    if (options->interesting)
+        return minimise_for_command(arena, options);
+    struct input input;
+    if (input_load(arena, options->files.items[0], &options->launch, &input, &error) != INPUT_READY)
+        return bad_input(&error);
+    const struct test_case *test = input.test;
+    const struct reference reference = input.reference;
+    if (input.is_derived) {
+        struct text launch = text_new(arena);
+        case_write_launch(&launch, "  ; ", test, false);
+        fprintf(stderr, "Derived launch:\n%s", launch.data);
+    }
+    struct targets targets;
+    if (!options_open_targets(arena, options, &targets, &error))
+        return bad_input(&error);
+    mention_unusable(&targets);
+    if (!targets_any_usable(&targets))
+        return advise_no_device();
+    stop_on_signals();
+    const struct trial trial = {arena, test, &reference, options_for_runs(options)};
+    const enum status status = find_and_minimise(arena, options, &trial, &targets);
+    targets_close(&targets);
+    return status;
+}
+
+const struct command minimize_command = {
+    .name = "minimize",
+    .usage =
+        "FILE [--spec ID=HEX]... [--interesting CMD] -o FILE\n       spirvet minimize --corpus DIR",
+    .summary = "Shrink a failing case, or all that waits in a corpus's queue.\n"
+               "The result is legal, defined and fails in the same way. Control-C or --time ends\n"
+               "the search early and keeps the smallest case so far.",
+    .options = "targets target route jobs timeout time corpus spec kernel arg global local "
+               "build-options interesting output",
+    .takes_files = true,
+    .run = run,
+};

@@ -1,0 +1,72 @@
+// The command line. One table in options.c describes every option, and each command lists its own.
+#pragma once
+
+#include "cli/input/input.h"
+#include "corpus/store/catalog.h"
+#include "fuzzers/setup.h"
+#include "generators/mask.h"
+
+struct options {
+    const char *program; // as it was typed
+    struct strings files;
+
+    const char *targets_file;
+    struct strings target_names;
+    enum routes routes;
+    uint64_t gpus; // 0 for devices of every type
+    uint64_t jobs; // 0 for the default
+    double timeout;
+    bool has_timeout;
+
+    bool has_seed;
+    uint64_t seed;
+    uint64_t count;
+    feature_set profile;
+    const char *profile_name;
+    struct mask mask;
+
+    double seconds;
+    uint64_t cases, batch;
+    uint64_t shard, shards; // no shards unless --shard is given
+    bool is_guided, shrinks_inputs;
+    const char *corpus; // NULL for the default
+
+    struct launch_overrides launch;
+    const char *interesting;
+    bool shows_source;
+    struct strings choices;
+    const struct strings *debugger;
+    const char *output;
+    const char *cts, *repro;
+    struct strings baselines, flakes, skips;
+    const char *new_baseline, *junit;
+    const char *html;
+    bool is_suite, is_stats, is_strict, is_table;
+    bool json;
+    bool help;
+};
+
+struct command {
+    const char *name;
+    const char *usage;
+    const char *summary;
+    const char *options; // their long names, with spaces between
+    bool takes_files;
+    enum status (*run)(struct arena *arena, const struct options *options);
+};
+
+// argv[0] is the command's name.
+bool options_parse(struct arena *arena, const struct command *command, int argc, char **argv,
+                   struct options *options, struct error *error);
+void command_print_help(const struct command *command);
+
+// option_uses.c
+bool options_open_targets(struct arena *arena, const struct options *options,
+                          struct targets *targets, struct error *error);
+// The files, with each folder replaced by the modules below it.
+bool options_list_files(struct arena *arena, const struct options *options, struct strings *paths,
+                        struct error *error);
+const char *options_corpus(const struct options *options);
+// A job for each processor, but no more than the targets are likely to use well.
+size_t options_jobs(const struct options *options, const struct targets *targets);
+struct run_options options_for_runs(const struct options *options);

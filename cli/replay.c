@@ -1,0 +1,140 @@
+// Runs the files in several threads, and prints them in their order.
+#include "cli/replay.h"
+
+#include "support/stop.h"
+
+#include <stdio.h>
+
+static void keep_results(struct replay *replay, const struct entry *entry)
+{
+    struct arena *arena = &replay->arena;
+    for (size_t r = 0; r < entry->results.count; r++) {
+        struct test_result result = entry->results.items[r];
+        result.id.qualified = arena_strdup(arena, result.id.qualified);
+        result.message = arena_strdup(arena, result.message);
+        result.details = replay->options->junit ? arena_strdup(arena, result.details) : "";
+        APPEND(arena, replay->results, result);
+    }
+}
+
+static void finish_entry(struct replay *replay, struct entry *entry)
+{
+    pthread_mutex_lock(&replay->lock);
+    entry->is_done = true;
+    for (; replay->next_to_print < replay->entries.count; replay->next_to_print++) {
+        struct entry *next = &replay->entries.items[replay->next_to_print];
+        if (!next->is_done)
+            break;
+        if (replay->options->shows_source)
+            fputs(next->text.data, stdout);
+        else if (!replay->options->json && !replay->options->is_table && next->text.length > 0)
+            printf("%s\n%s", printable(&next->arena, next->path), next->text.data);
+        fflush(stdout);
+        keep_results(replay, next);
+        arena_free(&next->arena);
+    }
+    pthread_mutex_unlock(&replay->lock);
+}
+
+static void stop_workers(const struct replay *replay, struct worker **workers)
+{
+    for (size_t t = 0; workers && t < replay->targets.count; t++)
+        if (workers[t])
+            worker_stop(workers[t]);
+}
+
+// A sequence gets workers that have run nothing else.
+static void run_in_a_row(struct replay *replay, struct entry *entries, size_t count)
+{
+    struct arena arena = {0};
+    struct worker **fresh =
+        entries->sequence ? NEW(&arena, struct worker *, replay->targets.count) : NULL;
+    for (size_t e = 0; e < count; e++) {
+        replay_file(replay, &entries[e], fresh ? fresh : replay->own_workers);
+        finish_entry(replay, &entries[e]);
+    }
+    stop_workers(replay, fresh);
+    arena_free(&arena);
+}
+
+static void *work(void *user_data)
+{
+    struct replay *replay = user_data;
+    pthread_mutex_lock(&replay->lock);
+    while (replay->next_to_run < replay->entries.count && !stop_requested()) {
+        const size_t first = replay->next_to_run;
+        const size_t count = replay_run_length(replay, first);
+        replay->next_to_run += count;
+        pthread_mutex_unlock(&replay->lock);
+        run_in_a_row(replay, &replay->entries.items[first], count);
+        pthread_mutex_lock(&replay->lock);
+    }
+    pthread_mutex_unlock(&replay->lock);
+    return NULL;
+}
+
+static enum status run_listed(struct arena *arena, struct replay *replay)
+{
+    const struct options *options = replay->options;
+    struct error error;
+    if (!options->shows_source && !options_open_targets(arena, options, &replay->targets, &error))
+        return bad_input(&error);
+    replay->results.names_targets = replay->targets.count > 1 || replay->baseline.names_targets;
+    mention_source_route(&replay->targets);
+    if (!options->debugger)
+        stop_on_signals();
+    if (!options->junit && !options->new_baseline && !options->output)
+        stop_on_closed_pipe();
+    const size_t jobs =
+        options->debugger ? 1 : MIN(options_jobs(options, &replay->targets), replay->entries.count);
+    if (jobs == 1 && replay->entries.count > 1)
+        replay->own_workers = NEW(arena, struct worker *, replay->targets.count);
+    pthread_t *threads = NEW(arena, pthread_t, jobs);
+    size_t started = 0;
+    while (started + 1 < jobs && pthread_create(&threads[started], NULL, work, replay) == 0)
+        started++;
+    work(replay);
+    for (size_t t = 0; t < started; t++)
+        pthread_join(threads[t], NULL);
+    const enum status status = replay_conclude(arena, replay);
+    stop_workers(replay, replay->own_workers);
+    targets_close(&replay->targets);
+    return status;
+}
+
+static enum status run(struct arena *arena, const struct options *options)
+{
+    struct replay replay = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct error error;
+    const enum status status =
+        replay_list(arena, &replay, &error) ? run_listed(arena, &replay) : bad_input(&error);
+    for (size_t e = 0; e < replay.entries.count; e++) {
+        json_decref(replay.entries.items[e].rows);
+        json_decref(replay.entries.items[e].bad_files);
+    }
+    baseline_free(&replay.baseline);
+    patterns_free(&replay.flakes);
+    patterns_free(&replay.skips);
+    arena_free(&replay.arena);
+    return status;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .usage = "FILE|DIR... [--spec ID=HEX]... [--json] [--debug]\n"
+             "       spirvet replay FILE|DIR... --baseline FILE [--flakes FILE] [--junit FILE]\n"
+             "       spirvet replay --regressions [--table]\n"
+             "       spirvet replay --choices FILE [--profile P] [-o FILE]",
+    .summary =
+        "Run case files or bare modules on every target, and explain what fails.\n"
+        "A module is .spv or .spvasm, and - is standard input. What its launch lacks is derived\n"
+        "and printed; -o saves the whole as a case file.\n"
+        "With --baseline, --flakes, --skips or --new-baseline, the status is 1 only for a new\n"
+        "failure or an unexpected pass, and 125 if a target is out of order.\n"
+        "For a debugger: --target NAME --debug='gdb --args'.",
+    .options = "targets target route jobs timeout profile spec kernel arg global local "
+               "build-options show-source choices debug output table json "
+               "baseline flakes skips new-baseline junit regressions",
+    .takes_files = true,
+    .run = run,
+};

@@ -1,0 +1,77 @@
+// The parts of `replay`: what to run, running a file, its rows, and the conclusion.
+#pragma once
+
+#include "cli/commands.h"
+#include "corpus/baseline/changes.h"
+#include "oracle/comparison.h"
+
+#include <pthread.h>
+
+// One file, and what is to be printed for it.
+struct entry {
+    const char *path;
+    const char *name;     // as a test
+    const char *sequence; // the folder flaky/HASH that holds it, or NULL
+    bool is_choices;
+    bool ends_sequence;
+    bool is_chancy; // its sequence is one file that fails now and then, or is not run whole
+
+    struct arena arena; // freed once the entry is printed
+    struct text text;
+    json_t *rows;
+    json_t *bad_files; // this one with the reason, or none
+    struct test_results results;
+    size_t outcomes[OUTCOME_COUNT];
+    bool accuses, is_finding, is_done;
+};
+
+struct replay {
+    const struct options *options;
+    struct targets targets;
+    struct baseline baseline;
+    struct patterns flakes, skips;
+    LIST(struct entry) entries;
+    struct worker **own_workers; // with one job, by target: all files run there, in order
+
+    pthread_mutex_t lock; // of what follows
+    size_t next_to_run, next_to_print;
+    struct arena arena;
+    struct test_results results; // of the entries that are printed
+};
+
+// Then the exit status says whether they were met, not whether anything failed.
+static inline bool has_expectations(const struct options *options)
+{
+    return options->baselines.count || options->flakes.count || options->skips.count ||
+           options->new_baseline;
+}
+
+// replay_list.c
+bool replay_list(struct arena *arena, struct replay *replay, struct error *error);
+// How many entries from `first` on must run in a row: a sequence, or just that one.
+size_t replay_run_length(const struct replay *replay, size_t first);
+
+// replay_file.c
+// `own_workers` is NULL, or has a place for each target.
+void replay_file(const struct replay *replay, struct entry *entry, struct worker **own_workers);
+
+// replay_rows.c
+struct row {
+    const struct target *target;
+    const struct result *result;
+    const struct notes *notes; // NULL if the file's header does not describe this run
+    const char *explanation;
+    double seconds;
+    struct comparison comparison;
+};
+
+bool is_on_skip_list(const struct replay *replay, struct entry *entry, const struct target *target);
+// Adds the JSON row and the test's result. Returns the lines that explain it.
+const char *entry_add_row(const struct replay *replay, struct entry *entry, struct row row);
+// Leaves a bad file with a result for each target that says so.
+void entry_mark_bad(const struct replay *replay, struct entry *entry, const char *message);
+// Adds to each row what holds for the whole file.
+void entry_describe_input(struct entry *entry, const struct input *input);
+
+// replay_conclusion.c
+enum status replay_conclude(struct arena *arena, const struct replay *replay);

@@ -1,0 +1,208 @@
+// Runs one file on every target.
+#include "cli/replay.h"
+#include "fuzzers/choices_trial.h"
+#include "fuzzers/console.h"
+#include "oracle/explain.h"
+#include "runner/source/lower.h"
+#include "support/clock.h"
+#include "support/files.h"
+
+enum { MOST_CHOICE_BYTES = 1 << 20 };
+
+static const char listed_reason[] = "it is in the --skips file";
+
+static struct result skipped_on(const struct target *target, const char *reason)
+{
+    return target_result(
+        target, (struct verdict){.outcome = OUTCOME_SKIP, .execution = execution_skipped(reason)});
+}
+
+static void add_shown_row(const struct replay *replay, struct entry *entry, struct row row)
+{
+    const struct verdict *verdict = &row.result->verdict;
+    entry->outcomes[verdict->outcome]++;
+    entry->accuses |= verdict_accuses(verdict);
+    text_add(&entry->text, "  %s (%s): %s\n", row.result->target, route_name(row.result->route),
+             verdict_summary(&entry->arena, verdict));
+    text_add_lines(&entry->text, "    ", entry_add_row(replay, entry, row));
+}
+
+static void add_result(const struct replay *replay, struct entry *entry, const struct trial *trial,
+                       const struct result *results, size_t index, double seconds)
+{
+    // With another launch, it is no longer the case that the header describes.
+    const bool is_as_recorded = !launch_overrides_any(&replay->options->launch);
+    const char *explanation = results[index].verdict.outcome == OUTCOME_SKIP
+                                  ? ""
+                                  : explain(&entry->arena, trial->test, trial->reference, results,
+                                            replay->targets.count, index, NULL);
+    const struct verdict *verdict = &results[index].verdict;
+    const struct comparison comparison = comparison_of(trial->test, trial->reference, verdict);
+    add_shown_row(replay, entry,
+                  (struct row){replay->targets.items[index], &results[index],
+                               is_as_recorded ? &trial->test->notes : NULL, explanation, seconds,
+                               comparison});
+    if (verdict->outcome == OUTCOME_PASS)
+        text_add_lines(
+            &entry->text, "    ",
+            comparison_describe(&entry->arena, trial->test, trial->reference, comparison));
+}
+
+static void add_listed_skip(const struct replay *replay, struct entry *entry,
+                            const struct target *target)
+{
+    const struct result result = skipped_on(target, listed_reason);
+    add_shown_row(replay, entry, (struct row){target, &result, .explanation = ""});
+}
+
+static void add_skipped_everywhere(const struct replay *replay, struct entry *entry,
+                                   const char *reason, const struct input *input)
+{
+    for (size_t t = 0; t < replay->targets.count; t++) {
+        const struct target *target = replay->targets.items[t];
+        const struct result result = skipped_on(target, reason);
+        entry_add_row(replay, entry, (struct row){target, &result, .explanation = ""});
+    }
+    entry_describe_input(entry, input);
+}
+
+static bool show_source(struct entry *entry, const struct test_case *test, struct error *error)
+{
+    for (size_t s = 0; s < test->launch.steps.count; s++) {
+        if (test->launch.steps.items[s].kind != STEP_BUILD)
+            continue;
+        const char *source = lower_to_source(&entry->arena, test, s, error);
+        if (!source)
+            return FAIL(error, "%s: it has no form in OpenCL C 1.2: %s", entry->path,
+                        error->message);
+        text_add(&entry->text, "%s", source);
+    }
+    return true;
+}
+
+static bool save(struct arena *arena, const struct test_case *test, const char *path,
+                 struct error *error)
+{
+    const char *text = case_write(arena, test);
+    return file_write(path, text, strlen(text), error);
+}
+
+// One target at a time, since each has its own skips and its own time.
+static void try_targets(const struct replay *replay, struct entry *entry, const struct trial *trial,
+                        struct worker **own_workers)
+{
+    const size_t count = replay->targets.count;
+    struct result *results = NEW(&entry->arena, struct result, count);
+    double *seconds = NEW(&entry->arena, double, count);
+    for (size_t t = 0; t < count; t++) {
+        const struct targets one = {.items = &replay->targets.items[t], .count = 1};
+        const double start = clock_now();
+        results[t] = is_on_skip_list(replay, entry, one.items[0])
+                         ? skipped_on(one.items[0], listed_reason)
+                         : *trial_everywhere_in(trial, &one, own_workers ? &own_workers[t] : NULL);
+        seconds[t] = clock_now() - start;
+    }
+    compare_targets(&entry->arena, trial->test, trial->reference, results, count);
+    for (size_t t = 0; t < count; t++)
+        add_result(replay, entry, trial, results, t, seconds[t]);
+}
+
+static bool replay_case(const struct replay *replay, struct entry *entry,
+                        struct worker **own_workers, struct error *error)
+{
+    struct arena *arena = &entry->arena;
+    const struct options *options = replay->options;
+    struct input input;
+    const enum input_status status =
+        input_load(arena, entry->path, &options->launch, &input, error);
+    if (status == INPUT_BAD)
+        return false;
+    struct test_case *test = input.test;
+    const struct reference reference = input.reference;
+    if (input.is_derived && !options->shows_source) {
+        text_add(&entry->text, "  derived launch:\n");
+        case_write_launch(&entry->text, "    ; ", test, false);
+    }
+    if (status != INPUT_READY)
+        add_skipped_everywhere(replay, entry, arena_strdup(arena, error->message), &input);
+    if (status == INPUT_NOT_LAUNCHABLE) {
+        text_add_lines(&entry->text, "  skip: ", error->message);
+        return true;
+    }
+    const size_t stale_line = reference_annotate(arena, &reference, test);
+    if (options->output && !save(arena, test, options->output, error))
+        return false;
+    if (options->shows_source)
+        return show_source(entry, test, error);
+    if (status == INPUT_UNDEFINED)
+        return false;
+    if (stale_line && !launch_overrides_any(&options->launch))
+        console_say("spirvet: %s:%zu: this argument's 'expect:' line is not what the module gives; "
+                    "targets are judged by the module",
+                    entry->path, stale_line);
+    if (reference.status == REFERENCE_UNSUPPORTED)
+        text_add(&entry->text, "  the reference cannot judge this: %s\n",
+                 printable(arena, reference.reason));
+
+    struct trial trial = {arena, test, &reference, options_for_runs(replay->options)};
+    trial.options.cases = apparent_batch_size(test);
+    try_targets(replay, entry, &trial, own_workers);
+    entry_describe_input(entry, &input);
+    if (!targets_any_usable(&replay->targets) && reference.status == REFERENCE_FINISHED) {
+        text_add(&entry->text, "  the case is legal and defined, and should give:\n");
+        case_write_launch(&entry->text, "    ", test, true);
+    }
+    return true;
+}
+
+static bool replay_choices(const struct replay *replay, struct entry *entry, struct error *error)
+{
+    struct arena *arena = &entry->arena;
+    const struct options *options = replay->options;
+    struct text bytes;
+    if (!file_read(arena, entry->path, MOST_CHOICE_BYTES, &bytes, error))
+        return false;
+    // The first failing target's case, or else the last usable one's.
+    struct choices_trial to_save = {0};
+    for (size_t t = 0; t < replay->targets.count; t++) {
+        if (is_on_skip_list(replay, entry, replay->targets.items[t])) {
+            add_listed_skip(replay, entry, replay->targets.items[t]);
+            continue;
+        }
+        const double start = clock_now();
+        struct choices_trial trial;
+        if (!try_choices(arena, (struct bytes){(const uint8_t *)bytes.data, bytes.length},
+                         options->profile, &replay->targets, t, options_for_runs(options), &trial,
+                         error))
+            return false;
+        if (!entry->accuses && !replay->targets.items[t]->problem)
+            to_save = trial;
+        add_result(replay, entry,
+                   &(struct trial){.test = trial.test, .reference = &trial.reference},
+                   trial.results, t, clock_now() - start);
+    }
+    if (!options->output || !to_save.test)
+        return true;
+    reference_annotate(arena, &to_save.reference, to_save.test);
+    return save(arena, to_save.test, options->output, error);
+}
+
+void replay_file(const struct replay *replay, struct entry *entry, struct worker **own_workers)
+{
+    entry->text = text_new(&entry->arena);
+    entry->rows = json_array();
+    entry->bad_files = json_array();
+    size_t listed = 0;
+    for (size_t t = 0; t < replay->targets.count; t++)
+        listed += is_on_skip_list(replay, entry, replay->targets.items[t]);
+    struct error error;
+    if (listed > 0 && listed == replay->targets.count) {
+        // It is not even read, so that a bad file can be skipped too.
+        for (size_t t = 0; t < listed; t++)
+            add_listed_skip(replay, entry, replay->targets.items[t]);
+    } else if (entry->is_choices ? !replay_choices(replay, entry, &error)
+                                 : !replay_case(replay, entry, own_workers, &error)) {
+        bad_input(&error);
+        entry_mark_bad(replay, entry, error.message);
+    }
+}

@@ -1,0 +1,144 @@
+// A result as JSON, and as a test that is compared with what was expected.
+#include "cli/replay.h"
+#include "corpus/store/json.h"
+#include "oracle/explain.h"
+
+enum { LOG_LINES = 24 };
+
+static json_t *result_to_json(struct arena *arena, const char *path, const struct result *result,
+                              const char *explanation)
+{
+    const struct verdict *verdict = &result->verdict;
+    const struct execution *execution = &verdict->execution;
+    json_t *row =
+        json_pack("{s:o, s:s, s:s, s:s}", "file", json_text(path), "target", result->target,
+                  "route", route_name(result->route), "outcome", outcome_name(verdict->outcome));
+    if (verdict->outcome == OUTCOME_SKIP)
+        json_object_set_new(row, "reason", json_text(execution->reason));
+    if (*explanation)
+        json_object_set_new(row, "explanation", json_text(explanation));
+    if (!outcome_is_failure(verdict->outcome))
+        return row;
+    json_t *signatures = json_array();
+    for (size_t s = 0; s < verdict->signatures.count; s++)
+        json_array_append_new(signatures, json_text(verdict->signatures.items[s]));
+    json_object_update_new(
+        row,
+        json_pack("{s:s, s:b, s:o, s:o}", "class", class_name(verdict->class), "suspect",
+                  verdict->is_suspect, "signatures", signatures, "log",
+                  json_text(arena_format(arena, "%s%s", execution->build_log, execution->output))));
+    if (verdict->in_opencl_c)
+        json_object_set_new(row, "opencl_c", json_text(verdict->in_opencl_c));
+    if (outcome_is_failure(execution->outcome))
+        json_object_set_new(row, "step", json_text(execution->call));
+    return row;
+}
+
+static struct test_id id_on(struct entry *entry, const struct target *target)
+{
+    return test_id(&entry->arena, entry->name, target->name, target->route);
+}
+
+bool is_on_skip_list(const struct replay *replay, struct entry *entry, const struct target *target)
+{
+    return patterns_match(&replay->skips, id_on(entry, target));
+}
+
+static struct expectation expectation_of(const struct replay *replay, struct entry *entry,
+                                         struct row row)
+{
+    const struct test_id id = id_on(entry, row.target);
+    struct expectation expectation = {.is_unrecorded = !has_expectations(replay->options)};
+    if (has_expectations(replay->options)) {
+        const struct baseline_line *line = baseline_find(&replay->baseline, id);
+        expectation.status = line ? line->status : TEST_PASS;
+        expectation.is_known_flake = entry->is_chancy || patterns_match(&replay->flakes, id);
+    } else if (row.notes) {
+        entry->is_finding |= notes_find(row.notes, "target") != NULL;
+        expectation =
+            recorded_expectation(&entry->arena, row.notes, result_label(&entry->arena, row.result));
+        expectation.is_unreliable |= entry->is_chancy;
+    }
+    expectation.ends_sequence = entry->ends_sequence;
+    return expectation;
+}
+
+static const char *details_of(struct arena *arena, struct row row)
+{
+    const struct verdict *verdict = &row.result->verdict;
+    struct text text = text_new(arena);
+    text_add_lines(&text, "", row.explanation);
+    if (verdict->in_opencl_c)
+        text_add_lines(&text, "OpenCL C shows it too? ", verdict->in_opencl_c);
+    if (outcome_is_failure(verdict->outcome))
+        text_add_lines(&text, "| ", explain_logs(arena, &verdict->execution, LOG_LINES));
+    return text.data;
+}
+
+const char *entry_add_row(const struct replay *replay, struct entry *entry, struct row row)
+{
+    struct arena *arena = &entry->arena;
+    const struct verdict *verdict = &row.result->verdict;
+    struct test_result test = {.id = id_on(entry, row.target),
+                               .file = entry->path,
+                               .target = row.target->label,
+                               .seconds = row.seconds,
+                               .message = verdict_summary(arena, verdict),
+                               .details = details_of(arena, row)};
+    const struct expectation expectation = expectation_of(replay, entry, row);
+    test_result_judge(&test, verdict, expectation);
+    if (row.target->problem && !is_on_skip_list(replay, entry, row.target))
+        test.change = CHANGE_UNTESTED;
+    APPEND(arena, entry->results, test);
+
+    json_t *json = result_to_json(arena, entry->path, row.result, row.explanation);
+    json_object_set_new(json, "test", json_text(test_shown_name(&replay->results, &test)));
+    json_object_set_new(json, "change", json_string(change_name(test.change)));
+    json_object_set_new(json, "compared", json_integer((json_int_t)row.comparison.compared));
+    json_object_set_new(json, "not_compared",
+                        json_integer((json_int_t)row.comparison.not_compared));
+    if (!expectation.is_unrecorded)
+        json_object_set_new(json, "expected", json_string(test_status_name(test.expected)));
+    json_array_append_new(entry->rows, json);
+    return test.details;
+}
+
+void entry_mark_bad(const struct replay *replay, struct entry *entry, const char *message)
+{
+    json_array_append_new(entry->bad_files, json_pack("{s:o, s:o}", "file", json_text(entry->path),
+                                                      "reason", json_text(message)));
+    entry->results.count = 0;
+    for (size_t t = 0; t < replay->targets.count; t++) {
+        const struct target *target = replay->targets.items[t];
+        const enum test_status expected =
+            expectation_of(replay, entry, (struct row){.target = target}).status;
+        const struct test_result test = {.id = id_on(entry, target),
+                                         .file = entry->path,
+                                         .target = target->label,
+                                         .change = CHANGE_UNTESTED,
+                                         .expected = expected,
+                                         .status = expected,
+                                         .message = arena_strdup(&entry->arena, message),
+                                         .details = ""};
+        APPEND(&entry->arena, entry->results, test);
+    }
+}
+
+void entry_describe_input(struct entry *entry, const struct input *input)
+{
+    static const char *const statuses[] = {[REFERENCE_FINISHED] = "finished",
+                                           [REFERENCE_UNSUPPORTED] = "unsupported",
+                                           [REFERENCE_UNDEFINED] = "undefined"};
+    struct text launch = text_new(&entry->arena);
+    if (input->is_derived)
+        case_write_launch(&launch, "; ", input->test, false);
+    size_t index = 0;
+    json_t *row = NULL;
+    json_array_foreach (entry->rows, index, row) {
+        json_object_set_new(row, "reference", json_string(statuses[input->reference.status]));
+        if (input->reference.status != REFERENCE_FINISHED)
+            json_object_set_new(row, "reference_reason", json_text(input->reference.reason));
+        if (input->is_derived)
+            json_object_set_new(row, "launch", json_text(launch.data));
+    }
+}

@@ -1,0 +1,81 @@
+#include "corpus/report/report.h"
+#include "cli/commands.h"
+#include "corpus/report/html/page.h"
+#include "corpus/report/report_json.h"
+#include "fuzzers/console.h"
+#include "support/files.h"
+
+#include <stdio.h>
+
+const char *command_line(struct arena *arena, const struct options *options, const char *name)
+{
+    const char *command = arena_format(arena, "%s %s", shell_quote(arena, options->program), name);
+    return options->targets_file ? arena_format(arena, "%s --targets %s", command,
+                                                shell_quote(arena, options->targets_file))
+                                 : command;
+}
+
+bool open_corpus(struct catalog *catalog, const char *folder, struct error *error)
+{
+    catalog_load(catalog, folder);
+    // Without that file, counts would be wrong and a shard would use its seeds again.
+    if (catalog->newer_file) {
+        error_set(error, 0, "%s: its format needs a newer spirvet", catalog->newer_file);
+        catalog_free(catalog);
+        return false;
+    }
+    for (size_t i = 0; i < catalog->damage.count; i++)
+        console_say("spirvet: passing over %s", catalog->damage.items[i].problem);
+    return true;
+}
+
+bool check_corpus(struct arena *arena, const char *folder, struct error *error)
+{
+    if (!is_folder(folder))
+        return FAIL(error, "there is no corpus folder %s; 'spirvet fuzz' makes one", folder);
+    struct strings cases = {0};
+    const bool is_empty = folder_list(arena, folder, "", &cases, error) && cases.count == 0;
+    return is_empty || is_folder(arena_format(arena, "%s/findings", folder)) ||
+           is_folder(arena_format(arena, "%s/queue", folder)) ||
+           is_folder(arena_format(arena, "%s/runs", folder)) ||
+           FAIL(error, "%s is not a corpus: it has no findings, queue or runs folder", folder);
+}
+
+static enum status run(struct arena *arena, const struct options *options)
+{
+    struct error error;
+    if (options->json && options->html) {
+        error_set(&error, 0, "report takes --json or --html, not both");
+        return bad_input(&error);
+    }
+    struct catalog catalog;
+    if (!check_corpus(arena, options_corpus(options), &error) ||
+        !open_corpus(&catalog, options_corpus(options), &error))
+        return bad_input(&error);
+    const char *replay = command_line(arena, options, "replay");
+    bool is_written = true;
+    if (options->html) {
+        is_written = page_write(options->html, &catalog, replay, &error);
+    } else if (options->json) {
+        const struct causes causes = catalog_causes(arena, &catalog);
+        report_json((struct json_output){.file = stdout}, &catalog, &causes);
+    } else {
+        const struct tallies targets = tallies_by_target(arena, &catalog.runs);
+        const struct tallies nodes = tallies_by_node(arena, &catalog.runs);
+        printf("%s%s%s%s", report_tallies(arena, targets.items, targets.count),
+               report_ailing_nodes(arena, nodes.items, nodes.count),
+               report_text(arena, &catalog, replay, command_line(arena, options, "minimize")),
+               report_damage(arena, &catalog));
+    }
+    catalog_free(&catalog);
+    return is_written ? STATUS_OK : bad_input(&error);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .usage = "[--corpus DIR] [--json | --html FILE]",
+    .summary = "List the findings of a corpus, and what each target has run.\n"
+               "--targets only goes into the replay commands that it prints.",
+    .options = "targets corpus json html",
+    .run = run,
+};

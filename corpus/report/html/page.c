@@ -1,0 +1,85 @@
+// All that comes from the corpus goes into the page as JSON, which the scripts show as text.
+#include "corpus/report/html/page.h"
+
+#include "case/legality/limits.h"
+#include "corpus/report/html/assets.h"
+#include "corpus/report/report_json.h"
+#include "corpus/store/json.h"
+#include "support/files.h"
+
+#include <time.h>
+#include <unistd.h>
+
+enum { MOST_CASE_BYTES = 65536 };
+
+struct page {
+    const struct catalog *catalog;
+    const char *replay_command;
+    const char *nonce;
+    struct causes causes;
+};
+
+static json_t *case_to_json(const struct catalog *catalog, const char *file)
+{
+    struct arena arena = {0};
+    struct text contents;
+    struct error error;
+    json_t *value = NULL;
+    if (file_read_text(&arena, catalog_path(&arena, catalog, file), MAX_FILE_BYTES, &contents,
+                       &error)) {
+        struct text shown = text_new(&arena);
+        text_add_lines(&shown, "",
+                       arena_string(&arena, contents.data, MIN(contents.length, MOST_CASE_BYTES)));
+        value = json_pack("{s:o, s:b}", "text", json_text(shown.data), "is_cut",
+                          contents.length > MOST_CASE_BYTES);
+    } else {
+        value = json_pack("{s:s, s:o}", "text", "", "error", json_text(error.message));
+    }
+    arena_free(&arena);
+    return value;
+}
+
+static json_t *about_to_json(const struct catalog *catalog)
+{
+    return json_pack("{s:o, s:o, s:s}", "folder", json_text(catalog->folder), "written",
+                     json_time(time(NULL)), "version", SPIRVET_VERSION);
+}
+
+static void write_page(FILE *file, const void *context)
+{
+    const struct page *page = context;
+    const struct json_output output = {file, page->replay_command};
+    fprintf(file,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+            "script-src 'nonce-%s'; style-src 'nonce-%s'; base-uri 'none'; form-action 'none'; "
+            "require-trusted-types-for 'script'\">\n<style nonce=\"%s\">\n%s</style>\n%s",
+            page->nonce, page->nonce, page->nonce, (const char *)page_style,
+            (const char *)page_markup);
+    fputs("<script type=\"application/json\" id=\"about\">", file);
+    json_output_write(output, about_to_json(page->catalog));
+    fputs("</script>\n<script type=\"application/json\" id=\"report\">", file);
+    report_json(output, page->catalog, &page->causes);
+    // An element for each, so that the browser parses only those that it shows.
+    for (size_t i = 0; i < page->causes.count; i++) {
+        fprintf(file, "</script>\n<script type=\"application/json\" id=\"case-%zu\">", i);
+        json_output_write(output, case_to_json(page->catalog, page->causes.items[i].finding.file));
+    }
+    fprintf(file, "</script>\n<script type=\"module\" nonce=\"%s\">\n%s</script>\n", page->nonce,
+            (const char *)page_script);
+}
+
+bool page_write(const char *path, const struct catalog *catalog, const char *replay_command,
+                struct error *error)
+{
+    uint8_t random[16];
+    if (getentropy(random, sizeof random) != 0)
+        return FAIL(error, "the system gives no random numbers");
+    struct arena arena = {0};
+    struct text nonce = text_new(&arena);
+    text_add_hex(&nonce, (struct bytes){random, sizeof random});
+    const struct page page = {catalog, replay_command, nonce.data, catalog_causes(&arena, catalog)};
+    const bool is_written = file_write_with(path, write_page, &page, error);
+    arena_free(&arena);
+    return is_written;
+}

@@ -1,0 +1,22 @@
+// Findings as JSON: the same rows serve run files and `report --json`.
+#pragma once
+
+#include "corpus/store/catalog.h"
+
+#include <jansson.h>
+
+json_t *finding_to_json(const struct finding *finding);
+bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding);
+json_t *flake_to_json(const struct flake *flake);
+bool flake_from_json(struct arena *arena, json_t *row, struct flake *flake);
+
+// A JSON string from any bytes: what is not valid UTF-8 is spelled \xNN.
+json_t *json_text(const char *string);
+// A timestamp, or null for 0.
+json_t *json_time(int64_t seconds);
+// These give "" or 0 where the row has no such value.
+bool json_read_string(struct arena *arena, json_t *row, const char *key, const char **string);
+bool json_read_count(json_t *row, const char *key, uint64_t *count);
+int64_t json_read_time(json_t *row, const char *key);
+// Frees `value`.
+const char *json_write(struct arena *arena, json_t *value);

@@ -1,0 +1,17 @@
+// Puts a case into the protocol's terms, and the worker's replies into an execution.
+#pragma once
+
+#include "case/case.h"
+#include "oracle/execution.h"
+#include "runner/opencl/protocol.h"
+
+// False if the case cannot take the route.
+bool job_encode(struct arena *arena, const struct test_case *test, enum route route,
+                struct bytes *job, struct error *error);
+
+// False if the reply makes no sense for the case, as after a driver has corrupted the worker.
+// So the steps, arguments and sizes in an execution can be trusted.
+bool execution_take_reply(struct arena *arena, const struct test_case *test,
+                          struct execution *execution, struct message *reply);
+// The first failure stands: a driver that has given an error often crashes while cleaning up.
+void execution_fail(struct execution *execution, enum outcome outcome, const char *reason);

@@ -1,0 +1,105 @@
+// The steps of a launch that make, specialise and build programs.
+#include "runner/opencl/worker/job.h"
+
+bool create_program(struct job *job)
+{
+    if (job->program->own || job->module.size == 0)
+        return true;
+    const struct session *session = job->session;
+    cl_int status = CL_INVALID_OPERATION;
+    announce(job, "clCreateProgramWithIL");
+    if (session->create_program)
+        job->program->own = session->create_program(
+            session->context, aligned_copy(job->arena, job->module), job->module.size, &status);
+    return check(job, status);
+}
+
+bool set_constant(struct job *job)
+{
+    const cl_uint id = (cl_uint)message_number(job->fields);
+    const struct bytes value = message_bytes(job->fields);
+    void *copy = arena_copy(job->arena, value.data, value.size);
+    const bool is_well =
+        CALL(job, clSetProgramSpecializationConstant, job->program->own, id, value.size, copy);
+    // The driver must have made its own copy.
+    memset(copy, POISON_STALE, value.size);
+    return is_well;
+}
+
+bool set_constant_wrongly(struct job *job)
+{
+    const struct refused_call call = read_refusal(job, "clSetProgramSpecializationConstant");
+    const cl_int status =
+        clSetProgramSpecializationConstant(job->program->own, call.target, call.size, call.value);
+    return check_code(job, status, call.code, "");
+}
+
+static const char *build_log(const struct job *job, cl_program program)
+{
+    cl_device_id device = job->session->device;
+    size_t size = 0;
+    if (!program ||
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
+        return "";
+    char *log = NEW(job->arena, char, size + 1);
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    return log;
+}
+
+static bool check_build(const struct job *job, cl_int status, cl_program program)
+{
+    return status == CL_SUCCESS || check_code(job, status, CL_SUCCESS, build_log(job, program));
+}
+
+static bool release(struct job *job, cl_program *handle)
+{
+    cl_program program = *handle;
+    *handle = NULL;
+    return !program || CALL(job, clReleaseProgram, program);
+}
+
+bool release_program(struct job *job, struct program_object *program)
+{
+    const bool is_well = release(job, &program->linked);
+    return release(job, &program->own) && is_well;
+}
+
+static bool compile_and_link(struct job *job, const char *options)
+{
+    const struct session *session = job->session;
+    struct program_object *program = job->program;
+    announce(job, "clCompileProgram");
+    cl_int status =
+        clCompileProgram(program->own, 1, &session->device, options, 0, NULL, NULL, NULL, NULL);
+    if (!check_build(job, status, program->own))
+        return false;
+    announce(job, "clLinkProgram");
+    program->linked = clLinkProgram(session->context, 1, &session->device, "", 1, &program->own,
+                                    NULL, NULL, &status);
+    return check_build(job, status, program->linked);
+}
+
+bool build(struct job *job)
+{
+    const bool links = message_number(job->fields) != 0;
+    const char *options = message_string(job->arena, job->fields);
+    if (!release(job, &job->program->linked))
+        return false;
+    if (links)
+        return compile_and_link(job, options);
+    announce(job, "clBuildProgram");
+    cl_program program = job->program->own;
+    return check_build(job, clBuildProgram(program, 1, &job->session->device, options, NULL, NULL),
+                       program);
+}
+
+bool build_source(struct job *job)
+{
+    const char *source = message_string(job->arena, job->fields);
+    if (!release_program(job, job->program))
+        return false;
+    cl_int status = CL_SUCCESS;
+    announce(job, "clCreateProgramWithSource");
+    job->program->own = clCreateProgramWithSource(job->session->context, 1, &source, NULL, &status);
+    return check(job, status) && build(job);
+}

@@ -1,0 +1,53 @@
+// spirvet-worker: the only program that loads a driver. It needs libc and the ICD loader, and
+// speaks runner/opencl/protocol.h over its standard streams, so any launcher can stand in front of
+// it.
+#pragma once
+
+#include "runner/opencl/device.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+#include <CL/cl_ext.h>
+#include <link.h>
+
+struct session {
+    cl_platform_id platform;
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue;
+    clCreateProgramWithILKHR_fn create_program;
+};
+
+// main.c
+// Finished messages, in one write.
+void send_bytes(struct bytes left);
+void send_message(struct text *message);
+void send_string(struct arena *arena, enum message_kind kind, const char *string);
+
+// lifetime.c
+// As oracle/logs/crash_report.h describes it.
+uint64_t library_fingerprint(const struct dl_phdr_info *library);
+// On a fatal signal, prints a stack and dies of it.
+void report_crashes(void);
+// When the supervisor is gone, removes the scratch folder and kills the process group.
+void die_with_supervisor(int requests, const char *scratch);
+
+// memory.c
+// Says so in the log if little more can be allocated. Safe in a signal handler.
+void note_memory_shortage(void);
+_Noreturn void die_of_memory_shortage(void);
+// In MiB of resident memory.
+long memory_limit(void);
+void enforce_memory_limit(long mebibytes);
+
+// devices.c
+// Describes every device, and opens the one at `wanted` unless that is NO_DEVICE.
+void open_devices(struct arena *arena, uint64_t wanted, struct session *session);
+
+// instrumentation.c
+// The edges that were reached since the last call, as in runner/edges.h.
+struct bytes take_edges(struct arena *arena);
+
+// job.c
+void run_job(struct arena *arena, const struct session *session, struct message *fields);
