@@ -11,7 +11,7 @@ const char *result_label(struct arena *arena, const struct result *result)
 static bool has_outputs(const struct result *result)
 {
     return result->verdict.execution.outcome == OUTCOME_PASS &&
-           result->verdict.outcome != OUTCOME_FLAKY;
+           !result->verdict.execution.builds_only && result->verdict.outcome != OUTCOME_FLAKY;
 }
 
 static bool read_leaf(const struct result *result, size_t step, size_t argument, struct leaf leaf,

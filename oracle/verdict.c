@@ -98,7 +98,7 @@ struct verdict judge(struct arena *arena, const struct test_case *test,
     if (outcome_is_failure(execution.outcome))
         APPEND(arena, verdict.signatures, failure_signature(arena, &execution));
     for (size_t a = 0; a < reference->arguments.count; a++)
-        if (can_judge && execution.outcome == OUTCOME_PASS &&
+        if (can_judge && execution.outcome == OUTCOME_PASS && !execution.builds_only &&
             reference->arguments.items[a].is_buffer)
             compare_buffer(arena, test, reference, &reference->arguments.items[a], &verdict);
     if (!can_judge)

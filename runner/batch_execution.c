@@ -9,7 +9,7 @@ struct execution execution_of_part(struct arena *arena, const struct batch *batc
     const struct launch *launch = &batch->parts[part].test->launch;
     struct execution execution = *whole;
     execution.buffers = execution_new().buffers;
-    for (size_t s = 0; s < launch->steps.count; s++) {
+    for (size_t s = 0; s < launch->steps.count && !whole->builds_only; s++) {
         const struct step *step = &launch->steps.items[s];
         const struct placement place = batch->parts[part].placements[s];
         execution.step = s;

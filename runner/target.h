@@ -57,6 +57,7 @@ struct run_options {
     // that is NULL if the worker was spent; otherwise the caller ends it with worker_stop().
     struct worker **own_worker;
     bool is_fresh;                  // in a worker that has run no other case
+    bool builds_only;               // the launch's sets and builds, and none of its runs
     const struct strings *debugger; // if set, in the foreground, behind these words
 };
 

@@ -112,16 +112,17 @@ static void note_in_worker(struct worker *worker, const struct test_case *test,
         APPEND(&worker->arena, worker->labels, copy_label(&worker->arena, options.label));
 }
 
-// A crash says little about speed: a driver can take seconds to print its stack.
+// A crash says little about speed: a driver can take seconds to print its stack. Nor do builds
+// alone, since some drivers compile at the first launch.
 static bool shows_pace(const struct execution *execution)
 {
-    return execution->outcome != OUTCOME_SKIP && execution->outcome != OUTCOME_HANG &&
-           execution->outcome != OUTCOME_CRASH;
+    return !execution->builds_only && execution->outcome != OUTCOME_SKIP &&
+           execution->outcome != OUTCOME_HANG && execution->outcome != OUTCOME_CRASH;
 }
 
 // `suspended` gets the seconds of the run for which this process stood still.
 static struct execution run_once(struct arena *arena, struct target *target,
-                                 const struct test_case *test, struct bytes job,
+                                 const struct test_case *test, struct request request,
                                  struct run_options options, double *suspended)
 {
     *suspended = 0;
@@ -134,7 +135,7 @@ static struct execution run_once(struct arena *arena, struct target *target,
 
     const struct run_limits limits = {target_timeout(target, options), options.limits.deadline};
     const double suspended_before = suspended_seconds();
-    struct execution execution = worker_run(arena, worker, test, job, limits);
+    struct execution execution = worker_run(arena, worker, test, request, limits);
     *suspended = suspended_seconds() - suspended_before;
     execution.timeout = limits.timeout;
     tell_history(arena, worker, &execution);
@@ -152,16 +153,16 @@ static struct execution run_once(struct arena *arena, struct target *target,
 
 // Runs again where the fault was not the case's.
 static struct execution run_fairly(struct arena *arena, struct target *target,
-                                   const struct test_case *test, struct bytes job,
+                                   const struct test_case *test, struct request request,
                                    struct run_options options)
 {
     for (int run = 0; run < MOST_SUSPENDED_RUNS; run++) {
         double suspended = 0;
-        struct execution execution = run_once(arena, target, test, job, options, &suspended);
+        struct execution execution = run_once(arena, target, test, request, options, &suspended);
         if (execution.was_unavailable) {
             // An idle worker may have died since its last case.
             options.is_fresh = true;
-            execution = run_once(arena, target, test, job, options, &suspended);
+            execution = run_once(arena, target, test, request, options, &suspended);
         }
         if (execution.outcome != OUTCOME_HANG || suspended < execution.timeout / 4)
             return execution;
@@ -176,14 +177,14 @@ static struct execution run_on_route(struct arena *arena, struct target *target,
         target->problem ? target->problem : case_unfit_reason(arena, test, &target->device.limits);
     if (unfit)
         return execution_skipped(unfit);
-    struct bytes job;
+    struct request request;
     struct error error;
-    if (!job_encode(arena, test, target->route, &job, &error))
+    if (!job_encode(arena, test, target->route, options.builds_only, &request, &error))
         return execution_skipped(arena_strdup(arena, error.message));
     if (options.debugger)
         return worker_run_in_foreground(arena, target->config, target->device_index,
-                                        options.debugger, test, job);
-    return run_fairly(arena, target, test, job, options);
+                                        options.debugger, test, request);
+    return run_fairly(arena, target, test, request, options);
 }
 
 struct execution target_run(struct arena *arena, struct target *target,

@@ -59,7 +59,6 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
                         size_t index, struct error *error)
 {
     const struct step *step = &test->launch.steps.items[index];
-    message_add_number(job, step->program);
     if (step->kind == STEP_RUN) {
         encode_run(job, test, route, index);
     } else if (step->kind != STEP_BUILD && route == ROUTE_SOURCE) {
@@ -88,7 +87,7 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
 }
 
 bool job_encode(struct arena *arena, const struct test_case *test, enum route route,
-                struct bytes *job, struct error *error)
+                bool builds_only, struct request *request, struct error *error)
 {
     struct text message = message_new(arena, MESSAGE_JOB);
     const struct words words =
@@ -96,10 +95,15 @@ bool job_encode(struct arena *arena, const struct test_case *test, enum route ro
     message_add_bytes(&message,
                       (struct bytes){(const uint8_t *)words.items, words.count * sizeof(uint32_t)});
     message_add_number(&message, test->launch.steps.count);
-    for (size_t s = 0; s < test->launch.steps.count; s++)
-        if (!encode_step(&message, test, route, s, error))
+    for (size_t s = 0; s < test->launch.steps.count; s++) {
+        const struct step *step = &test->launch.steps.items[s];
+        message_add_number(&message, step->program);
+        if (builds_only && step->kind == STEP_RUN)
+            message_add_number(&message, JOB_NOTHING);
+        else if (!encode_step(&message, test, route, s, error))
             return false;
-    *job = message_finish(&message);
+    }
+    *request = (struct request){message_finish(&message), builds_only};
     return true;
 }
 
@@ -242,7 +246,7 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
         execution->edges.data = arena_copy(arena, execution->edges.data, execution->edges.size);
         return !reply->is_broken;
     case MESSAGE_DONE:
-        return has_all_buffers(test, execution);
+        return execution->builds_only || has_all_buffers(test, execution);
     default:
         return false;
     }

@@ -5,9 +5,14 @@
 #include "oracle/execution.h"
 #include "runner/opencl/protocol.h"
 
+struct request {
+    struct bytes message;
+    bool builds_only;
+};
+
 // False if the case cannot take the route.
 bool job_encode(struct arena *arena, const struct test_case *test, enum route route,
-                struct bytes *job, struct error *error);
+                bool builds_only, struct request *request, struct error *error);
 
 // False if the reply makes no sense for the case, as after a driver has corrupted the worker.
 // So the steps, arguments and sizes in an execution can be trusted.

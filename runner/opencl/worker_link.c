@@ -2,7 +2,6 @@
 
 #include "oracle/logs/crash_report.h"
 #include "oracle/logs/sanitizer_report.h"
-#include "runner/opencl/conversation.h"
 #include "runner/symbols.h"
 #include "support/clock.h"
 #include "support/files.h"
@@ -190,13 +189,14 @@ static void heed_sanitizer(struct arena *arena, struct worker *worker, struct ex
 }
 
 struct execution worker_run(struct arena *arena, struct worker *worker,
-                            const struct test_case *test, struct bytes job,
+                            const struct test_case *test, struct request request,
                             struct run_limits limits)
 {
     struct process *process = &worker->process;
     struct execution execution = execution_new();
     process_take_log(arena, process);
-    process_send(process, job);
+    execution.builds_only = request.builds_only;
+    process_send(process, request.message);
     worker->cases++;
     worker->is_spent = true;
     for (;;) {
@@ -232,9 +232,10 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
 }
 
 static struct execution read_replies(struct arena *arena, const struct test_case *test,
-                                     struct bytes replies, const char *ending)
+                                     bool builds_only, struct bytes replies, const char *ending)
 {
     struct execution execution = execution_new();
+    execution.builds_only = builds_only;
     size_t finished_requests = 0;
     struct message reply;
     for (size_t length = 0; (length = message_open(replies, &reply)) && !reply.is_broken;) {
@@ -251,7 +252,7 @@ static struct execution read_replies(struct arena *arena, const struct test_case
 
 struct execution worker_run_in_foreground(struct arena *arena, const struct target_config *config,
                                           uint64_t device, const struct strings *debugger,
-                                          const struct test_case *test, struct bytes job)
+                                          const struct test_case *test, struct request request)
 {
     struct error error;
     const char *scratch = folder_create_temporary(arena, &error);
@@ -267,7 +268,7 @@ struct execution worker_run_in_foreground(struct arena *arena, const struct targ
 
     struct text requests = text_new(arena);
     text_append(&requests, recipe.hello.data, recipe.hello.size);
-    text_append(&requests, job.data, job.size);
+    text_append(&requests, request.message.data, request.message.size);
 
     const char *ending = NULL;
     struct text replies;
@@ -279,6 +280,7 @@ struct execution worker_run_in_foreground(struct arena *arena, const struct targ
     folder_remove(scratch);
     if (!has_run)
         return execution_unavailable(arena_strdup(arena, error.message));
-    return read_replies(arena, test, (struct bytes){(const uint8_t *)replies.data, replies.length},
+    return read_replies(arena, test, request.builds_only,
+                        (struct bytes){(const uint8_t *)replies.data, replies.length},
                         debugger->count ? "the worker ended" : ending);
 }

@@ -1,8 +1,7 @@
 // The supervisor's end of one worker.
 #pragma once
 
-#include "case/case.h"
-#include "oracle/execution.h"
+#include "runner/opencl/conversation.h"
 #include "runner/opencl/device.h"
 #include "runner/process.h"
 #include "runner/target_config.h"
@@ -27,11 +26,11 @@ struct run_limits {
 struct worker *worker_start(const struct target_config *config, uint64_t device, double deadline,
                             struct error *error);
 struct execution worker_run(struct arena *arena, struct worker *worker,
-                            const struct test_case *test, struct bytes job,
+                            const struct test_case *test, struct request request,
                             struct run_limits limits);
 void worker_stop(struct worker *worker);
 
 // Runs one case in a worker that shares our terminal, behind the words of `debugger`.
 struct execution worker_run_in_foreground(struct arena *arena, const struct target_config *config,
                                           uint64_t device, const struct strings *debugger,
-                                          const struct test_case *test, struct bytes job);
+                                          const struct test_case *test, struct request request);
