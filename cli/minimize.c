@@ -15,7 +15,7 @@
 // The failure to preserve.
 struct aim {
     size_t target;
-    const char *signature;
+    struct signature signature;
 };
 
 // The one that the file records, if it still happens; otherwise the first.
@@ -30,18 +30,20 @@ static bool choose_aim(const struct test_case *test, const struct result *result
         if (!outcome_is_failure(verdict->outcome) || verdict->outcome == OUTCOME_FLAKY ||
             (verdict->outcome == OUTCOME_MISMATCH && verdict->mismatch_count == 0))
             continue;
-        const bool is_recorded = recorded_signature && verdict_shows(verdict, recorded_signature);
+        struct signature recorded;
+        const bool is_recorded =
+            recorded_signature && verdict_find_signature(verdict, recorded_signature, &recorded);
         const int score = 1 + (is_recorded ? 2 : 0) +
                           (recorded_target && same_string(recorded_target, results[t].target));
         if (score > best)
-            *aim = (struct aim){t, is_recorded ? recorded_signature : verdict->signatures.items[0]};
+            *aim = (struct aim){t, is_recorded ? recorded : verdict->signatures.items[0]};
         best = MAX(best, score);
     }
     return best > 0;
 }
 
-static void shrink(struct minimizer *minimizer, struct target *target, const char *signature,
-                   struct run_options options)
+static void shrink(struct minimizer *minimizer, struct target *target,
+                   const struct signature *signature, struct run_options options)
 {
     const struct candidate *candidate = NULL;
     while (!stop_requested() && clock_now() < options.limits.deadline &&
@@ -80,7 +82,7 @@ static enum status minimise(struct arena *arena, const struct options *options,
                             struct aim aim)
 {
     struct target *target = targets->items[aim.target];
-    console_say("Minimising for %s: %s", target->label, aim.signature);
+    console_say("Minimising for %s: %s", target->label, signature_text(arena, &aim.signature));
     struct run_options limited = options_for_runs(options);
     limited.limits.deadline = clock_now() + options->seconds;
     struct evidence evidence = {0};
@@ -89,12 +91,12 @@ static enum status minimise(struct arena *arena, const struct options *options,
     for (int attempt = 0; attempt < 2 && !evidence.results; attempt++) {
         limited.is_fresh = attempt > 0;
         struct minimizer *minimizer = minimizer_new(test);
-        shrink(minimizer, target, aim.signature, limited);
+        shrink(minimizer, target, &aim.signature, limited);
         if (stop_requested())
             console_say("Stopping early, with the smallest case so far.");
         stop_forget();
         evidence = evidence_reproduce(arena, targets, aim.target, minimizer_best(minimizer),
-                                      aim.signature, options_for_runs(options));
+                                      &aim.signature, options_for_runs(options));
         if (!evidence.results && stop_requested()) {
             const enum status status =
                 write_unconfirmed(arena, options->output, minimizer_best(minimizer));
@@ -110,7 +112,7 @@ static enum status minimise(struct arena *arena, const struct options *options,
         return STATUS_UNTESTED;
     }
     struct error error;
-    const char *text = evidence_write(arena, &evidence, aim.signature);
+    const char *text = evidence_write(arena, &evidence, &aim.signature);
     if (!file_write(options->output, text, strlen(text), &error))
         return bad_input(&error);
     console_say("Wrote %s: from %zu instructions to %zu in %zu builds.", options->output,

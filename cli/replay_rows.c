@@ -21,7 +21,8 @@ static json_t *result_to_json(struct arena *arena, const char *path, const struc
         return row;
     json_t *signatures = json_array();
     for (size_t s = 0; s < verdict->signatures.count; s++)
-        json_array_append_new(signatures, json_text(verdict->signatures.items[s]));
+        json_array_append_new(signatures,
+                              json_text(signature_text(arena, &verdict->signatures.items[s])));
     json_object_update_new(
         row,
         json_pack("{s:s, s:b, s:o, s:o}", "class", class_name(verdict->class), "suspect",

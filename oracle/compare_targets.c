@@ -97,7 +97,7 @@ static void find_divergence(struct arena *arena, const struct test_case *test,
                 buffer_difference(arena, test, &verdict->execution.buffers.items[b], result, other);
             if (verdict->remark) {
                 verdict->outcome = OUTCOME_MISMATCH;
-                APPEND(arena, verdict->signatures, "targets disagree");
+                APPEND(arena, verdict->signatures, mismatch_signature("targets disagree"));
                 return;
             }
         }

@@ -229,7 +229,7 @@ static void add_class_reasons(struct text *text, const struct test_case *test,
 
 const char *explain(struct arena *arena, const struct test_case *test,
                     const struct reference *reference, const struct result *results, size_t count,
-                    size_t index, const char *signature)
+                    size_t index, const struct signature *signature)
 {
     const struct verdict *verdict = &results[index].verdict;
     struct text text = text_new(arena);
@@ -238,7 +238,7 @@ const char *explain(struct arena *arena, const struct test_case *test,
     size_t shown = 0;
     for (size_t i = 0; i < verdict->mismatches.count; i++) {
         const struct mismatch *mismatch = &verdict->mismatches.items[i];
-        if (signature && !same_string(signature, mismatch->signature))
+        if (signature && !same_string(signature->reason, mismatch->reason))
             continue;
         shown++;
         add_mismatch(&text, test, reference, mismatch);
@@ -294,13 +294,13 @@ const char *verdict_summary(struct arena *arena, const struct verdict *verdict)
         text_add(&text, " (%s%s)", class_name(verdict->class),
                  verdict->is_suspect ? ", suspect" : "");
     for (size_t i = 0; i < verdict->signatures.count; i++) {
-        // Most signatures begin with the outcome.
-        const char *signature = verdict->signatures.items[i];
-        const char *outcome = outcome_name(verdict->outcome);
-        if (starts_with(signature, outcome))
-            text_add(&text, "%s", signature + strlen(outcome));
+        const struct signature *signature = &verdict->signatures.items[i];
+        // The outcome has been said.
+        if (signature->outcome == verdict->outcome && signature->outcome != OUTCOME_MISMATCH)
+            text_add(&text, "%s",
+                     signature_text(arena, signature) + strlen(outcome_name(signature->outcome)));
         else
-            text_add(&text, "%s %s", i ? ";" : ":", signature);
+            text_add(&text, "%s %s", i ? ";" : ":", signature_text(arena, signature));
     }
     return text.data;
 }

@@ -7,7 +7,7 @@
 // signature, only the wrong values that have it.
 const char *explain(struct arena *arena, const struct test_case *test,
                     const struct reference *reference, const struct result *results, size_t count,
-                    size_t index, const char *signature);
+                    size_t index, const struct signature *signature);
 // The telling part of the build log and of the driver's output.
 const char *explain_logs(struct arena *arena, const struct execution *execution, size_t most_lines);
 // One line: "mismatch (violation): wrong constant", or "skip: REASON".

@@ -16,10 +16,9 @@ bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen)
 }
 
 // Wrong values are told apart by where the right one should have come from.
-static const char *mismatch_signature(const struct test_case *test,
-                                      const struct reference *reference,
-                                      const struct traced_argument *buffer, size_t offset,
-                                      enum route route)
+static const char *mismatch_reason(const struct test_case *test, const struct reference *reference,
+                                   const struct traced_argument *buffer, size_t offset,
+                                   enum route route)
 {
     // OpenCL C has no specialization constants, and one way to pass a struct.
     const bool is_il = route == ROUTE_IL;
@@ -48,9 +47,9 @@ static void add_mismatch(struct arena *arena, struct verdict *verdict, struct mi
 {
     size_t alike = 0;
     for (size_t i = 0; i < verdict->mismatches.count; i++)
-        alike += same_string(verdict->mismatches.items[i].signature, mismatch.signature);
+        alike += same_string(verdict->mismatches.items[i].reason, mismatch.reason);
     if (alike == 0)
-        APPEND(arena, verdict->signatures, mismatch.signature);
+        APPEND(arena, verdict->signatures, mismatch_signature(mismatch.reason));
     if (alike < MISMATCHES_PER_SIGNATURE)
         APPEND(arena, verdict->mismatches, mismatch);
     verdict->mismatch_count++;
@@ -73,8 +72,8 @@ static void compare_buffer(struct arena *arena, const struct test_case *test,
         if (!leaf_is_defined(buffer, leaf) ||
             leaf_matches(leaf.type, mismatch.expected, mismatch.seen))
             continue;
-        mismatch.signature =
-            mismatch_signature(test, reference, buffer, leaf.offset, verdict->execution.route);
+        mismatch.reason =
+            mismatch_reason(test, reference, buffer, leaf.offset, verdict->execution.route);
         add_mismatch(arena, verdict, mismatch);
     }
     for (size_t at = buffer->size; at < seen->bytes.size; at++) {
@@ -84,7 +83,7 @@ static void compare_buffer(struct arena *arena, const struct test_case *test,
                                            .leaf.offset = at,
                                            .expected = POISON_GUARD,
                                            .seen = seen->bytes.data[at],
-                                           .signature = "write past the end of a buffer"});
+                                           .reason = "write past the end of a buffer"});
             break;
         }
     }
@@ -118,27 +117,26 @@ bool verdict_accuses(const struct verdict *verdict)
     return outcome_is_failure(verdict->outcome) && verdict->class != CLASS_DIVERGENCE;
 }
 
-bool signature_covers(const char *general, const char *particular)
-{
-    return starts_with(particular, general) &&
-           (!particular[strlen(general)] ||
-            (particular[strlen(general)] == ':' && !strchr(general, ':')));
-}
-
-bool signature_is_wrong_value(const char *signature)
-{
-    return starts_with(signature, "wrong ");
-}
-
-bool signature_is_mismatch(const char *signature)
-{
-    return signature_is_wrong_value(signature) || starts_with(signature, "write ");
-}
-
-bool verdict_shows(const struct verdict *verdict, const char *signature)
+bool verdict_shows(const struct verdict *verdict, const struct signature *signature)
 {
     for (size_t i = 0; i < verdict->signatures.count; i++)
-        if (signature_covers(signature, verdict->signatures.items[i]))
+        if (signature_covers(signature, &verdict->signatures.items[i]))
             return verdict->outcome != OUTCOME_FLAKY;
     return false;
+}
+
+bool verdict_find_signature(const struct verdict *verdict, const char *recorded,
+                            struct signature *found)
+{
+    struct arena arena = {0};
+    bool is_found = false;
+    for (size_t i = 0; i < verdict->signatures.count && !is_found; i++) {
+        *found = verdict->signatures.items[i];
+        if (found->outcome != OUTCOME_MISMATCH &&
+            !same_string(signature_text(&arena, found), recorded))
+            *found = failure_place(&verdict->execution);
+        is_found = same_string(signature_text(&arena, found), recorded);
+    }
+    arena_free(&arena);
+    return is_found && verdict_shows(verdict, found);
 }

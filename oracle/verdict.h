@@ -2,8 +2,8 @@
 #pragma once
 
 #include "case/features.h"
-#include "oracle/execution.h"
 #include "oracle/reference.h"
+#include "oracle/signature.h"
 
 // How strong a finding's claim is, strongest first. docs/verdicts.md has the rules.
 enum finding_class { CLASS_VIOLATION, CLASS_CONVENTION, CLASS_DIVERGENCE };
@@ -24,7 +24,7 @@ struct mismatch {
     const struct traced_argument *buffer;
     struct leaf leaf; // with no type for the guard
     uint64_t expected, seen;
-    const char *signature;
+    const char *reason; // of its signature
 };
 
 struct verdict {
@@ -32,8 +32,7 @@ struct verdict {
     enum outcome outcome;
     enum finding_class class; // of a failure
     struct caveats caveats;
-    // The ways in which it failed, in words that hold from run to run and while a case shrinks.
-    struct strings signatures;
+    struct signatures signatures;     // the ways in which it failed
     LIST(struct mismatch) mismatches; // the first few of each signature
     size_t mismatch_count;
     bool is_suspect;
@@ -49,12 +48,10 @@ struct verdict judge(struct arena *arena, const struct test_case *test,
                      const struct reference *reference, struct execution execution);
 // A failure that is held against the driver.
 bool verdict_accuses(const struct verdict *verdict);
-// "crash in clBuildProgram" covers every "crash in clBuildProgram: DETAIL".
-bool signature_covers(const char *general, const char *particular);
-bool signature_is_wrong_value(const char *signature);
-// That, or a write to the wrong place.
-bool signature_is_mismatch(const char *signature);
-bool verdict_shows(const struct verdict *verdict, const char *signature);
+bool verdict_shows(const struct verdict *verdict, const struct signature *signature);
+// Finds what the verdict shows that has the text of a file's `signature:` line.
+bool verdict_find_signature(const struct verdict *verdict, const char *recorded,
+                            struct signature *found);
 
 // NaNs are all alike, and a float or half denormal may be flushed.
 bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen);
@@ -67,17 +64,6 @@ feature_set conventional_features(const struct test_case *test, const struct exe
 struct caveats failure_caveats(struct arena *arena, const struct test_case *test,
                                const struct reference *reference,
                                const struct execution *execution);
-
-// "OUTCOME in CALL", and the same with what tells this failure from others there.
-const char *failure_place(struct arena *arena, const struct execution *execution);
-const char *failure_signature(struct arena *arena, const struct execution *execution);
-// Whether it names a place in the driver's code: frames, an assertion or another fatal message.
-bool signature_is_precise(const char *signature);
-// A memory or arithmetic fault, or a failed heap check, with no message of the driver's; or only
-// "crash in CALL". One cause can give many of these.
-bool signature_is_bare_fault(const char *signature);
-// A call returned an error code, and the driver named no place in its code.
-bool signature_is_refusal(const char *signature);
 
 // One target's part in a case that ran on several.
 struct result {

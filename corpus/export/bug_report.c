@@ -46,7 +46,7 @@ static struct account observed_account(struct arena *arena, const struct exporte
         .driver = target_describe(arena, observation->targets->items[observation->accused]),
         .outcome = outcome_name(verdict->outcome),
         .class = class_name(verdict->class),
-        .signature = verdict->signatures.items[0],
+        .signature = signature_text(arena, &verdict->signatures.items[0]),
         .seen = explain(arena, exported->test, &exported->reference, observation->results,
                         observation->targets->count, observation->accused, NULL),
         .log = explain_logs(arena, &verdict->execution, LOG_LINES),

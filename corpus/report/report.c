@@ -46,14 +46,11 @@ const char *flake_replay(struct arena *arena, const struct catalog *catalog,
 static void add_details(struct text *text, const struct cause *cause, const char *indent)
 {
     const struct finding *finding = &cause->finding;
-    const struct trigger *trigger = &finding->trigger;
+
     if (!finding->is_minimised)
         text_add(text, "%snot yet minimised\n", indent);
-    else if (trigger->needs && trigger->samples > 0)
-        text_add(text, "%sneeds: %s (%u of %u such cases fail)\n", indent,
-                 features_write(text->arena, trigger->needs), trigger->failures, trigger->samples);
-    else if (trigger->needs)
-        text_add(text, "%shas: %s\n", indent, features_write(text->arena, trigger->needs));
+    else if (finding->needs)
+        text_add(text, "%sneeds: %s\n", indent, features_write(text->arena, finding->needs));
     if (finding->repeats.failures < finding->repeats.runs)
         text_add(text, "%sreproduces in only %u of %u runs\n", indent, finding->repeats.failures,
                  finding->repeats.runs);

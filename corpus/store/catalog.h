@@ -88,24 +88,9 @@ bool catalog_write_case(struct catalog *catalog, const char *file, const char *t
 struct strings catalog_mend(struct arena *arena, struct catalog *catalog);
 
 // store.c
-struct match {
-    struct finding *finding; // NULL with KINSHIP_NONE
-    enum kinship kinship;
-};
-
-// The minimised finding that explains a row or a failure best.
-struct match catalog_explain(const struct catalog *catalog, const struct finding *form);
-// The queued case that stands for a failure until it is minimised, or NULL.
-struct finding *catalog_waiting(const struct catalog *catalog, const struct finding *failure);
-// Deletes a queued case, and gives its hits to the finding that it is a form of.
-void catalog_absorb(struct catalog *catalog, struct finding *queued, struct finding *general);
 // NULL on an error.
 struct finding *catalog_enqueue(struct catalog *catalog, const struct evidence *evidence,
-                                const char *signature, struct error *error);
-// Replaces a queued case with a smaller one, which stays in the queue.
-bool catalog_checkpoint(struct catalog *catalog, struct finding *queued,
-                        const struct evidence *evidence, struct error *error);
-// Takes a case off the queue and stores its minimal form, unless that adds nothing. Returns the
-// finding that it has become, which is not `queued` if it was known, or NULL on an error.
-struct finding *catalog_promote(struct catalog *catalog, struct finding *queued,
-                                const struct evidence *evidence, struct error *error);
+                                const struct signature *signature, struct error *error);
+bool catalog_promote(struct catalog *catalog, struct finding *queued,
+                     const struct evidence *evidence, const struct signature *signature,
+                     struct error *error);

@@ -1,6 +1,5 @@
 #include "corpus/store/causes.h"
 
-#include "corpus/store/kin_index.h"
 #include "support/order.h"
 
 #include <jansson.h>
@@ -12,15 +11,6 @@ static int compare_targets_of(const struct finding *a, const struct finding *b)
     return order ? order : strcmp(a->route, b->route);
 }
 
-static int compare_for_folding(const void *left, const void *right)
-{
-    const struct finding *a = *(const struct finding *const *)left;
-    const struct finding *b = *(const struct finding *const *)right;
-    int order = compare_targets_of(a, b);
-    order = order ? order : strcmp(a->driver_id, b->driver_id);
-    return order ? order : finding_compare_generality(a, b);
-}
-
 static int compare_for_showing(const void *left, const void *right)
 {
     const struct finding *a = &((const struct cause *)left)->finding;
@@ -28,25 +18,6 @@ static int compare_for_showing(const void *left, const void *right)
     const int orders[] = {compare_targets_of(a, b), b->is_minimised - a->is_minimised,
                           compare_numbers(b->hits, a->hits), strcmp(a->file, b->file)};
     return first_order(orders, COUNT_OF(orders));
-}
-
-// The closest of the candidates that `rows[index]` is a form of, or else `index`.
-static size_t closest_kin(const struct finding *const *rows, struct kin candidates, size_t index)
-{
-    const struct finding *form = rows[index];
-    size_t closest = index;
-    for (size_t c = 0; c < candidates.count; c++) {
-        const size_t i = candidates.items[c];
-        // Until it is minimised, nobody knows what a failure needs.
-        const bool waits_too = !rows[i]->is_minimised && closest == index &&
-                               same_string(rows[i]->signature, form->signature);
-        const enum kinship kinship = waits_too ? KINSHIP_LIKELY : finding_kinship(form, rows[i]);
-        if (kinship == KINSHIP_SAME)
-            return i;
-        if (kinship == KINSHIP_LIKELY && closest == index)
-            closest = i;
-    }
-    return closest;
 }
 
 static void add_other_targets(struct arena *arena, const struct catalog *catalog,
@@ -67,30 +38,11 @@ static void add_other_targets(struct arena *arena, const struct catalog *catalog
 
 struct causes catalog_causes(struct arena *arena, const struct catalog *catalog)
 {
-    const struct finding **rows = NEW(arena, const struct finding *, catalog->findings.count);
-    size_t count = 0;
+    struct causes causes = {NEW(arena, struct cause, catalog->findings.count), 0,
+                            catalog->findings.count};
     for (size_t i = 0; i < catalog->findings.count; i++)
         if (catalog->findings.items[i]->is_primary)
-            rows[count++] = catalog->findings.items[i];
-    qsort((void *)rows, count, sizeof(const struct finding *), compare_for_folding);
-
-    struct causes causes = {NEW(arena, struct cause, count), 0, count};
-    size_t *cause_of = NEW(arena, size_t, count);
-    struct kin_index earlier = kin_index_new();
-    for (size_t i = 0; i < count; i++) {
-        const size_t kin = closest_kin(rows, kin_index_find(&earlier, rows[i]), i);
-        kin_index_add(&earlier, rows[i], i);
-        cause_of[i] = kin == i ? causes.count++ : cause_of[kin];
-        struct cause *cause = &causes.items[cause_of[i]];
-        if (kin == i) {
-            cause->finding = *rows[i];
-        } else {
-            cause->finding.hits += rows[i]->hits;
-            finding_widen_dates(&cause->finding, rows[i]);
-            APPEND(arena, cause->forms, rows[i]);
-        }
-    }
-    kin_index_free(&earlier);
+            causes.items[causes.count++].finding = *catalog->findings.items[i];
     qsort(causes.items, causes.count, sizeof *causes.items, compare_for_showing);
     add_other_targets(arena, catalog, &causes);
     return causes;

@@ -20,7 +20,7 @@ static struct result *only_result(struct arena *arena, const struct targets *tar
 
 static struct evidence gather(struct arena *arena, const struct targets *targets, size_t accused,
                               const struct test_case *test, const struct verdict *first,
-                              const char *signature, struct run_options options)
+                              const struct signature *signature, struct run_options options)
 {
     struct error error;
     struct evidence evidence = {.test = case_parse(arena, case_write(arena, test), &error),
@@ -54,8 +54,9 @@ static struct evidence gather(struct arena *arena, const struct targets *targets
     } else if (has_repeated) {
         evidence.results = trial_everywhere(&trial, targets, target, &evidence.verdict);
         evidence.verdict = evidence.results[accused].verdict;
-        evidence.repeats = trial_count_repeats(
-            &trial, target, signature, signature_is_hang(signature) ? REPEATS_OF_HANG : REPEATS);
+        evidence.repeats =
+            trial_count_repeats(&trial, target, signature,
+                                signature->outcome == OUTCOME_HANG ? REPEATS_OF_HANG : REPEATS);
     }
     return evidence;
 }
@@ -69,7 +70,7 @@ struct evidence evidence_confirm(struct arena *arena, const struct targets *targ
 
 struct evidence evidence_reproduce(struct arena *arena, const struct targets *targets,
                                    size_t accused, const struct test_case *test,
-                                   const char *signature, struct run_options options)
+                                   const struct signature *signature, struct run_options options)
 {
     return gather(arena, targets, accused, test, NULL, signature, options);
 }
@@ -87,7 +88,7 @@ static const char *other_driver_ids(struct arena *arena, const struct evidence *
 }
 
 const char *evidence_write(struct arena *arena, const struct evidence *evidence,
-                           const char *signature)
+                           const struct signature *signature)
 {
     const char *origin = notes_find(&evidence->test->notes, "origin");
     const struct targets *targets = evidence->targets;
@@ -110,9 +111,9 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
         {"outcome", outcome_name(verdict->outcome)},
         {"class", class_name(verdict->class)},
         {"suspect", verdict->is_suspect ? "yes" : ""},
-        {"signature", signature},
+        {"signature", signature_text(arena, signature)},
         {"features", features_write(arena, case_features(evidence->test))},
-        {"needs", evidence->trigger ? features_write(arena, evidence->trigger->needs) : ""},
+        {"needs", features_write(arena, evidence->needs)},
         {"reproduces",
          repeats.runs ? arena_format(arena, "%u of %u runs", repeats.failures, repeats.runs) : ""},
         {"seen", explain(arena, evidence->test, &evidence->reference, evidence->results,

@@ -12,7 +12,8 @@ struct evidence {
     struct result *results; // NULL unless the failure repeated
     struct repeats repeats; // only from evidence_reproduce()
     // From a campaign that has minimised it:
-    const struct trigger *trigger;
+    const char *pattern; // or NULL
+    feature_set needs;
     size_t builds;
 };
 
@@ -23,7 +24,7 @@ struct evidence evidence_confirm(struct arena *arena, const struct targets *targ
 // For a case that must fail with a known signature. It is tried on every target.
 struct evidence evidence_reproduce(struct arena *arena, const struct targets *targets,
                                    size_t accused, const struct test_case *test,
-                                   const char *signature, struct run_options options);
+                                   const struct signature *signature, struct run_options options);
 // The case file for one of the failure's signatures.
 const char *evidence_write(struct arena *arena, const struct evidence *evidence,
-                           const char *signature);
+                           const struct signature *signature);

@@ -48,17 +48,10 @@ json_t *finding_to_json(const struct finding *finding)
         (json_int_t)finding->instructions, "hits", (json_int_t)finding->hits, "suspect",
         finding->is_suspect, "minimised", finding->is_minimised, "primary", finding->is_primary,
         "signature", finding->signature, "features", features_write(&arena, finding->features),
-        "needs", features_write(&arena, finding->trigger.needs), "driver", finding->driver,
-        "driver_id", finding->driver_id);
+        "needs", features_write(&arena, finding->needs), "driver", finding->driver, "driver_id",
+        finding->driver_id);
     json_object_set_new(row, "first_seen", json_time(finding->first_seen));
     json_object_set_new(row, "last_seen", json_time(finding->last_seen));
-    const struct trigger *trigger = &finding->trigger;
-    if (trigger->samples > 0)
-        json_object_set_new(
-            row, "trigger",
-            json_pack("{s:I, s:I, s:I, s:I}", "samples", (json_int_t)trigger->samples, "failures",
-                      (json_int_t)trigger->failures, "alike", (json_int_t)trigger->alike,
-                      "symptoms", (json_int_t)trigger->symptoms));
     if (finding->repeats.runs > 0)
         json_object_set_new(row, "reproduces",
                             json_pack("{s:I, s:I}", "failures",
@@ -126,10 +119,7 @@ bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding
     json_read_string(arena, row, "opencl_c", &finding->in_opencl_c);
     finding->is_minimised = !starts_with(finding->file, "queue/");
     finding->features = features_parse(features);
-    finding->trigger = (struct trigger){
-        features_parse(needs), small_count(row, "trigger", "samples"),
-        small_count(row, "trigger", "failures"), small_count(row, "trigger", "alike"),
-        small_count(row, "trigger", "symptoms")};
+    finding->needs = features_parse(needs);
     finding->repeats = (struct repeats){small_count(row, "reproduces", "failures"),
                                         small_count(row, "reproduces", "runs")};
     json_read_count(row, "builds", &finding->builds);

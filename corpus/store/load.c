@@ -122,8 +122,7 @@ static struct finding *fold_finding(struct loader *loader, const struct finding 
     }
     known->hits += finding->hits;
     finding_widen_dates(known, finding);
-    if (finding->trigger.samples > known->trigger.samples)
-        known->trigger = finding->trigger;
+
     return known;
 }
 
@@ -188,11 +187,8 @@ void catalog_adopt(struct catalog *catalog, const struct catalog *later)
         if (!finding->is_minimised || !finding->is_primary)
             continue;
         const json_t *position = json_object_get(known, finding_key(&arena, finding));
-        struct finding *row = position ? catalog->findings.items[json_integer_value(position)]
-                                       : catalog_add(catalog, finding);
-        // A file can be seen before the run file that has its experiments.
-        if (finding->trigger.samples > row->trigger.samples)
-            row->trigger = finding->trigger;
+        if (!position)
+            catalog_add(catalog, finding);
     }
     json_decref(known);
     arena_free(&arena);
@@ -380,7 +376,7 @@ static void load_case(struct loader *loader, const char *path, const char *file)
         finding.is_suspect = notes_find(&test->notes, "suspect") != NULL;
         finding.features = case_features(test);
         const char *needs = notes_find(&test->notes, "needs");
-        finding.trigger.needs = needs ? features_parse(needs) : finding.features;
+        finding.needs = needs ? features_parse(needs) : finding.features;
         finding.instructions = test->module.code.count;
         json_object_set_new_nocheck(loader->mentioned, file, json_true());
         fold_finding(loader, &finding);

@@ -18,7 +18,7 @@ enum { MOST_TRIALS = 40, MOST_TRIALS_FOR_HANG = 12 };
 struct reduction {
     struct target *target;
     struct run_limits limits;
-    const char *signature;
+    const struct signature *signature;
     struct reference reference; // of the last case
     bool accepts_place;         // since the whole sequence does not always give the signature
     size_t trials_left;
@@ -32,15 +32,14 @@ static bool may_go_on(const struct reduction *reduction)
            clock_now() < reduction->limits.deadline;
 }
 
-static enum showing showing_of(struct arena *arena, const struct verdict *verdict,
-                               const char *signature)
+static enum showing showing_of(const struct verdict *verdict, const struct signature *signature)
 {
     if (verdict_shows(verdict, signature))
         return SHOWS_SIGNATURE;
-    return outcome_is_failure(verdict->execution.outcome) &&
-                   signature_covers(failure_place(arena, &verdict->execution), signature)
-               ? SHOWS_PLACE
-               : SHOWS_NOTHING;
+    if (!outcome_is_failure(verdict->execution.outcome))
+        return SHOWS_NOTHING;
+    const struct signature place = failure_place(&verdict->execution);
+    return signature_covers(&place, signature) ? SHOWS_PLACE : SHOWS_NOTHING;
 }
 
 // Only the last case is judged.
@@ -64,7 +63,7 @@ static enum showing run_sequence(struct reduction *reduction, const struct seque
         is_cut_short = execution.was_cut_short;
         if (i + 1 == sequence->count) {
             const struct verdict verdict = judge(&arena, test, &reduction->reference, execution);
-            showing = showing_of(&arena, &verdict, reduction->signature);
+            showing = showing_of(&verdict, reduction->signature);
         }
         arena_free(&arena);
     }
@@ -97,7 +96,7 @@ static bool try_without(struct arena *arena, struct reduction *reduction, struct
 }
 
 bool history_reduce(struct arena *arena, struct target *target, struct sequence *sequence,
-                    const char *signature, struct run_options options)
+                    const struct signature *signature, struct run_options options)
 {
     if (sequence->count == 0)
         return false;
@@ -106,7 +105,7 @@ bool history_reduce(struct arena *arena, struct target *target, struct sequence 
         .limits = options.limits,
         .signature = signature,
         .reference = reference_run(arena, sequence->items[sequence->count - 1]),
-        .trials_left = signature_is_hang(signature) ? MOST_TRIALS_FOR_HANG : MOST_TRIALS};
+        .trials_left = signature->outcome == OUTCOME_HANG ? MOST_TRIALS_FOR_HANG : MOST_TRIALS};
     const enum showing whole = run_twice(&reduction, sequence);
     if (whole == SHOWS_NOTHING)
         return false;
@@ -136,8 +135,8 @@ static const char *sequence_note(struct arena *arena, const struct target *targe
 }
 
 static bool write_member(const char *folder, const struct target *target,
-                         const struct sequence *sequence, size_t index, const char *signature,
-                         struct error *error)
+                         const struct sequence *sequence, size_t index,
+                         const struct signature *signature, struct error *error)
 {
     struct arena arena = {0};
     struct test_case test = *sequence->items[index];
@@ -150,7 +149,7 @@ static bool write_member(const char *folder, const struct target *target,
         {"driver-id", target->driver_id},
         {"host", target->device.host},
         {"route", route_name(target->route)},
-        {"signature", index + 1 == sequence->count ? signature : ""},
+        {"signature", index + 1 == sequence->count ? signature_text(&arena, signature) : ""},
     };
     test.notes = (struct notes){0};
     for (size_t i = 0; i < COUNT_OF(notes); i++)
@@ -175,7 +174,7 @@ static uint64_t sequence_hash(const struct target *target, const struct sequence
 
 const char *history_write(struct arena *arena, const char *corpus_folder,
                           const struct target *target, const struct sequence *sequence,
-                          const char *signature, struct error *error)
+                          const struct signature *signature, struct error *error)
 {
     const char *name = arena_format(arena, "flaky/%016" PRIx64, sequence_hash(target, sequence));
     const char *path = arena_format(arena, "%s/%s", corpus_folder, name);

@@ -1,6 +1,7 @@
 // A failure that does not repeat alone, but does after the cases that its worker ran before it.
 #pragma once
 
+#include "oracle/signature.h"
 #include "runner/target.h"
 
 // The earlier cases in order, and then the one that failed.
@@ -14,9 +15,9 @@ struct sequence {
 // bounded number of trials and the deadline allow. If none is left, the last one fails by itself.
 // Of the options only the limits count; each case's batch size is taken from its module.
 bool history_reduce(struct arena *arena, struct target *target, struct sequence *sequence,
-                    const char *signature, struct run_options options);
+                    const struct signature *signature, struct run_options options);
 // Writes a folder of numbered case files, whole or not at all. Returns its path in the corpus,
 // "flaky/HASH", or NULL.
 const char *history_write(struct arena *arena, const char *corpus_folder,
                           const struct target *target, const struct sequence *sequence,
-                          const char *signature, struct error *error);
+                          const struct signature *signature, struct error *error);

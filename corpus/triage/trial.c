@@ -30,14 +30,14 @@ struct verdict trial_afresh(const struct trial *trial, struct target *target)
 // Leaves `again` with the signatures that both show. False if there are none.
 static bool keep_repeated(struct arena *arena, const struct verdict *first, struct verdict *again)
 {
-    struct strings repeated = {0};
+    struct signatures repeated = {0};
     for (size_t i = 0; i < again->signatures.count; i++)
-        if (verdict_shows(first, again->signatures.items[i]))
+        if (verdict_shows(first, &again->signatures.items[i]))
             APPEND(arena, repeated, again->signatures.items[i]);
     // A driver that corrupts its memory dies in the same call, but not always in the same code.
-    const char *place = failure_place(arena, &again->execution);
+    const struct signature place = failure_place(&again->execution);
     if (repeated.count == 0 && outcome_is_failure(again->execution.outcome) &&
-        verdict_shows(first, place))
+        verdict_shows(first, &place))
         APPEND(arena, repeated, place);
     if (repeated.count > 0)
         again->signatures = repeated;
@@ -61,7 +61,7 @@ static void note_control(struct arena *arena, const struct verdict *control,
     if (verdict->fails_control)
         verdict->remark = arena_format(
             arena, "the target fails even a trivial case, so check how it is set up: %s",
-            control->signatures.items[0]);
+            signature_text(arena, &control->signatures.items[0]));
 }
 
 // A hang counts only if the time that it was given is still enough by the pace just after it.
@@ -126,15 +126,10 @@ struct verdict trial_confirm(const struct trial *trial, struct target *target,
     return unconfirmed;
 }
 
-bool signature_is_hang(const char *signature)
-{
-    return starts_with(signature, outcome_name(OUTCOME_HANG));
-}
-
 struct verdict trial_reproduce(const struct trial *trial, struct target *target,
-                               const char *signature)
+                               const struct signature *signature)
 {
-    for (size_t left = attempts_for(signature_is_hang(signature));; left--) {
+    for (size_t left = attempts_for(signature->outcome == OUTCOME_HANG);; left--) {
         const struct verdict verdict = afresh_at_pace(trial, target);
         if (left == 1 || verdict.outcome == OUTCOME_SKIP || verdict_shows(&verdict, signature))
             return verdict;
@@ -142,7 +137,7 @@ struct verdict trial_reproduce(const struct trial *trial, struct target *target,
 }
 
 struct repeats trial_count_repeats(const struct trial *trial, struct target *target,
-                                   const char *signature, uint32_t runs)
+                                   const struct signature *signature, uint32_t runs)
 {
     struct repeats repeats = {0};
     for (uint32_t run = 0; run < runs; run++) {

@@ -26,7 +26,7 @@ struct verdict trial_confirm(const struct trial *trial, struct target *target,
                              const struct verdict *first);
 // Tries as many fresh workers, until the signature shows. Returns the last verdict.
 struct verdict trial_reproduce(const struct trial *trial, struct target *target,
-                               const char *signature);
+                               const struct signature *signature);
 
 struct repeats {
     uint32_t failures, runs;
@@ -34,8 +34,7 @@ struct repeats {
 
 // How often fresh workers show the signature. Runs that were skipped or cut short do not count.
 struct repeats trial_count_repeats(const struct trial *trial, struct target *target,
-                                   const char *signature, uint32_t runs);
-bool signature_is_hang(const char *signature);
+                                   const struct signature *signature, uint32_t runs);
 
 struct result target_result(const struct target *target, struct verdict verdict);
 // Confirmed results in the order of `targets`. `known`, if given, already has `known_verdict`.

@@ -83,18 +83,6 @@ void campaign_sleep(struct campaign *campaign, double seconds)
     pthread_mutex_lock(&campaign->lock);
 }
 
-void campaign_steer(struct campaign *campaign)
-{
-    for (size_t l = 0; l < campaign->lanes.count; l++) {
-        struct lane *lane = &campaign->lanes.items[l];
-        for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
-            const struct finding *finding = campaign->catalog->findings.items[i];
-            if (finding->is_minimised && finding_is_for(finding, lane->target))
-                steering_avoid(&lane->steering, finding->trigger.needs);
-        }
-    }
-}
-
 bool campaign_is_over(const struct campaign *campaign)
 {
     return campaign->has_failed || stop_requested() || clock_now() >= campaign->deadline;
@@ -271,7 +259,7 @@ static double reload(struct campaign *campaign)
     pthread_mutex_lock(&campaign->lock);
     catalog_adopt(campaign->catalog, &later);
     mend(campaign);
-    campaign_steer(campaign);
+
     pthread_mutex_unlock(&campaign->lock);
     catalog_free(&later);
     return clock_now() + MAX(least_reload_interval, 200 * (clock_now() - start));
@@ -382,7 +370,7 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
     campaign->deadline = campaign->start + settings.seconds;
     pthread_mutex_init(&campaign->lock, NULL);
     add_lanes(campaign);
-    campaign_steer(campaign);
+
     if (!catalog_begin_run(catalog, &campaign->error))
         return false;
     mend(campaign);
@@ -416,8 +404,6 @@ void campaign_free(struct campaign *campaign)
         struct lane *lane = &campaign->lanes.items[l];
         steering_free(&lane->steering);
         arena_free(&lane->sickness_arena);
-        for (size_t d = 0; d < lane->doubts.count; d++)
-            arena_free(&lane->doubts.items[d].arena);
     }
     arena_free(&campaign->arena);
 }

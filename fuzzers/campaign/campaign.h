@@ -45,15 +45,6 @@ struct campaign_settings {
     void *context;
 };
 
-// A case that was counted for a queued failure, but lacks a feature that all before it had. If the
-// trigger turns out to need that feature, this case has another cause.
-struct doubt {
-    const struct finding *queued;
-    struct arena arena;
-    const struct test_case *test;
-    feature_set features;
-};
-
 struct lane_health {
     enum { LANE_CHECKING, LANE_WELL, LANE_SICK, LANE_DROPPED } state;
     uint32_t failures_in_a_row, failed_checks;
@@ -80,10 +71,7 @@ struct lane {
     double idle_since;
 
     struct strings inquiries; // the signatures being minimised
-    LIST(struct doubt) doubts;
-    // Minimising that only gave a known bug again.
-    size_t idle_inquiries;
-    double idle_seconds;
+
     double searching_seconds; // for the histories of flakes
     uint64_t turned_away;     // new failures, by a full queue
 

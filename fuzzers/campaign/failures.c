@@ -2,9 +2,6 @@
 #include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 
-// Of one target. A driver whose messages never repeat must not fill the disk.
-enum { MOST_QUEUED = 200 };
-
 void lane_count_run(struct campaign *campaign, struct lane *lane, const struct verdict *verdict)
 {
     lane_note_run(lane, verdict);
@@ -15,94 +12,34 @@ void lane_count_run(struct campaign *campaign, struct lane *lane, const struct v
     }
 }
 
-// Likely forms of known bugs wait long, so they have a limit apart and cannot crowd out a new one.
-static bool is_queue_full(const struct campaign *campaign, const struct lane *lane, bool is_form)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
-        const struct finding *finding = campaign->catalog->findings.items[i];
-        count += !finding->is_minimised && finding_is_for(finding, lane->target) &&
-                 is_form == (catalog_explain(campaign->catalog, finding).finding != NULL);
-    }
-    return count >= MOST_QUEUED;
-}
-
-// Counts a failure that finds no room. Wants the lock held.
-static bool is_turned_away(const struct campaign *campaign, struct lane *lane,
-                           const char *signature, feature_set features)
-{
-    const struct finding failure = finding_of_failure(lane->target, signature, features);
-    struct finding *general = catalog_explain(campaign->catalog, &failure).finding;
-    if (!is_queue_full(campaign, lane, general != NULL))
-        return false;
-    if (general)
-        finding_count_hits(general, 1);
-    else if (is_power_of_two(++lane->turned_away))
-        console_say("%s: not stored, since the queue is full; `spirvet minimize --corpus` empties "
-                    "it: %s",
-                    lane->target->label, signature);
-    return true;
-}
-
 // The row that a failure counts for, or NULL if it should be queued. Wants the lock held.
 static struct finding *row_for(const struct campaign *campaign, const struct lane *lane,
-                               const char *signature, feature_set features)
+                               const struct signature *signature)
 {
-    const struct finding failure = finding_of_failure(lane->target, signature, features);
-    const struct match match = catalog_explain(campaign->catalog, &failure);
-    if (match.kinship == KINSHIP_SAME)
-        return match.finding;
-    struct finding *waiting = catalog_waiting(campaign->catalog, &failure);
-    if (waiting || !match.finding)
-        return waiting;
-    // A new symptom is always kept. A known one gets a second look when there is time.
-    return signatures_are_akin(signature, match.finding->signature) &&
-                   !lane_can_audit(campaign, lane)
-               ? match.finding
-               : NULL;
+    struct arena arena = {0};
+    const char *text = signature_text(&arena, signature);
+    struct finding *row = NULL;
+    for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
+        struct finding *finding = campaign->catalog->findings.items[i];
+        if (finding_is_for(finding, lane->target) &&
+            (finding->symptom == signature_symptom(signature) ||
+             same_string(finding->signature, text)))
+            row = finding;
+    }
+    arena_free(&arena);
+    return row;
 }
 
 // Wants the lock held.
 static void find_rows(const struct campaign *campaign, const struct lane *lane,
-                      feature_set features, const struct verdict *verdict, struct finding **rows)
+                      const struct verdict *verdict, struct finding **rows)
 {
     for (size_t s = 0; s < verdict->signatures.count; s++)
-        rows[s] = row_for(campaign, lane, verdict->signatures.items[s], features);
-}
-
-static void note_doubt(struct campaign *campaign, struct lane *lane, const struct finding *queued,
-                       const struct test_case *test)
-{
-    struct doubt doubt = {.queued = queued, .features = case_features(test)};
-    feature_set common = queued->features;
-    for (size_t d = 0; d < lane->doubts.count; d++)
-        if (lane->doubts.items[d].queued == queued)
-            common &= lane->doubts.items[d].features;
-    if (has_all_features(doubt.features, common))
-        return;
-    doubt.test = case_copy(&doubt.arena, test);
-    APPEND(&campaign->arena, lane->doubts, doubt);
-}
-
-bool take_doubt(struct campaign *campaign, struct lane *lane, const struct finding *queued,
-                struct doubt *doubt)
-{
-    pthread_mutex_lock(&campaign->lock);
-    size_t d = 0;
-    while (d < lane->doubts.count && lane->doubts.items[d].queued != queued)
-        d++;
-    const bool has_one = d < lane->doubts.count;
-    if (has_one) {
-        *doubt = lane->doubts.items[d];
-        REMOVE_AT(lane->doubts, d);
-    }
-    pthread_mutex_unlock(&campaign->lock);
-    return has_one;
+        rows[s] = row_for(campaign, lane, &verdict->signatures.items[s]);
 }
 
 // A case is one hit, however many of its values are wrong.
-static void count_hits(struct campaign *campaign, struct lane *lane, const struct test_case *test,
-                       struct finding *const *rows, size_t count)
+static void count_hits(struct finding *const *rows, size_t count)
 {
     for (size_t s = 0; s < count; s++) {
         size_t first = 0;
@@ -111,19 +48,17 @@ static void count_hits(struct campaign *campaign, struct lane *lane, const struc
         if (!rows[s] || first < s)
             continue;
         finding_count_hits(rows[s], 1);
-        if (!rows[s]->is_minimised)
-            note_doubt(campaign, lane, rows[s], test);
     }
 }
 
 bool is_known_failure(struct campaign *campaign, const struct lane *lane,
                       const struct test_case *test, const struct verdict *verdict)
 {
-    const feature_set features = case_features(test);
+    (void)test;
     bool is_known = true;
     pthread_mutex_lock(&campaign->lock);
     for (size_t s = 0; s < verdict->signatures.count && is_known; s++) {
-        const struct finding *row = row_for(campaign, lane, verdict->signatures.items[s], features);
+        const struct finding *row = row_for(campaign, lane, &verdict->signatures.items[s]);
         is_known = row && row->is_minimised;
     }
     pthread_mutex_unlock(&campaign->lock);
@@ -135,15 +70,15 @@ bool count_known_failure(struct campaign *campaign, struct lane *lane, const str
 {
     struct arena arena = {0};
     struct finding **rows = NEW(&arena, struct finding *, verdict->signatures.count);
-    const feature_set features = case_features(test);
+    (void)test;
     pthread_mutex_lock(&campaign->lock);
-    find_rows(campaign, lane, features, verdict, rows);
+    find_rows(campaign, lane, verdict, rows);
     bool is_known = true;
     // In a batch a case can suffer for another, and only a trigger tells the two apart.
     for (size_t s = 0; s < verdict->signatures.count; s++)
         is_known &= rows[s] && (ran_alone || rows[s]->is_minimised);
     if (is_known)
-        count_hits(campaign, lane, test, rows, verdict->signatures.count);
+        count_hits(rows, verdict->signatures.count);
     pthread_mutex_unlock(&campaign->lock);
     arena_free(&arena);
     return is_known;
@@ -152,23 +87,23 @@ bool count_known_failure(struct campaign *campaign, struct lane *lane, const str
 static enum novelty enqueue(struct arena *arena, struct campaign *campaign, struct lane *lane,
                             const struct evidence *evidence)
 {
-    const struct strings *signatures = &evidence->verdict.signatures;
+    const struct signatures *signatures = &evidence->verdict.signatures;
     struct finding **rows = NEW(arena, struct finding *, signatures->count);
-    const feature_set features = case_features(evidence->test);
+
     enum novelty novelty = FAILURE_KNOWN;
     pthread_mutex_lock(&campaign->lock);
-    find_rows(campaign, lane, features, &evidence->verdict, rows);
-    count_hits(campaign, lane, evidence->test, rows, signatures->count);
+    find_rows(campaign, lane, &evidence->verdict, rows);
+    count_hits(rows, signatures->count);
     for (size_t s = 0; s < signatures->count; s++) {
-        if (rows[s] || is_turned_away(campaign, lane, signatures->items[s], features))
+        if (row_for(campaign, lane, &signatures->items[s]))
             continue;
         struct error error;
         const struct finding *queued =
-            catalog_enqueue(campaign->catalog, evidence, signatures->items[s], &error);
+            catalog_enqueue(campaign->catalog, evidence, &signatures->items[s], &error);
         if (!queued) {
             campaign_fail(campaign, &error);
-        } else if (!catalog_explain(campaign->catalog, queued).finding) {
-            console_say("%s: found: %s", lane->target->label, signatures->items[s]);
+        } else {
+            console_say("%s: found: %s", lane->target->label, queued->signature);
             novelty = FAILURE_NEW;
         }
     }
@@ -203,7 +138,7 @@ enum novelty record_failure(struct arena *arena, struct campaign *campaign, stru
         record_flake(arena, campaign, lane, test, &first, verdict->remark);
     } else if (verdict->execution.was_cut_short) {
         console_say("%s: left for the next run to confirm: %s", lane->target->label,
-                    first.signatures.items[0]);
+                    signature_text(arena, &first.signatures.items[0]));
         is_well = keep_unconfirmed(arena, campaign, lane, test, &error);
     }
     if (!is_well) {

@@ -22,7 +22,7 @@ static const char *find_history(struct arena *arena, struct campaign *campaign, 
             APPEND(arena, sequence, earlier);
     }
     APPEND(arena, sequence, test);
-    const char *signature = first->signatures.items[0];
+    const struct signature *signature = &first->signatures.items[0];
     if (sequence.count == 1 ||
         !history_reduce(arena, lane->target, &sequence, signature, campaign_run_options(campaign)))
         return NULL;
@@ -37,24 +37,25 @@ static const char *find_history(struct arena *arena, struct campaign *campaign, 
     return folder;
 }
 
-static struct flake flake_like(const struct lane *lane, const struct verdict *first)
+static struct flake flake_like(struct arena *arena, const struct lane *lane,
+                               const struct verdict *first)
 {
     return (struct flake){.target = lane->target->name,
                           .driver_id = lane->target->driver_id,
                           .route = route_name(lane->target->route),
-                          .signature = first->signatures.items[0]};
+                          .signature = signature_text(arena, &first->signatures.items[0])};
 }
 
 bool is_familiar_flake(struct arena *arena, struct campaign *campaign, const struct lane *lane,
                        const struct test_case *test, const struct verdict *first)
 {
-    const struct flake like = flake_like(lane, first);
+    const struct flake like = flake_like(arena, lane, first);
     pthread_mutex_lock(&campaign->lock);
     uint64_t hits = 0;
     for (size_t i = 0; i < campaign->catalog->flakes.count; i++) {
         const struct flake *flake = &campaign->catalog->flakes.items[i];
         if (same_string(flake->driver_id, like.driver_id) &&
-            signatures_are_akin(flake->signature, like.signature))
+            same_string(flake->signature, like.signature))
             hits += flake->hits;
     }
     pthread_mutex_unlock(&campaign->lock);
@@ -81,7 +82,7 @@ static bool can_search(const struct campaign *campaign, const struct lane *lane)
 void record_flake(struct arena *arena, struct campaign *campaign, struct lane *lane,
                   const struct test_case *test, const struct verdict *first, const char *why)
 {
-    const struct flake like = flake_like(lane, first);
+    const struct flake like = flake_like(arena, lane, first);
     pthread_mutex_lock(&campaign->lock);
     struct flake *flake = catalog_flake(campaign->catalog, &like);
     flake->hits++;

@@ -96,9 +96,9 @@ static void check(struct campaign *campaign, struct lane *lane)
             console_say("%s: healthy again", lane->target->label);
         lane->health = (struct lane_health){.state = LANE_WELL};
     } else if (outcome_is_failure(verdict.outcome)) {
-        take_ill(
-            campaign, lane,
-            arena_format(&arena, "it fails even a trivial case: %s", verdict.signatures.items[0]));
+        take_ill(campaign, lane,
+                 arena_format(&arena, "it fails even a trivial case: %s",
+                              signature_text(&arena, &verdict.signatures.items[0])));
     } else if (!verdict.execution.was_cut_short && !stop_requested()) {
         take_ill(campaign, lane, verdict.execution.reason);
     }

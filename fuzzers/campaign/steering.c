@@ -25,16 +25,6 @@ void steering_free(struct steering *steering)
     arena_free(&steering->arena);
 }
 
-void steering_avoid(struct steering *steering, feature_set trigger)
-{
-    for (size_t g = 1; g < steering->groups.count; g++)
-        if (has_all_features(trigger, steering->groups.items[g].trigger))
-            return;
-    if (trigger != 0)
-        APPEND(&steering->arena, steering->groups,
-               (struct group){.trigger = trigger, .batch_size = 1, .since = steering->seconds});
-}
-
 static bool can_afford(const struct steering *steering, const struct group *group)
 {
     return group->lost * (double)(steering->groups.count - 1) <=

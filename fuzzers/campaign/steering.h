@@ -47,7 +47,7 @@ struct bin_result {
 
 struct steering steering_new(size_t most_batch);
 void steering_free(struct steering *steering);
-void steering_avoid(struct steering *steering, feature_set trigger);
+
 // Cases that cannot be batched would take nearly all the time, so they get only a share of it.
 bool steering_has_time_for(const struct steering *steering, struct offer offer);
 // False if the case is passed over.

@@ -12,8 +12,6 @@ static inline bool is_power_of_two(uint64_t times)
 // These want the lock held.
 void campaign_fail(struct campaign *campaign, const struct error *error);
 bool campaign_save(struct campaign *campaign);
-// After the catalog has gained a minimised finding.
-void campaign_steer(struct campaign *campaign);
 bool campaign_is_over(const struct campaign *campaign);
 // Drops the lock meanwhile.
 void campaign_sleep(struct campaign *campaign, double seconds);
@@ -23,8 +21,6 @@ void lane_count_run(struct campaign *campaign, struct lane *lane, const struct v
 void lane_request_check(struct lane *lane);
 // Why it is not being tested, or "".
 const char *lane_sickness(const struct campaign *campaign, const struct lane *lane);
-// Whether there is time to minimise a failure that is likely to be of a known bug.
-bool lane_can_audit(const struct campaign *campaign, const struct lane *lane);
 struct finding *lane_next_queued(const struct campaign *campaign, const struct lane *lane);
 
 // The rest take the lock themselves.
@@ -69,10 +65,6 @@ bool count_known_failure(struct campaign *campaign, struct lane *lane, const str
 // Counts a failure, or else confirms and queues it. `verdict` becomes what was confirmed.
 enum novelty record_failure(struct arena *arena, struct campaign *campaign, struct lane *lane,
                             const struct test_case *test, struct verdict *verdict);
-
-// The caller frees the doubt's arena.
-bool take_doubt(struct campaign *campaign, struct lane *lane, const struct finding *queued,
-                struct doubt *doubt);
 
 // flakes.c
 // Once a failure has often proved flaky, one fresh worker that passes is enough to say so again.

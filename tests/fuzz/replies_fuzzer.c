@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     verdict_summary(&arena, &result.verdict);
     explain(&arena, test, &reference, &result, 1, 0, NULL);
     for (size_t s = 0; s < result.verdict.signatures.count; s++) {
-        const char *signature = result.verdict.signatures.items[s];
+        const char *signature = signature_text(&arena, &result.verdict.signatures.items[s]);
         if (!same_string(signature, printable(&arena, signature)))
             harness_fail("a signature is printable", printable(&arena, signature));
     }

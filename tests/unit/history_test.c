@@ -5,7 +5,8 @@
 #include "support/files.h"
 #include "tests/driver/test_target.h"
 
-static const char *const crash = "crash in clBuildProgram";
+static const struct signature *const crash =
+    &(const struct signature){OUTCOME_CRASH, "clBuildProgram", "", DETAIL_NONE, ""};
 static const char *const needs_history = "segfault+spec-constant+after=direct-struct";
 
 // 'd' has a direct struct, 's' a specialization constant, and '.' neither.
@@ -19,8 +20,8 @@ static struct sequence sequence_of(const struct target *target, const char *lett
     return sequence;
 }
 
-static void assert_reduces(struct target *target, const char *from, const char *signature,
-                           const char *to)
+static void assert_reduces(struct target *target, const char *from,
+                           const struct signature *signature, const char *to)
 {
     struct sequence sequence = sequence_of(target, from);
     const struct sequence expected = sequence_of(target, to);
@@ -30,8 +31,8 @@ static void assert_reduces(struct target *target, const char *from, const char *
         assert_int_equal(case_hash(sequence.items[i]), case_hash(expected.items[i]));
 }
 
-static void assert_refused(struct target *target, const char *letters, const char *signature,
-                           struct run_options options)
+static void assert_refused(struct target *target, const char *letters,
+                           const struct signature *signature, struct run_options options)
 {
     struct sequence sequence = sequence_of(target, letters);
     assert_false(history_reduce(&scratch, target, &sequence, signature, options));
@@ -42,7 +43,9 @@ static void only_the_needed_cases_are_kept(void **state)
 {
     struct target *target = open_test_target(*state, needs_history);
     assert_reduces(target, "s....s.............d............s", crash, "ds");
-    assert_reduces(target, "..d.s", "crash in clBuildProgram: in some other code", "ds");
+    assert_reduces(target, "..d.s",
+                   &(struct signature){OUTCOME_CRASH, "clBuildProgram", "SIGBUS", DETAIL_NONE, ""},
+                   "ds");
 }
 
 static void a_count_of_builds_is_kept(void **state)
@@ -60,7 +63,8 @@ static void what_does_not_repeat_is_refused(void **state)
 {
     struct target *target = open_test_target(*state, needs_history);
     assert_refused(target, "..s", crash, PATIENT);
-    assert_refused(target, "ds", "crash in clFinish", PATIENT);
+    assert_refused(target, "ds",
+                   &(struct signature){OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, ""}, PATIENT);
     assert_refused(target, "ds", crash, (struct run_options){.limits = {60, 0}});
 }
 

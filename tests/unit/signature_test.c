@@ -16,7 +16,7 @@ static const char *real_log(const char *name)
     return text.data;
 }
 
-static const char *signature(enum outcome outcome, const char *reason, const char *output)
+static struct signature signature_of(enum outcome outcome, const char *reason, const char *output)
 {
     struct execution execution = execution_new();
     execution.outcome = outcome;
@@ -24,6 +24,12 @@ static const char *signature(enum outcome outcome, const char *reason, const cha
     execution.reason = reason;
     execution.output = output;
     return failure_signature(&scratch, &execution);
+}
+
+static const char *signature(enum outcome outcome, const char *reason, const char *output)
+{
+    const struct signature found = signature_of(outcome, reason, output);
+    return signature_text(&scratch, &found);
 }
 
 static const char *crash(const char *output)
@@ -208,27 +214,26 @@ TEST(a_heap_check_is_signed_by_its_kind)
 TEST(a_signature_tells_its_own_kind)
 {
     const struct {
-        const char *signature;
-        bool is_precise, is_bare_fault;
+        enum outcome outcome;
+        enum detail_kind kind;
+        const char *log;
+        bool names_place;
     } kinds[] = {
-        {crash(real_log("rusticl-fault")), true, true},
-        {crash(real_log("intel-cannot-select")), true, false},
-        {signature(OUTCOME_CRASH, "SIGABRT", stack(FRAME("give_up"))), true, false},
-        {build_failure(real_log("pocl-translator-fault")), true, false},
-        {heap_abort(FRAME("parse")), false, true},
-        {crash(stack("[0x7f30]\n")), false, true},
-        {crash(""), false, true},
-        {"crash in clFinish", false, true},
-        {signature(OUTCOME_CRASH, "exit status 1", ""), false, false},
-        {build_failure("fatal: error, at line 3\n"), false, false},
-        {build_failure(""), false, false},
-        {"hang in clFinish", false, false},
-        {"wrong specialization constant", false, false},
+        {OUTCOME_CRASH, DETAIL_FRAMES, real_log("rusticl-fault"), true},
+        {OUTCOME_CRASH, DETAIL_FATAL, real_log("intel-cannot-select"), true},
+        {OUTCOME_BUILD_FAILURE, DETAIL_FRAMES, real_log("pocl-translator-fault"), true},
+        {OUTCOME_CRASH, DETAIL_HEAP_CHECK, "free(): invalid pointer\n", false},
+        {OUTCOME_CRASH, DETAIL_GENERATED_CODE, stack("[0x7f30]\n"), false},
+        {OUTCOME_CRASH, DETAIL_NONE, "", false},
+        {OUTCOME_BUILD_FAILURE, DETAIL_LOG, "fatal: error, at line 3\n", false},
+        {OUTCOME_HANG, DETAIL_NONE, real_log("rusticl-fault"), false},
     };
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        REQUIRE(signature_is_precise(kinds[i].signature) == kinds[i].is_precise &&
-                    signature_is_bare_fault(kinds[i].signature) == kinds[i].is_bare_fault,
-                "%s", kinds[i].signature);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const struct signature found = signature_of(kinds[i].outcome, "reason", kinds[i].log);
+        REQUIRE(found.kind == kinds[i].kind &&
+                    signature_names_place(&found) == kinds[i].names_place,
+                "%s", signature_text(&scratch, &found));
+    }
 }
 
 TEST(a_hang_is_only_its_place)
@@ -239,11 +244,24 @@ TEST(a_hang_is_only_its_place)
 
 TEST(a_place_covers_its_details)
 {
-    assert_true(signature_covers("crash in clFinish", "crash in clFinish"));
-    assert_true(signature_covers("crash in clFinish", "crash in clFinish: SIGSEGV"));
-    assert_false(signature_covers("crash in clFinish: SIGSEGV", "crash in clFinish"));
-    assert_false(signature_covers("crash in clFinish: a", "crash in clFinish: a::b"));
-    assert_false(signature_covers("crash in clCreateKernel", "crash in clCreateKernelsInProgram"));
+    const struct signature place = {OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, ""};
+    const struct signature bare = {OUTCOME_CRASH, "clFinish", "SIGSEGV", DETAIL_NONE, ""};
+    const struct signature framed = {OUTCOME_CRASH, "clFinish", "SIGSEGV", DETAIL_FRAMES, "f"};
+    const struct signature other = {OUTCOME_CRASH, "clFlush", "SIGSEGV", DETAIL_NONE, ""};
+    assert_true(signature_covers(&place, &place));
+    assert_true(signature_covers(&place, &framed));
+    assert_false(signature_covers(&bare, &place));
+    assert_false(signature_covers(&bare, &framed));
+    assert_false(signature_covers(&place, &other));
+    assert_int_not_equal(signature_symptom(&bare), signature_symptom(&framed));
+}
+
+TEST(all_mismatches_are_one_symptom)
+{
+    const struct signature constant = mismatch_signature("wrong constant");
+    const struct signature computed = mismatch_signature("wrong computed value");
+    assert_false(signature_covers(&constant, &computed));
+    assert_int_equal(signature_symptom(&constant), signature_symptom(&computed));
 }
 
 int main(void)
@@ -268,6 +286,7 @@ int main(void)
         RUN(a_signature_tells_its_own_kind),
         RUN(a_hang_is_only_its_place),
         RUN(a_place_covers_its_details),
+        RUN(all_mismatches_are_one_symptom),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

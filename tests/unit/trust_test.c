@@ -75,18 +75,21 @@ TEST(the_timeout_follows_the_pace_and_the_batch_size)
     assert_float_equal(pace_timeout(pace, 3600, 1), 3600, 1e-3);
 }
 
+static const struct signature in_build = {OUTCOME_CRASH, "clBuildProgram", "", DETAIL_NONE, ""};
+static const struct signature in_finish = {OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, ""};
+
 static void repeats_are_counted(void **state)
 {
     struct target *target = open_test_target(*state, "assert+chance=50");
     const struct test_case *test = sample_case("spec");
     const struct reference reference = reference_run(&scratch, test);
     struct trial trial = {&scratch, test, &reference, PATIENT};
-    const struct repeats some = trial_count_repeats(&trial, target, "crash in clBuildProgram", 40);
+    const struct repeats some = trial_count_repeats(&trial, target, &in_build, 40);
     assert_int_equal(some.runs, 40);
     assert_int_equal(some.failures, 20);
-    assert_int_equal(trial_count_repeats(&trial, target, "crash in clFinish", 8).failures, 0);
+    assert_int_equal(trial_count_repeats(&trial, target, &in_finish, 8).failures, 0);
     trial.options.limits.deadline = 0;
-    assert_int_equal(trial_count_repeats(&trial, target, "crash in clBuildProgram", 8).runs, 0);
+    assert_int_equal(trial_count_repeats(&trial, target, &in_build, 8).runs, 0);
 }
 
 // It comes in every fourth build, so fewer than four attempts would miss it.
@@ -97,8 +100,7 @@ static void an_intermittent_failure_is_reproduced(void **state)
     const struct reference reference = reference_run(&scratch, test);
     const struct trial trial = {&scratch, test, &reference, PATIENT};
     for (int round = 0; round < 4; round++)
-        assert_int_equal(trial_reproduce(&trial, target, "crash in clBuildProgram").outcome,
-                         OUTCOME_CRASH);
+        assert_int_equal(trial_reproduce(&trial, target, &in_build).outcome, OUTCOME_CRASH);
 }
 
 int main(void)

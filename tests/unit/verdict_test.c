@@ -125,7 +125,8 @@ TEST(a_changed_guard_is_a_mismatch)
 {
     const struct subject *copy = padded_copy();
     const struct verdict verdict = returned(copy, "11f522334455fafa07");
-    assert_true(verdict_shows(&verdict, "write past the end of a buffer"));
+    const struct signature past_the_end = mismatch_signature("write past the end of a buffer");
+    assert_true(verdict_shows(&verdict, &past_the_end));
     ASSERT_CONTAINS(explanation(copy, verdict),
                     "kernel \"k\" wrote 0x07 at offset 8 of argument 0, which has only 6 bytes\n");
 }

@@ -1,6 +1,6 @@
 // Boils a driver's log down to what tells one failure from another, without what changes from
 // case to case: numbers, addresses and paths.
-#include "oracle/verdict.h"
+#include "oracle/signature.h"
 
 #include "oracle/logs/crash_report.h"
 #include "oracle/logs/sanitizer_report.h"
@@ -12,12 +12,6 @@
 #include <xxhash.h>
 
 enum { LONGEST_DETAIL = 160, LONGEST_LINE = 4096 };
-
-// A signature is "OUTCOME in CALL: REASON, DETAIL", and the detail begins with its kind.
-#define FRAMES_MARK "at "
-#define FATAL_MARK "fatal: "
-#define HEAP_MARK "heap check: "
-#define ERROR_MARK "log: "
 
 // Patterns of whole lines, in either case.
 static const char *const heap_checks[] = {"malloc(): *",
@@ -185,15 +179,20 @@ static const char *as_in_build(const char *name)
     return name;
 }
 
-const char *failure_place(struct arena *arena, const struct execution *execution)
+struct signature failure_place(const struct execution *execution)
 {
-    return arena_format(arena, "%s in %s", outcome_name(execution->outcome),
-                        as_in_build(execution->call));
+    return (struct signature){execution->outcome, as_in_build(execution->call), "", DETAIL_NONE,
+                              ""};
 }
 
-static const char *marked(struct arena *arena, const char *mark, const char *detail)
+// False if there is no such detail.
+static bool set_detail(struct signature *signature, enum detail_kind kind, const char *detail)
 {
-    return detail ? arena_format(arena, "%s%s", mark, detail) : NULL;
+    if (detail) {
+        signature->kind = kind;
+        signature->detail = detail;
+    }
+    return detail != NULL;
 }
 
 static const char *sanitizer_detail(struct arena *arena, const struct sanitizer_report *report)
@@ -201,15 +200,16 @@ static const char *sanitizer_detail(struct arena *arena, const struct sanitizer_
     const char *place =
         *report->location ? report->location : sanitizer_stack_place(arena, &report->stack);
     return printable(arena,
-                     arena_format(arena, FATAL_MARK "%.*s%s%.*s", LONGEST_DETAIL, report->kind,
+                     arena_format(arena, "%.*s%s%.*s", LONGEST_DETAIL, report->kind,
                                   place ? " at " : "", 2 * LONGEST_DETAIL, place ? place : ""));
 }
 
-static const char *failure_detail(struct arena *arena, const struct execution *execution)
+static bool find_detail(struct arena *arena, const struct execution *execution,
+                        struct signature *signature)
 {
     struct sanitizer_report report;
     if (sanitizer_report_find(arena, execution->output, &report))
-        return sanitizer_detail(arena, &report);
+        return set_detail(signature, DETAIL_FATAL, sanitizer_detail(arena, &report));
     const char *stack = strstr(execution->output, CRASH_MARKER);
     const int before_stack =
         (int)(stack ? (size_t)(stack - execution->output) : strlen(execution->output));
@@ -217,61 +217,24 @@ static const char *failure_detail(struct arena *arena, const struct execution *e
         split_lines(arena, arena_format(arena, "%.*s\n%s", before_stack, execution->output,
                                         execution->build_log));
     // Whoever next uses a damaged heap finds the damage, so the stack says nothing.
-    const char *detail = marked(arena, HEAP_MARK, first_message(arena, &lines, heap_checks));
-    if (!detail)
-        detail = marked(arena, FATAL_MARK, first_message(arena, &lines, fatal_messages));
-    if (detail)
-        return detail;
+    if (set_detail(signature, DETAIL_HEAP_CHECK, first_message(arena, &lines, heap_checks)) ||
+        set_detail(signature, DETAIL_FATAL, first_message(arena, &lines, fatal_messages)))
+        return true;
     const char *frames = stack ? worker_stack_place(arena, stack) : NULL;
     if (frames && same_string(frames, GENERATED_CODE))
-        return frames;
-    detail = marked(arena, FRAMES_MARK, frames ? frames : llvm_stack_place(arena, &lines));
-    if (!detail && execution->outcome != OUTCOME_CRASH)
-        detail = marked(arena, ERROR_MARK, first_message(arena, &lines, errors));
-    return detail;
+        return set_detail(signature, DETAIL_GENERATED_CODE, frames);
+    return set_detail(signature, DETAIL_FRAMES,
+                      frames ? frames : llvm_stack_place(arena, &lines)) ||
+           (execution->outcome != OUTCOME_CRASH &&
+            set_detail(signature, DETAIL_LOG, first_message(arena, &lines, errors)));
 }
 
-const char *failure_signature(struct arena *arena, const struct execution *execution)
+struct signature failure_signature(struct arena *arena, const struct execution *execution)
 {
-    const char *place = failure_place(arena, execution);
-    if (execution->outcome == OUTCOME_HANG)
-        return place;
-    const char *detail = failure_detail(arena, execution);
-    return arena_format(arena, "%s: %s%s%s", place, as_in_build(execution->reason),
-                        detail ? ", " : "", detail ? detail : "");
-}
-
-// No call or reason has a comma in it.
-static const char *detail_of(const char *signature)
-{
-    const char *comma = strstr(signature, ", ");
-    return comma ? comma + 2 : "";
-}
-
-bool signature_is_precise(const char *signature)
-{
-    const char *detail = detail_of(signature);
-    return starts_with(detail, FRAMES_MARK) || starts_with(detail, FATAL_MARK);
-}
-
-bool signature_is_refusal(const char *signature)
-{
-    return (starts_with(signature, "build-failure in ") ||
-            starts_with(signature, "api-error in ")) &&
-           !signature_is_precise(signature);
-}
-
-bool signature_is_bare_fault(const char *signature)
-{
-    static const char *const faults[] = {": SIGSEGV", ": SIGBUS", ": SIGILL", ": SIGFPE"};
-    if (!starts_with(signature, "crash in "))
-        return false;
-    const char *reason = strchr(signature, ':');
-    const char *detail = detail_of(signature);
-    if (!reason || starts_with(detail, HEAP_MARK))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        if (starts_with(reason, faults[i]))
-            return !starts_with(detail, FATAL_MARK);
-    return false;
+    struct signature signature = failure_place(execution);
+    if (execution->outcome != OUTCOME_HANG) {
+        signature.reason = as_in_build(execution->reason);
+        find_detail(arena, execution, &signature);
+    }
+    return signature;
 }

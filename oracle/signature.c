@@ -1,0 +1,53 @@
+#include "oracle/signature.h"
+
+#include <xxhash.h>
+
+static const char *const marks[] = {
+    [DETAIL_NONE] = "",        [DETAIL_HEAP_CHECK] = ", heap check: ", [DETAIL_FATAL] = ", fatal: ",
+    [DETAIL_FRAMES] = ", at ", [DETAIL_GENERATED_CODE] = ", ",         [DETAIL_LOG] = ", log: "};
+
+struct signature mismatch_signature(const char *reason)
+{
+    return (struct signature){OUTCOME_MISMATCH, "", reason, DETAIL_NONE, ""};
+}
+
+const char *signature_text(struct arena *arena, const struct signature *signature)
+{
+    if (signature->outcome == OUTCOME_MISMATCH)
+        return arena_strdup(arena, signature->reason);
+    return arena_format(arena, "%s in %s%s%s%s%s", outcome_name(signature->outcome),
+                        signature->call, *signature->reason ? ": " : "", signature->reason,
+                        marks[signature->kind], signature->detail);
+}
+
+struct signature signature_copy(struct arena *arena, const struct signature *signature)
+{
+    return (struct signature){signature->outcome, arena_strdup(arena, signature->call),
+                              arena_strdup(arena, signature->reason), signature->kind,
+                              arena_strdup(arena, signature->detail)};
+}
+
+bool signature_covers(const struct signature *general, const struct signature *particular)
+{
+    if (general->outcome != particular->outcome || !same_string(general->call, particular->call))
+        return false;
+    return (!*general->reason && general->kind == DETAIL_NONE) ||
+           (same_string(general->reason, particular->reason) && general->kind == particular->kind &&
+            same_string(general->detail, particular->detail));
+}
+
+bool signature_names_place(const struct signature *signature)
+{
+    return signature->kind == DETAIL_FRAMES || signature->kind == DETAIL_FATAL;
+}
+
+// Corpora keep symptoms, so this hashes words and not the numbers of enums.
+uint64_t signature_symptom(const struct signature *signature)
+{
+    const char *const parts[] = {outcome_name(signature->outcome), signature->call,
+                                 signature->reason, marks[signature->kind], signature->detail};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < (signature->outcome == OUTCOME_MISMATCH ? 1 : COUNT_OF(parts)); i++)
+        hash = XXH64(parts[i], strlen(parts[i]), hash);
+    return MAX(hash, 1);
+}
