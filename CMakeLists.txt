@@ -51,13 +51,23 @@ function(add_folder folder)
 endfunction()
 
 add_folder(support USES Threads::Threads PkgConfig::XXHASH)
-add_folder(case USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS stdc++ m)
+add_folder(case WITHOUT /write_tables.c USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS stdc++ m)
 add_folder(generators USES spirvet_case)
 add_folder(oracle USES spirvet_case)
 add_folder(runner WITHOUT /worker/ USES spirvet_oracle PkgConfig::INIH PkgConfig::LIBDW)
 add_folder(corpus USES spirvet_runner PkgConfig::JANSSON PkgConfig::PCRE2)
 add_folder(fuzzers WITHOUT /libfuzzer_target.c USES spirvet_corpus spirvet_generators)
 add_folder(cli WITHOUT /main.c USES spirvet_fuzzers)
+
+find_path(SPIRV_GRAMMAR_FOLDER spirv.core.grammar.json REQUIRED
+    HINTS ${SPIRV_HEADERS_INCLUDEDIR} PATH_SUFFIXES spirv/unified1)
+set(grammars spirv.core.grammar.json extinst.opencl.std.100.grammar.json)
+list(TRANSFORM grammars PREPEND ${SPIRV_GRAMMAR_FOLDER}/)
+add_executable(write-tables case/grammar/write_tables.c)
+target_link_libraries(write-tables PRIVATE PkgConfig::JANSSON)
+add_custom_command(OUTPUT grammar_tables.c DEPENDS write-tables ${grammars} VERBATIM
+    COMMAND write-tables ${grammars} > grammar_tables.c)
+target_sources(spirvet_case PRIVATE ${PROJECT_BINARY_DIR}/grammar_tables.c)
 
 file(GLOB page_assets CONFIGURE_DEPENDS corpus/report/html/*)
 add_custom_command(OUTPUT page_assets.c DEPENDS ${page_assets} VERBATIM

@@ -18,4 +18,6 @@ feature_set spec_operation_features(const struct test_case *test,
                                     const struct instruction *instruction);
 feature_set code_features(const struct test_case *test, const struct instruction *instruction);
 feature_set function_features(const struct test_case *test, const struct instruction *instruction);
+feature_set parameter_features(const struct test_case *test, const struct instruction *parameter);
+feature_set step_features(const struct launch *launch, size_t index);
 feature_set launch_features(const struct launch *launch);

@@ -1,21 +1,26 @@
 #include "case/features/detect.h"
 
+feature_set parameter_features(const struct test_case *test, const struct instruction *parameter)
+{
+    const struct type *type = parameter_type(test, parameter);
+    const feature_set layout =
+        when(type->has_layout && type_has_layout_choice(type), FEATURE_NATURAL_LAYOUT);
+    if (parameter_kind(test, parameter) != ARGUMENT_VALUE || type->kind != TYPE_STRUCT)
+        return layout;
+    const bool is_by_value = module_is_by_value(&test->module, parameter->id);
+    return layout | FEATURE_BIT(FEATURE_STRUCT_PARAMETER) |
+           FEATURE_BIT(is_by_value ? FEATURE_BYVAL_STRUCT : FEATURE_DIRECT_STRUCT) |
+           when(type_holds(type, TYPE_ARRAY), FEATURE_ARRAY_IN_PARAMETER);
+}
+
 static feature_set kernel_features(const struct test_case *test, const struct instruction *entry)
 {
     const struct instruction *kernel = module_definition(&test->module, entry->operands[1]);
     feature_set features =
         when(function_parameter_count(kernel) > FEW_ARGUMENTS, FEATURE_MANY_ARGUMENTS);
     const struct instruction *parameter = NULL;
-    for (size_t p = 0; (parameter = function_parameter(kernel, p)); p++) {
-        const struct type *type = parameter_type(test, parameter);
-        features |= when(type->has_layout && type_has_layout_choice(type), FEATURE_NATURAL_LAYOUT);
-        if (parameter_kind(test, parameter) != ARGUMENT_VALUE || type->kind != TYPE_STRUCT)
-            continue;
-        const bool is_by_value = module_is_by_value(&test->module, parameter->id);
-        features |= FEATURE_BIT(FEATURE_STRUCT_PARAMETER) |
-                    FEATURE_BIT(is_by_value ? FEATURE_BYVAL_STRUCT : FEATURE_DIRECT_STRUCT) |
-                    when(type_holds(type, TYPE_ARRAY), FEATURE_ARRAY_IN_PARAMETER);
-    }
+    for (size_t p = 0; (parameter = function_parameter(kernel, p)); p++)
+        features |= parameter_features(test, parameter);
     return features;
 }
 

@@ -43,24 +43,29 @@ static feature_set object_features(const struct launch *launch, size_t index)
     return features;
 }
 
+feature_set step_features(const struct launch *launch, size_t index)
+{
+    const struct step *step = &launch->steps.items[index];
+    const feature_set features =
+        when(step->kind == STEP_SET, FEATURE_SPEC_SET) |
+        when(step->options && has_word(step->options, "-cl-opt-disable"), FEATURE_UNOPTIMISED) |
+        sequence_features(launch, index) | when(step->links, FEATURE_COMPILE_AND_LINK) |
+        when(step->program != launch->steps.items[0].program, FEATURE_SEVERAL_PROGRAMS) |
+        when(step->kind == STEP_REFUSED_SET, FEATURE_REFUSED_SET);
+    if (step->kind != STEP_RUN)
+        return features;
+    return features | run_features(step) | object_features(launch, index) |
+           when(step->refusals.count > 0, FEATURE_REFUSED_ARGUMENT);
+}
+
 feature_set launch_features(const struct launch *launch)
 {
     enum { FEW_SETS = 16 };
     feature_set features = 0;
     size_t sets = 0;
     for (size_t s = 0; s < launch->steps.count; s++) {
-        const struct step *step = &launch->steps.items[s];
-        features |=
-            when(step->kind == STEP_SET, FEATURE_SPEC_SET) |
-            when(step->options && has_word(step->options, "-cl-opt-disable"), FEATURE_UNOPTIMISED);
-        features |=
-            sequence_features(launch, s) | when(step->links, FEATURE_COMPILE_AND_LINK) |
-            when(step->program != launch->steps.items[0].program, FEATURE_SEVERAL_PROGRAMS) |
-            when(step->kind == STEP_REFUSED_SET, FEATURE_REFUSED_SET);
-        if (step->kind == STEP_RUN)
-            features |= run_features(step) | object_features(launch, s) |
-                        when(step->refusals.count > 0, FEATURE_REFUSED_ARGUMENT);
-        sets += step->kind == STEP_SET;
+        features |= step_features(launch, s);
+        sets += launch->steps.items[s].kind == STEP_SET;
     }
     return features | when(sets > FEW_SETS, FEATURE_MANY_SPEC_IDS);
 }

@@ -1,0 +1,133 @@
+#include "case/tags/pattern.h"
+
+const enum bound measure_bounds[MEASURE_COUNT] = {
+#define MEASURE(name, text, bound) bound,
+    MEASURES
+#undef MEASURE
+};
+
+bool site_matches(const struct site_pattern *pattern, const struct site *site)
+{
+    for (size_t m = 0; m < MEASURE_COUNT; m++)
+        if (site->measures[m] < pattern->least[m] || site->measures[m] > pattern->most[m])
+            return false;
+    for (size_t w = 0; w < FLAG_WORDS; w++)
+        if (pattern->flags[w] & ~site->flags[w])
+            return false;
+    return true;
+}
+
+size_t site_count_matches(const struct site_pattern *pattern, const struct sites *sites)
+{
+    size_t count = 0;
+    for (size_t s = 0; s < sites->count; s++)
+        count += site_matches(pattern, &sites->items[s]);
+    return count;
+}
+
+bool pattern_matches(const struct pattern *pattern, const struct sites *sites)
+{
+    for (size_t p = 0; p < pattern->count; p++) {
+        size_t s = 0;
+        while (s < sites->count && !site_matches(&pattern->items[p], &sites->items[s]))
+            s++;
+        if (s == sites->count)
+            return false;
+    }
+    return pattern->count > 0;
+}
+
+static bool implies(const struct site_pattern *narrow, const struct site_pattern *wide)
+{
+    for (size_t m = 0; m < MEASURE_COUNT; m++)
+        if (narrow->least[m] < wide->least[m] || narrow->most[m] > wide->most[m])
+            return false;
+    for (size_t w = 0; w < FLAG_WORDS; w++)
+        if (wide->flags[w] & ~narrow->flags[w])
+            return false;
+    return true;
+}
+
+// Keeps no site that another implies.
+static void add_site(struct arena *arena, struct pattern *pattern, struct site_pattern site)
+{
+    for (size_t p = pattern->count; p-- > 0;) {
+        if (implies(&pattern->items[p], &site))
+            return;
+        if (implies(&site, &pattern->items[p]))
+            REMOVE_AT(*pattern, p);
+    }
+    APPEND(arena, *pattern, site);
+}
+
+struct pattern pattern_of(struct arena *arena, const struct sites *sites)
+{
+    struct pattern pattern = {0};
+    for (const struct site *site = sites->items; site < sites->items + sites->count; site++) {
+        struct site_pattern exact;
+        memcpy(exact.flags, site->flags, sizeof exact.flags);
+        for (size_t m = 0; m < MEASURE_COUNT; m++) {
+            const bool is_open = measure_bounds[m] == AT_LEAST || site->measures[m] == 0;
+            exact.least[m] = site->measures[m];
+            exact.most[m] = is_open ? UINT16_MAX : site->measures[m];
+        }
+        add_site(arena, &pattern, exact);
+    }
+    return pattern;
+}
+
+static struct site_pattern shared(const struct site_pattern *a, const struct site_pattern *b)
+{
+    struct site_pattern both;
+    for (size_t w = 0; w < FLAG_WORDS; w++)
+        both.flags[w] = a->flags[w] & b->flags[w];
+    for (size_t m = 0; m < MEASURE_COUNT; m++) {
+        const bool is_any = measure_bounds[m] == EQUAL && a->least[m] != b->least[m];
+        both.least[m] = is_any ? 0 : MIN(a->least[m], b->least[m]);
+        both.most[m] = is_any ? UINT16_MAX : MAX(a->most[m], b->most[m]);
+    }
+    return both;
+}
+
+// How many of its tags a site loses. The operation outweighs all the others.
+static size_t loss(const struct site_pattern *site, const struct site_pattern *widened)
+{
+    size_t lost = 0;
+    for (size_t w = 0; w < FLAG_WORDS; w++)
+        lost += (size_t)__builtin_popcountll(site->flags[w] & ~widened->flags[w]);
+    for (size_t m = 0; m < MEASURE_COUNT; m++)
+        if (site->least[m] != widened->least[m] || site->most[m] != widened->most[m])
+            lost += m == MEASURE_OPERATION ? 64 * FLAG_WORDS : 1;
+    return lost;
+}
+
+struct pattern pattern_widen(struct arena *arena, const struct pattern *pattern,
+                             const struct pattern *other)
+{
+    struct pattern wider = {0};
+    for (const struct site_pattern *site = pattern->items; site < pattern->items + pattern->count;
+         site++) {
+        struct site_pattern nearest;
+        size_t least_loss = SIZE_MAX;
+        for (size_t o = 0; o < other->count && least_loss > 0; o++) {
+            if (other->items[o].least[MEASURE_CLASS] != site->least[MEASURE_CLASS])
+                continue;
+            const struct site_pattern both = shared(site, &other->items[o]);
+            if (loss(site, &both) < least_loss) {
+                least_loss = loss(site, &both);
+                nearest = both;
+            }
+        }
+        if (least_loss != SIZE_MAX)
+            add_site(arena, &wider, nearest);
+    }
+    return wider;
+}
+
+struct pattern pattern_copy(struct arena *arena, const struct pattern *pattern)
+{
+    struct pattern copy = {0};
+    for (size_t p = 0; p < pattern->count; p++)
+        APPEND(arena, copy, pattern->items[p]);
+    return copy;
+}
