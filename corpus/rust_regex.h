@@ -6,7 +6,8 @@
 
 struct rust_regex;
 
-// NULL for a bad pattern, and for one that we would not match as Rust does.
+// NULL for a bad pattern, and for one that we would not match as Rust does. One that only POSIX
+// takes is matched as POSIX does.
 struct rust_regex *rust_regex_compile(struct arena *arena, const char *pattern,
                                       struct error *error);
 // Whether it matches any part of the UTF-8 text. Any thread may ask.

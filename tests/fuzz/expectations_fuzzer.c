@@ -28,12 +28,22 @@ static void read_as_patterns(struct arena *arena, const char *path)
     patterns_free(&patterns);
 }
 
+// glibc's regcomp() takes exponential time for nested repeats, and is not what is being tested.
+static bool is_cheap_to_compile(struct bytes text)
+{
+    size_t repeats = 0;
+    for (size_t i = 0; i < text.size; i++)
+        repeats += text.data[i] && strchr("{+*\\", text.data[i]);
+    return repeats <= 1;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = {0};
     const char *path = harness_file(&arena, (struct bytes){data, size});
     read_as_baseline(&arena, path);
-    read_as_patterns(&arena, path);
+    if (is_cheap_to_compile((struct bytes){data, size}))
+        read_as_patterns(&arena, path);
     arena_free(&arena);
     return 0;
 }
