@@ -118,7 +118,10 @@ static struct finding *fold_finding(struct loader *loader, const struct finding 
     if (!known) {
         json_object_set_new_nocheck(rows->positions, key,
                                     json_integer((json_int_t)rows->catalog->findings.count));
-        return catalog_add(rows->catalog, finding);
+        known = catalog_add(rows->catalog, finding);
+        // The first release stored hangs and shortages as violations.
+        known->class = MAX(known->class, strongest_class(known->outcome, known->signature));
+        return known;
     }
     known->hits += finding->hits;
     finding_widen_dates(known, finding);

@@ -36,6 +36,15 @@ static bool tells_of_exhaustion(const char *log)
     return false;
 }
 
+enum finding_class strongest_class(enum outcome outcome, const char *signature)
+{
+    return outcome == OUTCOME_HANG || tells_of_exhaustion(signature) ||
+                   strstr(signature, "CL_OUT_OF_") ||
+                   strstr(signature, "CL_MEM_OBJECT_ALLOCATION_FAILURE")
+               ? CLASS_CONVENTION
+               : CLASS_VIOLATION;
+}
+
 static void add_for_symptom(struct arena *arena, const struct test_case *test,
                             const struct execution *execution, struct caveats *caveats)
 {

@@ -67,6 +67,8 @@ feature_set conventional_features(const struct test_case *test, const struct exe
 struct caveats failure_caveats(struct arena *arena, const struct test_case *test,
                                const struct reference *reference,
                                const struct execution *execution);
+// The strongest class that a failure with this signature can have, whatever its case.
+enum finding_class strongest_class(enum outcome outcome, const char *signature);
 
 // "OUTCOME in CALL", and the same with what tells this failure from others there.
 const char *failure_place(struct arena *arena, const struct execution *execution);

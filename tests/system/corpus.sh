@@ -162,6 +162,20 @@ test_a_second_copy_of_a_run_file_counts_once() {
     diff once out
 }
 
+test_a_stored_hang_or_shortage_is_listed_as_no_violation() {
+    cp -r "$cases/../stored/format-1" corpus
+    local weak='[.findings[] | select(.signature | test("OUT_OF_RESOURCES|^hang")) | .class] | unique'
+    sed -i -E 's/(class"?: "?)convention/\1violation/' corpus/runs/* corpus/queue/*
+    spirvet 0 report --corpus corpus --json
+    expect_json "$weak" '["convention"]'
+    expect_json 'any(.findings[]; .class == "violation")' true
+    rm corpus/runs/*
+    sed -i 's/^; outcome: .*/; outcome: hang/; s/^; signature: .*/; signature: hang in clFinish/' \
+        corpus/queue/66f780c97c95815b.spvasm
+    spirvet 0 report --corpus corpus --json
+    expect_json "$weak" '["convention"]'
+}
+
 test_a_missing_run_file_is_named() {
     cp -r "$cases/../stored/format-1" corpus
     add_target sound

@@ -136,13 +136,13 @@ test_many_findings_come_in_pages() {
     mkdir -p corpus/findings corpus/runs
     tee corpus/findings/{0..59}.spvasm <"$trivial" >/dev/null
     jq -n '{format: 1, targets: [], findings: [range(60) | {file: "findings/\(.).spvasm",
-        target: "t\(.)", driver: "d", driver_id: "1", route: "il", signature: "hang \(.)",
-        outcome: "hang", features: "", needs: "", instructions: 1, hits: .,
+        target: "t\(.)", driver: "d", driver_id: "1", route: "il", signature: "crash \(.)",
+        outcome: "crash", features: "", needs: "", instructions: 1, hits: .,
         class: (if . < 3 then "convention" else "violation" end), primary: true}]}' >corpus/runs/1.json
     browse corpus order=hits "#matrix .next" "#matrix .next" target=t41 target= class=convention
     expect_json '.[1:] | map(.signatures | [length, .[0]])' \
-        '[[25,"hang 59"],[25,"hang 34"],[10,"hang 9"],[1,"hang 41"],[25,"hang 59"],[3,"hang 2"]]'
-    expect_json '.[4] | [(.drivers | length), (.cells[0] | map(select(. == "hang")))]' '[8,["hang"]]'
+        '[[25,"crash 59"],[25,"crash 34"],[10,"crash 9"],[1,"crash 41"],[25,"crash 59"],[3,"crash 2"]]'
+    expect_json '.[4] | [(.drivers | length), (.cells[0] | map(select(. == "crash")))]' '[8,["crash"]]'
 }
 
 test_damaged_files_and_failed_nodes_are_named() {
