@@ -63,6 +63,7 @@ struct row {
     const char *explanation;
     double seconds;
     struct comparison comparison;
+    const char *comparison_text; // shown for a pass
 };
 
 bool is_on_skip_list(const struct replay *replay, struct entry *entry, const struct target *target);

@@ -25,11 +25,26 @@ static struct entry add_up(const struct replay *replay)
     return all;
 }
 
+static void warn_of_empty_passes(const json_t *rows)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        count += same_string(json_string_value(json_object_get(row, "outcome")),
+                             outcome_name(OUTCOME_PASS)) &&
+                 json_integer_value(json_object_get(row, "compared")) == 0;
+    }
+    if (count > 0)
+        console_say("warning: %zu of the passes compared no value", count);
+}
+
 static void print_results(struct arena *arena, const struct replay *replay, const struct entry *all)
 {
     const struct options *options = replay->options;
-    if (options->is_table)
+    if (options->is_table) {
         fputs(report_table(arena, all->rows), stdout);
+        warn_of_empty_passes(all->rows);
+    }
     if (options->json) {
         json_t *json = json_pack("{s:O, s:O}", "results", all->rows, "bad_files", all->bad_files);
         fputs(json_write(arena, json), stdout);
@@ -124,9 +139,10 @@ static enum status status_of(struct arena *arena, const struct replay *replay,
     if (stop_requested())
         return untested("stopped before the end");
     if (is_compared && out_of_order)
-        return untested(arena_format(
-            arena, "%s could not be tested: it does not start, or fails even a trivial case",
-            out_of_order));
+        return untested(arena_format(arena,
+                                     "%s could not be tested: it does not start, ran out of "
+                                     "memory, or fails even a trivial case",
+                                     out_of_order));
     return was_any_tested(all) ? STATUS_OK : untested("nothing was tested: every target skipped");
 }
 

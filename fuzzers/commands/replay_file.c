@@ -41,11 +41,9 @@ static void add_result(const struct replay *replay, struct entry *entry, const s
     add_shown_row(replay, entry,
                   (struct row){replay->targets.items[index], &results[index],
                                is_as_recorded ? &trial->test->notes : NULL, explanation, seconds,
-                               comparison});
-    if (verdict->outcome == OUTCOME_PASS)
-        text_add_lines(
-            &entry->text, "    ",
-            comparison_describe(&entry->arena, trial->test, trial->reference, comparison));
+                               comparison,
+                               comparison_describe(&entry->arena, trial->test, trial->reference,
+                                                   comparison)});
 }
 
 static void add_listed_skip(const struct replay *replay, struct entry *entry,

@@ -68,6 +68,8 @@ static const char *details_of(struct arena *arena, struct row row)
     const struct verdict *verdict = &row.result->verdict;
     struct text text = text_new(arena);
     text_add_lines(&text, "", row.explanation);
+    if (verdict->outcome == OUTCOME_PASS)
+        text_add_lines(&text, "", row.comparison_text);
     if (verdict->in_opencl_c)
         text_add_lines(&text, "OpenCL C shows it too? ", verdict->in_opencl_c);
     if (outcome_is_failure(verdict->outcome))

@@ -59,6 +59,10 @@ test_a_row_counts_the_values_that_were_compared() {
     expect_json '.results | map([.compared, .not_compared])' '[[1,0],[0,1]]'
     spirvet 0 replay --target sound "$trivial"
     expect_text out "1 of 1 written value compared"
+    sed '/OpStore/d; /expect:/d' "$trivial" >idle.spvasm
+    spirvet 0 replay --target sound --table --junit junit.xml idle.spvasm "$trivial"
+    expect_text err "1 of the passes compared no value"
+    expect_text junit.xml "warning: no value was compared"
 }
 
 test_a_bug_in_compiling_or_linking_signs_as_in_a_build() {
