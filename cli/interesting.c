@@ -95,8 +95,8 @@ static bool shrink(struct minimizer *minimizer, const struct judge *judge, doubl
 {
     const struct candidate *candidate = NULL;
     bool is_well = true;
-    while (is_well && !stop_requested() && clock_now() < deadline &&
-           (candidate = minimizer_propose(minimizer))) {
+    minimizer_set_deadline(minimizer, deadline);
+    while (is_well && (candidate = minimizer_propose(minimizer))) {
         struct arena arena = {0};
         bool is_interesting = false;
         is_well = ask(&arena, judge, candidate->test, &is_interesting, error) != NULL;

@@ -1,6 +1,6 @@
 #include "case/file/case_file.h"
 #include "cli/commands.h"
-#include "corpus/minimizer/minimizer.h"
+#include "corpus/minimizer/search.h"
 #include "fuzzers/console.h"
 #include "oracle/explain.h"
 #include "support/clock.h"
@@ -9,14 +9,24 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
+
+enum { MORE_TRIES = 10 }; // of a case that passes at first
 
 // The failure to preserve.
 struct aim {
     size_t target;
     struct signature signature;
 };
+
+// Targets that only differ from one another give nothing to aim at.
+static bool is_clear_failure(const struct verdict *verdict)
+{
+    return outcome_is_failure(verdict->outcome) && verdict->outcome != OUTCOME_FLAKY &&
+           (verdict->outcome != OUTCOME_MISMATCH || verdict->mismatch_count > 0);
+}
 
 // The one that the file records, if it still happens; otherwise the first.
 static bool choose_aim(const struct test_case *test, const struct result *results, size_t count,
@@ -27,8 +37,7 @@ static bool choose_aim(const struct test_case *test, const struct result *result
     int best = 0;
     for (size_t t = 0; t < count; t++) {
         const struct verdict *verdict = &results[t].verdict;
-        if (!outcome_is_failure(verdict->outcome) || verdict->outcome == OUTCOME_FLAKY ||
-            (verdict->outcome == OUTCOME_MISMATCH && verdict->mismatch_count == 0))
+        if (!is_clear_failure(verdict))
             continue;
         struct signature recorded;
         const bool is_recorded =
@@ -42,23 +51,53 @@ static bool choose_aim(const struct test_case *test, const struct result *result
     return best > 0;
 }
 
-static void shrink(struct minimizer *minimizer, struct target *target,
-                   const struct signature *signature, struct run_options options)
+// For a failure that comes and goes.
+static bool await_failure(const struct trial *trial, const struct targets *targets,
+                          const struct result *results, struct aim *aim)
 {
-    const struct candidate *candidate = NULL;
-    while (!stop_requested() && clock_now() < options.limits.deadline &&
-           (candidate = minimizer_propose(minimizer))) {
-        struct arena arena = {0};
-        const struct trial trial = {&arena, candidate->test, &candidate->reference, options};
-        const struct verdict verdict = trial_once(&trial, target);
-        if (verdict_shows(&verdict, signature))
-            minimizer_accept(minimizer);
-        console_status(arena_format(&arena, "%zu instructions after %zu builds",
-                                    minimizer_best(minimizer)->module.code.count,
-                                    minimizer_proposals(minimizer)));
-        arena_free(&arena);
+    for (int round = 0; round < MORE_TRIES; round++) {
+        for (size_t t = 0; t < targets->count; t++) {
+            const enum outcome before = results[t].verdict.outcome;
+            if (before != OUTCOME_PASS && before != OUTCOME_FLAKY)
+                continue;
+            const struct verdict verdict = trial_once(trial, targets->items[t]);
+            if (is_clear_failure(&verdict)) {
+                *aim = (struct aim){t, verdict.signatures.items[0]};
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static const struct test_case *shrink(struct arena *arena, struct probe *probe,
+                                      const struct test_case *test)
+{
+    struct search *search = search_new(test);
+    while (search_step(search, probe)) {
+        struct arena scratch = {0};
+        console_status(arena_format(&scratch, "%zu instructions after %zu builds",
+                                    search_best(search)->module.code.count, probe->builds));
+        arena_free(&scratch);
     }
     console_status("");
+    const struct test_case *smallest = case_copy(arena, search_best(search));
+    search_free(search);
+    return smallest;
+}
+
+// A run for the record has no deadline, and its own share of attempts.
+static struct evidence record(struct arena *arena, const struct targets *targets, size_t accused,
+                              struct probe *probe, const struct test_case *smallest)
+{
+    probe->options.limits.deadline = INFINITY;
+    if (probe->was_cut_short && probe_tells_apart(probe))
+        probe_verify(probe, &(struct candidate){smallest, reference_run(arena, smallest)});
+    struct evidence evidence = {0};
+    for (uint32_t left = MAX(probe->attempts, 1); left > 0 && !evidence.results; left--)
+        evidence = evidence_reproduce(arena, targets, accused, smallest, &probe->signature,
+                                      probe->options);
+    return evidence;
 }
 
 // The search's work outlasts a stop during the last check, but accuses no driver.
@@ -79,45 +118,39 @@ static enum status write_unconfirmed(struct arena *arena, const char *path,
 
 static enum status minimise(struct arena *arena, const struct options *options,
                             const struct test_case *test, const struct targets *targets,
-                            struct aim aim)
+                            size_t accused, struct probe *probe)
 {
-    struct target *target = targets->items[aim.target];
-    console_say("Minimising for %s: %s", target->label, signature_text(arena, &aim.signature));
-    struct run_options limited = options_for_runs(options);
-    limited.limits.deadline = clock_now() + options->seconds;
-    struct evidence evidence = {0};
-    size_t builds = 0;
-    // If a worker's earlier cases mislead the search, it starts again without them.
-    for (int attempt = 0; attempt < 2 && !evidence.results; attempt++) {
-        limited.is_fresh = attempt > 0;
-        struct minimizer *minimizer = minimizer_new(test);
-        shrink(minimizer, target, &aim.signature, limited);
-        if (stop_requested())
-            console_say("Stopping early, with the smallest case so far.");
-        stop_forget();
-        evidence = evidence_reproduce(arena, targets, aim.target, minimizer_best(minimizer),
-                                      &aim.signature, options_for_runs(options));
-        if (!evidence.results && stop_requested()) {
-            const enum status status =
-                write_unconfirmed(arena, options->output, minimizer_best(minimizer));
-            minimizer_free(minimizer);
-            return status;
-        }
-        builds += minimizer_proposals(minimizer);
-        minimizer_free(minimizer);
-    }
+    console_say("Minimising for %s: %s", probe->target->label,
+                signature_text(arena, &probe->signature));
+    const struct test_case *smallest = shrink(arena, probe, test);
+    if (stop_requested())
+        console_say("Stopping early, with the smallest case so far.");
+    stop_forget();
+    const struct evidence evidence = record(arena, targets, accused, probe, smallest);
+    if (!evidence.results && stop_requested())
+        return write_unconfirmed(arena, options->output, smallest);
     if (!evidence.results) {
         console_say("spirvet: wrote nothing, because in a fresh worker the smallest case gave %s",
                     verdict_summary(arena, &evidence.verdict));
         return STATUS_UNTESTED;
     }
     struct error error;
-    const char *text = evidence_write(arena, &evidence, &aim.signature);
+    const char *text = evidence_write(arena, &evidence, &probe->signature);
     if (!file_write(options->output, text, strlen(text), &error))
         return bad_input(&error);
     console_say("Wrote %s: from %zu instructions to %zu in %zu builds.", options->output,
-                test->module.code.count, evidence.test->module.code.count, builds);
+                test->module.code.count, evidence.test->module.code.count, probe->builds);
     return STATUS_OK;
+}
+
+// Some failures show only in a worker's first build.
+static bool calibrate(struct probe *probe, const struct trial *trial)
+{
+    const struct candidate failing = {trial->test, *trial->reference};
+    if (probe_calibrate(probe, &failing) || probe->was_cut_short)
+        return true;
+    probe->options.is_fresh = true;
+    return probe_calibrate(probe, &failing) || probe->was_cut_short;
 }
 
 static enum status find_and_minimise(struct arena *arena, const struct options *options,
@@ -125,8 +158,16 @@ static enum status find_and_minimise(struct arena *arena, const struct options *
 {
     const struct result *results = trial_everywhere(trial, targets, NULL, NULL);
     struct aim aim;
-    if (choose_aim(trial->test, results, targets->count, &aim))
-        return minimise(arena, options, trial->test, targets, aim);
+    if (choose_aim(trial->test, results, targets->count, &aim) ||
+        await_failure(trial, targets, results, &aim)) {
+        struct probe probe = {.target = targets->items[aim.target],
+                              .options = trial->options,
+                              .signature = aim.signature,
+                              .keeps_timeout = options->has_timeout};
+        probe.options.limits.deadline = clock_now() + options->seconds;
+        if (calibrate(&probe, trial))
+            return minimise(arena, options, trial->test, targets, aim.target, &probe);
+    }
     bool has_run = false;
     for (size_t t = 0; t < targets->count; t++) {
         console_say("%s: %s", targets->items[t]->label,

@@ -37,6 +37,12 @@ bool outcome_is_failure(enum outcome outcome)
     return outcome != OUTCOME_PASS && outcome != OUTCOME_SKIP;
 }
 
+bool is_build_call(const char *call)
+{
+    return same_string(call, "clBuildProgram") || same_string(call, "clCompileProgram") ||
+           same_string(call, "clLinkProgram") || starts_with(call, "clCreateProgramWith");
+}
+
 struct execution execution_new(void)
 {
     return (struct execution){

@@ -56,6 +56,8 @@ const char *outcome_name(enum outcome outcome);
 bool outcome_parse(const char *name, enum outcome *outcome);
 // Neither a pass nor a skip.
 bool outcome_is_failure(enum outcome outcome);
+// Whether an OpenCL function is a part of making and building a program.
+bool is_build_call(const char *call);
 
 struct execution execution_new(void);
 struct execution execution_skipped(const char *reason);

@@ -6,6 +6,10 @@
 #include "case/features.h"
 #include "case/file/case_file.h"
 #include "case/legality/latitude.h"
+#include "support/clock.h"
+#include "support/stop.h"
+
+#include <math.h>
 
 enum manner {
     BY_HALVES,
@@ -82,28 +86,46 @@ static const struct pass {
     {lower_version, ONE_BY_ONE},
 };
 
-struct minimizer {
-    struct arena own, best_arena, candidate_arena;
-    const struct test_case *best;
-    struct candidate candidate;
-    bool runs_reference;
-    bool needs_verdict; // the reference judged the original, so it must judge every candidate
-    bool may_overflow;  // since the original does
-    feature_set allowed;
-    uint32_t latitudes; // of the original; another would excuse the driver
-    LIST(uint64_t) tried;
-    size_t proposals, endless;
-
+// Where the search stands. Several candidates are offered on the guess that each will be refused,
+// so it goes back when one is accepted.
+struct cursor {
     size_t pass;
     size_t chunk;    // 0 before a pass has begun
     size_t end;      // the sites below this are still to try at this chunk size
     size_t refusals; // in a row, in this pass
+    size_t passes;   // the later ones have nothing new to try, unless this round changes the case
 
-    bool computes;    // the original does more than move data
     bool is_thorough; // the cheap ways have left a large module, so nothing is spared
     bool is_hasty;
     bool round_is_inconclusive; // it accepted a candidate, or left some untried
+    size_t last_inconclusive;   // the pass that did
     size_t round_start_size, least_size, rounds_without_shrinking;
+};
+
+struct offer {
+    struct arena arena;
+    uint64_t hash;
+    struct cursor before, after;
+};
+
+struct minimizer {
+    struct arena own, best_arena;
+    const struct test_case *best;
+    bool runs_reference;
+    bool needs_verdict; // the reference judged the original, so it must judge every candidate
+    bool may_overflow;  // since the original does
+    bool computes;      // the original does more than move data
+    feature_set allowed;
+    uint32_t latitudes; // of the original; another would excuse the driver
+    LIST(uint64_t) tried;
+    size_t proposals, endless;
+    double deadline;
+    bool is_finished;
+
+    struct cursor at;
+    struct offer offers[MOST_OFFERS];
+    struct candidate candidates[MOST_OFFERS];
+    size_t offered;
 };
 
 static bool only_moves_data(SpvOp op)
@@ -143,18 +165,37 @@ static bool computes(const struct module *module)
     return false;
 }
 
+static void withdraw_offers(struct minimizer *minimizer)
+{
+    while (minimizer->offered > 0)
+        arena_free(&minimizer->offers[--minimizer->offered].arena);
+    minimizer->is_finished = false;
+}
+
+void minimizer_restart(struct minimizer *minimizer, const struct test_case *failing)
+{
+    struct arena arena = {0};
+    minimizer->best = case_copy(&arena, failing);
+    arena_free(&minimizer->best_arena);
+    minimizer->best_arena = arena;
+    withdraw_offers(minimizer);
+    minimizer->tried.count = 0;
+    APPEND(&minimizer->own, minimizer->tried, case_hash(minimizer->best));
+    const size_t size = minimizer->best->module.code.count;
+    minimizer->at = (struct cursor){
+        .passes = COUNT_OF(passes), .is_hasty = true, .round_start_size = size, .least_size = size};
+}
+
 struct minimizer *minimizer_new_unjudged(const struct test_case *failing)
 {
     struct arena own = {0};
     struct minimizer *minimizer = NEW(&own, struct minimizer, 1);
     minimizer->own = own;
-    minimizer->best = case_copy(&minimizer->best_arena, failing);
-    APPEND(&minimizer->own, minimizer->tried, case_hash(failing));
     minimizer->computes = computes(&failing->module);
     minimizer->allowed = ALL_FEATURES;
     minimizer->latitudes = case_latitudes(failing);
-    minimizer->is_hasty = true;
-    minimizer->round_start_size = minimizer->least_size = failing->module.code.count;
+    minimizer->deadline = INFINITY;
+    minimizer_restart(minimizer, failing);
     return minimizer;
 }
 
@@ -174,9 +215,11 @@ struct minimizer *minimizer_new(const struct test_case *failing)
     for (size_t i = 0; i < COUNT_OF(plain_forms); i++)
         if (HAS_FEATURE(minimizer->allowed, plain_forms[i][0]))
             minimizer->allowed |= FEATURE_BIT(plain_forms[i][1]);
-    const struct reference reference = reference_run(&minimizer->candidate_arena, failing);
+    struct arena arena = {0};
+    const struct reference reference = reference_run(&arena, failing);
     minimizer->needs_verdict = reference.status == REFERENCE_FINISHED;
     minimizer->may_overflow = reference.has_overflow;
+    arena_free(&arena);
     return minimizer;
 }
 
@@ -184,16 +227,16 @@ static struct draft edit(const struct minimizer *minimizer, struct arena *arena,
                          size_t end_site)
 {
     struct draft draft = draft_new(arena, minimizer->best, first_site, end_site);
-    if (minimizer->is_thorough && minimizer->endless < MOST_ENDLESS)
+    if (minimizer->at.is_thorough && minimizer->endless < MOST_ENDLESS)
         draft.steers_loop = NEW(arena, bool, draft.module.code.count);
-    passes[minimizer->pass].edit(&draft);
+    passes[minimizer->at.pass].edit(&draft);
     return draft;
 }
 
 static size_t count_sites(const struct minimizer *minimizer)
 {
-    const enum manner manner = passes[minimizer->pass].manner;
-    if (!minimizer->is_thorough &&
+    const enum manner manner = passes[minimizer->at.pass].manner;
+    if (!minimizer->at.is_thorough &&
         (manner == LAST_RESORT || (manner == IF_IT_COMPUTES && !minimizer->computes)))
         return 0;
     struct arena arena = {0};
@@ -202,109 +245,176 @@ static size_t count_sites(const struct minimizer *minimizer)
     return sites;
 }
 
-static bool start_round(struct minimizer *minimizer)
+static void note_inconclusive(struct cursor *at)
 {
-    const size_t size = minimizer->best->module.code.count;
-    if (!minimizer->round_is_inconclusive ||
-        minimizer->rounds_without_shrinking >= MOST_ROUNDS_WITHOUT_SHRINKING) {
-        if (minimizer->is_thorough || size <= SMALL_MODULE)
+    at->round_is_inconclusive = true;
+    at->last_inconclusive = at->pass;
+    at->passes = COUNT_OF(passes);
+}
+
+static bool start_round(struct cursor *at, size_t size)
+{
+    at->passes = at->last_inconclusive + 1;
+    if (!at->round_is_inconclusive ||
+        at->rounds_without_shrinking >= MOST_ROUNDS_WITHOUT_SHRINKING) {
+        if (at->is_thorough || size <= SMALL_MODULE)
             return false;
-        minimizer->is_thorough = true;
-    } else if (size < minimizer->least_size) {
-        minimizer->is_thorough &= size > SMALL_MODULE;
+        at->is_thorough = true;
+        at->passes = COUNT_OF(passes);
+    } else if (size < at->least_size) {
+        at->is_thorough &= size > SMALL_MODULE;
     }
-    minimizer->rounds_without_shrinking =
-        size < minimizer->least_size ? 0 : minimizer->rounds_without_shrinking + 1;
-    minimizer->least_size = MIN(minimizer->least_size, size);
-    minimizer->is_hasty = size < minimizer->round_start_size - minimizer->round_start_size / 4;
-    minimizer->round_start_size = size;
-    minimizer->round_is_inconclusive = false;
-    minimizer->pass = 0;
+    at->rounds_without_shrinking = size < at->least_size ? 0 : at->rounds_without_shrinking + 1;
+    at->least_size = MIN(at->least_size, size);
+    at->is_hasty = size < at->round_start_size - at->round_start_size / 4;
+    at->round_start_size = size;
+    at->round_is_inconclusive = false;
+    at->pass = 0;
     return true;
 }
 
 // False when a whole round has brought nothing.
 static bool advance(struct minimizer *minimizer)
 {
-    if (minimizer->is_hasty && minimizer->refusals >= PATIENCE &&
-        minimizer->best->module.code.count > SMALL_MODULE) {
-        minimizer->round_is_inconclusive = true;
-        minimizer->end = 0;
-        minimizer->chunk = 1;
+    struct cursor *at = &minimizer->at;
+    const size_t size = minimizer->best->module.code.count;
+    if (at->is_hasty && at->refusals >= PATIENCE && size > SMALL_MODULE) {
+        note_inconclusive(at);
+        at->end = 0;
+        at->chunk = 1;
     }
-    while (minimizer->end == 0) {
-        if (minimizer->chunk == 1) {
-            minimizer->chunk = minimizer->refusals = 0;
-            minimizer->pass++;
+    while (at->end == 0) {
+        if (at->chunk == 1) {
+            at->chunk = at->refusals = 0;
+            at->pass++;
         }
-        if (minimizer->pass == COUNT_OF(passes) && !start_round(minimizer))
+        if (at->pass >= at->passes && !start_round(at, size))
             return false;
         const size_t sites = count_sites(minimizer);
-        const enum manner manner = passes[minimizer->pass].manner;
+        const enum manner manner = passes[at->pass].manner;
         const size_t chunk = manner == ONE_BY_ONE || manner == LAST_RESORT ? 1
-                             : minimizer->chunk ? (minimizer->chunk + 1) / 2
-                                                : sites;
-        minimizer->chunk = MAX(MIN(chunk, sites), 1);
-        minimizer->end = sites;
+                             : at->chunk                                   ? (at->chunk + 1) / 2
+                                                                           : sites;
+        at->chunk = MAX(MIN(chunk, sites), 1);
+        at->end = sites;
     }
     return true;
 }
 
-static bool is_new(struct minimizer *minimizer, const struct test_case *test)
+static bool is_new(const struct minimizer *minimizer, uint64_t hash)
 {
-    const uint64_t hash = case_hash(test);
+    for (size_t i = 0; i < minimizer->offered; i++)
+        if (minimizer->offers[i].hash == hash)
+            return false;
     for (size_t i = 0; i < minimizer->tried.count; i++)
         if (minimizer->tried.items[i] == hash)
             return false;
-    APPEND(&minimizer->own, minimizer->tried, hash);
     return true;
+}
+
+// Whether a failure of it would be as good as the original's. Runs the reference.
+static bool is_admissible(struct minimizer *minimizer, struct arena *arena,
+                          struct candidate *candidate)
+{
+    if (!has_all_features(minimizer->allowed, case_features(candidate->test)) ||
+        (case_latitudes(candidate->test) & ~minimizer->latitudes))
+        return false;
+    candidate->reference = minimizer->runs_reference
+                               ? reference_run(arena, candidate->test)
+                               : (struct reference){.status = REFERENCE_UNSUPPORTED};
+    const enum reference_status status = candidate->reference.status;
+    minimizer->endless += status == REFERENCE_UNSUPPORTED && candidate->reference.may_be_launch;
+    return (!candidate->reference.has_overflow || minimizer->may_overflow) &&
+           (status == REFERENCE_FINISHED ||
+            (status == REFERENCE_UNSUPPORTED && !minimizer->needs_verdict));
+}
+
+// From the last site to the first, so that an accepted edit does not renumber those to come.
+static void offer_next_edit(struct minimizer *minimizer)
+{
+    struct cursor *at = &minimizer->at;
+    struct offer offer = {.before = *at};
+    const size_t end = at->end;
+    at->end -= MIN(at->chunk, end);
+    struct draft draft = edit(minimizer, &offer.arena, at->end, end);
+    // An accepted edit can take earlier sites with it.
+    struct candidate candidate = {.test = draft.sites > at->end ? draft_finish(&draft) : NULL};
+    at->end = MIN(at->end, draft.sites);
+    offer.hash = candidate.test ? case_hash(candidate.test) : 0;
+    if (candidate.test && is_new(minimizer, offer.hash)) {
+        if (is_admissible(minimizer, &offer.arena, &candidate)) {
+            at->refusals++; // unless it is accepted
+            offer.after = *at;
+            minimizer->proposals++;
+            minimizer->candidates[minimizer->offered] = candidate;
+            minimizer->offers[minimizer->offered++] = offer;
+            return;
+        }
+        APPEND(&minimizer->own, minimizer->tried, offer.hash);
+    }
+    arena_free(&offer.arena);
+}
+
+size_t minimizer_offer(struct minimizer *minimizer, size_t most,
+                       const struct candidate **candidates)
+{
+    while (minimizer->offered < MIN(most, MOST_OFFERS) && !minimizer->is_finished &&
+           !stop_requested() && clock_now() < minimizer->deadline) {
+        minimizer->is_finished = !advance(minimizer);
+        if (!minimizer->is_finished)
+            offer_next_edit(minimizer);
+    }
+    *candidates = minimizer->candidates;
+    return MIN(minimizer->offered, most);
+}
+
+void minimizer_refuse(struct minimizer *minimizer, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        APPEND(&minimizer->own, minimizer->tried, minimizer->offers[i].hash);
+        arena_free(&minimizer->offers[i].arena);
+    }
+    minimizer->offered -= count;
+    for (size_t i = 0; i < minimizer->offered; i++) {
+        minimizer->offers[i] = minimizer->offers[count + i];
+        minimizer->candidates[i] = minimizer->candidates[count + i];
+    }
+}
+
+void minimizer_choose(struct minimizer *minimizer, size_t chosen)
+{
+    struct offer *offer = &minimizer->offers[chosen];
+    arena_free(&minimizer->best_arena);
+    minimizer->best_arena = offer->arena;
+    offer->arena = (struct arena){0};
+    minimizer->best = minimizer->candidates[chosen].test;
+    APPEND(&minimizer->own, minimizer->tried, offer->hash);
+    minimizer->at = chosen == 0 ? offer->after : minimizer->offers[0].before;
+    minimizer->at.refusals = 0;
+    note_inconclusive(&minimizer->at);
+    withdraw_offers(minimizer);
 }
 
 const struct candidate *minimizer_propose(struct minimizer *minimizer)
 {
-    struct arena *arena = &minimizer->candidate_arena;
-    // From the last site to the first, so that an accepted edit does not renumber those to come.
-    while (advance(minimizer)) {
-        arena_free(arena);
-        const size_t end = minimizer->end;
-        minimizer->end -= MIN(minimizer->chunk, end);
-        struct draft draft = edit(minimizer, arena, minimizer->end, end);
-        // An accepted edit can take earlier sites with it.
-        if (draft.sites <= minimizer->end) {
-            minimizer->end = draft.sites;
-            continue;
-        }
-        const struct test_case *test = draft_finish(&draft);
-        if (!test || !is_new(minimizer, test) ||
-            !has_all_features(minimizer->allowed, case_features(test)) ||
-            (case_latitudes(test) & ~minimizer->latitudes))
-            continue;
-        minimizer->candidate = (struct candidate){test, {.status = REFERENCE_UNSUPPORTED}};
-        if (minimizer->runs_reference)
-            minimizer->candidate.reference = reference_run(arena, test);
-        const enum reference_status status = minimizer->candidate.reference.status;
-        minimizer->endless +=
-            status == REFERENCE_UNSUPPORTED && minimizer->candidate.reference.may_be_launch;
-        if (minimizer->candidate.reference.has_overflow && !minimizer->may_overflow)
-            continue;
-        if (status == REFERENCE_FINISHED ||
-            (status == REFERENCE_UNSUPPORTED && !minimizer->needs_verdict)) {
-            minimizer->proposals++;
-            minimizer->refusals++; // unless minimizer_accept() follows
-            return &minimizer->candidate;
-        }
-    }
-    return NULL;
+    const struct candidate *candidate = NULL;
+    minimizer_refuse(minimizer, minimizer->offered);
+    return minimizer_offer(minimizer, 1, &candidate) ? candidate : NULL;
 }
 
 void minimizer_accept(struct minimizer *minimizer)
 {
-    arena_free(&minimizer->best_arena);
-    minimizer->best_arena = minimizer->candidate_arena;
-    minimizer->candidate_arena = (struct arena){0};
-    minimizer->best = minimizer->candidate.test;
-    minimizer->round_is_inconclusive = true;
-    minimizer->refusals = 0;
+    minimizer_choose(minimizer, 0);
+}
+
+void minimizer_set_deadline(struct minimizer *minimizer, double deadline)
+{
+    minimizer->deadline = deadline;
+}
+
+bool minimizer_is_finished(const struct minimizer *minimizer)
+{
+    return minimizer->is_finished && minimizer->offered == 0;
 }
 
 const struct test_case *minimizer_best(const struct minimizer *minimizer)
@@ -320,7 +430,7 @@ size_t minimizer_proposals(const struct minimizer *minimizer)
 void minimizer_free(struct minimizer *minimizer)
 {
     arena_free(&minimizer->best_arena);
-    arena_free(&minimizer->candidate_arena);
+    withdraw_offers(minimizer);
     struct arena own = minimizer->own;
     arena_free(&own);
 }

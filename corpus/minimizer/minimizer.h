@@ -13,11 +13,28 @@ struct candidate {
 struct minimizer *minimizer_new(const struct test_case *failing);
 // For a test that is not the oracle: candidates are legal, but the reference does not run them.
 struct minimizer *minimizer_new_unjudged(const struct test_case *failing);
+// Forgets what was tried, and goes on from a case that came from the same original.
+void minimizer_restart(struct minimizer *minimizer, const struct test_case *failing);
+// After that time, or a request to stop, it proposes nothing.
+void minimizer_set_deadline(struct minimizer *minimizer, double deadline);
+bool minimizer_is_finished(const struct minimizer *minimizer);
+
 // NULL when nothing is left to try. The candidate lasts until the next call.
 const struct candidate *minimizer_propose(struct minimizer *minimizer);
 // The last candidate still fails, and is the new best.
 void minimizer_accept(struct minimizer *minimizer);
-// Lasts until the next minimizer_accept().
+
+enum { MOST_OFFERS = 24 };
+
+// For a caller that can try several at once: the next candidates that have no answer yet.
+size_t minimizer_offer(struct minimizer *minimizer, size_t most,
+                       const struct candidate **candidates);
+// The first `count` do not fail. The others move up.
+void minimizer_refuse(struct minimizer *minimizer, size_t count);
+// This one still fails, and is the new best. The others are withdrawn.
+void minimizer_choose(struct minimizer *minimizer, size_t chosen);
+
+// Lasts until there is a new best.
 const struct test_case *minimizer_best(const struct minimizer *minimizer);
 size_t minimizer_proposals(const struct minimizer *minimizer);
 void minimizer_free(struct minimizer *minimizer);

@@ -164,10 +164,7 @@ static void take_error(struct arena *arena, const struct test_case *test,
                        struct execution *execution, struct message *reply)
 {
     const int64_t code = (int64_t)message_number(reply);
-    const bool is_build = same_string(execution->call, "clBuildProgram") ||
-                          same_string(execution->call, "clCompileProgram") ||
-                          same_string(execution->call, "clLinkProgram") ||
-                          starts_with(execution->call, "clCreateProgramWith");
+    const bool is_build = is_build_call(execution->call);
     execution->build_log = message_string(arena, reply);
     const struct step *step = &test->launch.steps.items[execution->step];
     if (execution->refusal) {

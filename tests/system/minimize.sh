@@ -8,9 +8,9 @@ instructions() {
     grep -cE '^ *(%.* = )?Op' "$1"
 }
 
-# choose_large_case OUTCOME: sets `large` to a generated case that has it.
+# choose_large_case OUTCOME [PROFILE]: sets `large` to a generated case that has it.
 choose_large_case() {
-    spirvet 0 gen --seed 1 --count 40 --profile structs -o generated
+    spirvet 0 gen --seed 1 --count 40 --profile "${2:-structs}" -o generated
     spirvet 1 replay --json generated
     large=$(jq -r --arg outcome "$1" 'first(.results[] | select(.outcome == $outcome)).file' out)
 }
@@ -52,6 +52,44 @@ test_it_does_not_slip_into_another_failure() {
     spirvet 0 minimize "$cases/struct.spvasm" -o small.spvasm
     spirvet 1 replay --json small.spvasm
     expect_json_text '.results[].signatures[]' is_planted
+}
+
+test_a_failure_that_comes_and_goes_is_minimised() {
+    only_target faulty FAULTS=assert+half
+    local large
+    choose_large_case crash
+    only_target faulty FAULTS=assert+half+chance=25
+    spirvet 0 minimize "$large" -o small.spvasm
+    expect_text small.spvasm "; features: half"
+    (($(instructions small.spvasm) <= 15)) || fail "$(instructions small.spvasm) instructions"
+}
+
+# In a batch, one case with a half spoils the constants of all.
+test_a_batch_does_not_mislead_it() {
+    only_target faulty FAULTS=ignore-spec+half
+    local large
+    choose_large_case mismatch all
+    spirvet 0 minimize "$large" -o small.spvasm
+    expect_text small.spvasm OpTypeFloat "; set: "
+    (($(instructions small.spvasm) <= 22)) || fail "$(instructions small.spvasm) instructions"
+}
+
+test_what_a_worker_ran_before_does_not_mislead_it() {
+    only_target faulty "FAULTS=build-failure+half build-failure+after=half"
+    local large
+    choose_large_case build-failure
+    spirvet 0 minimize "$large" -o small.spvasm
+    expect_text small.spvasm "; features: half"
+    (($(instructions small.spvasm) <= 15)) || fail "$(instructions small.spvasm) instructions"
+}
+
+test_a_steady_failure_does_not_drift_to_one_that_comes_and_goes() {
+    only_target faulty FAULTS=build-failure+half
+    local large
+    choose_large_case build-failure
+    only_target faulty "FAULTS=build-failure+half build-failure+chance=50"
+    spirvet 0 minimize "$large" -o small.spvasm
+    expect_text small.spvasm "; features: half"
 }
 
 test_spec_becomes_part_of_the_file() {
