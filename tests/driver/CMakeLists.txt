@@ -1,11 +1,18 @@
 file(GLOB planted CONFIGURE_DEPENDS planted/*.c)
 add_library(spirvet-test-driver MODULE ${planted}
-    compute.c fault_kinds.c faults.c icd.c journal.c kernel.c platform.c program.c)
+    compute.c corruption.c fault_kinds.c faults.c icd.c journal.c kernel.c platform.c program.c)
 target_include_directories(spirvet-test-driver SYSTEM PRIVATE ${OPENCL_INCLUDE_DIRS})
 target_link_libraries(spirvet-test-driver PRIVATE spirvet_oracle)
 # The worker has its own copy of some of spirvet's functions, and the two must not meet.
 target_link_options(spirvet-test-driver PRIVATE -Wl,--exclude-libs,ALL)
 set_target_properties(spirvet-test-driver PROPERTIES
+    C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_library(spirvet-test-layer MODULE layer/faults.c layer/layer.c)
+target_include_directories(spirvet-test-layer SYSTEM PRIVATE ${OPENCL_INCLUDE_DIRS})
+target_link_libraries(spirvet-test-layer PRIVATE spirvet_oracle)
+target_link_options(spirvet-test-layer PRIVATE -Wl,--exclude-libs,ALL)
+set_target_properties(spirvet-test-layer PROPERTIES
     C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(SPIRVET_LIBFUZZER)

@@ -247,6 +247,7 @@ static const struct fault_kind kinds[] = {
     {"padding", "clEnqueueNDRangeKernel", .strike = invert_padding},
     {"overrun", "clEnqueueNDRangeKernel", .strike = clear_last_bytes},
     {"scatter", "clEnqueueNDRangeKernel", .strike = scatter},
+    {"corrupt", TRANSLATION, .strike = corrupt},
 };
 
 const struct fault_kind *fault_kind_named(const char *name)

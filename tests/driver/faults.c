@@ -22,8 +22,7 @@ void faults_remember(cl_program program)
         earlier_features |= program_features(program);
 }
 
-// A misspelt fault must not pass for a sound driver.
-static _Noreturn void refuse(const char *word)
+_Noreturn void faults_refuse(const char *word)
 {
     fprintf(stderr, "TEST_DRIVER_FAULTS has the unknown word '%s'\n", word);
     _exit(2);
@@ -52,7 +51,7 @@ static feature_set feature_named(const char *name)
 {
     const feature_set feature = features_parse(name);
     if (!feature)
-        refuse(name);
+        faults_refuse(name);
     return feature;
 }
 
@@ -83,7 +82,7 @@ static void consider(char *fault, struct call *call)
     const char *name = strsep(&text, ":");
     const struct fault_kind *kind = fault_kind_named(name);
     if (!kind)
-        refuse(name);
+        faults_refuse(name);
     if (!same_string(named_call ? named_call : kind->default_call, call->name))
         return;
     while (fault)

@@ -7,6 +7,14 @@
 // Runs an instruction wrongly, or returns false and leaves it alone.
 typedef bool miscompilation(struct machine *machine, const struct instruction *instruction);
 
+// An opcode that is wrong on one type, always or for some values of its first operand.
+struct corruption {
+    SpvOp op;
+    enum type_kind kind;
+    uint32_t bits;
+    bool needs_odd, needs_negative;
+};
+
 // One build of a program. It lives in the program's arena.
 struct executable {
     struct machine machine; // first; it holds the program-scope variables from run to run
@@ -14,6 +22,7 @@ struct executable {
     size_t build;           // the step of the program's launch
     struct test_case *test; // its launch is the sets, and then that build
     LIST(miscompilation *) miscompilations;
+    LIST(struct corruption) corruptions;
     operation_function **sound_operations;
 };
 
@@ -53,6 +62,10 @@ struct fault_kind {
 const struct fault_kind *fault_kind_named(const char *name);
 const struct fault_kind *planted_fault_named(const char *name);
 
+void corrupt(struct call *call);
+
+// Ends the process: a misspelt fault must not pass for a sound driver.
+_Noreturn void faults_refuse(const char *word);
 void faults_count_build(void);
 // At the end of its life, for the condition after=FEATURE.
 void faults_remember(cl_program program);

@@ -15,8 +15,8 @@ function declare(id,    name, head, rest) {
     declared[id] = 1
     if (name ~ /^u(8|16|32|64)$/)
         define(id, "OpTypeInt " substr(name, 2) " 0")
-    else if (name == "f32")
-        define(id, "OpTypeFloat 32")
+    else if (name ~ /^f(16|32|64)$/)
+        define(id, "OpTypeFloat " substr(name, 2))
     else if (name == "bool" || name == "void")
         define(id, name == "bool" ? "OpTypeBool" : "OpTypeVoid")
     else if (name ~ /^[uf][0-9]+_[0-9]+$/)
@@ -57,7 +57,8 @@ function write_launch(    lines, count, l) {
 function write_case(    capabilities, count, c) {
     define("%kernel_type", "OpTypeFunction %void" signature)
     write_launch()
-    count = split("Addresses Kernel Int8 Int16 Int64 Vector16", capabilities, " ")
+    count = split("Addresses Kernel Int8 Int16 Int64 Vector16" ("%f16" in declared ? " Float16" : "") \
+        ("%f64" in declared ? " Float64" : ""), capabilities, " ")
     for (c = 1; c <= count; c++)
         print "OpCapability " capabilities[c] >file
     print "OpMemoryModel Physical64 OpenCL\nOpEntryPoint Kernel %k \"k\" " interface >file
