@@ -33,6 +33,7 @@ struct execution {
     enum route route;
     const struct device_limits *limits; // or NULL
     bool builds_only;                   // no kernel ran, so a pass says nothing about values
+    bool was_forked;                    // it ran in a fork of its worker, as in runner/forking.h
     bool was_cut_short;                 // a skip, because time was up or the user asked to stop
     bool was_unavailable;  // a skip, because no worker would start, one was killed, or memory ran
                            // short

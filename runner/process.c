@@ -164,15 +164,20 @@ static const char *signal_name(struct arena *arena, int number)
     return name ? arena_format(arena, "SIG%s", name) : arena_format(arena, "signal %d", number);
 }
 
-static const char *describe_ending(struct arena *arena, const siginfo_t *child)
+const char *process_ending(struct arena *arena, int signal_number, int status)
 {
+    if (signal_number)
+        return signal_name(arena, signal_number);
     // Shells and launchers such as bwrap report a signal as 128 plus its number.
-    const int status = child->si_status;
-    if (child->si_code != CLD_EXITED)
-        return signal_name(arena, status);
     if (status > 128 && status <= 128 + SIGSYS)
         return signal_name(arena, status - 128);
     return arena_format(arena, "exit status %d", status);
+}
+
+static const char *describe_ending(struct arena *arena, const siginfo_t *child)
+{
+    return child->si_code == CLD_EXITED ? process_ending(arena, 0, child->si_status)
+                                        : process_ending(arena, child->si_status, 0);
 }
 
 // Not by the end of the stream: a child of the driver can hold that open. The process stays a

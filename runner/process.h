@@ -36,6 +36,9 @@ const char *process_take_log(struct arena *arena, struct process *process);
 // Kills the whole group, and frees everything.
 void process_stop(struct process *process);
 
+// In words. Without a signal, it exited with `status`.
+const char *process_ending(struct arena *arena, int signal_number, int status);
+
 // Runs a command on our own terminal to its end. Returns how it ended, or NULL on an error.
 const char *process_run_in_foreground(struct arena *arena, const struct strings *command,
                                       const struct strings *variables, struct error *error);

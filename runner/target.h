@@ -1,6 +1,7 @@
 // A target is one device of one driver, on one route. Any thread may run cases on it.
 #pragma once
 
+#include "runner/forking.h"
 #include "runner/opencl/worker_link.h"
 #include "runner/pace.h"
 
@@ -12,6 +13,7 @@ struct pool {
     struct arena arena;
     LIST(struct worker *) idle;
     struct pace pace;
+    struct forking forking;
     double start_seconds; // of the last worker that started
 };
 

@@ -120,6 +120,32 @@ static bool shows_pace(const struct execution *execution)
            execution->outcome != OUTCOME_HANG && execution->outcome != OUTCOME_CRASH;
 }
 
+static enum fork_plan plan_fork(const struct target *target, const struct worker *worker,
+                                struct run_options options)
+{
+    // A fork shares its parent's hold on a GPU, and could spoil it.
+    if (!options.builds_only || target->device.is_gpu)
+        return FORK_NOT;
+    pthread_mutex_lock(&target->pool->lock);
+    const enum fork_plan plan = forking_plan(target->pool->forking, worker->is_warm);
+    pthread_mutex_unlock(&target->pool->lock);
+    return plan;
+}
+
+// Repeats in a fork what has just passed in the worker, with `slowest_call`.
+static void try_fork(struct pool *pool, struct worker *worker, const struct test_case *test,
+                     struct request request, double slowest_call, double deadline)
+{
+    struct arena arena = {0};
+    const struct execution trial =
+        worker_run(&arena, worker, test, request_in_fork(&arena, request),
+                   (struct run_limits){1 + 2 * slowest_call, deadline});
+    pthread_mutex_lock(&pool->lock);
+    forking_observe_trial(&pool->forking, &trial);
+    pthread_mutex_unlock(&pool->lock);
+    arena_free(&arena);
+}
+
 // `suspended` gets the seconds of the run for which this process stood still.
 static struct execution run_once(struct arena *arena, struct target *target,
                                  const struct test_case *test, struct request request,
@@ -135,14 +161,23 @@ static struct execution run_once(struct arena *arena, struct target *target,
 
     const struct run_limits limits = {target_timeout(target, options), options.limits.deadline};
     const double suspended_before = suspended_seconds();
-    struct execution execution = worker_run(arena, worker, test, request, limits);
+    const enum fork_plan plan = plan_fork(target, worker, options);
+    struct execution execution = worker_run(
+        arena, worker, test, plan == FORK_NOW ? request_in_fork(arena, request) : request, limits);
+    execution.was_forked = plan == FORK_NOW;
     *suspended = suspended_seconds() - suspended_before;
     execution.timeout = limits.timeout;
     tell_history(arena, worker, &execution);
+    // What a fork did has gone with it.
+    if (execution.was_forked)
+        options.label.size = 0;
     note_in_worker(worker, test, options);
 
     struct pool *pool = target->pool;
+    if (plan == FORK_TRY && execution.outcome == OUTCOME_PASS)
+        try_fork(pool, worker, test, request, execution.slowest_call, limits.deadline);
     pthread_mutex_lock(&pool->lock);
+    forking_observe(&pool->forking, &execution);
     if (shows_pace(&execution))
         pace_observe(&pool->pace, execution.slowest_call - *suspended, options.cases);
     execution.restart_seconds = worker->is_spent ? pool->start_seconds : 0;
@@ -159,8 +194,10 @@ static struct execution run_fairly(struct arena *arena, struct target *target,
     for (int run = 0; run < MOST_SUSPENDED_RUNS; run++) {
         double suspended = 0;
         struct execution execution = run_once(arena, target, test, request, options, &suspended);
-        if (execution.was_unavailable) {
-            // An idle worker may have died since its last case.
+        if (execution.was_unavailable ||
+            (execution.was_forked && execution.outcome == OUTCOME_HANG)) {
+            // An idle worker may have died since its last case, and a fork may wait for a lock
+            // that one of the driver's threads held.
             options.is_fresh = true;
             execution = run_once(arena, target, test, request, options, &suspended);
         }

@@ -1,6 +1,7 @@
 #include "runner/opencl/conversation.h"
 
 #include "case/refusals.h"
+#include "runner/process.h"
 #include "runner/source/lower.h"
 
 enum { INVALID_BUILD_OPTIONS = -43, INVALID_COMPILER_OPTIONS = -66 };
@@ -107,6 +108,15 @@ bool job_encode(struct arena *arena, const struct test_case *test, enum route ro
     return true;
 }
 
+struct request request_in_fork(struct arena *arena, struct request request)
+{
+    struct message job;
+    message_open(request.message, &job);
+    struct text message = message_new(arena, MESSAGE_FORKED_JOB);
+    text_append(&message, job.rest.data, job.rest.size);
+    return (struct request){message_finish(&message), request.builds_only};
+}
+
 // The codes of CL/cl.h, which has no function that names them.
 static const char *error_name(struct arena *arena, int64_t code)
 {
@@ -200,6 +210,13 @@ static bool take_buffer(struct arena *arena, const struct test_case *test,
     return true;
 }
 
+static void take_ending(struct arena *arena, struct execution *execution, struct message *reply)
+{
+    const uint8_t signal_number = (uint8_t)message_number(reply);
+    const uint8_t status = (uint8_t)message_number(reply);
+    execution_fail(execution, OUTCOME_CRASH, process_ending(arena, signal_number, status));
+}
+
 static bool has_all_buffers(const struct test_case *test, const struct execution *execution)
 {
     for (size_t s = 0; s < test->launch.steps.count; s++) {
@@ -241,6 +258,9 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
     case MESSAGE_EDGES:
         execution->edges = message_bytes(reply);
         execution->edges.data = arena_copy(arena, execution->edges.data, execution->edges.size);
+        return !reply->is_broken;
+    case MESSAGE_FORK_ENDED:
+        take_ending(arena, execution, reply);
         return !reply->is_broken;
     case MESSAGE_DONE:
         return execution->builds_only || has_all_buffers(test, execution);

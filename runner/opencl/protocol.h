@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-enum { PROTOCOL_VERSION = 6, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
+enum { PROTOCOL_VERSION = 7, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
 
 enum message_kind {
     // To the worker.
@@ -13,6 +13,7 @@ enum message_kind {
     MESSAGE_HELLO = 0x53505601,
     // module or nothing, count, steps...; a step is its program, a job_step and its fields
     MESSAGE_JOB,
+    MESSAGE_FORKED_JOB, // the same, for a fork of the worker to carry out
 
     // From the worker. Each request is answered by some of these and then MESSAGE_DONE.
     MESSAGE_DEVICE,         // the fields of device_write()
@@ -22,6 +23,7 @@ enum message_kind {
     MESSAGE_ERROR,          // code, build log: the last call gave a wrong code
     MESSAGE_REFUSAL,        // reason: the worker cannot start, or the device cannot take the job
     MESSAGE_EDGES,          // as in edges.h: what the job reached in an instrumented driver
+    MESSAGE_FORK_ENDED,     // signal or 0, exit status: it did not finish its job
     MESSAGE_DONE,
 };
 

@@ -228,6 +228,7 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
     heed_sanitizer(arena, worker, &execution);
     settle(arena, &execution);
     worker->is_spent |= execution.was_unavailable;
+    worker->is_warm |= execution.outcome == OUTCOME_PASS;
     return execution;
 }
 

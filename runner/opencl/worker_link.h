@@ -14,6 +14,7 @@ struct worker {
     struct strings empty_platforms;
     size_t cases, builds;
     LIST(struct bytes) labels; // of its runs
+    bool is_warm;  // a case has passed in it, so the driver has loaded all that a build needs
     bool is_spent; // dead, hung, spoilt or in the middle of a case: fit only to be stopped
 };
 

@@ -133,6 +133,11 @@ void die_with_supervisor(int requests, const char *scratch)
     watched.most_mebibytes = memory_limit();
     // A reply to a supervisor that is gone must not kill us before the watchdog has cleaned up.
     signal(SIGPIPE, SIG_IGN);
+    start_watchdog();
+}
+
+void start_watchdog(void)
+{
     pthread_t thread;
     pthread_create(&thread, NULL, watch, NULL);
 }

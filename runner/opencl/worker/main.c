@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static int requests = -1;
@@ -51,6 +52,39 @@ static void send_edges(struct arena *arena)
         return;
     struct text message = message_new(arena, MESSAGE_EDGES);
     message_add_bytes(&message, edges);
+    send_message(&message);
+}
+
+static void serve(struct arena *arena, const struct session *session, struct message *job)
+{
+    run_job(arena, session, job);
+    send_edges(arena);
+}
+
+static void serve_in_fork(struct arena *arena, const struct session *session, struct message *job)
+{
+    // Not 0, with which a driver might exit.
+    enum { FINISHED = 113 };
+    const pid_t id = fork();
+    if (id < 0) {
+        serve(arena, session, job);
+        return;
+    }
+    if (id == 0) {
+        start_watchdog();
+        serve(arena, session, job);
+        fflush(NULL);
+        _exit(FINISHED);
+    }
+    siginfo_t child = {0};
+    while (waitid(P_PID, (id_t)id, &child, WEXITED) != 0 && errno == EINTR)
+        continue;
+    const bool has_exited = child.si_code == CLD_EXITED;
+    if (has_exited && child.si_status == FINISHED)
+        return;
+    struct text message = message_new(arena, MESSAGE_FORK_ENDED);
+    message_add_number(&message, has_exited ? 0 : (uint64_t)child.si_status);
+    message_add_number(&message, has_exited ? (uint64_t)child.si_status : 0);
     send_message(&message);
 }
 
@@ -149,6 +183,7 @@ static void take_standard_streams(void)
 
 int main(int argc, char **argv)
 {
+    char *heap = sbrk(0);
     streams_fill_closed();
     const bool is_supervised = argc == 2 && same_string(argv[1], "--supervised");
     if (is_supervised) {
@@ -180,10 +215,13 @@ int main(int argc, char **argv)
     // Starting up is no part of the first case.
     take_edges(&arena);
     while (receive(&arena, &received, &message)) {
-        run_job(&arena, &session, &message);
-        send_edges(&arena);
+        if (message.kind == MESSAGE_FORKED_JOB)
+            serve_in_fork(&arena, &session, &message);
+        else
+            serve(&arena, &session, &message);
         send_done(&arena);
         arena_free(&arena);
+        heap = collapse_heap(heap);
     }
     // Not exit(): a driver's destructors are no part of any case.
     if (!is_supervised)

@@ -32,6 +32,8 @@ uint64_t library_fingerprint(const struct dl_phdr_info *library);
 void report_crashes(void);
 // When the supervisor is gone, removes the scratch folder and kills the process group.
 void die_with_supervisor(int requests, const char *scratch);
+// Starts that watch again in a fork, which has no other threads.
+void start_watchdog(void);
 
 // memory.c
 // Says so in the log if little more can be allocated. Safe in a signal handler.
@@ -40,6 +42,9 @@ _Noreturn void die_of_memory_shortage(void);
 // In MiB of resident memory.
 long memory_limit(void);
 void enforce_memory_limit(long mebibytes);
+// Moves a little of the heap above `start` to huge pages, if that will pay. No address or byte
+// changes. Returns where to go on.
+char *collapse_heap(char *start);
 
 // devices.c
 // Describes every device, and opens the one at `wanted` unless that is NO_DEVICE.
