@@ -4,7 +4,7 @@
 
 // Every device takes 128. But compilers compare each store in a kernel with every other, and
 // beyond about this many that costs more than another kernel does.
-enum { MOST_ARGUMENTS = 48, MOST_CONSTANTS = 4 };
+enum { MOST_ARGUMENTS = 16, MOST_CONSTANTS = 4 };
 
 static const struct step *member_run(const struct plan *plan, const struct member *member)
 {
