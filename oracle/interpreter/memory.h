@@ -19,7 +19,7 @@ struct object {
     const struct type *type;           // of a variable
     bool is_read_only;
     bool is_sized_by_launch;
-    struct history **history; // of shared memory: pages, made when first touched
+    struct history_page *history; // of shared memory, made when first touched
 };
 
 // Compilers compute addresses ahead of the test that protects them, so a bad one is only marked.

@@ -10,11 +10,16 @@ struct visit {
     uint32_t item;
 };
 
-// Of one byte: for each kind of access, the one that is ordered with the least.
+// Of bytes that no access has told apart: for each kind, the access that is ordered with the least.
 struct history {
     struct visit visits[ACCESS_KINDS];
     uint16_t atomic_family;   // that all its atomic updates have, or 0
     uint16_t narrowest_scope; // among them; a greater SpvScope is narrower
+};
+
+struct history_page {
+    struct history *histories; // NULL until it is touched
+    int shift;                 // each has 1 << shift bytes
 };
 
 static const struct epochs *epochs_of(const struct machine *machine, const struct object *object)
@@ -23,15 +28,25 @@ static const struct epochs *epochs_of(const struct machine *machine, const struc
                                                        : &machine->global_epochs;
 }
 
-static struct history *history_of(struct machine *machine, struct object *object, size_t offset)
+// The history that begins at `at`, in an access of `size` bytes at `offset`. Moves `at` past it.
+static struct history *next_history(struct machine *machine, struct object *object, size_t offset,
+                                    size_t size, size_t *at)
 {
     if (!object->history)
         object->history =
-            machine_alloc(machine, object->size / PAGE_BYTES + 1, sizeof(struct history *));
-    struct history **page = &object->history[offset / PAGE_BYTES];
-    if (!*page)
-        *page = machine_alloc(machine, PAGE_BYTES, sizeof(struct history));
-    return &(*page)[offset % PAGE_BYTES];
+            machine_alloc(machine, object->size / PAGE_BYTES + 1, sizeof(struct history_page));
+    struct history_page *page = &object->history[*at / PAGE_BYTES];
+    const int shift = __builtin_ctzll(offset | size | PAGE_BYTES);
+    if (!page->histories || page->shift > shift) {
+        const struct history_page coarse = *page;
+        const size_t count = (size_t)PAGE_BYTES >> shift;
+        *page = (struct history_page){machine_alloc(machine, count, sizeof(struct history)), shift};
+        for (size_t i = 0; coarse.histories && i < count; i++)
+            page->histories[i] = coarse.histories[i >> (coarse.shift - shift)];
+    }
+    struct history *history = &page->histories[*at % PAGE_BYTES >> page->shift];
+    *at += (size_t)1 << page->shift;
+    return history;
 }
 
 static bool is_of_other_group(const struct epochs *epochs, struct visit visit)
@@ -71,8 +86,9 @@ void races_check(struct machine *machine, struct object *object, size_t offset, 
     const struct epochs *epochs = epochs_of(machine, object);
     const uint32_t item = machine->item->number;
     machine_spend(machine, size / BYTES_PER_CHECK_STEP);
-    for (size_t at = offset; at < offset + size; at++) {
-        struct visit *visits = history_of(machine, object, at)->visits;
+    for (size_t next = offset; next < offset + size;) {
+        const size_t at = next;
+        struct visit *visits = next_history(machine, object, offset, size, &next)->visits;
         for (enum access earlier = 0; earlier < ACCESS_KINDS; earlier++)
             if (conflicts[access][earlier] && is_unordered(epochs, visits[earlier], item))
                 report_race(machine, object, at, visits[earlier], earlier);
@@ -94,9 +110,9 @@ bool races_order_matters(struct machine *machine, struct pointer pointer, size_t
     // Sums of different widths do not commute.
     const uint16_t sized_family = (uint16_t)(family ? family * sizeof(uint64_t) + size : 0);
     bool matters = false;
-    for (size_t at = (size_t)pointer.offset;
-         at < object->size && at - (size_t)pointer.offset < size; at++) {
-        struct history *history = history_of(machine, object, at);
+    const size_t offset = (size_t)pointer.offset;
+    for (size_t at = offset; at < object->size && at - offset < size;) {
+        struct history *history = next_history(machine, object, offset, size, &at);
         const struct visit last = history->visits[ACCESS_ATOMIC_WRITE];
         const bool is_first = last.epoch < relevant;
         history->atomic_family =

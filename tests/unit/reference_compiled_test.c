@@ -95,6 +95,18 @@ TEST(races_are_found_by_the_byte)
     assert_stops("\"own_bytes\" global 4\narg: buffer 4\narg: 2", REFERENCE_UNDEFINED, "data race");
 }
 
+TEST(accesses_of_different_widths_race_only_where_they_overlap)
+{
+    for (int writer = 0; writer < 2; writer++) {
+        const char *run = arena_format(
+            &scratch, "\"word_and_byte\" global 2\narg: buffer 3 {0}\narg: %d\narg: ", writer);
+        assert_gives(arena_format(&scratch, "%s3", run), "33554432 1 0");
+        assert_gives(arena_format(&scratch, "%s8", run), "0 1 2");
+        assert_stops(arena_format(&scratch, "%s4", run), REFERENCE_UNDEFINED, "race on offset 4");
+        assert_stops(arena_format(&scratch, "%s7", run), REFERENCE_UNDEFINED, "race on offset 7");
+    }
+}
+
 TEST(barriers_may_not_diverge)
 {
     assert_gives("\"some_wait\" global 4 local 2\narg: buffer 4\narg: 2", "1 1 1 1");
@@ -126,6 +138,7 @@ int main(void)
         RUN(generic_pointers_and_vectors),
         RUN(barriers_order_the_memory_that_they_name),
         RUN(races_are_found_by_the_byte),
+        RUN(accesses_of_different_widths_race_only_where_they_overlap),
         RUN(barriers_may_not_diverge),
         RUN(atomics_are_known_where_their_order_does_not_matter),
         RUN(a_variable_ends_with_its_function),

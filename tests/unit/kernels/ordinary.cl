@@ -123,6 +123,14 @@ kernel void own_bytes(global uchar *bytes, uint sharers)
     bytes[get_global_id(0) / sharers] = get_global_id(0);
 }
 
+kernel void word_and_byte(global uint *words, uint writer_of_word, uint byte)
+{
+    if (get_global_id(0) == writer_of_word)
+        words[1] = 1;
+    else
+        ((global uchar *)words)[byte] = 2;
+}
+
 kernel void some_wait(global int *out, uint waiters)
 {
     if (get_local_id(0) < waiters)
