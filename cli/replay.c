@@ -112,7 +112,6 @@ static enum status run(struct arena *arena, const struct options *options)
         json_decref(replay.entries.items[e].rows);
         json_decref(replay.entries.items[e].bad_files);
     }
-    baseline_free(&replay.baseline);
     patterns_free(&replay.flakes);
     patterns_free(&replay.skips);
     arena_free(&replay.arena);

@@ -61,22 +61,22 @@ static bool are_one_test(struct arena *arena, const struct entry *a, const struc
 static bool make_names_unique(struct arena *arena, struct replay *replay, struct error *error)
 {
     struct entry *entries = replay->entries.items;
-    json_t *seen = json_object();
+    struct map seen = {0}; // positions, from 1
     size_t kept = 0;
     bool are_unique = true;
     for (size_t e = 0; e < replay->entries.count && are_unique; e++) {
-        const json_t *index = json_object_get(seen, entries[e].name);
-        if (index) {
-            const struct entry *first = &entries[json_integer_value(index)];
+        size_t *position = &map_at_string(arena, &seen, entries[e].name)->number;
+        if (*position) {
+            const struct entry *first = &entries[*position - 1];
             are_unique = are_one_test(arena, first, &entries[e]) ||
                          FAIL(error, "%s and %s would both be the test '%s'; rename one",
                               first->path, entries[e].path, first->name);
         } else {
-            json_object_set_new(seen, entries[e].name, json_integer((json_int_t)kept));
             entries[kept++] = entries[e];
+            *position = kept;
         }
     }
-    json_decref(seen);
+
     replay->entries.count = kept;
     return are_unique;
 }

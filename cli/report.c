@@ -57,8 +57,8 @@ static enum status run(struct arena *arena, const struct options *options)
     if (options->html) {
         is_written = page_write(options->html, &catalog, replay, &error);
     } else if (options->json) {
-        const struct causes causes = catalog_causes(arena, &catalog);
-        report_json((struct json_output){.file = stdout}, &catalog, &causes);
+        const struct bugs bugs = catalog_bugs(arena, &catalog);
+        report_json((struct json_output){.file = stdout}, &catalog, &bugs);
     } else {
         const struct tallies targets = tallies_by_target(arena, &catalog.runs);
         const struct tallies nodes = tallies_by_node(arena, &catalog.runs);

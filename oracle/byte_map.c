@@ -2,7 +2,7 @@
 
 enum { MOST_MAPS = 3, MOST_BYTES = 128, BYTES_BEFORE_WRONG = 32, MOST_TYPE_LETTERS = 200 };
 
-struct map {
+struct byte_map {
     const struct traced_argument *argument;
     const uint8_t *expected;
     uint8_t *seen;
@@ -11,7 +11,7 @@ struct map {
     size_t first_wrong;
 };
 
-static void mark(struct map *map, size_t offset, uint8_t seen)
+static void mark(struct byte_map *map, size_t offset, uint8_t seen)
 {
     // A member can be read twice, and go wrong in different bytes.
     if (!map->is_seen[offset] || seen != map->expected[offset])
@@ -30,7 +30,7 @@ static size_t leaf_count(const struct traced_argument *argument)
 
 // In the buffer, and in the value arguments that its bytes should have been copied from.
 static void mark_wrong_leaves(const struct test_case *test, const struct reference *reference,
-                              const uint8_t *seen, struct map *maps, size_t index)
+                              const uint8_t *seen, struct byte_map *maps, size_t index)
 {
     const struct traced_argument *buffer = maps[index].argument;
     for (size_t i = 0; i < leaf_count(buffer); i++) {
@@ -45,7 +45,7 @@ static void mark_wrong_leaves(const struct test_case *test, const struct referen
             const struct origin origin = reference_origin(test, reference, buffer->tags[at]);
             if (!origin.argument || origin.argument->is_buffer)
                 continue;
-            struct map *source = &maps[origin.argument - reference->arguments.items];
+            struct byte_map *source = &maps[origin.argument - reference->arguments.items];
             if (source->expected[origin.offset] == buffer->bytes[at])
                 mark(source, origin.offset, seen[at]);
         }
@@ -57,7 +57,7 @@ struct rows {
 };
 
 // A column is a leaf, or with no type the padding from `leaf.offset` to `end`.
-static void add_column(struct rows *rows, const struct map *map, struct leaf leaf, size_t end)
+static void add_column(struct rows *rows, const struct byte_map *map, struct leaf leaf, size_t end)
 {
     struct arena *arena = rows->offset.arena;
     const struct traced_argument *argument = map->argument;
@@ -94,7 +94,7 @@ static void add_row(struct text *text, const char *name, const struct text *row)
     text_add(text, "%-8s%.*s\n", name, (int)length, row->data);
 }
 
-static void add_map(struct text *text, const struct test_case *test, const struct map *map)
+static void add_map(struct text *text, const struct test_case *test, const struct byte_map *map)
 {
     struct arena *arena = text->arena;
     const struct traced_argument *argument = map->argument;
@@ -135,17 +135,17 @@ const char *byte_map(struct arena *arena, const struct test_case *test,
                      const struct reference *reference, const struct execution *execution)
 {
     const size_t count = reference->status == REFERENCE_FINISHED ? reference->arguments.count : 0;
-    struct map *maps = NEW(arena, struct map, count);
+    struct byte_map *maps = NEW(arena, struct byte_map, count);
     for (size_t a = 0; a < count; a++) {
         const struct traced_argument *traced = &reference->arguments.items[a];
         const struct argument *given =
             &test->launch.steps.items[traced->step].arguments.items[traced->argument];
-        maps[a] = (struct map){.argument = traced,
-                               .expected = traced->is_buffer
-                                               ? traced->bytes
-                                               : argument_bytes(arena, given, traced->type).data,
-                               .seen = NEW(arena, uint8_t, traced->size),
-                               .is_seen = NEW(arena, bool, traced->size)};
+        maps[a] = (struct byte_map){
+            .argument = traced,
+            .expected =
+                traced->is_buffer ? traced->bytes : argument_bytes(arena, given, traced->type).data,
+            .seen = NEW(arena, uint8_t, traced->size),
+            .is_seen = NEW(arena, bool, traced->size)};
     }
     bool has_wrong = false;
     for (size_t a = 0; a < count && execution->outcome == OUTCOME_PASS; a++) {

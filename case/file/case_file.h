@@ -4,6 +4,9 @@
 #include "case/case.h"
 
 struct test_case *case_parse(struct arena *arena, const char *text, struct error *error);
+// Reads only the header, which is far quicker.
+bool case_parse_notes(struct arena *arena, const char *text, struct notes *notes,
+                      struct error *error);
 // Also applies check_file_options(). The error's message names the file.
 struct test_case *case_load(struct arena *arena, const char *path, struct error *error);
 

@@ -62,6 +62,11 @@ static const struct key {
     {"class", NULL},
     {"suspect", NULL},
     {"signature", NULL},
+    {"symptom", NULL},
+    {"pattern", NULL},
+    {"instructions", NULL},
+    {"builds", NULL},
+    {"checksum", NULL},
     {"features", NULL},
     {"seen", NULL},
     {"needs", NULL},
@@ -226,6 +231,15 @@ struct test_case *case_parse(struct arena *arena, const char *text, struct error
         return NULL;
     test->notes = source.notes;
     return test;
+}
+
+bool case_parse_notes(struct arena *arena, const char *text, struct notes *notes,
+                      struct error *error)
+{
+    struct header header = {.arena = arena};
+    const bool is_read = read_header(text, &header, error);
+    *notes = header.notes;
+    return is_read;
 }
 
 struct test_case *case_load(struct arena *arena, const char *path, struct error *error)

@@ -108,10 +108,10 @@ bool baseline_read(struct arena *arena, const char *path, struct baseline *basel
     if (!file_read_text(arena, path, MOST_LIST_BYTES, &contents, error))
         return false;
     *baseline = (struct baseline){
-        .index = json_object(),
+
         .names_targets = baseline->names_targets,
         .has_crlf = strstr(contents.data, "\r\n"),
-        .earlier = baseline->index ? arena_copy(arena, baseline, sizeof *baseline) : NULL};
+        .earlier = baseline->lines.count ? arena_copy(arena, baseline, sizeof *baseline) : NULL};
     const struct strings lines = split_lines(arena, contents.data);
     for (size_t i = 0; i < lines.count; i++) {
         struct baseline_line line = {.text = lines.items[i]};
@@ -125,23 +125,17 @@ bool baseline_read(struct arena *arena, const char *path, struct baseline *basel
         }
         APPEND(arena, baseline->lines, line);
         if (line.name) {
-            json_object_set_new(baseline->index, line.name, json_integer((json_int_t)i));
+            map_at_string(arena, &baseline->index, line.name)->number = i + 1;
             baseline->names_targets |= strchr(line.name, '@') != NULL;
         }
     }
     return true;
 }
 
-void baseline_free(struct baseline *baseline)
-{
-    for (const struct baseline *file = baseline; file; file = file->earlier)
-        json_decref(file->index);
-}
-
 const struct baseline_line *baseline_line(const struct baseline *baseline, const char *name)
 {
-    const json_t *index = json_object_get(baseline->index, name);
-    return index ? &baseline->lines.items[json_integer_value(index)] : NULL;
+    const size_t position = map_get_string(&baseline->index, name).number;
+    return position ? &baseline->lines.items[position - 1] : NULL;
 }
 
 const struct baseline_line *baseline_own_line(const struct baseline *baseline, struct test_id id)

@@ -5,8 +5,7 @@
 #include "corpus/baseline/rust_regex.h"
 #include "oracle/execution.h"
 #include "support/error.h"
-
-#include <jansson.h>
+#include "support/map.h"
 
 enum test_status { TEST_PASS, TEST_FAIL, TEST_CRASH, TEST_TIMEOUT };
 
@@ -32,7 +31,7 @@ struct baseline_line {
 // All zeros is an empty one.
 struct baseline {
     LIST(struct baseline_line) lines;
-    json_t *index; // of lines, by name
+    struct map index; // of lines, by name, from 1
     bool names_targets, has_crlf;
     const struct baseline *earlier; // for the tests that have no line here; or NULL
 };
@@ -40,7 +39,6 @@ struct baseline {
 // What `baseline` holds already becomes the earlier one.
 bool baseline_read(struct arena *arena, const char *path, struct baseline *baseline,
                    struct error *error);
-void baseline_free(struct baseline *baseline);
 // The last file's line with exactly this name, or NULL.
 const struct baseline_line *baseline_line(const struct baseline *baseline, const char *name);
 // The last file's line for the test on its target, or else the one for all targets, or NULL.

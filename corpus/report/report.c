@@ -1,6 +1,6 @@
 #include "corpus/report/report.h"
 
-#include "corpus/store/causes.h"
+#include "corpus/store/bugs.h"
 #include "support/clock.h"
 
 #include <inttypes.h>
@@ -18,7 +18,7 @@ const char *shell_quote(struct arena *arena, const char *word)
     return arena_format(arena, "'%s'", printable(arena, text.data));
 }
 
-enum { MOST_FORMS_SHOWN = 3 };
+enum { MOST_DUPLICATES_SHOWN = 3 };
 
 static const char *replay(struct arena *arena, const struct catalog *catalog, const char *command,
                           const char *route, const char *file)
@@ -43,12 +43,14 @@ const char *flake_replay(struct arena *arena, const struct catalog *catalog,
                   flake->route, flake->history);
 }
 
-static void add_details(struct text *text, const struct cause *cause, const char *indent)
+static void add_details(struct text *text, const struct bug *bug, const char *indent)
 {
-    const struct finding *finding = &cause->finding;
+    const struct finding *finding = &bug->row;
 
     if (!finding->is_minimised)
         text_add(text, "%snot yet minimised\n", indent);
+    else if (*finding->pattern)
+        text_add(text, "%spattern: %s\n", indent, finding->pattern);
     else if (finding->needs)
         text_add(text, "%sneeds: %s\n", indent, features_write(text->arena, finding->needs));
     if (finding->repeats.failures < finding->repeats.runs)
@@ -56,26 +58,26 @@ static void add_details(struct text *text, const struct cause *cause, const char
                  finding->repeats.runs);
     if (starts_with(finding->in_opencl_c, "yes"))
         text_add(text, "%sOpenCL C shows it too\n", indent);
-    for (size_t i = 0; i < cause->elsewhere.count; i++) {
-        const struct finding *other = cause->elsewhere.items[i];
-        text_add(text, "%salso on %s (%s): %s\n", indent, other->target, other->route,
-                 outcome_name(other->outcome));
+    if (bug->status == BUG_FIXED)
+        text_add(text, "%spasses on %s\n", indent, bug->builds.items[bug->builds.count - 1].driver);
+    for (size_t i = 0; i < finding->sightings.count; i++) {
+        const struct sighting *seen = &finding->sightings.items[i];
+        if (sighting_fails_elsewhere(finding, seen))
+            text_add(text, "%salso on %s (%s): %s\n", indent, seen->target, seen->route,
+                     outcome_name(seen->outcome));
     }
-    for (size_t i = 0; i < MIN(cause->forms.count, MOST_FORMS_SHOWN); i++)
-        text_add(text, "%salso as %s: %s\n", indent, cause->forms.items[i]->file,
-                 cause->forms.items[i]->signature);
-    if (cause->forms.count > MOST_FORMS_SHOWN)
-        text_add(text, "%sand in %zu more forms, which --json lists\n", indent,
-                 cause->forms.count - MOST_FORMS_SHOWN);
-}
-
-// Its forms count too, since one may turn out to be another bug.
-static size_t count_queued(const struct cause *cause)
-{
-    size_t count = !cause->finding.is_minimised;
-    for (size_t i = 0; i < cause->forms.count; i++)
-        count += !cause->forms.items[i]->is_minimised;
-    return count;
+    const char *kind = finding->is_minimised ? "duplicate" : "also waiting";
+    for (size_t c = 0, shown = 0; c <= bug->duplicates.count && shown < MOST_DUPLICATES_SHOWN;
+         c++) {
+        const struct finding *other = bug_case(bug, c);
+        if (other == bug->best)
+            continue;
+        text_add(text, "%s%s: %s: %s\n", indent, kind, other->file, other->signature);
+        shown++;
+    }
+    if (bug->duplicates.count > MOST_DUPLICATES_SHOWN)
+        text_add(text, "%sand %zu more, which --json lists\n", indent,
+                 bug->duplicates.count - MOST_DUPLICATES_SHOWN);
 }
 
 static void add_flakes(struct text *text, const struct catalog *catalog, const char *replay_command)
@@ -96,25 +98,26 @@ static void add_flakes(struct text *text, const struct catalog *catalog, const c
 const char *report_text(struct arena *arena, const struct catalog *catalog,
                         const char *replay_command, const char *minimize_command)
 {
-    const struct causes causes = catalog_causes(arena, catalog);
-    const size_t count = causes.count;
+    const struct bugs bugs = catalog_bugs(arena, catalog);
+    const size_t count = bugs.count;
     int width = (int)strlen("TARGET");
     for (size_t i = 0; i < count; i++)
-        width = MAX(width, (int)strlen(causes.items[i].finding.target));
+        width = MAX(width, (int)strlen(bugs.items[i].row.target));
     const char *indent = arena_format(arena, "%*s  ", width, "");
     struct text text = text_new(arena);
     if (count > 0)
-        text_add(&text, "%-*s  %-6s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET", "ROUTE",
-                 "OUTCOME", "CLASS", "SIZE", "HITS", "SIGNATURE");
+        text_add(&text, "%-*s  %-6s  %-10s  %-6s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET",
+                 "ROUTE", "ID", "STATUS", "OUTCOME", "CLASS", "SIZE", "HITS", "SIGNATURE");
     size_t queued = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct finding *finding = &causes.items[i].finding;
-        queued += count_queued(&causes.items[i]);
-        text_add(&text, "%-*s  %-6s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n", width,
-                 finding->target, finding->route, outcome_name(finding->outcome),
+        const struct finding *finding = &bugs.items[i].row;
+        queued += finding->is_minimised ? 0 : 1 + bugs.items[i].duplicates.count;
+        text_add(&text, "%-*s  %-6s  %-10s  %-6s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n",
+                 width, finding->target, finding->route, bugs.items[i].id,
+                 bug_status_name(bugs.items[i].status), outcome_name(finding->outcome),
                  class_name(finding->class), finding->instructions, finding->hits,
                  finding->signature, finding->is_suspect ? " (suspect)" : "");
-        add_details(&text, &causes.items[i], indent);
+        add_details(&text, &bugs.items[i], indent);
         text_add(&text, "%s%s\n", indent, finding_replay(arena, catalog, replay_command, finding));
     }
     text_add(&text, "%s", count ? "\n" : "");

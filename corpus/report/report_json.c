@@ -59,21 +59,88 @@ static json_t *with_replay(const struct writer *writer, json_t *row, const struc
     return row;
 }
 
-static void write_cause(struct writer *writer, const struct cause *cause)
+static json_t *finding_to_json(const struct finding *finding, bool is_primary)
 {
-    json_t *row = with_replay(writer, finding_to_json(&cause->finding), &cause->finding);
-    json_t *forms = json_array();
-    for (size_t i = 0; i < cause->forms.count; i++) {
-        const struct finding *form = cause->forms.items[i];
-        json_t *brief = json_pack("{s:o, s:s, s:s, s:I}", "file", json_text(form->file), "outcome",
-                                  outcome_name(form->outcome), "signature", form->signature, "hits",
-                                  (json_int_t)form->hits);
-        json_array_append_new(forms, with_replay(writer, brief, form));
+    struct arena arena = {0};
+    json_t *row = json_pack(
+        "{s:o, s:s, s:s, s:s, s:s, s:I, s:I, s:b, s:b, s:b, s:s, s:s, s:s, s:s, s:s, s:s, s:o, "
+        "s:o}",
+        "file", json_text(finding->file), "target", finding->target, "route", finding->route,
+        "outcome", outcome_name(finding->outcome), "class", class_name(finding->class),
+        "instructions", (json_int_t)finding->instructions, "hits", (json_int_t)finding->hits,
+        "suspect", finding->is_suspect, "minimised", finding->is_minimised, "primary", is_primary,
+        "signature", finding->signature, "pattern", finding->pattern, "features",
+        features_write(&arena, finding->features), "needs", features_write(&arena, finding->needs),
+        "driver", finding->driver, "driver_id", finding->driver_id, "first_seen",
+        json_time(finding->first_seen), "last_seen", json_time(finding->last_seen));
+    arena_free(&arena);
+    const struct samples *samples = &finding->samples;
+    if (finding->is_minimised)
+        json_object_set_new(row, "trigger",
+                            json_pack("{s:I, s:I, s:I, s:I}", "samples", (json_int_t)samples->count,
+                                      "failures", (json_int_t)samples->failures, "alike",
+                                      (json_int_t)samples->alike, "symptoms",
+                                      (json_int_t)samples->symptoms));
+    if (finding->repeats.runs > 0)
+        json_object_set_new(row, "reproduces",
+                            json_pack("{s:I, s:I}", "failures",
+                                      (json_int_t)finding->repeats.failures, "runs",
+                                      (json_int_t)finding->repeats.runs));
+    if (finding->builds > 0)
+        json_object_set_new(row, "builds", json_integer((json_int_t)finding->builds));
+    if (*finding->in_opencl_c)
+        json_object_set_new(row, "opencl_c", json_text(finding->in_opencl_c));
+    return row;
+}
+
+static json_t *row_of_bug(const struct bug *bug, const struct finding *shown,
+                          enum bug_status status)
+{
+    json_t *row = json_pack("{s:s, s:s}", "id", bug->id, "status", bug_status_name(status));
+    json_object_update_new(row, finding_to_json(shown, shown == &bug->row));
+    return row;
+}
+
+static json_t *duplicates_to_json(const struct writer *writer, const struct bug *bug)
+{
+    json_t *rows = json_array();
+    for (size_t c = 0; c <= bug->duplicates.count; c++) {
+        const struct finding *other = bug_case(bug, c);
+        if (other == bug->best)
+            continue;
+        json_t *brief = json_pack("{s:o, s:s, s:s, s:I}", "file", json_text(other->file), "outcome",
+                                  outcome_name(other->outcome), "signature", other->signature,
+                                  "hits", (json_int_t)other->hits);
+        json_array_append_new(rows, with_replay(writer, brief, other));
     }
-    json_object_set_new(row, "forms", forms);
+    return rows;
+}
+
+static json_t *builds_to_json(const struct bug *bug)
+{
+    json_t *rows = json_array();
+    for (size_t b = 0; b < bug->builds.count; b++) {
+        const struct bug_build *build = &bug->builds.items[b];
+        json_array_append_new(rows, json_pack("{s:s, s:s, s:b, s:I}", "driver", build->driver,
+                                              "driver_id", build->driver_id, "fails", build->fails,
+                                              "hits", (json_int_t)build->hits));
+    }
+    return rows;
+}
+
+static void write_bug(struct writer *writer, const struct bug *bug)
+{
+    json_t *row = with_replay(writer, row_of_bug(bug, &bug->row, bug->status), &bug->row);
+    json_object_set_new(row, "forms", duplicates_to_json(writer, bug));
+    json_object_set_new(row, "driver_builds", builds_to_json(bug));
     write_row(writer, row);
-    for (size_t i = 0; i < cause->elsewhere.count; i++)
-        write_row(writer, finding_to_json(cause->elsewhere.items[i]));
+    for (size_t i = 0; i < bug->best->sightings.count; i++) {
+        const struct sighting *seen = &bug->best->sightings.items[i];
+        if (!sighting_fails_elsewhere(bug->best, seen))
+            continue;
+        const struct finding other = finding_as_replayed(bug->best, seen);
+        write_row(writer, row_of_bug(bug, &other, BUG_OPEN));
+    }
 }
 
 static void write_flake(struct writer *writer, const struct flake *flake)
@@ -129,20 +196,26 @@ static void write_tallies(struct writer *writer)
     arena_free(&arena);
 }
 
+static json_t *lost_to_json(const struct finding *lost)
+{
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:I}", "target", lost->target, "route", lost->route,
+                     "outcome", outcome_name(lost->outcome), "signature", lost->signature,
+                     "pattern", lost->pattern, "hits", (json_int_t)lost->hits);
+}
+
 static json_t *damage_to_json(const struct damage *damage)
 {
     return json_pack("{s:s, s:s, s:o?, s:o?}", "file", damage->file, "problem", damage->problem,
-                     "finding", damage->lost ? finding_to_json(damage->lost) : NULL, "replaced_by",
+                     "finding", damage->lost ? lost_to_json(damage->lost) : NULL, "replaced_by",
                      damage->heir ? json_text(damage->heir) : NULL);
 }
 
-void report_json(struct json_output output, const struct catalog *catalog,
-                 const struct causes *causes)
+void report_json(struct json_output output, const struct catalog *catalog, const struct bugs *bugs)
 {
     struct writer writer = {.output = output, .catalog = catalog};
     begin_array(&writer, "findings");
-    for (size_t i = 0; i < causes->count; i++)
-        write_cause(&writer, &causes->items[i]);
+    for (size_t i = 0; i < bugs->count; i++)
+        write_bug(&writer, &bugs->items[i]);
     begin_array(&writer, "flaky");
     for (size_t i = 0; i < catalog->flakes.count; i++)
         write_flake(&writer, &catalog->flakes.items[i]);

@@ -2,7 +2,7 @@
 // take several times the catalog's memory.
 #pragma once
 
-#include "corpus/store/causes.h"
+#include "corpus/store/bugs.h"
 
 #include <stdio.h>
 
@@ -12,7 +12,6 @@ struct json_output {
     const char *replay_command;
 };
 
-void report_json(struct json_output output, const struct catalog *catalog,
-                 const struct causes *causes);
+void report_json(struct json_output output, const struct catalog *catalog, const struct bugs *bugs);
 // Frees `value`.
 void json_output_write(struct json_output output, json_t *value);

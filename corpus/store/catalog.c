@@ -1,176 +1,207 @@
-// The catalog in memory, and this run's own file.
-#include "corpus/store/catalog.h"
+// The catalog in memory.
+#include "corpus/store/observations.h"
 
-#include "corpus/store/json.h"
-#include "support/files.h"
-
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 const char *catalog_path(struct arena *arena, const struct catalog *catalog, const char *file)
 {
-    return arena_format(arena, "%s%s%s", catalog->folder,
-                        ends_with(catalog->folder, "/") ? "" : "/", file);
-}
-
-struct finding *finding_copy(struct arena *arena, const struct finding *finding)
-{
-    struct finding *copy = arena_copy(arena, finding, sizeof *finding);
-    const char **const strings[] = {&copy->file,       &copy->target, &copy->driver,
-                                    &copy->driver_id,  &copy->route,  &copy->signature,
-                                    &copy->in_opencl_c};
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        *strings[i] = arena_strdup(arena, *strings[i]);
-    return copy;
-}
-
-struct finding *catalog_add(struct catalog *catalog, const struct finding *finding)
-{
-    struct finding *copy = finding_copy(&catalog->arena, finding);
-    APPEND(&catalog->arena, catalog->findings, copy);
-    return copy;
-}
-
-struct flake *catalog_flake(struct catalog *catalog, const struct flake *like)
-{
-    for (size_t i = 0; i < catalog->flakes.count; i++) {
-        struct flake *flake = &catalog->flakes.items[i];
-        if (same_string(flake->signature, like->signature) &&
-            same_string(flake->target, like->target) &&
-            same_string(flake->driver_id, like->driver_id) &&
-            same_string(flake->route, like->route))
-            return flake;
-    }
-    return catalog_add_flake(catalog, like);
-}
-
-struct flake *catalog_add_flake(struct catalog *catalog, const struct flake *like)
-{
-    struct arena *arena = &catalog->arena;
-    APPEND(arena, catalog->flakes,
-           (struct flake){.target = arena_strdup(arena, like->target),
-                          .driver_id = arena_strdup(arena, like->driver_id),
-                          .route = arena_strdup(arena, like->route),
-                          .signature = arena_strdup(arena, like->signature),
-                          .history = ""});
-    return &catalog->flakes.items[catalog->flakes.count - 1];
+    return corpus_path(arena, catalog->folder, file);
 }
 
 void catalog_free(struct catalog *catalog)
 {
-    json_decref(catalog->texts);
+    json_decref(catalog->observations);
+    run_writer_free(catalog->writer);
     arena_free(&catalog->arena);
 }
 
-// What a killed writer left behind, or a merge has brought back. A live writer tidies up sooner.
-static void sweep(const struct catalog *catalog)
+struct finding *catalog_entry(struct catalog *catalog, const char *file, const char *target,
+                              const char *route)
 {
-    const time_t stale_seconds = 3600;
-    struct arena arena = {0};
-    struct strings paths = {0};
-    struct error error;
-    static const char *const parts[] = {"findings", "queue", "runs", "unconfirmed", "inputs"};
-    for (size_t p = 0; p < COUNT_OF(parts); p++)
-        folder_list(&arena, catalog_path(&arena, catalog, parts[p]), ".tmp", &paths, &error);
-    for (size_t i = 0; i < catalog->leftovers.count; i++)
-        APPEND(&arena, paths, catalog->leftovers.items[i]);
-    struct stat status;
-    for (size_t p = 0; p < paths.count; p++)
-        if (stat(paths.items[p], &status) == 0 && time(NULL) - status.st_mtime > stale_seconds)
-            unlink(paths.items[p]);
-    arena_free(&arena);
-}
-
-static void number_old_run_files(const struct catalog *catalog)
-{
-    struct arena arena = {0};
-    for (size_t i = 0; i < catalog->unnumbered.count; i++) {
-        const struct run_state *state = &catalog->unnumbered.items[i];
-        rename(state->path,
-               catalog_path(&arena, catalog, run_file_name(&arena, state->run, state->revision)));
-    }
-    arena_free(&arena);
-}
-
-static void delete_earlier_states(struct catalog *catalog, bool is_last)
-{
-    struct arena arena = {0};
-    const uint64_t newest = catalog->revision - 1;
-    for (size_t i = catalog->revisions.count; i-- > 0;) {
-        const uint64_t revision = catalog->revisions.items[i];
-        if (is_last ? revision == newest : run_keeps_revision(revision, newest))
-            continue;
-        unlink(catalog_path(&arena, catalog, run_file_name(&arena, catalog->run, revision)));
-        REMOVE_AT(catalog->revisions, i);
-    }
-    arena_free(&arena);
-}
-
-void catalog_end_run(struct catalog *catalog)
-{
-    delete_earlier_states(catalog, true);
-}
-
-bool catalog_begin_run(struct catalog *catalog, struct error *error)
-{
-    sweep(catalog);
-    number_old_run_files(catalog);
     struct arena *arena = &catalog->arena;
-    catalog->run = run_new_id(arena);
-    if (!catalog->run)
-        return FAIL(error, "the system gives no random numbers");
-    return folder_create(catalog->folder, error) &&
-           folder_create(catalog_path(arena, catalog, "findings"), error) &&
-           folder_create(catalog_path(arena, catalog, "queue"), error) &&
-           folder_create(catalog_path(arena, catalog, "runs"), error);
+    struct arena scratch = {0};
+    const char *key =
+        arena_format(&scratch, "%s\n%s\n%s", printable(&scratch, file), target, route);
+    union map_value *entry = map_at_string(arena, &catalog->entry_index, key);
+    arena_free(&scratch);
+    if (!entry->pointer) {
+        const struct finding blank = {.file = arena_strdup(arena, file),
+                                      .target = arena_strdup(arena, target),
+                                      .route = arena_strdup(arena, route),
+                                      .driver = "",
+                                      .driver_id = "",
+                                      .signature = "",
+                                      .in_opencl_c = "",
+                                      .pattern = "",
+                                      .is_minimised = !starts_with(file, "queue/")};
+        entry->pointer = arena_copy(arena, &blank, sizeof blank);
+        APPEND(arena, catalog->entries, entry->pointer);
+    }
+    return entry->pointer;
 }
 
-static json_t *json_texts(struct strings strings)
+void catalog_list(struct catalog *catalog, struct finding *entry)
 {
-    json_t *array = json_array();
-    for (size_t i = 0; i < strings.count; i++)
-        json_array_append_new(array, json_text(strings.items[i]));
-    return array;
+    if (!entry->is_listed)
+        APPEND(&catalog->arena, catalog->findings, entry);
+    entry->is_listed = true;
+    catalog->last_rank = MAX(catalog->last_rank, entry->rank);
 }
 
-bool catalog_save_run(struct catalog *catalog, const struct tally *tallies, size_t count,
-                      struct error *error)
+static struct finding *take(struct catalog *catalog, const struct finding *finding)
 {
-    json_t *targets = json_array();
-    for (size_t t = 0; t < count; t++)
-        json_array_append_new(targets, tally_to_json(&tallies[t]));
-    json_t *findings = json_array();
-    for (size_t i = 0; i < catalog->findings.count; i++) {
-        struct finding own = *catalog->findings.items[i];
-        own.hits = own.own_hits;
-        if (own.is_own)
-            json_array_append_new(findings, finding_to_json(&own));
+    struct finding *entry = catalog_entry(catalog, finding->file, finding->target, finding->route);
+    if (!entry->is_listed)
+        finding_take_facts(&catalog->arena, entry, finding);
+    for (size_t i = 0; i < finding->sightings.count; i++) {
+        struct sighting replay = finding->sightings.items[i];
+        replay.hits = 0;
+        if (replay.replayed)
+            finding_sight(&catalog->arena, entry, &replay);
     }
-    json_t *flakes = json_array();
-    for (size_t i = 0; i < catalog->flakes.count; i++) {
-        struct flake own = catalog->flakes.items[i];
-        own.hits = own.own_hits;
-        if (own.hits > 0)
-            json_array_append_new(flakes, flake_to_json(&own));
-    }
+    return entry;
+}
 
-    // Even a write that fails may have used the name.
-    const uint64_t revision = catalog->revision++;
-    APPEND(&catalog->arena, catalog->revisions, revision);
-    struct arena arena = {0};
-    const char *text =
-        json_write(&arena, json_pack("{s:i, s:s, s:I, s:o, s:o, s:o, s:o, s:o}", "format",
-                                     RUN_FORMAT_VERSION, "run", catalog->run, "revision",
-                                     (json_int_t)revision, "targets", targets, "findings", findings,
-                                     "flaky", flakes, "retired", json_texts(catalog->retired),
-                                     "earlier_runs", json_texts(catalog->latest_runs)));
-    const char *path = catalog_path(&arena, catalog, run_file_name(&arena, catalog->run, revision));
-    const bool is_saved = file_write(path, text, strlen(text), error);
-    if (is_saved)
-        delete_earlier_states(catalog, false);
-    while (is_saved && catalog->deleted < catalog->retired.count)
-        unlink(catalog_path(&arena, catalog, catalog->retired.items[catalog->deleted++]));
-    arena_free(&arena);
-    return is_saved;
+struct finding *catalog_add(struct catalog *catalog, const struct finding *finding)
+{
+    struct finding *entry = take(catalog, finding);
+    if (entry->is_retired) {
+        entry->is_retired = false;
+        entry->heir = NULL;
+        entry->round++;
+    }
+    // Milliseconds leave room for many findings within a second.
+    if (!entry->rank)
+        entry->rank = MAX(1000 * (int64_t)time(NULL), catalog->last_rank + 1);
+    catalog_list(catalog, entry);
+    observe_storing(catalog, entry);
+    for (size_t i = 0; i < finding->sightings.count; i++)
+        observe_replay(catalog, entry, &finding->sightings.items[i]);
+    return entry;
+}
+
+struct finding *catalog_last_heir(const struct catalog *catalog, struct finding *entry)
+{
+    // Two runs may each have given a case's hits to the other case.
+    for (size_t steps = 0; entry && entry->is_retired; steps++)
+        entry = steps < catalog->entries.count ? entry->heir : NULL;
+    return entry;
+}
+
+void catalog_count_hits(struct catalog *catalog, struct finding *finding,
+                        const struct target *target, uint64_t hits)
+{
+    finding = catalog_last_heir(catalog, finding);
+    if (!finding || hits == 0)
+        return;
+    bool is_counted = false;
+    for (size_t i = 0; i < finding->sightings.count; i++)
+        is_counted |= finding->sightings.items[i].own_hits > 0;
+    if (!is_counted)
+        APPEND(&catalog->arena, catalog->counted, finding);
+    struct arena scratch = {0};
+    struct sighting news = sighting_on(&scratch, target);
+    news.hits = hits;
+    news.first_seen = news.last_seen = time(NULL);
+    finding_sight(&catalog->arena, finding, &news)->own_hits += hits;
+    finding->own_hits += hits;
+    arena_free(&scratch);
+}
+
+void catalog_note_pattern(struct catalog *catalog, struct finding *finding, const char *pattern,
+                          feature_set needs)
+{
+    finding_take_pattern(&catalog->arena, finding, printable(&catalog->arena, pattern), needs,
+                         finding->pattern_revision + 1);
+    observe_pattern(catalog, finding);
+}
+
+static const struct finding *root_of(const struct finding *finding)
+{
+    while (finding->original)
+        finding = finding->original;
+    return finding;
+}
+
+bool catalog_link(struct catalog *catalog, struct finding *finding, struct finding *original)
+{
+    const struct duplicate pair = {finding, original};
+    if (finding == original ||
+        map_at(&catalog->arena, &catalog->duplicate_index, &pair, sizeof pair)->number++ > 0)
+        return false;
+    APPEND(&catalog->arena, catalog->duplicates, pair);
+    const struct finding *root = root_of(finding);
+    if (root != root_of(original))
+        catalog_entry(catalog, root->file, root->target, root->route)->original = root_of(original);
+    return true;
+}
+
+void catalog_note_duplicate(struct catalog *catalog, struct finding *finding,
+                            struct finding *original)
+{
+    if (catalog_link(catalog, finding, original))
+        observe_duplicate(catalog, finding, original);
+}
+
+void catalog_note_replay(struct catalog *catalog, struct finding *finding,
+                         const struct target *target, const struct verdict *verdict)
+{
+    if (verdict->outcome == OUTCOME_SKIP || verdict->fails_control)
+        return;
+    struct arena scratch = {0};
+    const struct sighting replay = sighting_of_replay(&scratch, target, verdict);
+    finding_sight(&catalog->arena, finding, &replay);
+    observe_replay(catalog, finding, &replay);
+    arena_free(&scratch);
+}
+
+void catalog_retire(struct catalog *catalog, struct finding *queued, struct finding *heir)
+{
+    heir = catalog_last_heir(catalog, heir);
+    if (queued->is_retired || queued == heir)
+        return;
+    queued->is_retired = true;
+    queued->heir = heir;
+    if (heir)
+        finding_bequeath_hits(&catalog->arena, queued, heir);
+    APPEND(&catalog->arena, catalog->retired, queued);
+    observe_retirement(catalog, queued);
+}
+
+struct flake *catalog_flake(struct catalog *catalog, const struct flake *like)
+{
+    struct arena *arena = &catalog->arena;
+    struct arena scratch = {0};
+    const char *key = arena_format(&scratch, "%s\n%s\n%s\n%s", like->target, like->driver_id,
+                                   like->route, like->signature);
+    size_t *position = &map_at_string(arena, &catalog->flake_index, key)->number;
+    arena_free(&scratch);
+    if (*position == 0) {
+        APPEND(arena, catalog->flakes,
+               (struct flake){.target = arena_strdup(arena, like->target),
+                              .driver_id = arena_strdup(arena, like->driver_id),
+                              .route = arena_strdup(arena, like->route),
+                              .signature = arena_strdup(arena, like->signature),
+                              .history = ""});
+        *position = catalog->flakes.count;
+    }
+    return &catalog->flakes.items[*position - 1];
+}
+
+void catalog_adopt(struct catalog *catalog, const struct catalog *later)
+{
+    for (size_t i = 0; i < later->findings.count; i++) {
+        const struct finding *finding = later->findings.items[i];
+        if (!finding->is_minimised)
+            continue;
+        struct finding *entry = take(catalog, finding);
+        if (finding->pattern_revision > 0)
+            finding_take_pattern(&catalog->arena, entry, finding->pattern, finding->needs,
+                                 finding->pattern_revision);
+        entry->rank = earlier_time(entry->rank, finding->rank);
+        catalog_list(catalog, entry);
+    }
+    for (size_t i = 0; i < later->duplicates.count; i++)
+        catalog_link(catalog, take(catalog, later->duplicates.items[i].finding),
+                     take(catalog, later->duplicates.items[i].original));
 }

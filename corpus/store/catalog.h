@@ -4,9 +4,10 @@
 // copying. Loading folds all runs into one catalog. A catalog is not thread-safe.
 #pragma once
 
-#include "corpus/store/evidence.h"
+#include "corpus/store/finding.h"
 #include "corpus/store/run_files.h"
 #include "corpus/store/tally.h"
+#include "support/map.h"
 
 enum { RUN_FORMAT_VERSION = 2 };
 
@@ -26,11 +27,19 @@ struct damage {
     const char *heir;           // the file that has its hits now, or NULL
 };
 
+struct duplicate {
+    struct finding *finding, *original;
+};
+
 struct catalog {
     struct arena arena;
     const char *folder;
-    LIST(struct finding *) findings;
+    struct findings findings; // those that this run has retired stay
+    struct findings entries;  // those, and all others that a run has mentioned
+    LIST(struct duplicate) duplicates;
     LIST(struct flake) flakes;
+    struct map entry_index, duplicate_index, flake_index;
+    int64_t last_rank;
     struct tallies runs;    // one for each run that was loaded and each of its targets
     const char *newer_file; // a run file in a later release's format, or NULL
     LIST(struct damage) damage;
@@ -39,12 +48,10 @@ struct catalog {
     struct run_states unnumbered; // files of format 1, which an older copy could overwrite
 
     // Of this run:
-    const char *run;
-    uint64_t revision;        // the next
-    LIST(uint64_t) revisions; // those that may be on disk
-    struct strings retired;   // queued files that it has replaced
-    size_t deleted;           // of those; each goes once the run file says what took its place
-    json_t *texts;            // of the findings' files, to mend them from
+    json_t *observations;    // all but its hits
+    struct findings counted; // that it has hits of
+    struct findings retired;
+    struct run_writer *writer;
 };
 
 // A folder that does not exist is an empty corpus.
@@ -53,44 +60,50 @@ void catalog_load(struct catalog *catalog, const char *folder);
 void catalog_load_findings(struct catalog *catalog, const char *folder);
 void catalog_free(struct catalog *catalog);
 const char *catalog_path(struct arena *arena, const struct catalog *catalog, const char *file);
-struct finding *finding_copy(struct arena *arena, const struct finding *finding);
-// Adds a copy.
-struct finding *catalog_add(struct catalog *catalog, const struct finding *finding);
 
-// Takes over the minimised findings that other runs have added to a later load of the folder.
-void catalog_adopt(struct catalog *catalog, const struct catalog *later);
-// Gives the hits of rows whose file is gone or damaged to the findings that took their place.
-// Returns those, or NULL, for each row.
-const struct finding **catalog_adopt_orphans(struct arena *arena, struct catalog *catalog,
-                                             const struct catalog *orphans);
+// What a run observes. None of these touches the disk, and pointers to findings stay valid.
+
+// A copy, or the finding that has this file already. A retired one comes back to the queue.
+struct finding *catalog_add(struct catalog *catalog, const struct finding *finding);
+void catalog_count_hits(struct catalog *catalog, struct finding *finding,
+                        const struct target *target, uint64_t hits);
+void catalog_note_pattern(struct catalog *catalog, struct finding *finding, const char *pattern,
+                          feature_set needs);
+// Both are minimised findings of one target and route.
+void catalog_note_duplicate(struct catalog *catalog, struct finding *finding,
+                            struct finding *original);
+// A skip, or a target that fails its control case, tells nothing and is not noted.
+void catalog_note_replay(struct catalog *catalog, struct finding *finding,
+                         const struct target *target, const struct verdict *verdict);
+// Its hits go to the heir, which may be queued too, or NULL. The next save deletes its file.
+void catalog_retire(struct catalog *catalog, struct finding *queued, struct finding *heir);
 // The row for a flake's target and signature, which is new if it has no hits.
 struct flake *catalog_flake(struct catalog *catalog, const struct flake *like);
-// The same, for one that is known to be new.
-struct flake *catalog_add_flake(struct catalog *catalog, const struct flake *like);
+// Takes other runs' minimised findings, patterns, duplicates and replays from a later load.
+void catalog_adopt(struct catalog *catalog, const struct catalog *later);
+
+// save.c. One save is under way at a time.
 
 // Tidies up and creates the folders.
 bool catalog_begin_run(struct catalog *catalog, struct error *error);
-bool catalog_save_run(struct catalog *catalog, const struct tally *tallies, size_t count,
-                      struct error *error);
+// Touches no file. The catalog may change while the save is written.
+struct run_save *catalog_prepare_save(struct arena *arena, struct catalog *catalog,
+                                      const struct tally *tallies, size_t count);
+// In any thread: writes the run's file, deletes what it has replaced, and mends lost findings.
+bool run_save_write(const struct run_save *save, struct error *error);
+// Afterwards: the files that it wrote again, to tell the user.
+struct strings run_save_mended(const struct run_save *save);
 // After a last save that worked: deletes this run's earlier states.
 void catalog_end_run(struct catalog *catalog);
+void run_writer_free(struct run_writer *writer);
 
-// stored_cases.c
-// NULL if the file is missing or damaged.
-const struct test_case *catalog_read_case(struct arena *arena, const struct catalog *catalog,
-                                          const char *file, struct error *error);
-// Whether the file has been renamed to say that it is no longer wanted.
-bool catalog_has_dropped(const struct catalog *catalog, const char *file);
-// Leaves a sound file as it is.
-bool catalog_write_case(struct catalog *catalog, const char *file, const char *text,
-                        struct error *error);
-// Writes again the findings' files that were lost since an earlier call, and returns their names.
-struct strings catalog_mend(struct arena *arena, struct catalog *catalog);
+// For the loader.
 
-// store.c
-// NULL on an error.
-struct finding *catalog_enqueue(struct catalog *catalog, const struct evidence *evidence,
-                                const struct signature *signature, struct error *error);
-bool catalog_promote(struct catalog *catalog, struct finding *queued,
-                     const struct evidence *evidence, const struct signature *signature,
-                     struct error *error);
+// A new one is not listed, and has no facts yet.
+struct finding *catalog_entry(struct catalog *catalog, const char *file, const char *target,
+                              const char *route);
+void catalog_list(struct catalog *catalog, struct finding *entry);
+// False if the pair was known.
+bool catalog_link(struct catalog *catalog, struct finding *finding, struct finding *original);
+// The end of the line of heirs that begins with this entry, or NULL if there is none.
+struct finding *catalog_last_heir(const struct catalog *catalog, struct finding *entry);

@@ -4,6 +4,8 @@
 #include "oracle/byte_map.h"
 #include "oracle/explain.h"
 
+#include <inttypes.h>
+
 enum { LOG_LINES = 16, REPEATS = 5, REPEATS_OF_HANG = 1 };
 
 static struct result *only_result(struct arena *arena, const struct targets *targets,
@@ -112,6 +114,10 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
         {"class", class_name(verdict->class)},
         {"suspect", verdict->is_suspect ? "yes" : ""},
         {"signature", signature_text(arena, signature)},
+        {"symptom", arena_format(arena, "%016" PRIx64, signature_symptom(signature))},
+        {"pattern", evidence->pattern ? printable(arena, evidence->pattern) : ""},
+        {"instructions", arena_format(arena, "%zu", evidence->test->module.code.count)},
+        {"builds", evidence->builds ? arena_format(arena, "%zu", evidence->builds) : ""},
         {"features", features_write(arena, case_features(evidence->test))},
         {"needs", features_write(arena, evidence->needs)},
         {"reproduces",

@@ -1,7 +1,7 @@
 // A failure as it gets written down: replayed from its text in a fresh worker.
 #pragma once
 
-#include "corpus/store/finding.h"
+#include "corpus/triage/trial.h"
 
 struct evidence {
     struct test_case *test; // as read back from its text

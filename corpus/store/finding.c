@@ -2,38 +2,150 @@
 
 #include "support/order.h"
 
-#include <time.h>
-
-bool finding_is_about(const struct finding *finding, const struct target *target)
+bool finding_is_for(const struct finding *finding, const struct target *target)
 {
     return same_string(finding->target, target->name) &&
-           same_string(finding->driver_id, target->driver_id) &&
            same_string(finding->route, route_name(target->route));
 }
 
-bool finding_is_for(const struct finding *finding, const struct target *target)
+bool sighting_is_at_home(const struct finding *finding, const struct sighting *sighting)
 {
-    return finding->is_primary && finding_is_about(finding, target);
+    return same_string(finding->target, sighting->target) &&
+           same_string(finding->route, sighting->route);
 }
 
-bool findings_share_target(const struct finding *a, const struct finding *b)
+bool sighting_fails_elsewhere(const struct finding *finding, const struct sighting *sighting)
 {
-    return same_string(a->target, b->target) && same_string(a->driver_id, b->driver_id) &&
-           same_string(a->route, b->route);
+    return !sighting_is_at_home(finding, sighting) && sighting->outcome != OUTCOME_PASS;
 }
 
-void finding_count_hits(struct finding *finding, uint64_t hits)
+static struct sighting *find_sighting(const struct finding *finding, const char *target,
+                                      const char *route, const char *driver_id)
 {
-    finding->hits += hits;
-    finding->own_hits += hits;
-    finding->is_own = true;
-    const int64_t now = time(NULL);
-    finding_widen_dates(finding, &(struct finding){.first_seen = now, .last_seen = now});
+    for (size_t i = 0; i < finding->sightings.count; i++) {
+        struct sighting *sighting = &finding->sightings.items[i];
+        if (same_string(sighting->driver_id, driver_id) && same_string(sighting->target, target) &&
+            same_string(sighting->route, route))
+            return sighting;
+    }
+    return NULL;
 }
 
-void finding_widen_dates(struct finding *finding, const struct finding *other)
+enum presence finding_presence(const struct finding *finding, const struct target *target,
+                               uint64_t *symptom)
 {
-    if (!finding->first_seen || (other->first_seen && other->first_seen < finding->first_seen))
-        finding->first_seen = other->first_seen;
-    finding->last_seen = MAX(finding->last_seen, other->last_seen);
+    const struct sighting *seen =
+        find_sighting(finding, target->name, route_name(target->route), target->driver_id);
+    const bool has_failed_replay = seen && seen->replayed && seen->outcome != OUTCOME_PASS;
+    if (symptom)
+        *symptom = has_failed_replay ? seen->symptom : finding->symptom;
+    if (has_failed_replay || (seen && seen->hits > 0) ||
+        (finding_is_for(finding, target) && same_string(finding->driver_id, target->driver_id)))
+        return PRESENCE_FAILS;
+    return seen && seen->replayed ? PRESENCE_PASSES : PRESENCE_UNKNOWN;
+}
+
+const char *finding_symptom_key(struct arena *arena, const struct finding *finding)
+{
+    return arena_format(arena, "%s\n%s\n%s", finding->target, finding->route,
+                        finding->outcome == OUTCOME_MISMATCH ? "" : finding->signature);
+}
+
+int64_t earlier_time(int64_t a, int64_t b)
+{
+    return a && b ? MIN(a, b) : MAX(a, b);
+}
+
+// One failure outweighs any number of passes.
+static bool outweighs(const struct sighting *a, const struct sighting *b)
+{
+    const int orders[] = {(a->outcome != OUTCOME_PASS) - (b->outcome != OUTCOME_PASS),
+                          compare_numbers((uint64_t)a->replayed, (uint64_t)b->replayed),
+                          strcmp(a->signature, b->signature)};
+    return first_order(orders, COUNT_OF(orders)) > 0;
+}
+
+struct sighting *finding_sight(struct arena *arena, struct finding *finding,
+                               const struct sighting *news)
+{
+    struct sighting *sum = find_sighting(finding, news->target, news->route, news->driver_id);
+    if (!sum) {
+        // Most findings have only one, so the list starts smaller than others.
+        if (finding->sightings.capacity == 0) {
+            finding->sightings.items = NEW(arena, struct sighting, 1);
+            finding->sightings.capacity = 1;
+        }
+        APPEND(arena, finding->sightings,
+               (struct sighting){.target = arena_strdup(arena, news->target),
+                                 .route = arena_strdup(arena, news->route),
+                                 .driver = arena_strdup(arena, news->driver),
+                                 .driver_id = arena_strdup(arena, news->driver_id),
+                                 .signature = "",
+                                 .in_opencl_c = ""});
+        sum = &finding->sightings.items[finding->sightings.count - 1];
+    }
+    sum->hits += news->hits;
+    sum->first_seen = earlier_time(sum->first_seen, news->first_seen);
+    sum->last_seen = MAX(sum->last_seen, news->last_seen);
+    if (sighting_is_at_home(finding, sum)) {
+        finding->hits += news->hits;
+        finding->first_seen = earlier_time(finding->first_seen, news->first_seen);
+        finding->last_seen = MAX(finding->last_seen, news->last_seen);
+    }
+    if (news->replayed && outweighs(news, sum)) {
+        sum->replayed = news->replayed;
+        sum->outcome = news->outcome;
+        sum->class = MAX(news->class, strongest_class(news->outcome, news->signature));
+        sum->is_suspect = news->is_suspect;
+        sum->signature = arena_strdup(arena, news->signature);
+        sum->in_opencl_c = arena_strdup(arena, news->in_opencl_c);
+        sum->symptom = news->symptom;
+    }
+    return sum;
+}
+
+void finding_take_pattern(struct arena *arena, struct finding *finding, const char *pattern,
+                          feature_set needs, uint64_t revision)
+{
+    if (revision < finding->pattern_revision ||
+        (revision > 0 && revision == finding->pattern_revision &&
+         strcmp(pattern, finding->pattern) >= 0))
+        return;
+    finding->pattern = arena_strdup(arena, pattern);
+    finding->needs = needs;
+    finding->pattern_revision = revision;
+}
+
+void finding_take_facts(struct arena *arena, struct finding *finding, const struct finding *facts)
+{
+    finding->file = arena_strdup(arena, facts->file);
+    finding->driver = arena_strdup(arena, facts->driver);
+    finding->driver_id = arena_strdup(arena, facts->driver_id);
+    finding->signature = arena_strdup(arena, facts->signature);
+    finding->in_opencl_c = arena_strdup(arena, facts->in_opencl_c);
+    finding->symptom = facts->symptom;
+    finding->outcome = facts->outcome;
+    // The first release stored hangs and shortages as violations.
+    finding->class = MAX(facts->class, strongest_class(facts->outcome, facts->signature));
+    finding->is_suspect = facts->is_suspect;
+    finding->features = facts->features;
+    finding->repeats = facts->repeats;
+    finding->samples = facts->samples;
+    finding->instructions = facts->instructions;
+    finding->builds = facts->builds;
+    finding_take_pattern(arena, finding, facts->pattern, facts->needs, facts->pattern_revision);
+}
+
+void finding_bequeath_hits(struct arena *arena, struct finding *finding, struct finding *heir)
+{
+    for (size_t i = 0; i < finding->sightings.count; i++) {
+        struct sighting hits = finding->sightings.items[i];
+        if (hits.hits == 0 || !sighting_is_at_home(heir, &hits))
+            continue;
+        hits.replayed = 0;
+        finding_sight(arena, heir, &hits);
+        finding->sightings.items[i].hits = 0;
+    }
+    heir->own_hits += finding->own_hits;
+    finding->hits = finding->own_hits = 0;
 }

@@ -1,37 +1,106 @@
-// A finding, and the rules for when two failures have one cause.
+// A stored failure: the facts in its file's header, and what runs have observed about it since.
 #pragma once
 
-#include "corpus/triage/trial.h"
+#include "corpus/store/evidence.h"
 
-// One way in which one driver fails on one file.
-struct finding {
-    const char *file; // relative to the corpus
-    const char *target, *driver, *driver_id, *route;
-    const char *signature;
-    const char *in_opencl_c; // as in a verdict, or ""
+// What is known of a finding on one build of one target, which need not be its own.
+struct sighting {
+    const char *target, *route, *driver, *driver_id;
+    uint64_t hits, own_hits;
+    int64_t first_seen, last_seen; // of the hits, as time() gives them; or 0
+
+    int64_t replayed; // when its file was run there, or 0. The rest tell what that gave.
     enum outcome outcome;
     enum finding_class class;
     bool is_suspect;
-    bool is_minimised;
-    bool is_primary;        // minimised for this target, not merely tried on it
-    bool is_set_aside;      // queued, but this run cannot minimise it
-    bool is_own;            // this run has something to say about it
-    uint32_t interruptions; // of its minimising in this run, by a target that fell ill
-    feature_set features;
-    feature_set needs;
+    const char *signature, *in_opencl_c;
     uint64_t symptom;
-    struct repeats repeats;
-    uint64_t instructions;
-    uint64_t builds; // that minimising and the experiments took
-    uint64_t hits;
-    uint64_t own_hits;             // this run's share
-    int64_t first_seen, last_seen; // as time() gives them, or 0
 };
 
-bool finding_is_about(const struct finding *finding, const struct target *target);
-// And it was found there, not merely tried.
+// Of new cases with the features that a finding needs. Only run files of format 1 have these.
+struct samples {
+    uint32_t count, failures, alike, symptoms;
+};
+
+// One file, for one target and route. Only in format 1 can several findings share a file.
+struct finding {
+    const char *file; // relative to the corpus
+    const char *target, *route;
+    const char *driver, *driver_id; // the build that it was found on
+    const char *signature;          // as text
+    uint64_t symptom;               // 0 in the files of release 0.1
+    const char *in_opencl_c;        // as in a verdict, or ""
+    enum outcome outcome;
+    enum finding_class class;
+    bool is_suspect, is_minimised;
+    feature_set features;
+    struct repeats repeats;
+    struct samples samples;
+    uint64_t instructions;
+    uint64_t builds; // of modules, to minimise and study it
+
+    const char *pattern; // the newest that was noted, else the header's, else ""
+    feature_set needs;
+    uint64_t pattern_revision; // 0 for the header's
+    // What it is a duplicate of, or NULL. That may be a duplicate too, but there is no cycle.
+    const struct finding *original;
+
+    LIST(struct sighting) sightings;
+    uint64_t hits, own_hits; // on all builds of its target, and those that this run has counted
+    int64_t first_seen, last_seen;
+    int64_t rank; // more than that of every finding that was known when it was stored; or 0
+
+    // A queued case leaves the queue by retiring, and the same case may come back in a later round.
+    bool is_retired;
+    uint64_t round;
+    struct finding *heir; // has its hits; or NULL
+    bool is_listed;       // among the catalog's findings
+};
+
+struct findings {
+    struct finding **items;
+    size_t count, capacity;
+};
+
+// The same target name and route, on any build.
 bool finding_is_for(const struct finding *finding, const struct target *target);
-// The same target, driver and route.
-bool findings_share_target(const struct finding *a, const struct finding *b);
-void finding_count_hits(struct finding *finding, uint64_t hits);
-void finding_widen_dates(struct finding *finding, const struct finding *other);
+
+enum presence { PRESENCE_UNKNOWN, PRESENCE_FAILS, PRESENCE_PASSES };
+
+// On this very build. Where it fails, `symptom` becomes the one that it has there, unless NULL.
+enum presence finding_presence(const struct finding *finding, const struct target *target,
+                               uint64_t *symptom);
+
+// Equal for findings of one symptom on one target and route, even if their files record none.
+const char *finding_symptom_key(struct arena *arena, const struct finding *finding);
+bool sighting_is_at_home(const struct finding *finding, const struct sighting *sighting);
+// The file was run on another target or route, and failed.
+bool sighting_fails_elsewhere(const struct finding *finding, const struct sighting *sighting);
+// Folds in what `news` says. The order of the calls does not matter.
+struct sighting *finding_sight(struct arena *arena, struct finding *finding,
+                               const struct sighting *news);
+// The same for a pattern: the highest revision stands.
+void finding_take_pattern(struct arena *arena, struct finding *finding, const char *pattern,
+                          feature_set needs, uint64_t revision);
+// Copies what a file's header says, but keeps a pattern that was noted.
+void finding_take_facts(struct arena *arena, struct finding *finding, const struct finding *facts);
+void finding_bequeath_hits(struct arena *arena, struct finding *finding, struct finding *heir);
+// The earlier of two times, of which 0 is unknown.
+int64_t earlier_time(int64_t a, int64_t b);
+
+// finding_file.c. These touch only the folder, so any thread may call them.
+const char *corpus_path(struct arena *arena, const char *folder, const char *file);
+// Leaves a sound file of the same case, target and symptom as it is. NULL on an error.
+struct finding *finding_store(struct arena *arena, const char *folder,
+                              const struct evidence *evidence, const struct signature *signature,
+                              bool is_minimised, struct error *error);
+// False if the file is missing or damaged. `target` is NULL if its header describes no finding.
+bool finding_read(struct arena *arena, const char *folder, const char *file,
+                  struct finding *finding, struct error *error);
+// NULL if the file is missing or damaged.
+const struct test_case *finding_read_case(struct arena *arena, const char *folder, const char *file,
+                                          struct error *error);
+// Whether the file has been renamed to say that it is no longer wanted.
+bool corpus_has_dropped(const char *folder, const char *file);
+// Keeps a sound file's text in `*text`, and writes a lost one again from there. True if it wrote.
+bool finding_mend(struct arena *arena, const char *folder, const char *file, const char **text);

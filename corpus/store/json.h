@@ -1,12 +1,10 @@
-// Findings as JSON: the same rows serve run files and `report --json`.
+// What run files and the JSON of commands share.
 #pragma once
 
 #include "corpus/store/catalog.h"
 
 #include <jansson.h>
 
-json_t *finding_to_json(const struct finding *finding);
-bool finding_from_json(struct arena *arena, json_t *row, struct finding *finding);
 json_t *flake_to_json(const struct flake *flake);
 bool flake_from_json(struct arena *arena, json_t *row, struct flake *flake);
 

@@ -1,6 +1,6 @@
 #include "fuzzers/campaign/benchmark.h"
 
-#include "corpus/store/causes.h"
+#include "corpus/store/bugs.h"
 #include "fuzzers/campaign/tasks.h"
 #include "generators/generate.h"
 #include "support/clock.h"
@@ -131,16 +131,16 @@ static uint64_t median(uint64_t *counts, size_t count)
 
 static void add_findings(struct text *text, const struct catalog *catalog)
 {
-    const struct causes causes = catalog_causes(text->arena, catalog);
-    uint64_t *sizes = NEW(text->arena, uint64_t, causes.count);
-    uint64_t *builds = NEW(text->arena, uint64_t, causes.count);
+    const struct bugs bugs = catalog_bugs(text->arena, catalog);
+    uint64_t *sizes = NEW(text->arena, uint64_t, bugs.count);
+    uint64_t *builds = NEW(text->arena, uint64_t, bugs.count);
     size_t count = 0;
-    for (size_t c = 0; c < causes.count; c++) {
-        sizes[count] = causes.items[c].finding.instructions;
-        builds[count] = causes.items[c].finding.builds;
-        count += causes.items[c].finding.is_minimised;
+    for (size_t c = 0; c < bugs.count; c++) {
+        sizes[count] = bugs.items[c].row.instructions;
+        builds[count] = bugs.items[c].row.builds;
+        count += bugs.items[c].row.is_minimised;
     }
-    text_add(text, "Findings: %zu, of which %zu minimised", causes.count, count);
+    text_add(text, "Findings: %zu, of which %zu minimised", bugs.count, count);
     if (count > 0)
         text_add(text,
                  ", to a median of %" PRIu64 " instructions in a median of %" PRIu64 " builds",

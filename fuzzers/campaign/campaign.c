@@ -69,8 +69,14 @@ bool campaign_save(struct campaign *campaign)
         }
     }
     struct error error;
-    const bool is_saved = catalog_save_run(campaign->catalog, campaign->tallies.items,
-                                           campaign->tallies.count, &error);
+    struct arena arena = {0};
+    const struct run_save *save = catalog_prepare_save(
+        &arena, campaign->catalog, campaign->tallies.items, campaign->tallies.count);
+    const bool is_saved = run_save_write(save, &error);
+    const struct strings mended = run_save_mended(save);
+    for (size_t i = 0; i < mended.count; i++)
+        console_say("%s was missing or damaged, and has been written again", mended.items[i]);
+    arena_free(&arena);
     if (!is_saved)
         campaign_fail(campaign, &error);
     return is_saved;
@@ -224,7 +230,7 @@ static void show_progress(const struct campaign *campaign)
     size_t counts[2] = {0};
     for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
         const struct finding *finding = campaign->catalog->findings.items[i];
-        counts[finding->is_minimised] += finding->is_primary;
+        counts[finding->is_minimised] += !finding->is_retired;
     }
     text_add(&line, "[%3.0fs] %zu minimised, %zu queued", clock_now() - campaign->start,
              counts[true], counts[false]);
@@ -241,15 +247,6 @@ static void show_progress(const struct campaign *campaign)
     arena_free(&arena);
 }
 
-static void mend(struct campaign *campaign)
-{
-    struct arena arena = {0};
-    const struct strings files = catalog_mend(&arena, campaign->catalog);
-    for (size_t i = 0; i < files.count; i++)
-        console_say("%s was missing or damaged, and has been written again", files.items[i]);
-    arena_free(&arena);
-}
-
 // Learns what other runs on this corpus have learnt. Returns when to do so again.
 static double reload(struct campaign *campaign)
 {
@@ -258,7 +255,6 @@ static double reload(struct campaign *campaign)
     catalog_load_findings(&later, campaign->catalog->folder);
     pthread_mutex_lock(&campaign->lock);
     catalog_adopt(campaign->catalog, &later);
-    mend(campaign);
 
     pthread_mutex_unlock(&campaign->lock);
     catalog_free(&later);
@@ -373,7 +369,7 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
 
     if (!catalog_begin_run(catalog, &campaign->error))
         return false;
-    mend(campaign);
+
     if (!campaign_save(campaign))
         return false;
 
@@ -389,7 +385,7 @@ bool campaign_run(struct campaign *campaign, struct campaign_settings settings,
         campaign->tallies.items[t].has_ended = true;
     for (size_t l = 0; l < campaign->lanes.count; l++)
         campaign->lanes.items[l].tally->next_seed = campaign->lanes.items[l].next_seed;
-    mend(campaign);
+
     // If this save is the first thing to fail, another may still be able to say so.
     const bool had_failed = campaign->has_failed;
     if (campaign_save(campaign) || (!had_failed && campaign_save(campaign)))

@@ -70,6 +70,7 @@ struct lane {
     uint64_t saved_cases; // as of the last save
     double idle_since;
 
+    struct findings taken;
     struct strings inquiries; // the signatures being minimised
 
     double searching_seconds; // for the histories of flakes

@@ -21,7 +21,7 @@ static struct finding *row_for(const struct campaign *campaign, const struct lan
     struct finding *row = NULL;
     for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
         struct finding *finding = campaign->catalog->findings.items[i];
-        if (finding_is_for(finding, lane->target) &&
+        if (!finding->is_retired && finding_is_for(finding, lane->target) &&
             (finding->symptom == signature_symptom(signature) ||
              same_string(finding->signature, text)))
             row = finding;
@@ -39,7 +39,8 @@ static void find_rows(const struct campaign *campaign, const struct lane *lane,
 }
 
 // A case is one hit, however many of its values are wrong.
-static void count_hits(struct finding *const *rows, size_t count)
+static void count_hits(struct campaign *campaign, const struct lane *lane,
+                       struct finding *const *rows, size_t count)
 {
     for (size_t s = 0; s < count; s++) {
         size_t first = 0;
@@ -47,7 +48,7 @@ static void count_hits(struct finding *const *rows, size_t count)
             first++;
         if (!rows[s] || first < s)
             continue;
-        finding_count_hits(rows[s], 1);
+        catalog_count_hits(campaign->catalog, rows[s], lane->target, 1);
     }
 }
 
@@ -78,7 +79,7 @@ bool count_known_failure(struct campaign *campaign, struct lane *lane, const str
     for (size_t s = 0; s < verdict->signatures.count; s++)
         is_known &= rows[s] && (ran_alone || rows[s]->is_minimised);
     if (is_known)
-        count_hits(rows, verdict->signatures.count);
+        count_hits(campaign, lane, rows, verdict->signatures.count);
     pthread_mutex_unlock(&campaign->lock);
     arena_free(&arena);
     return is_known;
@@ -93,17 +94,19 @@ static enum novelty enqueue(struct arena *arena, struct campaign *campaign, stru
     enum novelty novelty = FAILURE_KNOWN;
     pthread_mutex_lock(&campaign->lock);
     find_rows(campaign, lane, &evidence->verdict, rows);
-    count_hits(rows, signatures->count);
+    count_hits(campaign, lane, rows, signatures->count);
     for (size_t s = 0; s < signatures->count; s++) {
         if (row_for(campaign, lane, &signatures->items[s]))
             continue;
         struct error error;
-        const struct finding *queued =
-            catalog_enqueue(campaign->catalog, evidence, &signatures->items[s], &error);
+        const struct finding *queued = finding_store(arena, campaign->catalog->folder, evidence,
+                                                     &signatures->items[s], false, &error);
         if (!queued) {
             campaign_fail(campaign, &error);
         } else {
             console_say("%s: found: %s", lane->target->label, queued->signature);
+            catalog_count_hits(campaign->catalog, catalog_add(campaign->catalog, queued),
+                               lane->target, 1);
             novelty = FAILURE_NEW;
         }
     }

@@ -103,19 +103,19 @@ static void count(struct task *task, size_t index, const struct verdict *verdict
 }
 
 // What running some cases came to. A later one says more.
-enum sighting { SAW_NOTHING, SAW_KNOWN, SAW_NEW };
+enum encounter { SAW_NOTHING, SAW_KNOWN, SAW_NEW };
 
-static void charge(struct task *task, enum sighting sighting, double seconds)
+static void charge(struct task *task, enum encounter sighting, double seconds)
 {
     task->result.lost += seconds;
     if (sighting == SAW_KNOWN)
         task->known_seconds += seconds;
 }
 
-static enum sighting settle(struct arena *arena, struct task *task, size_t index,
-                            const struct test_case *test, struct verdict verdict)
+static enum encounter settle(struct arena *arena, struct task *task, size_t index,
+                             const struct test_case *test, struct verdict verdict)
 {
-    enum sighting sighting = SAW_NOTHING;
+    enum encounter sighting = SAW_NOTHING;
     if (outcome_is_failure(verdict.outcome)) {
         const double start = clock_now();
         const enum novelty novelty =
@@ -127,13 +127,13 @@ static enum sighting settle(struct arena *arena, struct task *task, size_t index
     return sighting;
 }
 
-static enum sighting run_cases(struct task *task, size_t first, size_t count);
+static enum encounter run_cases(struct task *task, size_t first, size_t count);
 
 // The run was to its end, so each case can be judged by its own buffers.
-static enum sighting judge_parts(struct arena *arena, struct task *task, const struct run *run,
-                                 bool *is_unexplained)
+static enum encounter judge_parts(struct arena *arena, struct task *task, const struct run *run,
+                                  bool *is_unexplained)
 {
-    enum sighting most = SAW_NOTHING;
+    enum encounter most = SAW_NOTHING;
     for (size_t p = 0; p < run->count; p++) {
         const size_t index = run->first + p;
         const struct verdict verdict =
@@ -143,7 +143,7 @@ static enum sighting judge_parts(struct arena *arena, struct task *task, const s
             count(task, index, &verdict);
             continue;
         }
-        enum sighting sighting = SAW_KNOWN;
+        enum encounter sighting = SAW_KNOWN;
         if (count_known_failure(task->campaign, task->lane, task->cases[index], &verdict, false))
             count(task, index, &verdict);
         else
@@ -155,31 +155,31 @@ static enum sighting judge_parts(struct arena *arena, struct task *task, const s
     return most;
 }
 
-static enum sighting split(struct task *task, const struct run *run)
+static enum encounter split(struct task *task, const struct run *run)
 {
     // Each half that hangs would cost another time-out.
     const size_t size = run->execution.outcome == OUTCOME_HANG ? 1 : (run->count + 1) / 2;
-    enum sighting most = SAW_NOTHING;
+    enum encounter most = SAW_NOTHING;
     for (size_t done = 0; done < run->count; done += size) {
-        const enum sighting sighting =
+        const enum encounter sighting =
             run_cases(task, run->first + done, MIN(size, run->count - done));
         most = MAX(most, sighting);
     }
     return most;
 }
 
-static enum sighting settle_whole(struct arena *arena, struct task *task, const struct run *run)
+static enum encounter settle_whole(struct arena *arena, struct task *task, const struct run *run)
 {
     const struct reference reference = reference_run(arena, run->batch.merged);
     return settle(arena, task, SIZE_MAX, run->batch.merged,
                   judge(arena, run->batch.merged, &reference, run->execution));
 }
 
-static enum sighting examine(struct arena *arena, struct task *task, const struct run *run)
+static enum encounter examine(struct arena *arena, struct task *task, const struct run *run)
 {
     const enum outcome outcome = run->execution.outcome;
     const size_t first = run->first;
-    enum sighting sighting = SAW_NOTHING;
+    enum encounter sighting = SAW_NOTHING;
     if (run->execution.was_cut_short)
         return sighting;
     bool is_unexplained = false;
@@ -194,7 +194,7 @@ static enum sighting examine(struct arena *arena, struct task *task, const struc
         is_unexplained = sighting == SAW_NOTHING && outcome != OUTCOME_SKIP;
     }
     if (is_unexplained) {
-        const enum sighting whole = settle_whole(arena, task, run);
+        const enum encounter whole = settle_whole(arena, task, run);
         sighting = MAX(sighting, whole);
     }
     task->result.was_split |= outcome != OUTCOME_PASS || is_unexplained;
@@ -218,7 +218,7 @@ static void tell_supply(struct task *task, const struct run *run)
         task->result.was_split |= task->campaign->settings.supply->learn(task->lane, passed);
 }
 
-static enum sighting run_cases(struct task *task, size_t first, size_t count)
+static enum encounter run_cases(struct task *task, size_t first, size_t count)
 {
     // Nothing that an unhealthy target does needs explaining.
     if (!lane_await_check(task->campaign, task->lane))
@@ -231,7 +231,7 @@ static enum sighting run_cases(struct task *task, size_t first, size_t count)
     const double start = clock_now();
     run.execution = target_run(&arena, task->lane->target, run.batch.merged, options);
     run.seconds = clock_now() - start + run.execution.restart_seconds;
-    const enum sighting sighting = examine(&arena, task, &run);
+    const enum encounter sighting = examine(&arena, task, &run);
     if (count == task->bin.count && outcome_is_failure(run.execution.outcome) &&
         !lane_await_check(task->campaign, task->lane))
         keep_before_pause(&arena, task->campaign, task->lane, run.batch.merged);

@@ -5,11 +5,19 @@
 #include "fuzzers/console.h"
 #include "support/clock.h"
 
+static bool was_taken(const struct lane *lane, const struct finding *queued)
+{
+    for (size_t i = 0; i < lane->taken.count; i++)
+        if (lane->taken.items[i] == queued)
+            return true;
+    return false;
+}
+
 struct finding *lane_next_queued(const struct campaign *campaign, const struct lane *lane)
 {
     for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
         struct finding *finding = campaign->catalog->findings.items[i];
-        if (!finding->is_minimised && !finding->is_set_aside &&
+        if (!finding->is_minimised && !was_taken(lane, finding) &&
             finding_is_for(finding, lane->target))
             return finding;
     }
@@ -46,8 +54,8 @@ void minimise_finding(struct campaign *campaign, struct lane *lane, struct findi
 {
     struct arena arena = {0};
     pthread_mutex_lock(&campaign->lock);
-    const bool is_taken = queued->is_set_aside;
-    queued->is_set_aside = true;
+    const bool is_taken = was_taken(lane, queued);
+    APPEND(&campaign->arena, lane->taken, queued);
     pthread_mutex_unlock(&campaign->lock);
     struct error error;
     const struct test_case *test =
@@ -67,7 +75,11 @@ void minimise_finding(struct campaign *campaign, struct lane *lane, struct findi
     pthread_mutex_lock(&campaign->lock);
     if (evidence.results) {
         evidence.needs = case_features(evidence.test);
-        if (!catalog_promote(campaign->catalog, queued, &evidence, &signature, &error))
+        const struct finding *stored =
+            finding_store(&arena, campaign->catalog->folder, &evidence, &signature, true, &error);
+        if (stored)
+            catalog_retire(campaign->catalog, queued, catalog_add(campaign->catalog, stored));
+        else
             campaign_fail(campaign, &error);
         console_say("%s: minimised to %zu instructions in %zu builds", lane->target->label,
                     evidence.test->module.code.count, evidence.builds);

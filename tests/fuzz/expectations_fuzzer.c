@@ -14,7 +14,6 @@ static void read_as_baseline(struct arena *arena, const char *path)
         if (line->name && baseline_line(&baseline, line->name) != line)
             harness_fail("a line is found by its name", line->text);
     }
-    baseline_free(&baseline);
 }
 
 static void read_as_patterns(struct arena *arena, const char *path)

@@ -16,7 +16,7 @@ struct page {
     const struct catalog *catalog;
     const char *replay_command;
     const char *nonce;
-    struct causes causes;
+    struct bugs bugs;
 };
 
 static json_t *case_to_json(const struct catalog *catalog, const char *file)
@@ -59,11 +59,11 @@ static void write_page(FILE *file, const void *context)
     fputs("<script type=\"application/json\" id=\"about\">", file);
     json_output_write(output, about_to_json(page->catalog));
     fputs("</script>\n<script type=\"application/json\" id=\"report\">", file);
-    report_json(output, page->catalog, &page->causes);
+    report_json(output, page->catalog, &page->bugs);
     // An element for each, so that the browser parses only those that it shows.
-    for (size_t i = 0; i < page->causes.count; i++) {
+    for (size_t i = 0; i < page->bugs.count; i++) {
         fprintf(file, "</script>\n<script type=\"application/json\" id=\"case-%zu\">", i);
-        json_output_write(output, case_to_json(page->catalog, page->causes.items[i].finding.file));
+        json_output_write(output, case_to_json(page->catalog, page->bugs.items[i].row.file));
     }
     fprintf(file, "</script>\n<script type=\"module\" nonce=\"%s\">\n%s</script>\n", page->nonce,
             (const char *)page_script);
@@ -78,7 +78,7 @@ bool page_write(const char *path, const struct catalog *catalog, const char *rep
     struct arena arena = {0};
     struct text nonce = text_new(&arena);
     text_add_hex(&nonce, (struct bytes){random, sizeof random});
-    const struct page page = {catalog, replay_command, nonce.data, catalog_causes(&arena, catalog)};
+    const struct page page = {catalog, replay_command, nonce.data, catalog_bugs(&arena, catalog)};
     const bool is_written = file_write_with(path, write_page, &page, error);
     arena_free(&arena);
     return is_written;

@@ -1,0 +1,40 @@
+// The one grouping of a catalog's findings, for campaigns and reports. It is a pure function of
+// what has been observed.
+#pragma once
+
+#include "corpus/store/catalog.h"
+
+enum bug_status { BUG_OPEN, BUG_FIXED };
+
+// A build of the driver on which something is known of a bug.
+struct bug_build {
+    const char *driver, *driver_id;
+    bool fails;
+    uint64_t hits;
+    int64_t first_run, last_run_began, last_run; // times, or 0
+};
+
+// On one target and route: minimised findings that are duplicates, or queued cases of one symptom.
+struct bug {
+    const char *id;
+    struct finding *first;      // the earliest
+    struct findings duplicates; // the others, by age
+    const struct finding *best; // of those that fail on the newest build on which any does
+    // The best as it fails there, with the hits and dates of all.
+    struct finding row;
+    enum bug_status status;
+    LIST(struct bug_build) builds; // oldest first
+};
+
+struct bugs {
+    struct bug *items;
+    size_t count, capacity;
+};
+
+// By target, the minimised first, and then by hits.
+struct bugs catalog_bugs(struct arena *arena, const struct catalog *catalog);
+const char *bug_status_name(enum bug_status status);
+// The index runs from 0, for the first, to the number of duplicates.
+const struct finding *bug_case(const struct bug *bug, size_t index);
+// The finding as a replay has shown it.
+struct finding finding_as_replayed(const struct finding *finding, const struct sighting *replay);
