@@ -29,7 +29,8 @@ bool change_is_unexpected(enum change change)
     return change == CHANGE_FIXED || change == CHANGE_CHANGED || change == CHANGE_NEW;
 }
 
-// Summaries begin with their outcome, and so do signatures, except those of a mismatch.
+// Summaries begin with their outcome. So do the signatures, except of a mismatch, that are all that
+// the flaky cases of release 0.1 record.
 static enum outcome leading_outcome(struct arena *arena, const char *words)
 {
     enum outcome outcome = OUTCOME_MISMATCH;

@@ -95,7 +95,7 @@ struct sighting *finding_sight(struct arena *arena, struct finding *finding,
     if (news->replayed && outweighs(news, sum)) {
         sum->replayed = news->replayed;
         sum->outcome = news->outcome;
-        sum->class = MAX(news->class, strongest_class(news->outcome, news->signature));
+        sum->class = news->class;
         sum->is_suspect = news->is_suspect;
         sum->signature = arena_strdup(arena, news->signature);
         sum->in_opencl_c = arena_strdup(arena, news->in_opencl_c);
@@ -126,7 +126,9 @@ void finding_take_facts(struct arena *arena, struct finding *finding, const stru
     finding->symptom = facts->symptom;
     finding->outcome = facts->outcome;
     // The first release stored hangs and shortages as violations.
-    finding->class = MAX(facts->class, strongest_class(facts->outcome, facts->signature));
+    finding->class = facts->symptom
+                         ? facts->class
+                         : MAX(facts->class, strongest_class(facts->outcome, facts->signature));
     finding->is_suspect = facts->is_suspect;
     finding->features = facts->features;
     finding->repeats = facts->repeats;

@@ -347,6 +347,7 @@ bool format_1_row_fold(struct arena *scratch, struct catalog *catalog, struct lo
             holder->pointer = arena_copy(&ends->arena, &(struct finding){.target = "", .route = ""},
                                          sizeof(struct finding));
         seen.replayed = MAX(seen.last_seen, 1);
+        seen.class = MAX(seen.class, strongest_class(seen.outcome, seen.signature));
         finding_sight(&ends->arena, holder->pointer, &seen);
         return true;
     }

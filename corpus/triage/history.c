@@ -149,6 +149,7 @@ static bool write_member(const char *folder, const struct target *target,
         {"driver-id", target->driver_id},
         {"host", target->device.host},
         {"route", route_name(target->route)},
+        {"outcome", index + 1 == sequence->count ? outcome_name(signature->outcome) : ""},
         {"signature", index + 1 == sequence->count ? signature_text(&arena, signature) : ""},
     };
     test.notes = (struct notes){0};

@@ -49,7 +49,7 @@ test_hostile_text_stays_text() {
     spirvet 0 minimize --corpus "$corpus"
     sed -i "2a; log: ${attack//&/\\&}" "$corpus"/findings/*
     jq --arg text "$attack" '.run = "odd" | .targets[] |= (.name = $text | .host = $text | .sickness = $text) |
-        .findings = [] | .flaky = [{target: $text, route: "il", driver_id: "1", signature: $text,
+        .observations = [] | .flaky = [{target: $text, route: "il", driver_id: "1", signature: $text,
         hits: 1, history: $text}]' "$(grep -l '"host"' "$corpus"/runs/* | head -n 1)" >odd.json
     mv odd.json "$corpus/runs"
     echo "$attack" >"$corpus/runs/<img class=planted>.json"
@@ -72,7 +72,7 @@ test_the_matrix_and_its_filters() {
     spirvet 0 minimize --corpus corpus
     local run
     for run in corpus/runs/*; do
-        jq '.findings[] |= (.first_seen = "2020-01-01T00:00:00Z" |
+        jq '(.observations[] | select(.kind == "hits")) |= (.first_seen = "2020-01-01T00:00:00Z" |
             .last_seen = "2020-03-01T00:00:00Z")' "$run" >dated && mv dated "$run"
     done
     add_target errs FAULTS=error+half

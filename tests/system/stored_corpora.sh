@@ -24,6 +24,18 @@ test_format_1_opens_whole() {
         '[["node1",1,"161",true],["node2",0,"32768",false],["node2",2,"6",true]]'
 }
 
+test_a_bug_of_format_1_has_an_id_and_a_status() {
+    copy_format_1
+    spirvet 0 report --corpus corpus --json
+    expect_json '.findings | map([.status, .pattern, (.driver_builds | map(.fails))]) | unique' \
+        '[["open","",[true]]]'
+    local ids
+    mapfile -t ids < <(jq -r '.findings[].id' out | sort -u)
+    expect_equal "${#ids[@]}" 3
+    spirvet 0 report --corpus corpus
+    expect_text out "${ids[@]/%/  open}"
+}
+
 test_format_1_replays() {
     copy_format_1
     add_target sound

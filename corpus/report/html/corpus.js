@@ -3,11 +3,12 @@
 /**
  * @typedef {{target: string, route: string, driver_id: string}} DriverKey
  * @typedef {DriverKey & {driver: string}} Driver
- * @typedef {{file: string, outcome: string, signature: string, hits: number, replay: string}} Form
- * @typedef {Driver & Form & {class: string, instructions: number, suspect: boolean,
- *   minimised: boolean, primary: boolean, features: string, needs: string, forms: Form[],
+ * @typedef {{file: string, outcome: string, signature: string, hits: number, replay: string}} Case
+ * @typedef {Driver & Case & {class: string, instructions: number, suspect: boolean,
+ *   minimised: boolean, primary: boolean, features: string, needs: string, forms: Case[],
  *   first_seen: string | null, last_seen: string | null, opencl_c?: string,
- *   trigger?: {samples: number, failures: number},
+ *   id: string, status: string, pattern: string,
+ *   driver_builds: {driver: string, driver_id: string, fails: boolean}[],
  *   reproduces?: {failures: number, runs: number}}} Row
  * @typedef {Row & {index: number}} Finding
  * @typedef {DriverKey & {signature: string, hits: number, replay?: string}} Flake
@@ -67,7 +68,7 @@ const driversByTarget = groupBy(drivers, (driver) => driver.target);
 const failuresByFile = groupBy(
   report.findings.flatMap((row) => [
     row,
-    ...(row.forms || []).map((form) => ({ ...row, ...form })),
+    ...(row.forms || []).map((duplicate) => ({ ...row, ...duplicate })),
   ]),
   (row) => row.file,
 );
@@ -99,7 +100,7 @@ function notesOf(file, key) {
 }
 
 /**
- * Run files tell only of failures. Passes and skips are in the file's `elsewhere` notes.
+ * Passes and skips on other targets are only in the file's `elsewhere` notes.
  * @type {(file: CaseFile) => Result[]}
  */
 function notedResults(file) {
@@ -137,6 +138,12 @@ function resultsOf(finding) {
     detail: row.signature,
     isCertain: true,
   }));
-  const results = [...notedResults(caseFileOf(finding)), ...failures];
+  const builds = finding.driver_builds.map((build) => ({
+    driver: { ...build, target: finding.target, route: finding.route },
+    outcome: build.fails ? "fails" : "pass",
+    detail: build.fails ? "the bug shows on this build too" : "its cases pass on this build",
+    isCertain: true,
+  }));
+  const results = [...notedResults(caseFileOf(finding)), ...builds, ...failures];
   return new Map(results.map((result) => [keyOf(result.driver), result]));
 }

@@ -15,8 +15,10 @@ function drawResult(result, finding) {
 
 /** @type {(finding: Finding) => HTMLElement} */
 function drawFacts(finding) {
-  const { trigger, reproduces } = finding;
+  const { reproduces } = finding;
   const facts = [
+    ["Id", finding.id],
+    ["Status", finding.status],
     ["Found on", `${labelOf(finding.target, finding.route)}: ${finding.driver}`],
     ["Verdict", `${finding.outcome}, ${finding.class}${finding.suspect ? ", suspect" : ""}`],
     ["Hits", formatCount(finding.hits)],
@@ -28,12 +30,8 @@ function drawFacts(finding) {
         (finding.minimised ? "" : ", not yet minimised"),
     ],
     ["Features", finding.features],
-    [
-      "Needs",
-      trigger &&
-        finding.needs &&
-        `${finding.needs} (${trigger.failures} of ${trigger.samples} such cases fail)`,
-    ],
+    ["Pattern", finding.pattern],
+    ["Needs", finding.minimised ? finding.needs : ""],
     ["Reproduces", reproduces && `in ${reproduces.failures} of ${plural(reproduces.runs, "run")}`],
     ["In OpenCL C too", finding.opencl_c],
   ];
@@ -62,14 +60,14 @@ const drawResults = (finding) =>
     ),
   );
 
-/** @type {(forms: Form[]) => HTMLElement} */
-const drawForms = (forms) =>
-  paged(forms, 10, (page) =>
+/** @type {(cases: Case[]) => HTMLElement} */
+const drawCases = (cases) =>
+  paged(cases, 10, (page) =>
     table(
       ["Signature", "Hits"],
-      page.map((form) => [
-        element("td", form.signature, element("pre.command", form.replay)),
-        countCell(form.hits),
+      page.map((other) => [
+        element("td", other.signature, element("pre.command", other.replay)),
+        countCell(other.hits),
       ]),
     ),
   );
@@ -96,7 +94,10 @@ function openFinding(finding) {
     [`Bytes${where}`, drawBytes(notesOf(file, "bytes"))],
     [`The driver's log${where}`, block("log", note("log"))],
     ["On each driver", [drawResults(finding)]],
-    ["Other forms of this cause", finding.forms.length > 0 ? [drawForms(finding.forms)] : []],
+    [
+      finding.minimised ? "Duplicates" : "Also waiting",
+      finding.forms.length > 0 ? [drawCases(finding.forms)] : [],
+    ],
     [`Module: ${finding.file}`, [element("p.quiet", lack), ...block("module", file.text)]],
   ];
   dialog.replaceChildren(

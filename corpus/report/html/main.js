@@ -14,7 +14,8 @@ const ORDERS = {
 
 const searchTexts = findings.map((finding) =>
   [finding, ...finding.forms]
-    .flatMap((form) => [form.signature, form.file])
+    .flatMap((other) => [other.signature, other.file])
+    .concat(finding.id, finding.status, finding.pattern)
     .concat(finding.target, finding.driver, finding.driver_id, finding.features)
     .join("\n")
     .toLowerCase(),

@@ -43,12 +43,15 @@ function drawSubject(finding) {
     button(".link", () => openFinding(finding), finding.signature),
   );
   if (isSince(finding.first_seen, minuteBefore(DAY))) cell.append(" ", badge("info", "new"));
+  if (finding.status === "fixed") cell.append(" ", badge("good", "fixed"));
   if (finding.suspect) cell.append(" ", badge("warn", "suspect"));
   if (!finding.minimised) cell.append(" ", badge("plain", "not minimised"));
   const facts = [
+    finding.id,
+    finding.status,
     labelOf(finding.target, finding.route),
     finding.class,
-    finding.minimised && finding.needs,
+    finding.minimised && (finding.pattern || finding.needs),
   ];
   cell.append(element("small", facts.filter(Boolean).join(" · ")));
   return cell;
@@ -73,7 +76,8 @@ function drawMatrixPage(page, target) {
     table(["Finding", ...columns.map(drawDriverHead), "Hits", "First seen", "Last seen"], rows),
     element(
       "p.quiet",
-      "Bold marks the driver that a finding was found on, and a dash one that it was not tried on.",
+      "Bold marks the newest build of its target on which a bug fails.",
+      " A dash marks a driver that it was not tried on.",
       hidden
         ? ` Not shown: ${plural(hidden, "more driver")}. Choose a target, or open a finding.`
         : "",
