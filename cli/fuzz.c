@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const double hasty_timeout = 0.5;
-
 // Random, so that a second run covers new ground. Shards must agree, so they start at 0.
 static uint64_t base_seed(const struct options *options)
 {
@@ -28,21 +26,21 @@ static enum status conclude(struct arena *arena, const struct options *options,
     uint64_t cases = 0;
     double fuzzing = 0;
     double minimising = 0;
-    for (size_t l = 0; l < campaign->lanes.count; l++) {
+    for (size_t l = 0; l < campaign->states.count; l++) {
         cases += campaign->tallies.items[l].cases;
-        fuzzing += campaign->lanes.items[l].fuzzing_seconds;
-        minimising += campaign->lanes.items[l].minimising_seconds;
+        fuzzing += campaign->states.items[l].fuzzing_seconds;
+        minimising += campaign->states.items[l].triage_seconds;
     }
     console_say("Workers spent %.1f s fuzzing and %.1f s minimising.", fuzzing, minimising);
     if (!campaign->settings.only_minimises)
-        printf("\n%s%s", report_tallies(arena, campaign->tallies.items, campaign->lanes.count),
+        printf("\n%s%s", report_tallies(arena, campaign->tallies.items, campaign->states.count),
                report_ailing_nodes(arena, campaign->tallies.items, campaign->tallies.count));
     fputs(report_text(arena, campaign->catalog, command_line(arena, options, "replay"),
                       command_line(arena, options, "minimize")),
           stdout);
     if (campaign->settings.only_minimises)
         return STATUS_OK;
-    if (campaign->lanes.count == 0)
+    if (campaign->states.count == 0)
         return advise_no_device();
     if (cases == 0 && !campaign->has_accusation) {
         console_say("spirvet: no case ran to its end, so nothing was tested");
@@ -105,7 +103,7 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
         .jobs = options_jobs(options, &targets),
         .batch = options->batch,
         .timeout = options->timeout,
-        .hasty_timeout = options->has_timeout ? options->timeout : hasty_timeout,
+        .keeps_timeout = options->has_timeout,
         .only_minimises = only_minimises};
     struct benchmark benchmark = {0};
     if (purpose == CAMPAIGN_MEASURES)
@@ -123,7 +121,11 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     stop_on_signals();
     stop_on_closed_pipe();
     struct campaign campaign;
-    const bool has_run = campaign_run(&campaign, settings, &targets, &catalog);
+    bool has_run = campaign_run(&campaign, settings, &targets, &catalog);
+    if (has_run && guidance_error(&guidance)) {
+        campaign.error = *guidance_error(&guidance);
+        has_run = false;
+    }
     guidance_summarise(&guidance, &targets);
     guidance_end(&guidance);
     targets_close(&targets);

@@ -2,7 +2,7 @@
 
 #include "case/file/launch_text.h"
 #include "cli/data_folder.h"
-#include "fuzzers/campaign/steering.h"
+#include "fuzzers/campaign/batches.h"
 #include "fuzzers/console.h"
 #include "support/scan.h"
 

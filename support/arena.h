@@ -16,6 +16,8 @@ char *arena_string(struct arena *arena, const char *data, size_t length);
 char *arena_strdup(struct arena *arena, const char *string);
 char *arena_format(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+// Takes over all that `other` owns, and leaves it empty.
+void arena_adopt(struct arena *arena, struct arena *other);
 void arena_free(struct arena *arena);
 
 // Calls the program's handler, and aborts if there is none or it returns.

@@ -33,12 +33,14 @@ struct draft draft_new(struct arena *arena, const struct test_case *test, size_t
                           .launch = launch_copy(arena, &test->launch),
                           .first_site = first_site,
                           .end_site = end_site,
+                          .trail = NEW(arena, struct trail, 1),
                           .replacements = NEW(arena, uint32_t, test->module.bound)};
 }
 
 bool draft_takes(struct draft *draft)
 {
     const size_t site = draft->sites++;
+    APPEND(draft->arena, draft->trail->places, draft->trail->at);
     return site >= draft->first_site && site < draft->end_site;
 }
 

@@ -7,7 +7,7 @@
 // for which draft_takes() is true. To add one, write the function and list it in minimizer.c.
 #pragma once
 
-#include "case/case.h"
+#include "case/edit/variations.h"
 #include "case/flow.h"
 
 struct new_variable {
@@ -18,6 +18,12 @@ struct new_variable {
 struct insertion {
     size_t before; // a position
     struct instruction instruction;
+};
+
+// Where a pass is, and where it was at each site.
+struct trail {
+    const struct instruction *at;
+    struct places places;
 };
 
 struct draft {
@@ -35,6 +41,7 @@ struct draft {
 
     size_t first_site, end_site;
     size_t sites; // seen so far
+    struct trail *trail;
 
     LIST(struct instruction) capabilities;  // new ones
     LIST(struct instruction) first_globals; // new ones, before all other types and constants
@@ -121,7 +128,9 @@ void draft_rewrite_trees(struct draft *draft, tree_rewriter *rewrite, const void
 
 #define FOR_EACH_INSTRUCTION(name, draft)                                                          \
     for (const struct instruction *(name) = (draft)->test->module.code.items;                      \
-         (name) < (draft)->test->module.code.items + (draft)->test->module.code.count; (name)++)
+         (name) < (draft)->test->module.code.items + (draft)->test->module.code.count &&           \
+         ((draft)->trail->at = (name));                                                            \
+         (name)++)
 
 #define FOR_EACH_BLOCK(name, list)                                                                 \
     for (struct block *const *name##_at = (list).items, *(name) = NULL;                            \
@@ -190,6 +199,7 @@ void unwrap_types(struct draft *draft);
 
 // scalar_pass.c
 void retype_scalars(struct draft *draft);
+void change_scalar_types(struct draft *draft);
 
 // sequence_passes.c
 void merge_programs(struct draft *draft);

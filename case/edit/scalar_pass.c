@@ -112,16 +112,17 @@ static bool is_used_atomically(const struct draft *draft, const struct type *typ
     return false;
 }
 
-void retype_scalars(struct draft *draft)
+// From least to most ordinary; the last site is tried first.
+static const struct {
+    uint32_t bits;
+    SpvCapability capability;
+} integers[] = {{64, SpvCapabilityInt64},
+                {16, SpvCapabilityInt16},
+                {8, SpvCapabilityInt8},
+                {32, SpvCapabilityKernel}};
+
+static void offer_integers(struct draft *draft, bool only_simplifies)
 {
-    // From least to most ordinary; the last site is tried first.
-    static const struct {
-        uint32_t bits;
-        SpvCapability capability;
-    } integers[] = {{64, SpvCapabilityInt64},
-                    {16, SpvCapabilityInt16},
-                    {8, SpvCapabilityInt8},
-                    {32, SpvCapabilityKernel}};
     FOR_EACH_INSTRUCTION (next, draft) {
         const struct type *type = draft->test->types[next->id];
         if (!type || (type->kind != TYPE_INT && type->kind != TYPE_FLOAT))
@@ -133,11 +134,24 @@ void retype_scalars(struct draft *draft)
                                              ? type->kind == TYPE_FLOAT
                                              : is_more_ordinary && (bits == 8 || bits == 32);
             is_more_ordinary |= bits == type->bits;
-            if (is_worth_trying && (bits >= 32 || !is_used_atomically(draft, type)) &&
-                draft_takes(draft)) {
+            const bool is_other = bits != type->bits || type->kind == TYPE_FLOAT;
+            const bool is_offered = only_simplifies ? is_worth_trying : is_other;
+            const bool is_legal = bits >= 32 || !is_used_atomically(draft, type);
+            draft->trail->at = next;
+            if (is_offered && is_legal && draft_takes(draft)) {
                 require(draft, integers[i].capability);
                 retype(&(struct retyping){draft, type, bits});
             }
         }
     }
+}
+
+void retype_scalars(struct draft *draft)
+{
+    offer_integers(draft, true);
+}
+
+void change_scalar_types(struct draft *draft)
+{
+    offer_integers(draft, false);
 }

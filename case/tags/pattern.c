@@ -48,6 +48,18 @@ static bool implies(const struct site_pattern *narrow, const struct site_pattern
     return true;
 }
 
+bool pattern_covers(const struct pattern *wide, const struct pattern *narrow)
+{
+    for (size_t w = 0; w < wide->count; w++) {
+        size_t n = 0;
+        while (n < narrow->count && !implies(&narrow->items[n], &wide->items[w]))
+            n++;
+        if (n == narrow->count)
+            return false;
+    }
+    return true;
+}
+
 // Keeps no site that another implies.
 static void add_site(struct arena *arena, struct pattern *pattern, struct site_pattern site)
 {

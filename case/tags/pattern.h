@@ -22,6 +22,8 @@ bool site_matches(const struct site_pattern *pattern, const struct site *site);
 size_t site_count_matches(const struct site_pattern *pattern, const struct sites *sites);
 // An empty pattern matches nothing.
 bool pattern_matches(const struct pattern *pattern, const struct sites *sites);
+// Whether `wide` matches whatever `narrow` does.
+bool pattern_covers(const struct pattern *wide, const struct pattern *narrow);
 
 // The narrowest that matches these sites.
 struct pattern pattern_of(struct arena *arena, const struct sites *sites);

@@ -97,6 +97,18 @@ static void accept_smallest(struct search *search, const struct candidate *candi
     search->refusals = search->alone = 0;
 }
 
+static void refuse_avoided(const struct probe *probe, const struct candidate *candidates,
+                           struct reply *replies, size_t count)
+{
+    struct arena arena = {0};
+    for (size_t i = 0; i < count && probe->avoided.count > 0; i++) {
+        const struct sites sites = case_sites(&arena, candidates[i].test);
+        if (pattern_matches(&probe->avoided, &sites))
+            replies[i].answer = ANSWER_FAILS_OTHERWISE;
+    }
+    arena_free(&arena);
+}
+
 static void try_candidates(struct search *search, struct probe *probe,
                            const struct candidate *candidates, size_t count)
 {
@@ -110,6 +122,7 @@ static void try_candidates(struct search *search, struct probe *probe,
         probe_ask(probe, candidates, 1, replies);
         answered = !probe->was_cut_short;
     }
+    refuse_avoided(probe, candidates, replies, answered);
     size_t refused = 0;
     while (refused < answered && replies[refused].answer != ANSWER_FAILS_ALIKE)
         refused++;

@@ -1,6 +1,7 @@
 // Asks a driver whether cases fail in one given way, in as few builds as that way allows.
 #pragma once
 
+#include "case/tags/pattern.h"
 #include "corpus/minimizer/minimizer.h"
 #include "corpus/triage/trial.h"
 
@@ -18,6 +19,7 @@ struct probe {
     struct run_options options; // with `is_fresh`, every build gets a fresh worker
     struct signature signature; // all mismatches are alike, and probe_verify() notes the latest
     bool keeps_timeout;         // the user chose it, so it is not cut short to look for a hang
+    struct pattern avoided;     // a search takes no candidate that matches it
 
     uint32_t attempts; // for each case, since a failure that comes and goes must not be missed
     enum batching batching;

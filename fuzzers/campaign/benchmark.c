@@ -1,7 +1,6 @@
 #include "fuzzers/campaign/benchmark.h"
 
 #include "corpus/store/bugs.h"
-#include "fuzzers/campaign/tasks.h"
 #include "generators/generate.h"
 #include "support/clock.h"
 #include "support/order.h"
@@ -13,9 +12,8 @@
 static const double baseline_share = 0.05;
 static const double longest_warm_up = 300;
 
-static void sample_memory(struct benchmark *benchmark, const struct campaign *campaign)
+static void sample_memory(struct benchmark *benchmark, const struct campaign *campaign, double now)
 {
-    const double now = clock_now();
     if (now < benchmark->next_sample)
         return;
     const double part_seconds = campaign->settings.seconds / (double)BENCHMARK_PARTS;
@@ -27,53 +25,70 @@ static void sample_memory(struct benchmark *benchmark, const struct campaign *ca
     peak->descendants = MAX(peak->descendants, use.descendants);
 }
 
-// Drops the lock meanwhile.
-static void run_baseline(struct campaign *campaign, const struct lane *lane,
-                         struct baseline *baseline)
+struct baseline_job {
+    struct job job;
+    struct baseline *baseline;
+    uint64_t next_seed;
+    bool has_passed;
+    double seconds;
+};
+
+static void run_baseline(struct job *job)
 {
-    baseline->is_running = true;
-    pthread_mutex_unlock(&campaign->lock);
-    struct arena arena = {0};
+    struct baseline_job *own = (struct baseline_job *)job;
     const struct test_case *test = NULL;
     for (size_t checks = 0; checks != 1;)
-        test = generate_unchecked(&arena, baseline->next_seed++, &lane->mask, &checks);
+        test = generate_unchecked(&job->arena, own->next_seed++, &job->subject->mask, &checks);
     struct worker *worker = NULL;
-    struct run_options options = campaign_run_options(campaign);
+    struct run_options options = job->subject->options;
     options.own_worker = &worker;
     const double start = clock_now();
-    const bool has_passed = target_run(&arena, lane->target, test, options).outcome == OUTCOME_PASS;
-    const double seconds = clock_now() - start;
+    own->has_passed =
+        target_run(&job->arena, job->subject->target, test, options).outcome == OUTCOME_PASS;
+    own->seconds = clock_now() - start;
     if (worker)
         worker_stop(worker);
-    arena_free(&arena);
-    pthread_mutex_lock(&campaign->lock);
-    baseline->is_running = false;
-    baseline->all_seconds += seconds;
-    baseline->checks += has_passed;
-    baseline->seconds += has_passed ? seconds : 0;
 }
 
-static void measure(void *context, struct campaign *campaign)
+static void finish_baseline(struct campaign *campaign, struct job *job, double now)
 {
+    (void)campaign, (void)now;
+    const struct baseline_job *own = (struct baseline_job *)job;
+    struct baseline *baseline = own->baseline;
+    baseline->is_running = false;
+    baseline->next_seed = own->next_seed;
+    baseline->all_seconds += own->seconds;
+    baseline->checks += own->has_passed;
+    baseline->seconds += own->has_passed ? own->seconds : 0;
+}
+
+static struct job *measure(void *context, struct campaign *campaign, double now)
+{
+    static const struct job_kind kind = {"baseline", FOR_MEASURING, run_baseline, finish_baseline};
     struct benchmark *benchmark = context;
-    pthread_mutex_lock(&campaign->lock);
-    sample_memory(benchmark, campaign);
-    if (!benchmark->is_warm && clock_now() - campaign->start >= benchmark->warm_up) {
+    sample_memory(benchmark, campaign, now);
+    if (!benchmark->is_warm && now - campaign->start >= benchmark->warm_up) {
         benchmark->is_warm = true;
-        for (size_t l = 0; l < campaign->lanes.count; l++) {
-            benchmark->baselines[l].early = campaign->tallies.items[l];
-            benchmark->baselines[l].early_minimising = campaign->lanes.items[l].minimising_seconds;
+        for (size_t s = 0; s < campaign->states.count; s++) {
+            benchmark->baselines[s].early = campaign->tallies.items[s];
+            benchmark->baselines[s].early_minimising = campaign->states.items[s].triage_seconds;
         }
     }
-    for (size_t l = 0; l < campaign->lanes.count && benchmark->is_warm; l++) {
-        struct baseline *baseline = &benchmark->baselines[l];
-        const double seconds = campaign->tallies.items[l].seconds - baseline->early.seconds;
+    for (size_t s = 0; s < campaign->states.count && benchmark->is_warm; s++) {
+        struct target_state *state = &campaign->states.items[s];
+        struct baseline *baseline = &benchmark->baselines[s];
+        const double seconds = state->tally->seconds - baseline->early.seconds;
         const bool is_due =
             baseline->checks == 0 || baseline->all_seconds < baseline_share * seconds;
-        if (is_due && !baseline->is_running && campaign->lanes.items[l].health.state == LANE_WELL)
-            run_baseline(campaign, &campaign->lanes.items[l], baseline);
+        if (!is_due || baseline->is_running || state->health.state != TARGET_HEALTHY)
+            continue;
+        struct baseline_job *job = NEW_JOB(struct baseline_job, &kind, state);
+        job->baseline = baseline;
+        job->next_seed = baseline->next_seed;
+        baseline->is_running = true;
+        return &job->job;
     }
-    pthread_mutex_unlock(&campaign->lock);
+    return NULL;
 }
 
 void benchmark_attach(struct benchmark *benchmark, struct campaign_settings *settings,
@@ -81,7 +96,7 @@ void benchmark_attach(struct benchmark *benchmark, struct campaign_settings *set
 {
     *benchmark = (struct benchmark){.warm_up = MIN(settings->seconds / 2, longest_warm_up)};
     benchmark->baselines = NEW(&benchmark->arena, struct baseline, targets);
-    settings->after_batch = measure;
+    settings->extra_job = measure;
     settings->context = benchmark;
 }
 
@@ -96,17 +111,17 @@ static void add_speeds(struct text *text, const struct benchmark *benchmark,
     text_add(text, "After the first %.0f s, for each job:\n%-16s  %9s  %17s  %6s  %10s  %10s\n",
              benchmark->warm_up, "TARGET", "CHECKS/S", "PROCESS PER CHECK", "RATIO", "KNOWN BUGS",
              "MINIMISING");
-    for (size_t l = 0; l < campaign->lanes.count; l++) {
+    for (size_t l = 0; l < campaign->states.count; l++) {
         const struct baseline *baseline = &benchmark->baselines[l];
-        const struct lane *lane = &campaign->lanes.items[l];
+        const struct target_state *state = &campaign->states.items[l];
         const struct tally *tally = &campaign->tallies.items[l];
         const double seconds = tally->seconds - baseline->early.seconds;
         const double speed = ratio((double)(tally->checks - baseline->early.checks), seconds);
         const double slow = ratio((double)baseline->checks, baseline->seconds);
         text_add(text, "%-16s  %9.1f  %7.2f (%3" PRIu64 " run)  %6.1f  %9.1f%%  %9.1f%%\n",
-                 lane->target->label, speed, slow, baseline->checks, ratio(speed, slow),
+                 state->subject.target->label, speed, slow, baseline->checks, ratio(speed, slow),
                  100 * ratio(tally->known_seconds - baseline->early.known_seconds, seconds),
-                 100 * ratio(lane->minimising_seconds - baseline->early_minimising, seconds));
+                 100 * ratio(state->triage_seconds - baseline->early_minimising, seconds));
     }
 }
 

@@ -2,7 +2,7 @@
 // batches, so both meet the same load.
 #pragma once
 
-#include "fuzzers/campaign/campaign.h"
+#include "fuzzers/campaign/coordinator.h"
 #include "support/memory_use.h"
 
 enum { BENCHMARK_PARTS = 10 };
@@ -21,7 +21,7 @@ struct benchmark {
     struct arena arena;
     double warm_up; // in seconds
     bool is_warm;
-    struct baseline *baselines; // by lane
+    struct baseline *baselines; // by target
     double next_sample;
     struct memory_use peaks[BENCHMARK_PARTS];
 };

@@ -1,153 +1,172 @@
-// What becomes of a failure: a hit, a new case in the queue, or a flake.
-#include "fuzzers/campaign/tasks.h"
-#include "fuzzers/console.h"
+// Which failure is worked on next. None is dropped: each stays open until it is shown to be a known
+// bug, is stored, or does not repeat.
+#include "fuzzers/campaign/coordinator.h"
 
-void lane_count_run(struct campaign *campaign, struct lane *lane, const struct verdict *verdict)
+enum { MOST_OPEN_FAILURES = 48 };
+
+struct failure *failure_new(struct arena *arena, const struct test_case *test,
+                            struct verdict verdict)
 {
-    lane_note_run(lane, verdict);
-    lane->tally->flaky += verdict->outcome == OUTCOME_FLAKY;
-    if (verdict->outcome != OUTCOME_FLAKY && verdict_accuses(verdict)) {
-        lane->tally->failures++;
-        campaign->has_accusation = true;
-    }
+    struct failure *failure = NEW(arena, struct failure, 1);
+    *failure = (struct failure){
+        .stage = test ? STAGE_WAITING : STAGE_UNREAD, .test = test, .verdict = verdict};
+    arena_adopt(&failure->arena, arena);
+    return failure;
 }
 
-// The row that a failure counts for, or NULL if it should be queued. Wants the lock held.
-static struct finding *row_for(const struct campaign *campaign, const struct lane *lane,
-                               const struct signature *signature)
+void failure_free(struct failure *failure)
 {
-    struct arena arena = {0};
-    const char *text = signature_text(&arena, signature);
-    struct finding *row = NULL;
-    for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
-        struct finding *finding = campaign->catalog->findings.items[i];
-        if (!finding->is_retired && finding_is_for(finding, lane->target) &&
-            (finding->symptom == signature_symptom(signature) ||
-             same_string(finding->signature, text)))
-            row = finding;
-    }
+    if (failure->search)
+        search_free(failure->search);
+    struct arena arena = failure->arena;
     arena_free(&arena);
-    return row;
 }
 
-// Wants the lock held.
-static void find_rows(const struct campaign *campaign, const struct lane *lane,
-                      const struct verdict *verdict, struct finding **rows)
+void open_failure(struct campaign *campaign, struct target_state *state, struct failure *failure)
 {
-    for (size_t s = 0; s < verdict->signatures.count; s++)
-        rows[s] = row_for(campaign, lane, &verdict->signatures.items[s]);
+    APPEND(
+        &campaign->arena, state->failures,
+        (struct open_failure){
+            .failure = failure,
+            .symptom = failure->test ? signature_symptom(&failure->verdict.signatures.items[0]) : 0,
+            .is_confirmed = failure->finding != NULL,
+            .is_being_minimised = failure->stage > STAGE_WAITING});
 }
 
-// A case is one hit, however many of its values are wrong.
-static void count_hits(struct campaign *campaign, const struct lane *lane,
-                       struct finding *const *rows, size_t count)
+bool has_backlog(const struct target_state *state)
 {
-    for (size_t s = 0; s < count; s++) {
-        size_t first = 0;
-        while (rows[first] != rows[s])
-            first++;
-        if (!rows[s] || first < s)
+    return state->failures.count >= MOST_OPEN_FAILURES;
+}
+
+struct symptom_counts {
+    size_t open, confirmed, being_minimised;
+};
+
+static struct symptom_counts count_symptom(const struct target_state *state, uint64_t symptom)
+{
+    struct symptom_counts counts = {0};
+    for (size_t f = 0; f < state->failures.count; f++) {
+        const struct open_failure *open = &state->failures.items[f];
+        if (open->symptom != symptom)
             continue;
-        catalog_count_hits(campaign->catalog, rows[s], lane->target, 1);
+        counts.open++;
+        counts.confirmed += open->is_confirmed;
+        counts.being_minimised += open->is_being_minimised;
     }
+    return counts;
 }
 
-bool is_known_failure(struct campaign *campaign, const struct lane *lane,
-                      const struct test_case *test, const struct verdict *verdict)
+static struct symptom_record *symptom_record(struct campaign *campaign, struct target_state *state,
+                                             uint64_t symptom)
 {
-    (void)test;
-    bool is_known = true;
-    pthread_mutex_lock(&campaign->lock);
-    for (size_t s = 0; s < verdict->signatures.count && is_known; s++) {
-        const struct finding *row = row_for(campaign, lane, &verdict->signatures.items[s]);
-        is_known = row && row->is_minimised;
+    for (size_t s = 0; s < state->symptoms.count; s++)
+        if (state->symptoms.items[s].symptom == symptom)
+            return &state->symptoms.items[s];
+    APPEND(&campaign->arena, state->symptoms, (struct symptom_record){.symptom = symptom});
+    return &state->symptoms.items[state->symptoms.count - 1];
+}
+
+static bool is_waiting(const struct open_failure *open)
+{
+    return !open->is_busy && open->failure->stage == STAGE_WAITING;
+}
+
+static bool is_unexplained(const struct target_state *state, const struct open_failure *open)
+{
+    return is_waiting(open) && open->failure->attributed_at == state->known_version;
+}
+
+static struct job *confirm(struct campaign *campaign, struct target_state *state,
+                           struct open_failure *open)
+{
+    open->is_confirmed = true;
+    return confirm_job(campaign, state, open->failure);
+}
+
+// The others of its symptom wait for what minimising it will teach.
+static struct job *confirm_new_symptom(struct campaign *campaign, struct target_state *state,
+                                       bool is_last_chance)
+{
+    for (size_t f = 0; f < state->failures.count; f++) {
+        struct open_failure *open = &state->failures.items[f];
+        if (is_waiting(open) && !open->is_confirmed &&
+            count_symptom(state, open->symptom).confirmed == 0 &&
+            (is_unexplained(state, open) ||
+             (is_last_chance &&
+              symptom_record(campaign, state, open->symptom)->times_minimised == 0 &&
+              !campaign->has_accusation)))
+            return confirm(campaign, state, open);
     }
-    pthread_mutex_unlock(&campaign->lock);
-    return is_known;
+    return NULL;
 }
 
-bool count_known_failure(struct campaign *campaign, struct lane *lane, const struct test_case *test,
-                         const struct verdict *verdict, bool ran_alone)
+struct job *last_confirmation(struct campaign *campaign, struct target_state *state)
 {
-    struct arena arena = {0};
-    struct finding **rows = NEW(&arena, struct finding *, verdict->signatures.count);
-    (void)test;
-    pthread_mutex_lock(&campaign->lock);
-    find_rows(campaign, lane, verdict, rows);
-    bool is_known = true;
-    // In a batch a case can suffer for another, and only a trigger tells the two apart.
-    for (size_t s = 0; s < verdict->signatures.count; s++)
-        is_known &= rows[s] && (ran_alone || rows[s]->is_minimised);
-    if (is_known)
-        count_hits(campaign, lane, rows, verdict->signatures.count);
-    pthread_mutex_unlock(&campaign->lock);
-    arena_free(&arena);
-    return is_known;
+    return state->has_missed_confirmation ? NULL : confirm_new_symptom(campaign, state, true);
 }
 
-static enum novelty enqueue(struct arena *arena, struct campaign *campaign, struct lane *lane,
-                            const struct evidence *evidence)
+// The symptom that wastes most, for the times that it has had its turn; and of that, what is queued
+// already, or else the smallest case.
+static struct job *start_minimising(struct campaign *campaign, struct target_state *state)
 {
-    const struct signatures *signatures = &evidence->verdict.signatures;
-    struct finding **rows = NEW(arena, struct finding *, signatures->count);
-
-    enum novelty novelty = FAILURE_KNOWN;
-    pthread_mutex_lock(&campaign->lock);
-    find_rows(campaign, lane, &evidence->verdict, rows);
-    count_hits(campaign, lane, rows, signatures->count);
-    for (size_t s = 0; s < signatures->count; s++) {
-        if (row_for(campaign, lane, &signatures->items[s]))
+    const size_t most_alike = MAX(campaign->settings.jobs / campaign->states.count / 4, 1);
+    struct open_failure *best = NULL;
+    double best_need = 0;
+    for (size_t f = 0; f < state->failures.count; f++) {
+        struct open_failure *open = &state->failures.items[f];
+        const struct symptom_counts counts = count_symptom(state, open->symptom);
+        if (!is_unexplained(state, open) || counts.being_minimised >= most_alike)
             continue;
-        struct error error;
-        const struct finding *queued = finding_store(arena, campaign->catalog->folder, evidence,
-                                                     &signatures->items[s], false, &error);
-        if (!queued) {
-            campaign_fail(campaign, &error);
-        } else {
-            console_say("%s: found: %s", lane->target->label, queued->signature);
-            catalog_count_hits(campaign->catalog, catalog_add(campaign->catalog, queued),
-                               lane->target, 1);
-            novelty = FAILURE_NEW;
+        const double need =
+            (double)counts.open /
+            (double)(1 + symptom_record(campaign, state, open->symptom)->times_minimised);
+        if (!best || need > best_need ||
+            (best->symptom == open->symptom && !best->is_confirmed &&
+             (open->is_confirmed ||
+              open->failure->test->module.code.count < best->failure->test->module.code.count))) {
+            best = open;
+            best_need = need;
         }
     }
-    campaign_save(campaign);
-    pthread_mutex_unlock(&campaign->lock);
-    return novelty;
+    if (!best || !best->is_confirmed)
+        return best ? confirm(campaign, state, best) : NULL;
+    best->is_being_minimised = true;
+    symptom_record(campaign, state, best->symptom)->times_minimised++;
+    return minimise_job(campaign, state, best->failure);
 }
 
-enum novelty record_failure(struct arena *arena, struct campaign *campaign, struct lane *lane,
-                            const struct test_case *test, struct verdict *verdict)
+static bool is_minimised(const struct failure *failure)
 {
-    if (count_known_failure(campaign, lane, test, verdict, true))
-        return FAILURE_KNOWN;
-    const struct verdict first = *verdict;
-    if (is_familiar_flake(arena, campaign, lane, test, &first)) {
-        verdict->outcome = OUTCOME_FLAKY;
-        record_flake(arena, campaign, lane, test, &first, "a fresh worker passes");
-        return FAILURE_KNOWN;
-    }
-    const struct evidence evidence =
-        evidence_confirm(arena, campaign->targets, lane->index, test, &first,
-                         campaign_recording_options(campaign, lane, first.outcome));
-    *verdict = evidence.verdict;
-    if (evidence.results)
-        return enqueue(arena, campaign, lane, &evidence);
+    return failure->finding && failure->finding->is_minimised;
+}
 
-    const char *origin = notes_find(&test->notes, "origin");
-    struct error error;
-    bool is_well = evidence.test || FAIL(&error, "a bug in spirvet, with %s: %s",
-                                         origin ? origin : "a batch", verdict->execution.reason);
-    if (verdict->outcome == OUTCOME_FLAKY) {
-        record_flake(arena, campaign, lane, test, &first, verdict->remark);
-    } else if (verdict->execution.was_cut_short) {
-        console_say("%s: left for the next run to confirm: %s", lane->target->label,
-                    signature_text(arena, &first.signatures.items[0]));
-        is_well = keep_unconfirmed(arena, campaign, lane, test, &error);
+struct job *triage_next(struct campaign *campaign, struct target_state *state, bool may_minimise)
+{
+    adopt_findings(campaign, state);
+    carry_over(campaign, state);
+    // Known bugs are replayed before all else, so that none is found again.
+    if (state->unread.count > 0 && (is_minimised(state->unread.items[state->unread.count - 1]) ||
+                                    (may_minimise && !has_backlog(state)))) {
+        struct failure *failure = state->unread.items[--state->unread.count];
+        open_failure(campaign, state, failure);
+        return read_job(campaign, state, failure);
     }
-    if (!is_well) {
-        pthread_mutex_lock(&campaign->lock);
-        campaign_fail(campaign, &error);
-        pthread_mutex_unlock(&campaign->lock);
+    struct failure *shrinking = NULL;
+    for (size_t f = 0; f < state->failures.count; f++) {
+        const struct open_failure *open = &state->failures.items[f];
+        if (open->is_busy)
+            continue;
+        if (!state->is_known_lent && open->failure->stage == STAGE_STUDIED)
+            return store_job(campaign, state, open->failure);
+        if (!state->is_known_lent && is_waiting(open) && !is_unexplained(state, open))
+            return attribute_job(campaign, state, open->failure);
+        if (!shrinking && open->failure->stage == STAGE_SHRINKING)
+            shrinking = open->failure;
     }
-    return FAILURE_UNPROVEN;
+    if (state->unreplayed > 0)
+        return NULL;
+    struct job *job = confirm_new_symptom(campaign, state, false);
+    if (job || !may_minimise)
+        return job;
+    return shrinking ? minimise_job(campaign, state, shrinking) : start_minimising(campaign, state);
 }

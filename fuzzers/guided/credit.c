@@ -1,7 +1,6 @@
 // Decides which inputs are kept. A batch has one set of edges for all its cases. Mostly none is new
 // and that is the end of it; otherwise its halves are built, down to the cases that reach them.
 #include "case/batch/batch.h"
-#include "fuzzers/campaign/tasks.h"
 #include "fuzzers/guided/guide.h"
 
 // Wants the lock held.
@@ -19,11 +18,11 @@ static bool keep(struct guide *guide, const struct draw *draw, struct feedback f
     return mutator_teach(&guide->mutator, choices, feedback, error);
 }
 
-static void credit_case(struct guide *guide, const struct lane *lane, uint64_t seed,
+static void credit_case(struct guide *guide, const struct subject *subject, uint64_t seed,
                         struct feedback feedback)
 {
     pthread_mutex_lock(&guide->lock);
-    const struct draw *draw = guide_recall(guide, lane, seed);
+    const struct draw *draw = guide_recall(guide, subject, seed);
     if (draw && !guide->has_failed) {
         const bool has_new_pair = coverage_add_features(&guide->coverage, feedback.features);
         const bool has_new_edge = coverage_add_edges(&guide->coverage, feedback.edges);
@@ -36,7 +35,7 @@ static void credit_case(struct guide *guide, const struct lane *lane, uint64_t s
             guide->removed += is_well;
         }
         if (!is_well)
-            guide_fail(guide, lane, &error);
+            guide_fail(guide, &error);
     }
     pthread_mutex_unlock(&guide->lock);
 }
@@ -50,14 +49,14 @@ static bool has_new_edges(struct guide *guide, struct bytes edges)
 }
 
 // False if the cases do not run to their end this time.
-static bool measure(struct arena *arena, struct guide *guide, const struct lane *lane,
+static bool measure(struct arena *arena, struct guide *guide, const struct subject *subject,
                     struct passed_cases *part)
 {
-    struct run_options options = campaign_run_options(lane->campaign);
+    struct run_options options = subject->options;
     options.cases = part->count;
     const struct batch batch =
-        batch_merge(arena, part->cases, part->count, lane->mask.parameter_bytes);
-    const struct execution execution = target_run(arena, lane->target, batch.merged, options);
+        batch_merge(arena, part->cases, part->count, subject->mask.parameter_bytes);
+    const struct execution execution = target_run(arena, subject->target, batch.merged, options);
     part->edges = execution.edges;
     part->are_edges_shared = part->count > 1;
     pthread_mutex_lock(&guide->lock);
@@ -66,11 +65,11 @@ static bool measure(struct arena *arena, struct guide *guide, const struct lane 
     return execution.outcome == OUTCOME_PASS;
 }
 
-bool guide_learn(struct guide *guide, const struct lane *lane, struct passed_cases passed)
+bool guide_learn(struct guide *guide, const struct subject *subject, struct passed_cases passed)
 {
     if (!passed.are_edges_shared || !has_new_edges(guide, passed.edges)) {
         for (size_t c = 0; c < passed.count; c++)
-            credit_case(guide, lane, passed.seeds[c],
+            credit_case(guide, subject, passed.seeds[c],
                         (struct feedback){case_features(passed.cases[c]), passed.are_edges_shared
                                                                               ? (struct bytes){0}
                                                                               : passed.edges});
@@ -82,8 +81,8 @@ bool guide_learn(struct guide *guide, const struct lane *lane, struct passed_cas
         struct arena arena = {0};
         struct passed_cases part = {passed.seeds + first, passed.cases + first,
                                     MIN(half, passed.count - first), passed.edges, true};
-        if (!has_new_edges(guide, passed.edges) || measure(&arena, guide, lane, &part))
-            guide_learn(guide, lane, part);
+        if (!has_new_edges(guide, passed.edges) || measure(&arena, guide, subject, &part))
+            guide_learn(guide, subject, part);
         else
             is_complete = false;
         arena_free(&arena);

@@ -13,21 +13,21 @@ enum {
     LEADING_REPLAYS = 2048,
 };
 
-static struct draw *slot_of(struct guide *guide, const struct lane *lane, uint64_t seed)
+static struct draw *slot_of(struct guide *guide, const struct subject *subject, uint64_t seed)
 {
-    return &guide->draws[seed / MAX(lane->campaign->settings.shard.count, 1) % REMEMBERED_SEEDS];
+    return &guide->draws[seed / MAX(subject->settings->shard.count, 1) % REMEMBERED_SEEDS];
 }
 
-const struct draw *guide_recall(struct guide *guide, const struct lane *lane, uint64_t seed)
+const struct draw *guide_recall(struct guide *guide, const struct subject *subject, uint64_t seed)
 {
-    const struct draw *draw = slot_of(guide, lane, seed);
+    const struct draw *draw = slot_of(guide, subject, seed);
     return draw->kind != DRAW_NONE && draw->seed == seed ? draw : NULL;
 }
 
-static void remember(struct guide *guide, const struct lane *lane, struct draw draw)
+static void remember(struct guide *guide, const struct subject *subject, struct draw draw)
 {
     pthread_mutex_lock(&guide->lock);
-    struct draw *slot = slot_of(guide, lane, draw.seed);
+    struct draw *slot = slot_of(guide, subject, draw.seed);
     free(slot->choices);
     *slot = draw;
     guide->mutants += draw.kind == DRAW_MUTANT;
@@ -36,7 +36,7 @@ static void remember(struct guide *guide, const struct lane *lane, struct draw d
 
 // Makes a case of `start` and then the seed's stream, and gives `draw` just the choices that it
 // took. False if that case was drawn lately, as most changes to a byte change no choice.
-static bool try_input(struct guide *guide, const struct lane *lane, struct bytes start,
+static bool try_input(struct guide *guide, const struct subject *subject, struct bytes start,
                       struct draw *draw)
 {
     struct arena arena = {0};
@@ -46,7 +46,8 @@ static bool try_input(struct guide *guide, const struct lane *lane, struct bytes
     choices.bytes = start;
     choices.record = &taken;
     size_t checks = 0;
-    const uint64_t hash = case_hash(generate_unchecked_from(&arena, choices, &lane->mask, &checks));
+    const uint64_t hash =
+        case_hash(generate_unchecked_from(&arena, choices, &subject->mask, &checks));
     free(draw->choices);
     draw->size = taken.length;
     draw->choices = malloc(taken.length + 1);
@@ -62,7 +63,7 @@ static bool try_input(struct guide *guide, const struct lane *lane, struct bytes
     return is_new;
 }
 
-static bool try_mutant(struct guide *guide, const struct lane *lane, struct draw *draw)
+static bool try_mutant(struct guide *guide, const struct subject *subject, struct draw *draw)
 {
     struct arena arena = {0};
     struct bytes mutant;
@@ -71,14 +72,14 @@ static bool try_mutant(struct guide *guide, const struct lane *lane, struct draw
     const bool has_one =
         !guide->has_failed && mutator_take(&guide->mutator, &arena, &mutant, &error);
     if (!has_one)
-        guide_fail(guide, lane, &error);
+        guide_fail(guide, &error);
     pthread_mutex_unlock(&guide->lock);
-    const bool is_new = has_one && try_input(guide, lane, mutant, draw);
+    const bool is_new = has_one && try_input(guide, subject, mutant, draw);
     arena_free(&arena);
     return is_new;
 }
 
-bool guide_draw(struct guide *guide, const struct lane *lane, uint64_t seed)
+bool guide_draw(struct guide *guide, const struct subject *subject, uint64_t seed)
 {
     pthread_mutex_lock(&guide->lock);
     const bool is_guided_turn = guide->draw_count++ % 2 == 1;
@@ -86,38 +87,39 @@ bool guide_draw(struct guide *guide, const struct lane *lane, uint64_t seed)
         guide->replayed < guide->earlier.count &&
         (is_guided_turn || guide->only_shrinks || guide->replayed < LEADING_REPLAYS);
     const struct input *kept = replays ? &guide->earlier.items[guide->replayed++] : NULL;
+    const bool has_failed = guide->has_failed;
     pthread_mutex_unlock(&guide->lock);
-    if (!kept && guide->only_shrinks)
+    if (has_failed || (!kept && guide->only_shrinks))
         return false;
 
     struct draw draw = {.seed = seed, .kind = DRAW_MUTANT};
     bool is_drawn = false;
     for (int attempt = 0; !kept && is_guided_turn && !is_drawn && attempt < MOST_ATTEMPTS;
          attempt++)
-        is_drawn = try_mutant(guide, lane, &draw);
+        is_drawn = try_mutant(guide, subject, &draw);
     if (!is_drawn) {
         draw.kind = kept ? DRAW_KEPT : DRAW_FRESH;
         draw.path = kept ? kept->path : NULL;
-        try_input(guide, lane, kept ? kept->choices : (struct bytes){0}, &draw);
+        try_input(guide, subject, kept ? kept->choices : (struct bytes){0}, &draw);
     }
-    remember(guide, lane, draw);
+    remember(guide, subject, draw);
     return true;
 }
 
 const struct test_case *guide_generate(struct guide *guide, struct arena *arena,
-                                       const struct lane *lane, uint64_t seed, size_t *checks)
+                                       const struct subject *subject, uint64_t seed, size_t *checks)
 {
     pthread_mutex_lock(&guide->lock);
-    const struct draw *draw = guide_recall(guide, lane, seed);
+    const struct draw *draw = guide_recall(guide, subject, seed);
     const bool is_seeds_own = !draw || draw->kind == DRAW_FRESH;
     const struct bytes choices =
         is_seeds_own ? (struct bytes){0}
                      : (struct bytes){arena_copy(arena, draw->choices, draw->size), draw->size};
     pthread_mutex_unlock(&guide->lock);
     if (is_seeds_own)
-        return generate_unchecked(arena, seed, &lane->mask, checks);
+        return generate_unchecked(arena, seed, &subject->mask, checks);
     struct test_case *test =
-        generate_unchecked_from(arena, choices_from_bytes(choices), &lane->mask, checks);
+        generate_unchecked_from(arena, choices_from_bytes(choices), &subject->mask, checks);
     APPEND(arena, test->notes, (struct note){"origin", "fuzz --guided"});
     return test;
 }

@@ -6,7 +6,7 @@ enum {
     LANE_DISTANCE = 100003,
 };
 
-void feedback_count(struct feedback feedback, size_t lane, uint8_t counters[EXTRA_COUNTERS])
+void feedback_count(struct feedback feedback, size_t subject, uint8_t counters[EXTRA_COUNTERS])
 {
     size_t pair = 0;
     for (size_t f = 0; f < FEATURE_COUNT; f++)
@@ -14,7 +14,7 @@ void feedback_count(struct feedback feedback, size_t lane, uint8_t counters[EXTR
             if (has_all_features(feedback.features, FEATURE_BIT(f) | FEATURE_BIT(g)))
                 counters[pair] = 1;
     for (struct edge_reader reader = {.rest = feedback.edges}; edges_next(&reader);)
-        counters[PAIR_COUNTERS + (reader.edge + lane * LANE_DISTANCE) % EDGE_COUNTERS] = 1;
+        counters[PAIR_COUNTERS + (reader.edge + subject * LANE_DISTANCE) % EDGE_COUNTERS] = 1;
 }
 
 bool coverage_add_features(struct coverage *coverage, feature_set features)

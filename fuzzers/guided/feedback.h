@@ -12,8 +12,8 @@ struct feedback {
 // libFuzzer can tell no more counters apart.
 enum { EXTRA_COUNTERS = 1 << 18 };
 
-// Sets a counter for each feature, pair of features and edge. `lane` keeps drivers' edges apart.
-void feedback_count(struct feedback feedback, size_t lane, uint8_t counters[EXTRA_COUNTERS]);
+// Sets a counter for each feature, pair of features and edge. `subject` keeps drivers' edges apart.
+void feedback_count(struct feedback feedback, size_t subject, uint8_t counters[EXTRA_COUNTERS]);
 
 struct coverage {
     feature_set partners[FEATURE_COUNT]; // those seen with each feature, itself included

@@ -1,42 +1,38 @@
 #include "fuzzers/guided/guidance.h"
 
-#include "fuzzers/campaign/tasks.h"
 #include "fuzzers/console.h"
 #include "fuzzers/guided/guide.h"
 #include "support/stop.h"
 
 #include <stdlib.h>
 
-void guide_fail(struct guide *guide, const struct lane *lane, const struct error *error)
+void guide_fail(struct guide *guide, const struct error *error)
 {
-    if (!guide->has_failed && !stop_requested()) {
-        pthread_mutex_lock(&lane->campaign->lock);
-        campaign_fail(lane->campaign, error);
-        pthread_mutex_unlock(&lane->campaign->lock);
-    }
+    if (!guide->has_failed && !stop_requested())
+        guide->error = *error;
     guide->has_failed = true;
 }
 
-static struct guide *guide_of(const struct lane *lane)
+static struct guide *guide_of(const struct subject *subject)
 {
-    const struct guidance *guidance = lane->campaign->settings.supply->context;
-    return guidance->guides.items[lane->index];
+    const struct guidance *guidance = subject->settings->supply->context;
+    return guidance->guides.items[subject->index];
 }
 
-static bool draw(const struct lane *lane, uint64_t seed)
+static bool draw(const struct subject *subject, uint64_t seed)
 {
-    return guide_draw(guide_of(lane), lane, seed);
+    return guide_draw(guide_of(subject), subject, seed);
 }
 
-static const struct test_case *generate(struct arena *arena, const struct lane *lane, uint64_t seed,
-                                        size_t *checks)
+static const struct test_case *generate(struct arena *arena, const struct subject *subject,
+                                        uint64_t seed, size_t *checks)
 {
-    return guide_generate(guide_of(lane), arena, lane, seed, checks);
+    return guide_generate(guide_of(subject), arena, subject, seed, checks);
 }
 
-static bool learn(const struct lane *lane, struct passed_cases passed)
+static bool learn(const struct subject *subject, struct passed_cases passed)
 {
-    return guide_learn(guide_of(lane), lane, passed);
+    return guide_learn(guide_of(subject), subject, passed);
 }
 
 bool guidance_begin(struct guidance *guidance, struct guidance_settings settings,
@@ -63,6 +59,14 @@ bool guidance_begin(struct guidance *guidance, struct guidance_settings settings
             return false;
     }
     return true;
+}
+
+const struct error *guidance_error(const struct guidance *guidance)
+{
+    for (size_t t = 0; t < guidance->guides.count; t++)
+        if (guidance->guides.items[t] && *guidance->guides.items[t]->error.message)
+            return &guidance->guides.items[t]->error;
+    return NULL;
 }
 
 void guidance_summarise(const struct guidance *guidance, const struct targets *targets)

@@ -20,6 +20,8 @@ struct guidance {
 bool guidance_begin(struct guidance *guidance, struct guidance_settings settings,
                     const struct targets *targets, struct campaign_settings *campaign,
                     struct error *error);
+// What ended the supply early, or NULL.
+const struct error *guidance_error(const struct guidance *guidance);
 // A line for each target.
 void guidance_summarise(const struct guidance *guidance, const struct targets *targets);
 void guidance_end(struct guidance *guidance);

@@ -25,6 +25,7 @@ struct guide {
     pthread_mutex_t lock; // guards all below
     struct mutator mutator;
     bool has_failed;
+    struct error error;
     uint64_t draw_count;
     size_t replayed; // of `earlier`
     struct draw draws[REMEMBERED_SEEDS];
@@ -34,14 +35,15 @@ struct guide {
 };
 
 // guidance.c; wants the guide's lock held.
-void guide_fail(struct guide *guide, const struct lane *lane, const struct error *error);
+void guide_fail(struct guide *guide, const struct error *error);
 
 // draws.c
-bool guide_draw(struct guide *guide, const struct lane *lane, uint64_t seed);
+bool guide_draw(struct guide *guide, const struct subject *subject, uint64_t seed);
 const struct test_case *guide_generate(struct guide *guide, struct arena *arena,
-                                       const struct lane *lane, uint64_t seed, size_t *checks);
+                                       const struct subject *subject, uint64_t seed,
+                                       size_t *checks);
 // NULL if it is forgotten. Wants the lock held.
-const struct draw *guide_recall(struct guide *guide, const struct lane *lane, uint64_t seed);
+const struct draw *guide_recall(struct guide *guide, const struct subject *subject, uint64_t seed);
 
 // credit.c
-bool guide_learn(struct guide *guide, const struct lane *lane, struct passed_cases passed);
+bool guide_learn(struct guide *guide, const struct subject *subject, struct passed_cases passed);

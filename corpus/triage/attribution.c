@@ -1,0 +1,118 @@
+// A failure is a known bug only if that bug's repair cures it. If the repaired case still fails,
+// it has another cause, or the pattern was too narrow; either way the search goes on from there.
+#include "corpus/triage/known_bugs.h"
+#include "corpus/triage/repair.h"
+
+enum { MOST_REPAIRS = 8 };
+
+struct suspects {
+    struct arena *arena;
+    struct known_bugs *known;
+    uint64_t since;
+    const struct known_bug *minimises_to;
+    struct pattern *guesses; // by bug: its pattern, widened by this failure so far
+    bool *is_ruled_out;      // by bug
+    struct attribution result;
+};
+
+static bool may_explain(const struct suspects *suspects, const struct known_bug *bug)
+{
+    const struct verdict *verdict = &suspects->result.verdict;
+    // A case of a stronger class is worth minimising, whatever its cause.
+    return !bug->original && !suspects->is_ruled_out[bug->index] &&
+           bug->changed_at > suspects->since &&
+           (bug == suspects->minimises_to ||
+            (verdict->class >= bug->class &&
+             (bug->study.is_erratic ||
+              known_bug_shows(bug, signature_symptom(&verdict->signatures.items[0])))));
+}
+
+// The first bug whose pattern the case has, or else can be widened to it.
+static struct known_bug *find_suspect(struct suspects *suspects)
+{
+    struct known_bugs *known = suspects->known;
+    const struct sites sites = case_sites(suspects->arena, suspects->result.test);
+    for (size_t b = 0; b < known->bugs.count; b++)
+        if (may_explain(suspects, known->bugs.items[b]) &&
+            pattern_matches(&suspects->guesses[b], &sites))
+            return known->bugs.items[b];
+    const struct pattern own = pattern_of(suspects->arena, &sites);
+    for (size_t b = 0; b < known->bugs.count; b++) {
+        struct known_bug *bug = known->bugs.items[b];
+        if (!may_explain(suspects, bug))
+            continue;
+        struct pattern wider = pattern_widen(suspects->arena, &suspects->guesses[b], &own);
+        if (evidence_allows(known, &wider, bug, NULL, bug == suspects->minimises_to)) {
+            choose_key_site(known, bug, &wider);
+            suspects->guesses[b] = wider;
+            return bug;
+        }
+    }
+    return NULL;
+}
+
+static void accept_guess(struct suspects *suspects, struct known_bug *bug)
+{
+    known_bug_widen(suspects->known, bug, &suspects->guesses[bug->index],
+                    case_features(suspects->result.test));
+    suspects->result.bug = suspects->result.bug ? suspects->result.bug : bug;
+}
+
+static void try_repair(struct suspects *suspects, struct known_bug *bug)
+{
+    struct attribution *result = &suspects->result;
+    const struct signature before = result->verdict.signatures.items[0];
+    const struct pattern *guess = &suspects->guesses[bug->index];
+    // The same pattern and the same place in the driver leave no doubt.
+    if (signature_names_place(&before) && known_bug_shows(bug, signature_symptom(&before)) &&
+        pattern_covers(&bug->study.pattern, guess) && bug != suspects->minimises_to) {
+        accept_guess(suspects, bug);
+        result->test = NULL;
+        return;
+    }
+    struct candidate *repaired = NEW(suspects->arena, struct candidate, 1);
+    if (!repair_case(suspects->arena, result->test, guess, repaired)) {
+        suspects->is_ruled_out[bug->index] = true;
+        return;
+    }
+    struct trial trial = {suspects->arena, repaired->test, &repaired->reference,
+                          suspects->known->probe.options};
+    trial.options.cases = apparent_batch_size(repaired->test);
+    const struct verdict after = trial_once(&trial, suspects->known->probe.target);
+    if (after.outcome == OUTCOME_SKIP) {
+        result->is_undecided = after.execution.was_cut_short || after.execution.was_unavailable;
+        suspects->is_ruled_out[bug->index] = true;
+        return;
+    }
+    const bool still_fails = verdict_accuses(&after);
+    if (!still_fails || (!bug->study.is_erratic &&
+                         !known_bug_shows(bug, signature_symptom(&after.signatures.items[0]))))
+        accept_guess(suspects, bug);
+    result->test = still_fails ? repaired->test : NULL;
+    result->verdict = after;
+    suspects->since = 0;
+}
+
+struct attribution attribute_failure(struct arena *arena, struct known_bugs *known,
+                                     const struct test_case *test, const struct verdict *verdict,
+                                     uint64_t since, const struct known_bug *minimises_to)
+{
+    struct suspects suspects = {arena,
+                                known,
+                                since,
+                                minimises_to,
+                                NEW(arena, struct pattern, known->bugs.count),
+                                NEW(arena, bool, known->bugs.count),
+                                {.test = test, .verdict = *verdict}};
+    for (size_t b = 0; b < known->bugs.count; b++)
+        suspects.guesses[b] = known->bugs.items[b]->study.pattern;
+    for (int repairs = 0;
+         repairs < MOST_REPAIRS && suspects.result.test && !suspects.result.is_undecided;
+         repairs++) {
+        struct known_bug *suspect = find_suspect(&suspects);
+        if (!suspect)
+            break;
+        try_repair(&suspects, suspect);
+    }
+    return suspects.result;
+}

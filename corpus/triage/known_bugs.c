@@ -1,0 +1,113 @@
+#include "corpus/triage/known_bugs.h"
+
+#include "support/order.h"
+
+#include <stdlib.h>
+
+enum { CASES_FOR_KEY = 512 };
+
+void known_bug_add_near_misses(struct known_bugs *known, struct known_bug *bug,
+                               const struct near_misses *misses)
+{
+    for (size_t n = 0; n < misses->count; n++) {
+        struct near_miss copy = misses->items[n];
+        copy.sites = sites_distinct(&known->arena, &copy.sites);
+        APPEND(&known->arena, bug->study.near_misses, copy);
+    }
+}
+
+struct known_bug *known_bugs_add(struct known_bugs *known, const struct known_bug *bug)
+{
+    struct known_bug *copy = arena_copy(&known->arena, bug, sizeof *bug);
+    copy->index = known->bugs.count;
+    copy->file = arena_strdup(&known->arena, bug->file);
+    copy->study.pattern = pattern_copy(&known->arena, &bug->study.pattern);
+    copy->study.near_misses = (struct near_misses){0};
+    known_bug_add_near_misses(known, copy, &bug->study.near_misses);
+    memset(&copy->symptoms, 0, sizeof copy->symptoms);
+    for (size_t s = 0; s < bug->symptoms.count; s++)
+        known_bug_add_symptom(known, copy, bug->symptoms.items[s]);
+    copy->may_have_duplicates = true;
+    APPEND(&known->arena, known->bugs, copy);
+    return copy;
+}
+
+bool known_bug_shows(const struct known_bug *bug, uint64_t symptom)
+{
+    for (size_t s = 0; s < bug->symptoms.count; s++)
+        if (bug->symptoms.items[s] == symptom)
+            return true;
+    return false;
+}
+
+void known_bug_add_symptom(struct known_bugs *known, struct known_bug *bug, uint64_t symptom)
+{
+    if (known_bug_shows(bug, symptom))
+        return;
+    APPEND(&known->arena, bug->symptoms, symptom);
+    bug->changed_at = ++known->version;
+}
+
+void known_bug_widen(struct known_bugs *known, struct known_bug *bug, const struct pattern *wider,
+                     feature_set features)
+{
+    if (pattern_covers(&bug->study.pattern, wider))
+        return;
+    bug->study.pattern = pattern_copy(&known->arena, wider);
+    bug->study.needs &= features;
+    choose_key_site(known, bug, &bug->study.pattern);
+    bug->changed_at = ++known->version;
+    bug->may_have_duplicates = true;
+}
+
+void known_bugs_join(struct known_bugs *known, struct known_bug *original,
+                     struct known_bug *duplicate)
+{
+    struct arena arena = {0};
+    const struct pattern wider =
+        pattern_widen(&arena, &original->study.pattern, &duplicate->study.pattern);
+    known_bug_add_near_misses(known, original, &duplicate->study.near_misses);
+    known_bug_widen(known, original, &wider, duplicate->study.needs);
+    for (size_t s = 0; s < duplicate->symptoms.count; s++)
+        known_bug_add_symptom(known, original, duplicate->symptoms.items[s]);
+    original->class = MIN(original->class, duplicate->class);
+    original->study.is_erratic |= duplicate->study.is_erratic;
+    original->changed_at = ++known->version;
+    duplicate->original = original;
+    arena_free(&arena);
+}
+
+struct ranked_site {
+    uint64_t commonness;
+    struct site_pattern site;
+};
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct ranked_site *a = left;
+    const struct ranked_site *b = right;
+    const int order = compare_numbers(a->commonness, b->commonness);
+    return order ? order : memcmp(&a->site, &b->site, sizeof a->site);
+}
+
+void choose_key_site(const struct known_bugs *known, const struct known_bug *bug,
+                     struct pattern *pattern)
+{
+    struct arena arena = {0};
+    struct ranked_site *ranked = NEW(&arena, struct ranked_site, pattern->count);
+    for (size_t p = 0; p < pattern->count; p++) {
+        const struct pattern alone = {&pattern->items[p], 1, 1};
+        uint64_t passes = 1;
+        uint64_t misses = 1;
+        for (size_t i = 0; i < MIN(known->sample.cases.count, CASES_FOR_KEY); i++)
+            passes += !known->sample.cases.items[i].symptom &&
+                      pattern_matches(&alone, &known->sample.cases.items[i].sites);
+        for (size_t n = 0; n < bug->study.near_misses.count; n++)
+            misses += pattern_matches(&alone, &bug->study.near_misses.items[n].sites);
+        ranked[p] = (struct ranked_site){passes * misses, pattern->items[p]};
+    }
+    qsort(ranked, pattern->count, sizeof *ranked, compare_ranks);
+    for (size_t p = 0; p < pattern->count; p++)
+        pattern->items[p] = ranked[p].site;
+    arena_free(&arena);
+}

@@ -1,0 +1,71 @@
+// What is known of one target's bugs, and the evidence that keeps their patterns narrow. A pattern
+// starts as all that a minimised case needs. It widens only to take in another failure, and only
+// if the driver's answers allow. One thread uses this at a time.
+#pragma once
+
+#include "corpus/triage/sample.h"
+#include "corpus/triage/study.h"
+
+struct known_bug {
+    size_t index;
+    const char *file;         // of the minimised case, relative to `folder`
+    struct study study;       // its pattern lasts as long as the known bugs do
+    bool is_studied;          // if not, it has a pattern from the corpus and no near misses
+    enum finding_class class; // the strongest of its cases
+    LIST(uint64_t) symptoms;
+    uint64_t changed_at;
+    bool may_have_duplicates;
+    struct known_bug *original; // what it has proved to be a duplicate of, or NULL
+};
+
+struct known_bugs {
+    struct arena arena;
+    const char *folder;
+    struct probe probe; // with no signature: what every probe of this target starts from
+    LIST(struct known_bug *) bugs;
+    struct sample sample;
+    uint64_t version; // counts the changes
+};
+
+// Keeps a copy. A bug that is being considered needs only `study`, `class` and one symptom.
+struct known_bug *known_bugs_add(struct known_bugs *known, const struct known_bug *bug);
+bool known_bug_shows(const struct known_bug *bug, uint64_t symptom);
+void known_bug_add_symptom(struct known_bugs *known, struct known_bug *bug, uint64_t symptom);
+void known_bug_add_near_misses(struct known_bugs *known, struct known_bug *bug,
+                               const struct near_misses *misses);
+void known_bug_widen(struct known_bugs *known, struct known_bug *bug, const struct pattern *wider,
+                     feature_set features);
+
+// Puts first the site that says most: the one that the fewest passes and near misses have.
+void choose_key_site(const struct known_bugs *known, const struct known_bug *bug,
+                     struct pattern *pattern);
+// widening.c
+// Whether the driver bears out that the cases which match `wider`, and neither bug's own pattern,
+// have the same bug. `other` may be NULL. With `skips_edits`, the near misses have no say.
+bool evidence_allows(struct known_bugs *known, const struct pattern *wider, struct known_bug *bug,
+                     struct known_bug *other, bool skips_edits);
+
+// duplicates.c
+// The known bug that has the same cause, or NULL. `adds_nothing` says whether that one has all its
+// pattern, symptom and class already.
+struct known_bug *known_bugs_find_original(struct known_bugs *known, struct known_bug *bug,
+                                           bool *adds_nothing);
+void known_bugs_join(struct known_bugs *known, struct known_bug *original,
+                     struct known_bug *duplicate);
+// A pattern that has widened can prove to be another's bug.
+void known_bugs_join_duplicates(struct known_bugs *known);
+
+// attribution.c
+struct attribution {
+    struct known_bug *bug; // whose repair cured the failure, or NULL
+    // What is left to explain, with no known bug in it that could be edited out; or NULL.
+    const struct test_case *test;
+    struct verdict verdict;
+    bool is_undecided; // the driver could not be asked
+};
+
+// Considers the bugs that have changed after `since`. `minimises_to` is the bug that this case
+// became when it was minimised, or NULL.
+struct attribution attribute_failure(struct arena *arena, struct known_bugs *known,
+                                     const struct test_case *test, const struct verdict *verdict,
+                                     uint64_t since, const struct known_bug *minimises_to);

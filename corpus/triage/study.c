@@ -1,0 +1,126 @@
+#include "corpus/triage/study.h"
+
+#include "case/edit/variations.h"
+#include "case/file/case_file.h"
+#include "case/legality/latitude.h"
+
+// A case that needs hundreds of instructions has many of a kind.
+enum { MOST_EDITS_OF_A_KIND = 12 };
+
+struct experiment {
+    LIST(struct candidate) candidates;
+    LIST(bool) keeps_values;
+    LIST(uint64_t) hashes;
+    struct reply *replies;
+};
+
+bool edit_is_sound(struct arena *arena, const struct test_case *original,
+                   const struct test_case *edited, struct candidate *candidate)
+{
+    if (!edited || (case_latitudes(edited) & ~case_latitudes(original)))
+        return false;
+    *candidate = (struct candidate){edited, reference_run(arena, edited)};
+    return candidate->reference.status == REFERENCE_FINISHED && !candidate->reference.has_overflow;
+}
+
+static bool is_new(struct arena *arena, struct experiment *experiment, const struct test_case *test)
+{
+    const uint64_t hash = case_hash(test);
+    for (size_t i = 0; i < experiment->hashes.count; i++)
+        if (experiment->hashes.items[i] == hash)
+            return false;
+    APPEND(arena, experiment->hashes, hash);
+    return true;
+}
+
+static struct experiment design(struct arena *arena, const struct test_case *minimal)
+{
+    struct experiment experiment = {0};
+    is_new(arena, &experiment, minimal);
+    for (const struct variation *variation = variations; variation->pass; variation++) {
+        const size_t sites = variation_places(arena, variation, minimal).count;
+        const size_t count = MIN(sites, MOST_EDITS_OF_A_KIND);
+        for (size_t i = 0; i < count; i++) {
+            const struct test_case *edited =
+                variation_apply(arena, variation, minimal, i * sites / count);
+            struct candidate candidate;
+            if (edited && is_new(arena, &experiment, edited) &&
+                edit_is_sound(arena, minimal, edited, &candidate)) {
+                APPEND(arena, experiment.candidates, candidate);
+                APPEND(arena, experiment.keeps_values, variation->keeps_values);
+            }
+        }
+    }
+    experiment.replies = NEW(arena, struct reply, experiment.candidates.count);
+    return experiment;
+}
+
+// Most failing edits show something else, and not all the same thing.
+static bool is_erratic(const struct experiment *experiment)
+{
+    size_t alike = 0;
+    size_t otherwise = 0;
+    uint64_t other_symptom = 0;
+    bool has_several = false;
+    for (size_t c = 0; c < experiment->candidates.count; c++) {
+        const struct reply reply = experiment->replies[c];
+        alike += reply.answer == ANSWER_FAILS_ALIKE;
+        if (reply.answer != ANSWER_FAILS_OTHERWISE)
+            continue;
+        has_several |= otherwise++ > 0 && reply.symptom != other_symptom;
+        other_symptom = reply.symptom;
+    }
+    return has_several && otherwise > alike;
+}
+
+// An edit can lead to a second bug. That shows when what the two share takes in a cure.
+static bool admits_a_cure(const struct study *study, const struct pattern *wider)
+{
+    for (size_t n = 0; n < study->near_misses.count; n++) {
+        const struct near_miss *miss = &study->near_misses.items[n];
+        if (miss->is_fair && pattern_matches(wider, &miss->sites) &&
+            !pattern_matches(&study->pattern, &miss->sites))
+            return true;
+    }
+    return false;
+}
+
+struct study study_case(struct arena *arena, struct probe *probe, const struct test_case *minimal)
+{
+    struct arena scratch = {0};
+    const struct experiment experiment = design(&scratch, minimal);
+    const size_t count = experiment.candidates.count;
+    probe_ask(probe, experiment.candidates.items, count, experiment.replies);
+    const struct sites own = case_sites(&scratch, minimal);
+    struct study study = {.pattern = pattern_of(&scratch, &own),
+                          .needs = case_features(minimal),
+                          .is_erratic = is_erratic(&experiment)};
+    LIST(const struct test_case *) failing = {0};
+    for (size_t c = 0; c < count; c++) {
+        const enum answer answer = experiment.replies[c].answer;
+        const struct test_case *test = experiment.candidates.items[c].test;
+        if (answer == ANSWER_FAILS_ALIKE ||
+            (answer == ANSWER_FAILS_OTHERWISE && study.is_erratic)) {
+            APPEND(&scratch, failing, test);
+        } else if (answer != ANSWER_UNKNOWN) {
+            const struct sites sites = case_sites(&scratch, test);
+            APPEND(arena, study.near_misses,
+                   (struct near_miss){sites_distinct(arena, &sites),
+                                      experiment.keeps_values.items[c] ||
+                                          probe->signature.outcome != OUTCOME_MISMATCH,
+                                      answer == ANSWER_PASSES});
+        }
+    }
+    for (size_t f = 0; f < failing.count; f++) {
+        const struct sites sites = case_sites(&scratch, failing.items[f]);
+        const struct pattern other = pattern_of(&scratch, &sites);
+        const struct pattern wider = pattern_widen(&scratch, &study.pattern, &other);
+        if (admits_a_cure(&study, &wider))
+            continue;
+        study.pattern = wider;
+        study.needs &= case_features(failing.items[f]);
+    }
+    study.pattern = pattern_copy(arena, &study.pattern);
+    arena_free(&scratch);
+    return study;
+}

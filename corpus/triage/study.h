@@ -1,0 +1,30 @@
+// Finds what a minimised failure needs, by running every single edit of it.
+#pragma once
+
+#include "case/tags/pattern.h"
+#include "corpus/triage/probe.h"
+
+// An edit that cured the failure, or turned it into another.
+struct near_miss {
+    struct sites sites;
+    bool is_fair; // it cannot merely have hidden a wrong value
+    bool passes;
+};
+
+struct near_misses {
+    struct near_miss *items;
+    size_t count, capacity;
+};
+
+struct study {
+    struct pattern pattern; // what the case shares with the edits that fail too
+    feature_set needs;      // likewise
+    struct near_misses near_misses;
+    bool is_erratic; // the edits fail in many ways, as when a driver corrupts its memory
+};
+
+struct study study_case(struct arena *arena, struct probe *probe, const struct test_case *minimal);
+
+// Makes a candidate of an edit of `original`, unless the edit could excuse the driver.
+bool edit_is_sound(struct arena *arena, const struct test_case *original,
+                   const struct test_case *edited, struct candidate *candidate);

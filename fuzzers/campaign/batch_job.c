@@ -1,0 +1,300 @@
+// One batch of cases on one target. A batch that fails is split until the cases to blame stand
+// alone; if none does, the smallest failing batch is itself the case.
+#include "case/batch/batch.h"
+#include "corpus/triage/control.h"
+#include "fuzzers/campaign/coordinator.h"
+#include "fuzzers/console.h"
+#include "generators/generate.h"
+#include "runner/batch_execution.h"
+#include "support/clock.h"
+#include "support/files.h"
+
+enum { MOST_BEFORE_PAUSE = 32 };
+
+struct batch_job {
+    struct job job;
+    struct bin bin;
+    LIST(struct pattern) spoilers; // of the bugs that cases can make up between them
+    bool is_sampled;
+
+    const struct test_case *cases[MOST_BATCH];
+    struct reference references[MOST_BATCH];
+    size_t checks[MOST_BATCH];
+
+    struct tally counts;
+    const char *skip_reason;
+    LIST(struct sampled_case) sampled;
+    LIST(struct failure *) failures;
+    bool was_split;
+    double lost_seconds; // by failures
+};
+
+// Some of a job's cases, run in one build.
+struct run {
+    struct arena arena;
+    size_t first, count;
+    struct batch batch;
+    struct execution execution;
+    bool *has_passed;
+};
+
+const struct test_case *subject_case(struct arena *arena, const struct subject *subject,
+                                     uint64_t seed, size_t *checks)
+{
+    const struct case_supply *supply = subject->settings->supply;
+    return supply ? supply->generate(arena, subject, seed, checks)
+                  : generate_unchecked(arena, seed, &subject->mask, checks);
+}
+
+// A label is the target's index and the seeds.
+static struct bytes label_of(const struct batch_job *batch, struct run *run)
+{
+    uint64_t *words = NEW(&run->arena, uint64_t, run->count + 1);
+    words[0] = batch->job.subject->index;
+    memcpy(words + 1, batch->bin.seeds + run->first, run->count * sizeof *words);
+    return (struct bytes){(const uint8_t *)words, (run->count + 1) * sizeof *words};
+}
+
+const struct test_case *labelled_case(struct arena *arena, const struct subject *subject,
+                                      struct bytes label)
+{
+    if (label.size == control_label.size)
+        return control_case(arena, &subject->target->device.limits);
+    const uint64_t *words = arena_copy(arena, label.data, label.size);
+    if (words[0] != subject->index)
+        return NULL;
+    const size_t count = label.size / sizeof *words - 1;
+    const struct test_case **parts = NEW(arena, const struct test_case *, count);
+    for (size_t c = 0; c < count; c++) {
+        parts[c] = subject_case(arena, subject, words[c + 1], &(size_t){0});
+        // A supply that has forgotten a seed gives another case for it.
+        if (c > 0 && (batch_kind(parts[c]) == 0 || batch_kind(parts[c]) != batch_kind(parts[0])))
+            return NULL;
+    }
+    return batch_merge(arena, parts, count, subject->mask.parameter_bytes).merged;
+}
+
+static void count_skip(struct batch_job *batch, const char *reason)
+{
+    batch->counts.skipped++;
+    batch->skip_reason = arena_strdup(&batch->job.arena, reason);
+}
+
+static void count_case(struct batch_job *batch, size_t index, uint64_t symptom)
+{
+    const feature_set features = case_features(batch->cases[index]);
+    batch->counts.cases++;
+    batch->counts.checks += batch->checks[index];
+    for (size_t f = 0; f < FEATURE_COUNT; f++)
+        batch->counts.features[f] += HAS_FEATURE(features, f);
+    if (batch->is_sampled)
+        APPEND(
+            &batch->job.arena, batch->sampled,
+            (struct sampled_case){case_sites(&batch->job.arena, batch->cases[index]), symptom, 0});
+}
+
+// The run's memory goes to the failure. False if that accuses nobody.
+static bool add_failure(struct batch_job *batch, struct run *run)
+{
+    const struct test_case *test = case_copy(&run->arena, run->batch.merged);
+    struct reference *reference = NEW(&run->arena, struct reference, 1);
+    *reference = reference_run(&run->arena, test);
+    const struct verdict verdict = judge(&run->arena, test, reference, run->execution);
+    if (!verdict_accuses(&verdict))
+        return false;
+    struct failure *failure = failure_new(&run->arena, test, verdict);
+    failure->is_batch = run->count > 1;
+    APPEND(&batch->job.arena, batch->failures, failure);
+    return true;
+}
+
+// A lost or wedged device fails on everything, and then nothing that it does needs explaining.
+static bool is_out_of_order(struct batch_job *batch, struct run *run)
+{
+    struct job *job = &batch->job;
+    const struct subject *subject = job->subject;
+    const struct verdict control =
+        control_check(&run->arena, subject->target, subject->options.limits);
+    if (control.outcome == OUTCOME_PASS || control.execution.was_cut_short)
+        return false;
+    job->needs_check = true;
+    // Not .spvasm, so that a replay of the whole corpus does not take a device down.
+    struct strings kept = {0};
+    folder_list(&run->arena, unproven_folder(&run->arena, subject, "before-pause"), ".txt", &kept,
+                &job->error);
+    if (kept.count >= MOST_BEFORE_PAUSE)
+        return true;
+    const char *path =
+        keep_unproven(&run->arena, subject, "before-pause", ".txt", run->batch.merged, &job->error);
+    job->has_failed = !path;
+    if (path)
+        console_say("%s: this failed just before the pause, and may be innocent: %s",
+                    subject->target->label, path);
+    return true;
+}
+
+static void run_cases(struct batch_job *batch, size_t first, size_t count);
+
+// Returns how many of the run's cases passed.
+static size_t judge_parts(struct batch_job *batch, struct run *run)
+{
+    size_t passes = 0;
+    for (size_t p = 0; p < run->count && run->execution.outcome == OUTCOME_PASS; p++) {
+        const size_t index = run->first + p;
+        const struct execution part =
+            execution_of_part(&run->arena, &run->batch, p, &run->execution);
+        run->has_passed[p] =
+            judge(&run->arena, batch->cases[index], &batch->references[index], part).outcome ==
+            OUTCOME_PASS;
+        passes += run->has_passed[p];
+        if (run->has_passed[p])
+            count_case(batch, index, 0);
+    }
+    return passes;
+}
+
+static void explain_failure(struct batch_job *batch, struct run *run)
+{
+    const enum outcome outcome = run->execution.outcome;
+    if (run->count == 1) {
+        if (outcome != OUTCOME_SKIP && add_failure(batch, run))
+            count_case(batch, run->first,
+                       signature_symptom(&batch->failures.items[batch->failures.count - 1]
+                                              ->verdict.signatures.items[0]));
+        else
+            count_skip(batch, outcome == OUTCOME_SKIP ? run->execution.reason
+                                                      : "the device need not get it right");
+        return;
+    }
+    const size_t earlier_failures = batch->failures.count;
+    // Each half that hangs would cost another time-out.
+    const size_t size =
+        outcome == OUTCOME_PASS || outcome == OUTCOME_HANG ? 1 : (run->count + 1) / 2;
+    for (size_t done = 0; done < run->count; done += size)
+        if (!run->has_passed[done])
+            run_cases(batch, run->first + done, MIN(size, run->count - done));
+    const bool is_unexplained = batch->failures.count == earlier_failures &&
+                                !batch->job.needs_check && outcome != OUTCOME_SKIP;
+    batch->was_split |= outcome != OUTCOME_PASS || is_unexplained;
+    if (is_unexplained)
+        add_failure(batch, run);
+}
+
+static void tell_supply(struct batch_job *batch, const struct run *run)
+{
+    const struct subject *subject = batch->job.subject;
+    uint64_t seeds[MOST_BATCH];
+    const struct test_case *cases[MOST_BATCH];
+    struct passed_cases passed = {seeds, cases, 0, run->execution.edges, run->count > 1};
+    for (size_t p = 0; p < run->count; p++) {
+        seeds[passed.count] = batch->bin.seeds[run->first + p];
+        cases[passed.count] = batch->cases[run->first + p];
+        passed.count += run->has_passed[p];
+    }
+    if (passed.count > 0 && subject->settings->supply)
+        batch->was_split |= subject->settings->supply->learn(subject, passed);
+}
+
+static bool is_spoilt(const struct batch_job *batch, struct run *run)
+{
+    const struct sites sites =
+        batch->spoilers.count ? case_sites(&run->arena, run->batch.merged) : (struct sites){0};
+    for (size_t s = 0; s < batch->spoilers.count; s++)
+        if (pattern_matches(&batch->spoilers.items[s], &sites))
+            return true;
+    return false;
+}
+
+static void run_and_judge(struct batch_job *batch, struct run *run)
+{
+    const struct subject *subject = batch->job.subject;
+    struct run_options options = subject->options;
+    options.cases = run->count;
+    options.label = label_of(batch, run);
+    const double start = clock_now();
+    run->execution = target_run(&run->arena, subject->target, run->batch.merged, options);
+    batch->job.needs_check |= run->execution.was_unavailable;
+    const size_t passes = judge_parts(batch, run);
+    batch->lost_seconds += (clock_now() - start + run->execution.restart_seconds) *
+                           (double)(run->count - passes) / (double)run->count;
+    tell_supply(batch, run);
+    const bool has_nothing_passed =
+        passes == 0 && run->count == batch->bin.count && run->execution.outcome != OUTCOME_SKIP;
+    if (passes < run->count && !run->execution.was_cut_short &&
+        !(has_nothing_passed && is_out_of_order(batch, run)))
+        explain_failure(batch, run);
+}
+
+static void run_cases(struct batch_job *batch, size_t first, size_t count)
+{
+    if (batch->job.needs_check)
+        return;
+    struct run run = {.first = first, .count = count};
+    run.has_passed = NEW(&run.arena, bool, count);
+    run.batch = batch_merge(&run.arena, batch->cases + first, count,
+                            batch->job.subject->mask.parameter_bytes);
+    if (count > 1 && is_spoilt(batch, &run)) {
+        run_cases(batch, first, count / 2);
+        run_cases(batch, first + count / 2, count - count / 2);
+    } else {
+        run_and_judge(batch, &run);
+    }
+    arena_free(&run.arena);
+}
+
+static void run_batch(struct job *job)
+{
+    struct batch_job *batch = (struct batch_job *)job;
+    size_t kept = 0;
+    for (size_t c = 0; c < batch->bin.count; c++) {
+        batch->bin.seeds[kept] = batch->bin.seeds[c];
+        batch->cases[kept] =
+            subject_case(&job->arena, job->subject, batch->bin.seeds[kept], &batch->checks[kept]);
+        // That is spirvet's fault, but no reason to end a week's run.
+        struct error error;
+        if (reference_of_generated(&job->arena, batch->cases[kept], &batch->references[kept],
+                                   &error))
+            kept++;
+        else
+            count_skip(batch, error.message);
+    }
+    batch->bin.count = kept;
+    if (kept > 0)
+        run_cases(batch, 0, kept);
+}
+
+static void finish_batch(struct campaign *campaign, struct job *job, double now)
+{
+    (void)now;
+    const struct batch_job *batch = (struct batch_job *)job;
+    struct target_state *state = job->state;
+    struct tally *tally = state->tally;
+    // It says why at each power of two.
+    if ((tally->skipped ^ (tally->skipped + batch->counts.skipped)) > tally->skipped)
+        console_say("%s: skipped a case: %s", state->subject.target->label, batch->skip_reason);
+    tally->skipped += batch->counts.skipped;
+    tally->cases += batch->counts.cases;
+    tally->checks += batch->counts.checks;
+    for (size_t f = 0; f < FEATURE_COUNT; f++)
+        tally->features[f] += batch->counts.features[f];
+    for (size_t c = 0; c < batch->sampled.count; c++, state->sampled++)
+        sample_add(&state->unsampled, &batch->sampled.items[c].sites,
+                   batch->sampled.items[c].symptom);
+    for (size_t f = 0; f < batch->failures.count; f++) {
+        batch->failures.items[f]->seconds = batch->lost_seconds / (double)batch->failures.count;
+        open_failure(campaign, state, batch->failures.items[f]);
+    }
+    batches_learn(&state->batches, &batch->bin, job->seconds, batch->was_split);
+}
+
+struct job *batch_job(struct target_state *state, const struct bin *bin)
+{
+    static const struct job_kind kind = {"batch", FOR_FUZZING, run_batch, finish_batch};
+    struct batch_job *batch = NEW_JOB(struct batch_job, &kind, state);
+    batch->bin = *bin;
+    batch->is_sampled = state->sampled < MOST_SAMPLED;
+    for (size_t b = 0; b < state->avoided.count; b++)
+        if (state->avoided.items[b].spoils_batches)
+            APPEND(&batch->job.arena, batch->spoilers, state->avoided.items[b].pattern);
+    return &batch->job;
+}

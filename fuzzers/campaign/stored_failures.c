@@ -1,0 +1,201 @@
+// What a campaign takes over from the corpus: known bugs, which it replays once on each new build
+// of their driver, and the failures that earlier runs left open.
+#include "case/file/case_file.h"
+#include "fuzzers/campaign/coordinator.h"
+#include "fuzzers/console.h"
+#include "support/files.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+// A failure can come and go.
+enum { RUNS_TO_FAIL = 4 };
+
+const char *unproven_folder(struct arena *arena, const struct subject *subject, const char *part)
+{
+    return arena_format(arena, "%s%s%s/%s-%s", subject->folder,
+                        ends_with(subject->folder, "/") ? "" : "/", part,
+                        subject->target->driver_id, route_name(subject->target->route));
+}
+
+const char *keep_unproven(struct arena *arena, const struct subject *subject, const char *part,
+                          const char *suffix, const struct test_case *test, struct error *error)
+{
+    const char *folder = unproven_folder(arena, subject, part);
+    const char *path = arena_format(arena, "%s/%016" PRIx64 "%s", folder, case_hash(test), suffix);
+    const char *text = case_write(arena, test);
+    return folder_create(folder, error) && file_write(path, text, strlen(text), error) ? path
+                                                                                       : NULL;
+}
+
+static struct failure *add_unread(struct campaign *campaign, struct target_state *state,
+                                  struct finding *finding)
+{
+    struct failure *failure = failure_new(&(struct arena){0}, NULL, (struct verdict){0});
+    failure->finding = finding;
+    failure->is_counted = finding != NULL;
+    APPEND(&campaign->arena, state->unread, failure);
+    state->unreplayed += finding && finding->is_minimised;
+    return failure;
+}
+
+// After a requeue all shards load the same queue, so each starts on a share of its own.
+static bool is_for_this_shard(const struct campaign *campaign, const struct finding *finding)
+{
+    const struct shard shard = campaign->settings.shard;
+    return shard.count == 0 ||
+           XXH64(finding->file, strlen(finding->file), 0) % shard.count == shard.index;
+}
+
+void list_open_failures(struct campaign *campaign, struct target_state *state)
+{
+    struct strings paths = {0};
+    struct error error;
+    folder_list(&campaign->arena, unproven_folder(&campaign->arena, &state->subject, "unconfirmed"),
+                ".spvasm", &paths, &error);
+    for (size_t p = 0; p < paths.count; p++)
+        add_unread(campaign, state, NULL)->unconfirmed = paths.items[p];
+    for (int is_ours = 0; is_ours <= 1; is_ours++) {
+        for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
+            struct finding *finding = campaign->catalog->findings.items[i];
+            if (!finding->is_minimised && !finding->is_retired &&
+                finding_is_for(finding, state->subject.target) &&
+                is_for_this_shard(campaign, finding) == is_ours &&
+                finding_presence(finding, state->subject.target, &(uint64_t){0}) != PRESENCE_PASSES)
+                add_unread(campaign, state, finding);
+        }
+    }
+}
+
+static const struct finding *first_of(const struct finding *finding)
+{
+    while (finding->original)
+        finding = finding->original;
+    return finding;
+}
+
+// False if it has no pattern that this release can read, so must be studied.
+static bool add_known_bug(struct campaign *campaign, struct target_state *state,
+                          struct finding *finding, uint64_t symptom)
+{
+    struct known_bugs *known = &state->known;
+    for (size_t b = 0; b < state->avoided.count; b++) {
+        struct known_bug *bug = known->bugs.items[b];
+        if (first_of(state->avoided.items[b].finding) != first_of(finding))
+            continue;
+        bug = bug->original ? bug->original : bug;
+        bug->class = MIN(bug->class, finding->class);
+        known_bug_add_symptom(known, bug, symptom);
+        state->known_version = known->version;
+        return true;
+    }
+    struct arena arena = {0};
+    struct known_bug bug = {.file = finding->file,
+                            .study = {.pattern = pattern_parse(&arena, first_of(finding)->pattern),
+                                      .needs = first_of(finding)->needs},
+                            .class = finding->class};
+    APPEND(&arena, bug.symptoms, symptom);
+    if (bug.study.pattern.count > 0) {
+        known_bugs_add(known, &bug);
+        avoid_bug(campaign, state, finding);
+    }
+    arena_free(&arena);
+    return bug.study.pattern.count > 0;
+}
+
+void adopt_findings(struct campaign *campaign, struct target_state *state)
+{
+    const struct catalog *catalog = campaign->catalog;
+    for (; !state->is_known_lent && state->adopted < catalog->findings.count; state->adopted++) {
+        struct finding *finding = catalog->findings.items[state->adopted];
+        uint64_t symptom = 0;
+        if (!finding->is_minimised || !finding_is_for(finding, state->subject.target))
+            continue;
+        const enum presence presence = finding_presence(finding, state->subject.target, &symptom);
+        if (presence == PRESENCE_UNKNOWN ||
+            (presence == PRESENCE_FAILS &&
+             !(symptom && add_known_bug(campaign, state, finding, symptom))))
+            add_unread(campaign, state, finding);
+    }
+}
+
+struct read_job {
+    struct triage_job triage;
+    bool is_new_here; // it has not run on this build of the driver
+};
+
+static void run_read(struct job *job)
+{
+    const struct read_job *read = (struct read_job *)job;
+    struct failure *failure = read->triage.failure;
+    const struct subject *subject = job->subject;
+    struct error error;
+    // If it is gone, most likely another run on this corpus has finished it.
+    failure->test = failure->finding ? finding_read_case(&failure->arena, subject->folder,
+                                                         failure->finding->file, &error)
+                                     : case_load(&failure->arena, failure->unconfirmed, &error);
+    failure->verdict.outcome = OUTCOME_SKIP;
+    if (!failure->test)
+        return;
+    struct reference *reference = NEW(&failure->arena, struct reference, 1);
+    *reference = reference_run(&failure->arena, failure->test);
+    struct trial trial = {&failure->arena, failure->test, reference, subject->options};
+    trial.options.cases = apparent_batch_size(failure->test);
+    for (int run = 0; run < RUNS_TO_FAIL && (run == 0 || failure->verdict.outcome == OUTCOME_PASS);
+         run++)
+        failure->verdict = trial_once(&trial, subject->target);
+    if (read->is_new_here && outcome_is_failure(failure->verdict.outcome))
+        failure->verdict = trial_confirm(&trial, subject->target, &failure->verdict);
+    job->needs_check = failure->verdict.fails_control || failure->verdict.execution.was_unavailable;
+}
+
+static void finish_read(struct campaign *campaign, struct job *job, double now)
+{
+    struct read_job *read = (struct read_job *)job;
+    struct target_state *state = job->state;
+    struct failure *failure = read->triage.failure;
+    struct finding *finding = failure->finding;
+    const struct verdict *verdict = &failure->verdict;
+    const bool is_answered =
+        !job->needs_check && verdict->outcome != OUTCOME_SKIP && verdict->outcome != OUTCOME_FLAKY;
+    const bool fails = is_answered && verdict_accuses(verdict);
+    if (finding && is_answered && (read->is_new_here || (fails && !finding->symptom)))
+        catalog_note_replay(campaign->catalog, finding, state->subject.target, verdict);
+    if (finding && finding->is_minimised && is_answered && read->is_new_here)
+        console_say("%s: %s on this build: %s", state->subject.target->label,
+                    fails ? "still fails" : "fixed", finding->file);
+    campaign->has_accusation |= finding && fails;
+    read->triage.is_set_aside = !is_answered;
+    failure->stage = fails ? STAGE_WAITING : STAGE_DONE;
+    if (finding && finding->is_minimised) {
+        state->unreplayed--;
+        if (fails)
+            failure->stage = STAGE_REPLAYED;
+    }
+    triage_job_finish(campaign, job, now);
+}
+
+struct job *read_job(struct campaign *campaign, struct target_state *state, struct failure *failure)
+{
+    static const struct job_kind kind = {"read", FOR_TRIAGE, run_read, finish_read};
+    struct read_job *read = triage_job_new(&kind, sizeof *read, campaign, state, failure);
+    read->is_new_here = failure->finding &&
+                        finding_presence(failure->finding, state->subject.target, &(uint64_t){0}) ==
+                            PRESENCE_UNKNOWN;
+    return &read->triage.job;
+}
+
+void carry_over(struct campaign *campaign, struct target_state *state)
+{
+    for (size_t f = state->failures.count; !state->is_known_lent && f-- > 0;) {
+        struct open_failure *open = &state->failures.items[f];
+        if (open->is_busy || open->failure->stage != STAGE_REPLAYED)
+            continue;
+        if (add_known_bug(campaign, state, open->failure->finding, open->symptom)) {
+            failure_free(open->failure);
+            REMOVE_AT(state->failures, f);
+        } else {
+            start_probe(campaign, state, open->failure);
+        }
+    }
+}
