@@ -135,8 +135,28 @@ bool spirv_parse(struct arena *arena, struct words words, struct module *module,
     return spirv_decode(arena, words, module, error) && check_and_index(arena, module, error);
 }
 
+// The names that a message would use take the validator a third of its time.
+static bool is_valid(const struct module *module)
+{
+    struct arena arena = {0};
+    const struct words words = module_encode(&arena, module);
+    spv_context context = context_for(module->version);
+    spv_validator_options options = spvValidatorOptionsCreate();
+    spvValidatorOptionsSetFriendlyNames(options, false);
+    spv_diagnostic diagnostic = NULL;
+    const spv_result_t result = spvValidateWithOptions(
+        context, options, &(spv_const_binary_t){words.items, words.count}, &diagnostic);
+    spvDiagnosticDestroy(diagnostic);
+    spvValidatorOptionsDestroy(options);
+    spvContextDestroy(context);
+    arena_free(&arena);
+    return result == SPV_SUCCESS;
+}
+
 bool spirv_validate(struct arena *arena, const struct module *module, struct error *error)
 {
+    if (!has_costly_names(module) && is_valid(module))
+        return true;
     const struct module named =
         has_costly_names(module) ? with_numbers_for_names(arena, module) : *module;
     const struct words words = module_encode(arena, &named);

@@ -52,6 +52,8 @@ struct reference {
 };
 
 struct reference reference_run(struct arena *arena, const struct test_case *test);
+// By id: the bytes of each value when an instruction last read it, or NULL if none did.
+const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test);
 // A generated case must finish; anything else is an error of spirvet's own.
 bool reference_of_generated(struct arena *arena, const struct test_case *test,
                             struct reference *reference, struct error *error);

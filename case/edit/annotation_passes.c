@@ -116,6 +116,27 @@ void drop_annotations(struct draft *draft)
     }
 }
 
+// A decoration that is needed goes straight to its targets.
+void ungroup_decorations(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (application, draft) {
+        if (application->op != SpvOpGroupDecorate || !draft_takes(draft))
+            continue;
+        const uint32_t group = application->operands[0];
+        draft_edit(draft, application)->removed = true;
+        FOR_EACH_INSTRUCTION (decoration, draft) {
+            if (decoration->op != SpvOpDecorate || decoration->operands[0] != group)
+                continue;
+            for (uint32_t target = 1; target < application->count; target++) {
+                struct instruction copy = instruction_copy(draft->arena, decoration);
+                copy.operands[0] = application->operands[target];
+                APPEND(draft->arena, draft->insertions,
+                       (struct insertion){draft_position(draft, application), copy});
+            }
+        }
+    }
+}
+
 // How many operands come before the optional ones.
 static uint32_t needed_operands(const struct instruction *instruction)
 {

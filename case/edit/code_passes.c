@@ -199,3 +199,20 @@ void merge_duplicates(struct draft *draft)
 {
     draft->merges = draft_takes(draft);
 }
+
+// A copy becomes a load and a store, whose value the other passes can follow.
+void split_copies(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (copy, draft) {
+        if ((copy->op != SpvOpCopyMemory && copy->op != SpvOpCopyMemorySized) ||
+            !draft_takes(draft))
+            continue;
+        struct instruction load = draft_instruction(draft, SpvOpLoad, &copy->operands[1], 1);
+        load.type = case_type_of(draft->test, copy->operands[1])->element->id;
+        load.id = draft->module.bound++;
+        APPEND(draft->arena, draft->insertions,
+               (struct insertion){draft_position(draft, copy), load});
+        *draft_edit(draft, copy) =
+            draft_instruction(draft, SpvOpStore, (uint32_t[]){copy->operands[0], load.id}, 2);
+    }
+}

@@ -59,6 +59,12 @@ const struct instruction *draft_original(const struct draft *draft, size_t posit
     return &draft->test->module.code.items[position];
 }
 
+bool draft_runs(const struct draft *draft, size_t step, const struct instruction *kernel)
+{
+    const struct step *run = &draft->launch.steps.items[step];
+    return run->kind == STEP_RUN && module_kernel(&draft->test->module, run->kernel) == kernel;
+}
+
 struct instruction *draft_edit(struct draft *draft, const struct instruction *original)
 {
     return &draft->module.code.items[draft_position(draft, original)];
@@ -168,6 +174,16 @@ static uint32_t add_global(struct draft *draft, struct instruction instruction)
     APPEND(draft->arena, draft->first_globals, instruction);
     draft->merges = true;
     return instruction.id;
+}
+
+uint32_t draft_pointer_type(struct draft *draft, SpvStorageClass storage, uint32_t element)
+{
+    struct instruction type = {.op = SpvOpTypePointer, .id = draft->module.bound++};
+    draft_set_literal(draft, &type, 32, storage);
+    instruction_add_id(draft->arena, &type, element);
+    APPEND(draft->arena, draft->last_globals, type);
+    draft->merges = true;
+    return type.id;
 }
 
 uint32_t draft_integer_type(struct draft *draft, uint32_t bits)

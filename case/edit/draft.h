@@ -4,7 +4,7 @@
 // redirect a branch: draft_finish() supplies stand-ins and mends the blocks.
 //
 // A pass is one function that walks its sites, the places where it could simplify, and edits those
-// for which draft_takes() is true. To add one, write the function and list it in minimizer.c.
+// for which draft_takes() is true. To add one, write the function and list it in passes.c.
 #pragma once
 
 #include "case/edit/variations.h"
@@ -35,6 +35,8 @@ struct draft {
     // costliest of candidates.
     const bool *steers_loop;
     struct flow flow; // of `test`
+    // By id: the bytes of each value when the reference last read it, or NULL. May be NULL itself.
+    const uint8_t *const *values;
 
     struct module module;
     struct launch launch;
@@ -85,6 +87,8 @@ void drop_argument(struct step *run, size_t position);
 
 // stand_ins.c
 uint32_t draft_number(struct draft *draft, const struct type *type, uint64_t bits);
+// A constant with these bytes. The type holds no pointer.
+uint32_t draft_value(struct draft *draft, const struct type *type, const uint8_t *bytes);
 // A constant 1, or 0, in every lane; for other types a null or undefined value.
 uint32_t draft_constant(struct draft *draft, const struct type *type, bool is_one);
 // A value for an operand that the user, which is in `block`, can most likely work with. 0 for a
@@ -98,6 +102,8 @@ bool forbids_aliases(const struct module *module, const struct instruction *func
 bool draft_steers_loop(const struct draft *draft, const struct instruction *original);
 size_t draft_position(const struct draft *draft, const struct instruction *original);
 const struct instruction *draft_original(const struct draft *draft, size_t position);
+// Whether a step of the launch runs this kernel.
+bool draft_runs(const struct draft *draft, size_t step, const struct instruction *kernel);
 // An instruction whose operands are all ids.
 struct instruction draft_instruction(struct draft *draft, SpvOp op, const uint32_t *ids,
                                      uint32_t count);
@@ -112,6 +118,8 @@ void draft_replace(struct draft *draft, uint32_t id, uint32_t replacement);
 uint32_t draft_resolve(const struct draft *draft, uint32_t id);
 // Gives a function a type that no other has, to be edited until the next call of this.
 struct instruction *draft_own_signature(struct draft *draft, const struct instruction *function);
+// Declared after all the module's own types.
+uint32_t draft_pointer_type(struct draft *draft, SpvStorageClass storage, uint32_t element);
 uint32_t draft_integer_type(struct draft *draft, uint32_t bits);
 uint32_t draft_integer(struct draft *draft, uint32_t bits, uint64_t value);
 void instruction_remove_operand(struct instruction *instruction, uint32_t index);
@@ -143,6 +151,8 @@ void empty_functions(struct draft *draft);
 void drop_calls(struct draft *draft);
 void drop_results(struct draft *draft);
 void inline_calls(struct draft *draft);
+void keep_only_declarations(struct draft *draft);
+void copy_callees(struct draft *draft);
 
 // block_passes.c
 void straighten_functions(struct draft *draft);
@@ -182,6 +192,18 @@ void fold_extracts(struct draft *draft);
 void simplify_constants(struct draft *draft);
 void lower_elements(struct draft *draft);
 void merge_duplicates(struct draft *draft);
+void split_copies(struct draft *draft);
+
+// run_passes.c
+void fold_values(struct draft *draft);
+void fold_spec_operations(struct draft *draft);
+void run_last_item(struct draft *draft);
+void reuse_equal_values(struct draft *draft);
+void pass_as_arguments(struct draft *draft);
+
+// output_passes.c
+void drop_outputs(struct draft *draft);
+void observe_earlier(struct draft *draft);
 
 // annotation_passes.c
 bool is_debug_instruction(const struct module *module, const struct instruction *instruction);
@@ -189,6 +211,7 @@ void strip_debug_information(struct draft *draft);
 void drop_promises(struct draft *draft);
 void trim_debug_instructions(struct draft *draft);
 void drop_annotations(struct draft *draft);
+void ungroup_decorations(struct draft *draft);
 void drop_optional_operands(struct draft *draft);
 void drop_capabilities(struct draft *draft);
 void lower_version(struct draft *draft);
@@ -200,8 +223,13 @@ void unwrap_types(struct draft *draft);
 // scalar_pass.c
 void retype_scalars(struct draft *draft);
 void change_scalar_types(struct draft *draft);
+void widen_spec_bools(struct draft *draft);
+
+// storage_pass.c
+void make_private(struct draft *draft);
 
 // sequence_passes.c
 void merge_programs(struct draft *draft);
 void simplify_calls(struct draft *draft);
+void lower_spec_ids(struct draft *draft);
 void shrink_refused_sizes(struct draft *draft);

@@ -17,6 +17,13 @@ static bool *find_kernels(struct draft *draft)
     return is_kernel;
 }
 
+static void empty_function(struct draft *draft, const struct block *entry)
+{
+    for (size_t i = entry->first + 1; i < entry->terminator; i++)
+        draft->module.code.items[i].removed = true;
+    draft_return(draft, entry);
+}
+
 // A kernel is left to the finer passes, since little can fail without it.
 void empty_functions(struct draft *draft)
 {
@@ -26,10 +33,23 @@ void empty_functions(struct draft *draft)
         if (block != block->entry || is_empty ||
             is_kernel[draft_original(draft, block->function)->id] || !draft_takes(draft))
             continue;
-        for (size_t i = block->first + 1; i < block->terminator; i++)
-            draft->module.code.items[i].removed = true;
-        draft_return(draft, block);
+        empty_function(draft, block);
     }
+}
+
+// For a failure among the types and constants: all code goes, and what it used stays.
+void keep_only_declarations(struct draft *draft)
+{
+    if (draft->flow.blocks.count == 0 || !draft_takes(draft))
+        return;
+    bool *is_kept = NEW(draft->arena, bool, draft->test->module.bound);
+    for (const struct instruction *next = draft_original(draft, 0); next->op != SpvOpFunction;
+         next++)
+        is_kept[next->id] = next->type != 0;
+    draft->is_unused = is_kept;
+    FOR_EACH_BLOCK (block, draft->flow.blocks)
+        if (block == block->entry)
+            empty_function(draft, block);
 }
 
 // Until a function has one call left, and can be inlined.
@@ -184,4 +204,44 @@ void inline_calls(struct draft *draft)
     }
     draft->keeps_unused = true;
     draft->then = merge_blocks;
+}
+
+// Puts a copy of a function before it, and returns the copy's id.
+static uint32_t copy_function(struct draft *draft, const struct instruction *function)
+{
+    uint32_t *copies = NEW(draft->arena, uint32_t, draft->test->module.bound);
+    const struct instruction *end = function;
+    do
+        copies[end->id] = end->id ? draft->module.bound++ : 0;
+    while (end++->op != SpvOpFunctionEnd);
+    for (const struct instruction *next = function; next < end; next++) {
+        struct instruction copy = instruction_copy(draft->arena, next);
+        copy.id = copies[next->id];
+        for (uint32_t o = 0; o < copy.count; o++)
+            if (copy.is_id[o] && copies[copy.operands[o]])
+                copy.operands[o] = copies[copy.operands[o]];
+        APPEND(draft->arena, draft->insertions,
+               (struct insertion){draft_position(draft, function), copy});
+    }
+    return copies[function->id];
+}
+
+// A short function with several calls gets a copy for each, and those are inlined.
+void copy_callees(struct draft *draft)
+{
+    const size_t most_instructions = 80; // in all its copies
+    FOR_EACH_INSTRUCTION (function, draft) {
+        if (function->op != SpvOpFunction || draft->uses[function->id] < 2 ||
+            module_is_imported(&draft->test->module, function->id))
+            continue;
+        size_t size = 0;
+        while (function[size].op != SpvOpFunctionEnd)
+            size++;
+        if (size * draft->uses[function->id] > most_instructions || !draft_takes(draft))
+            continue;
+        FOR_EACH_INSTRUCTION (call, draft)
+            if (call->op == SpvOpFunctionCall && call->operands[0] == function->id)
+                draft_edit(draft, call)->operands[0] = copy_function(draft, function);
+        draft->then = inline_calls;
+    }
 }

@@ -33,17 +33,14 @@ void drop_steps(struct draft *draft)
 static void drop_parameter(struct draft *draft, const struct instruction *function,
                            struct instruction *signature, uint32_t position)
 {
-    const struct module *module = &draft->test->module;
     draft_edit(draft, function_parameter(function, position))->removed = true;
     instruction_remove_operand(signature, position + 1);
     FOR_EACH_INSTRUCTION (call, draft)
         if (call->op == SpvOpFunctionCall && call->operands[0] == function->id)
             instruction_remove_operand(draft_edit(draft, call), position + 1);
-    for (size_t s = 0; s < draft->launch.steps.count; s++) {
-        struct step *run = &draft->launch.steps.items[s];
-        if (run->kind == STEP_RUN && module_kernel(module, run->kernel) == function)
-            drop_argument(run, position);
-    }
+    for (size_t s = 0; s < draft->launch.steps.count; s++)
+        if (draft_runs(draft, s, function))
+            drop_argument(&draft->launch.steps.items[s], position);
 }
 
 void drop_parameters(struct draft *draft)

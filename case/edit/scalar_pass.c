@@ -71,7 +71,7 @@ static void rewrite_conversion(const struct retyping *retyping,
         return;
     if (from_bits == to_bits)
         draft_replace(draft, conversion->id, conversion->operands[0]);
-    else if (conversion->op == SpvOpBitcast)
+    else if (conversion->op != SpvOpSConvert)
         draft_edit(draft, conversion)->op = SpvOpUConvert;
 }
 
@@ -80,7 +80,7 @@ static void retype(const struct retyping *retyping)
     struct draft *draft = retyping->draft;
     draft_replace(draft, retyping->from->id, draft_integer_type(draft, retyping->bits));
     FOR_EACH_INSTRUCTION (next, draft) {
-        if (next->op == SpvOpUConvert || next->op == SpvOpSConvert || next->op == SpvOpBitcast)
+        if ((next->op >= SpvOpConvertFToU && next->op <= SpvOpFConvert) || next->op == SpvOpBitcast)
             rewrite_conversion(retyping, next);
         if (next->type != retyping->from->id ||
             (next->op != SpvOpConstant && next->op != SpvOpSpecConstant))
@@ -154,4 +154,43 @@ void retype_scalars(struct draft *draft)
 void change_scalar_types(struct draft *draft)
 {
     offer_integers(draft, false);
+}
+
+static void widen_spec_bool(struct draft *draft, const struct instruction *constant,
+                            const struct type *type, const uint64_t values[2])
+{
+    // Its type can be declared after it.
+    struct instruction *wide = draft_edit(draft, constant);
+    *wide = (struct instruction){
+        .op = SpvOpSpecConstant, .type = draft_integer_type(draft, type->bits), .id = constant->id};
+    draft_set_literal(draft, wide, type->bits, values[constant->op == SpvOpSpecConstantTrue]);
+    const struct decoration *spec_id =
+        module_decoration(&draft->test->module, constant->id, SpvDecorationSpecId);
+    for (size_t s = 0; spec_id && s < draft->launch.steps.count; s++) {
+        const struct step *set = &draft->test->launch.steps.items[s];
+        if (set->kind != STEP_SET || set->spec_id != spec_id->value)
+            continue;
+        uint8_t *bytes = NEW(draft->arena, uint8_t, type->size);
+        store_little_endian(bytes, type->size, values[set->spec_value.data[0] != 0]);
+        draft->launch.steps.items[s].spec_value = (struct bytes){bytes, type->size};
+    }
+}
+
+// A specialization constant that only chooses between two integers becomes such an integer.
+void widen_spec_bools(struct draft *draft)
+{
+    const struct module *module = &draft->test->module;
+    FOR_EACH_INSTRUCTION (next, draft) {
+        const struct instruction select = instruction_operation(next);
+        if (select.op != SpvOpSelect)
+            continue;
+        const struct instruction *condition = module_definition(module, select.operands[0]);
+        uint64_t values[2] = {0}; // if false, and if true
+        if (!is_scalar_spec_constant(condition->op) || draft->uses[condition->id] > 1 ||
+            !module_integer_constant(module, select.operands[1], &values[1]) ||
+            !module_integer_constant(module, select.operands[2], &values[0]) || !draft_takes(draft))
+            continue;
+        widen_spec_bool(draft, condition, draft->test->types[next->type], values);
+        draft_replace(draft, next->id, condition->id);
+    }
 }

@@ -1,5 +1,8 @@
 // Passes that turn a host sequence back into sets, one build and runs.
 #include "case/edit/draft.h"
+#include "support/order.h"
+
+#include <stdlib.h>
 
 // The programs that are left get the lowest numbers.
 static void renumber_programs(struct launch *launch)
@@ -94,5 +97,35 @@ void drop_argument(struct step *run, size_t position)
             REMOVE_AT(run->refusals, r);
         else if (run->refusals.items[r].target > position)
             run->refusals.items[r].target--;
+    }
+}
+
+static int by_spec_id(const void *a, const void *b)
+{
+    return compare_numbers(**(uint32_t *const *)a, **(uint32_t *const *)b);
+}
+
+// SpecIds count from 0, in the order that they had.
+void lower_spec_ids(struct draft *draft)
+{
+    LIST(uint32_t *) mentions = {0};
+    FOR_EACH_INSTRUCTION (next, draft)
+        if (next->op == SpvOpDecorate && next->operands[1] == SpvDecorationSpecId)
+            APPEND(draft->arena, mentions, &draft_edit(draft, next)->operands[2]);
+    for (size_t s = 0; s < draft->launch.steps.count; s++) {
+        struct step *step = &draft->launch.steps.items[s];
+        if (step->kind == STEP_SET || step->kind == STEP_REFUSED_SET)
+            APPEND(draft->arena, mentions,
+                   step->kind == STEP_SET ? &step->spec_id : &step->refusals.items->target);
+    }
+    if (mentions.count == 0 || !draft_takes(draft))
+        return;
+    qsort(mentions.items, mentions.count, sizeof *mentions.items, by_spec_id);
+    uint32_t old = *mentions.items[0];
+    uint32_t lowered = 0;
+    for (size_t i = 0; i < mentions.count; i++) {
+        lowered += *mentions.items[i] != old;
+        old = *mentions.items[i];
+        *mentions.items[i] = lowered;
     }
 }

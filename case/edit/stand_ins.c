@@ -54,6 +54,21 @@ uint32_t draft_constant(struct draft *draft, const struct type *type, bool is_on
     return intern(draft, constant);
 }
 
+uint32_t draft_value(struct draft *draft, const struct type *type, const uint8_t *bytes)
+{
+    if (type->kind == TYPE_BOOL)
+        return draft_constant(draft, type, *bytes != 0);
+    if (!type_is_composite(type))
+        return draft_number(draft, type, load_little_endian(bytes, type->size));
+    struct instruction constant = draft_instruction(draft, SpvOpConstantComposite, NULL, 0);
+    constant.type = type->id;
+    for (size_t i = 0; i < type->count; i++)
+        instruction_add_id(
+            draft->arena, &constant,
+            draft_value(draft, type_child(type, i), bytes + type_child_offset(type, i)));
+    return intern(draft, constant);
+}
+
 bool forbids_aliases(const struct module *module, const struct instruction *function)
 {
     const struct instruction *parameter = NULL;

@@ -3,18 +3,16 @@
 // put it aside between any two candidates.
 #pragma once
 
-#include "oracle/reference.h"
-
-struct candidate {
-    const struct test_case *test;
-    struct reference reference;
-};
+#include "corpus/minimizer/focus.h"
+#include "corpus/minimizer/rules.h"
 
 struct minimizer *minimizer_new(const struct test_case *failing);
 // For a test that is not the oracle: candidates are legal, but the reference does not run them.
 struct minimizer *minimizer_new_unjudged(const struct test_case *failing);
 // Forgets what was tried, and goes on from a case that came from the same original.
 void minimizer_restart(struct minimizer *minimizer, const struct test_case *failing);
+// Before the first candidate: it starts by cutting the case to what this value comes from.
+void minimizer_focus(struct minimizer *minimizer, struct wrong_value wrong);
 // After that time, or a request to stop, it proposes nothing.
 void minimizer_set_deadline(struct minimizer *minimizer, double deadline);
 bool minimizer_is_finished(const struct minimizer *minimizer);
@@ -31,8 +29,9 @@ size_t minimizer_offer(struct minimizer *minimizer, size_t most,
                        const struct candidate **candidates);
 // The first `count` do not fail. The others move up.
 void minimizer_refuse(struct minimizer *minimizer, size_t count);
-// This one still fails, and is the new best. The others are withdrawn.
-void minimizer_choose(struct minimizer *minimizer, size_t chosen);
+// Says which of the first `count` still fail; the very first does. The smallest of them is the new
+// best, and all others are withdrawn.
+void minimizer_choose(struct minimizer *minimizer, const bool *fails, size_t count);
 
 // Lasts until there is a new best.
 const struct test_case *minimizer_best(const struct minimizer *minimizer);

@@ -1,6 +1,6 @@
 #include "corpus/minimizer/search.h"
 
-enum { WRONG_VALUE_BATCH = 12 };
+enum { WRONG_VALUE_BATCH = 12, REFUSALS_BEFORE_BATCH = 4 };
 
 struct search {
     struct arena arena;
@@ -42,58 +42,76 @@ const struct test_case *search_best(const struct search *search)
     return search->best.test;
 }
 
-static bool verify(struct probe *probe, const struct test_case *test)
+typedef bool question(struct probe *probe, const struct candidate *candidate);
+
+static bool try_case(question *ask, struct probe *probe, const struct test_case *test)
 {
     struct arena arena = {0};
-    const bool fails = probe_verify(probe, &(struct candidate){test, reference_run(&arena, test)});
+    const bool fails = ask(probe, &(struct candidate){test, reference_run(&arena, test)});
     arena_free(&arena);
     return fails;
 }
 
-// The search can be misled by a batch, by what a worker ran before, by a short time-out, or by
-// another bug that comes and goes. Then it goes on from the last case that truly fails.
-static void check_path(struct search *search, struct probe *probe)
+static bool fails_alone(struct probe *probe, const struct candidate *candidate)
+{
+    struct reply reply;
+    probe_ask(probe, candidate, 1, &reply);
+    return reply.answer == ANSWER_FAILS_ALIKE;
+}
+
+// Goes back to the last case that truly fails, if the best does not. Returns whether it did.
+static bool go_back(struct search *search, struct probe *probe, question *fails)
 {
     size_t good = 0;
     size_t bad = search->path.count;
-    for (size_t next = bad - 1; next > good; next = (good + bad) / 2) {
-        const bool fails = verify(probe, search->path.items[next]);
-        if (probe->was_cut_short)
-            return;
-        *(fails ? &good : &bad) = next;
-    }
-    const bool was_misled = bad < search->path.count;
+    for (size_t next = bad - 1; next > good && !probe->was_cut_short; next = (good + bad) / 2)
+        *(try_case(fails, probe, search->path.items[next]) ? &good : &bad) = next;
+    if (probe->was_cut_short || bad == search->path.count)
+        return false;
     search->path.count = bad;
-    search->is_finished = !was_misled || probe->is_careful;
-    if (was_misled) {
-        probe->is_careful = !search->has_batched_failures;
-        probe->batching = BATCHING_OFF;
-        search->has_batched_failures = false;
-        note_best(search);
-        minimizer_restart(search->minimizer, search_best(search));
-    } else if (search->has_batched_failures && probe->batching != BATCHING_OFF) {
-        probe->batching = BATCHING_IS_EXACT;
+    note_best(search);
+    minimizer_restart(search->minimizer, search_best(search));
+    return true;
+}
+
+// The search can be misled by a batch, by what a worker ran before, by a short time-out, or by
+// another bug that comes and goes.
+static void conclude(struct search *search, struct probe *probe)
+{
+    if (!go_back(search, probe, probe_verify)) {
+        search->is_finished = !probe->was_cut_short;
+        if (search->is_finished && search->has_batched_failures)
+            probe->batching = BATCHING_IS_EXACT;
+        return;
     }
+    search->is_finished = probe->is_careful;
+    probe->is_careful |= !search->has_batched_failures;
+    probe->batching = BATCHING_OFF;
+    search->has_batched_failures = false;
+    // The original may only have seemed steady.
+    if (probe->is_careful && !search->is_finished)
+        search->is_finished =
+            !try_case(probe_calibrate, probe, search->path.items[0]) && !probe->was_cut_short;
 }
 
 // Where one failure spoils a batch, it is only worth trying while most candidates pass.
 static size_t batch_size(const struct search *search, struct probe *probe)
 {
-    if (search->alone > 0 || !probe_can_batch(probe, &search->best))
+    const size_t wanted = probe_tells_apart(probe)                    ? WRONG_VALUE_BATCH
+                          : search->refusals >= REFUSALS_BEFORE_BATCH ? search->refusals
+                                                                      : 1;
+    if (wanted == 1 || search->alone > 0 || !probe_can_batch(probe, &search->best))
         return 1;
-    return probe_tells_apart(probe) ? WRONG_VALUE_BATCH : MAX(search->refusals, 1);
+    return MIN(wanted, MOST_BATCH_INSTRUCTIONS / search->best.test->module.code.count);
 }
 
-static void accept_smallest(struct search *search, const struct candidate *candidates,
-                            const struct reply *replies, size_t count)
+static void accept_smallest(struct search *search, const struct reply *replies, size_t count)
 {
-    size_t chosen = 0;
-    for (size_t i = 1; i < count; i++)
-        if (replies[i].answer == ANSWER_FAILS_ALIKE &&
-            candidates[i].test->module.code.count < candidates[chosen].test->module.code.count)
-            chosen = i;
-    extend_path(search, candidates[chosen].test);
-    minimizer_choose(search->minimizer, chosen);
+    bool fails[MOST_OFFERS];
+    for (size_t i = 0; i < count; i++)
+        fails[i] = replies[i].answer == ANSWER_FAILS_ALIKE;
+    minimizer_choose(search->minimizer, fails, count);
+    extend_path(search, minimizer_best(search->minimizer));
     search->refusals = search->alone = 0;
 }
 
@@ -116,6 +134,11 @@ static void try_candidates(struct search *search, struct probe *probe,
     const size_t builds = probe->builds;
     size_t answered =
         count > 1 ? probe_screen(probe, &search->best, candidates, count, replies) : 0;
+    if (probe->batching == BATCHING_OFF && search->has_batched_failures) {
+        go_back(search, probe, fails_alone);
+        search->has_batched_failures = probe->was_cut_short;
+        return;
+    }
     if (answered == 0) {
         search->alone = probe->builds > builds ? count : search->alone;
         search->alone -= search->alone > 0;
@@ -130,7 +153,7 @@ static void try_candidates(struct search *search, struct probe *probe,
     minimizer_refuse(search->minimizer, refused);
     if (refused < answered) {
         search->has_batched_failures |= answered > 1;
-        accept_smallest(search, candidates, replies + refused, answered - refused);
+        accept_smallest(search, replies + refused, answered - refused);
     }
 }
 
@@ -139,13 +162,15 @@ bool search_step(struct search *search, struct probe *probe)
     probe->was_cut_short = false;
     if (search->is_finished)
         return false;
+    if (minimizer_proposals(search->minimizer) == 0)
+        minimizer_focus(search->minimizer, probe->wrong);
     minimizer_set_deadline(search->minimizer, probe->options.limits.deadline);
     const struct candidate *candidates = NULL;
     const size_t count = minimizer_offer(search->minimizer, batch_size(search, probe), &candidates);
     if (count > 0)
         try_candidates(search, probe, candidates, count);
     else if (minimizer_is_finished(search->minimizer))
-        check_path(search, probe);
+        conclude(search, probe);
     else
         probe->was_cut_short = true;
     return !search->is_finished && !probe->was_cut_short;

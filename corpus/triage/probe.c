@@ -4,13 +4,11 @@
 
 enum {
     CALIBRATING_RUNS = 3,
-    MOST_CALIBRATING_RUNS = 12, // while it has not failed yet
+    MOST_CALIBRATING_RUNS = 12, // with care, or while it has not failed yet
     MOST_RUNS_OF_HANG = 2,
     MOST_ATTEMPTS = 12,
     STEADY_RUNS = 3,
     CAREFUL_RUNS = 6,
-    // Beyond this, a build costs in proportion to its size, and a batch saves little.
-    MOST_BATCH_INSTRUCTIONS = 1500,
 };
 
 // In seconds; the runner stretches it for a slow device.
@@ -63,6 +61,19 @@ static struct reply reply_to(const struct probe *probe, const struct verdict *ve
                           signature_symptom(&verdict->signatures.items[0])};
 }
 
+// The kind that was asked for comes first. Its words are constants, so they outlast the verdict.
+static void note_mismatch(struct probe *probe, const struct verdict *verdict)
+{
+    const struct mismatch *chosen = verdict->mismatches.items;
+    for (size_t i = verdict->mismatches.count; i-- > 0;)
+        if (same_string(verdict->mismatches.items[i].reason, probe->signature.reason))
+            chosen = &verdict->mismatches.items[i];
+    probe->latest_mismatch = mismatch_signature(chosen->reason);
+    probe->wrong =
+        (struct wrong_value){chosen->buffer->step, chosen->buffer->argument, chosen->leaf.offset,
+                             chosen->leaf.type ? chosen->leaf.type->size : 0};
+}
+
 static struct reply run_once(struct probe *probe, const struct candidate *candidate,
                              struct run_options options)
 {
@@ -70,11 +81,8 @@ static struct reply run_once(struct probe *probe, const struct candidate *candid
     const struct verdict verdict =
         verdict_of(&arena, candidate, build(&arena, probe, candidate->test, options), options);
     const struct reply reply = reply_to(probe, &verdict);
-    // A mismatch's words are constants, so they outlast the arena.
     if (probe_tells_apart(probe) && reply.answer == ANSWER_FAILS_ALIKE)
-        probe->latest_mismatch = verdict_shows(&verdict, &probe->signature)
-                                     ? probe->signature
-                                     : verdict.signatures.items[0];
+        note_mismatch(probe, &verdict);
     arena_free(&arena);
     return reply;
 }
@@ -175,8 +183,8 @@ size_t probe_screen(struct probe *probe, const struct candidate *failing,
 void probe_ask(struct probe *probe, const struct candidate *candidates, size_t count,
                struct reply *replies)
 {
-    // Where one failure spoils a batch, the rest are likely to spoil theirs too.
-    bool screens = true;
+    // Once another failure has spoilt a batch, the rest are asked alone.
+    bool screens = probe_tells_apart(probe);
     for (size_t done = 0; done < count;) {
         const size_t builds = probe->builds;
         const size_t screened =
@@ -210,7 +218,9 @@ bool probe_can_batch(struct probe *probe, const struct candidate *failing)
 
 bool probe_calibrate(struct probe *probe, const struct candidate *failing)
 {
-    const uint32_t least = seeks_hang(probe) ? 1 : CALIBRATING_RUNS;
+    const uint32_t least = seeks_hang(probe)   ? 1
+                           : probe->is_careful ? MOST_CALIBRATING_RUNS
+                                               : CALIBRATING_RUNS;
     const uint32_t most = seeks_hang(probe) ? MOST_RUNS_OF_HANG : MOST_CALIBRATING_RUNS;
     uint32_t runs = 0;
     uint32_t failures = 0;
@@ -222,8 +232,7 @@ bool probe_calibrate(struct probe *probe, const struct candidate *failing)
     }
     // Enough to miss it about once in 20 times.
     probe->attempts = failures == runs || !failures ? 1 : MIN(3 * runs / failures, MOST_ATTEMPTS);
-    probe->batching = BATCHING_UNTRIED;
-    if (failures > 0)
+    if (failures > 0 && probe_tells_apart(probe))
         probe_can_batch(probe, failing);
     return failures > 0;
 }

@@ -5,6 +5,9 @@
 #include "corpus/minimizer/minimizer.h"
 #include "corpus/triage/trial.h"
 
+// Beyond this, a build costs in proportion to its size, and a batch saves little.
+enum { MOST_BATCH_INSTRUCTIONS = 1500 };
+
 // A batch changes what stands around a case, and that can hide a failure or spread it.
 enum batching {
     BATCHING_UNTRIED,
@@ -26,6 +29,7 @@ struct probe {
     bool is_careful;    // a fresh worker for each build, and a steady failure must stay steady
     bool was_cut_short; // the last question was: time was up, or the user asked to stop
     struct signature latest_mismatch;
+    struct wrong_value wrong; // one value of that mismatch
     size_t builds;
 };
 

@@ -232,7 +232,8 @@ static void blur_variables(struct machine *rebuilt, struct machine *before)
     }
 }
 
-struct reference reference_run(struct arena *arena, const struct test_case *test)
+static struct reference run_launch(struct arena *arena, const struct test_case *test,
+                                   uint8_t **last_read)
 {
     struct reference reference = {.status = REFERENCE_FINISHED, .reason = ""};
     // Each program has its own constants and variables.
@@ -250,6 +251,7 @@ struct reference reference_run(struct arena *arena, const struct test_case *test
             machine_start(machine, &scratches[step->program], test, s);
             machine->reference = &reference;
             machine->reference_arena = arena;
+            machine->last_read = last_read;
             if (before.test && has_global_variables(&test->module))
                 blur_variables(machine, &before);
             arena_free(&old_scratch);
@@ -261,4 +263,16 @@ struct reference reference_run(struct arena *arena, const struct test_case *test
     for (size_t p = 0; p < MAX_PROGRAMS; p++)
         arena_free(&scratches[p]);
     return reference;
+}
+
+struct reference reference_run(struct arena *arena, const struct test_case *test)
+{
+    return run_launch(arena, test, NULL);
+}
+
+const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test)
+{
+    uint8_t **last_read = NEW(arena, uint8_t *, test->module.bound);
+    run_launch(arena, test, last_read);
+    return (const uint8_t *const *)last_read;
 }

@@ -94,6 +94,7 @@ struct machine {
     const struct instruction *current;
     struct value *globals;  // by id
     struct value *incoming; // by id: what each OpPhi is about to take
+    uint8_t **last_read;    // by id, in the reference's arena; NULL unless they are wanted
     struct set_index sets;
     LIST(struct object) objects;
     LIST(size_t) local_objects; // those that are in Workgroup storage and live

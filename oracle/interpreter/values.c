@@ -14,11 +14,17 @@ const struct value *machine_operand(struct machine *machine, const struct instru
 {
     const uint32_t id =
         index < instruction->count && instruction->is_id[index] ? instruction->operands[index] : 0;
-    if (machine->item && machine->item->locals[id].value.type)
-        return &machine->item->locals[id].value;
-    if (!machine->globals[id].type)
+    const struct value *value = machine->item && machine->item->locals[id].value.type
+                                    ? &machine->item->locals[id].value
+                                    : &machine->globals[id];
+    if (!value->type)
         machine_unsupported(machine, "the reference has no value for an operand");
-    return &machine->globals[id];
+    if (machine->last_read) {
+        if (!machine->last_read[id])
+            machine->last_read[id] = NEW(machine->reference_arena, uint8_t, value->type->size);
+        memcpy(machine->last_read[id], value->bytes, value->type->size);
+    }
+    return value;
 }
 
 struct value *machine_result(struct machine *machine, const struct instruction *instruction)

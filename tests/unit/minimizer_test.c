@@ -40,7 +40,8 @@ static bool sets_shared_spec_id(const struct test_case *test, const struct refer
         for (uint32_t id = 1; step->kind == STEP_SET && id < test->module.bound; id++) {
             const struct decoration *spec_id =
                 module_decoration(&test->module, id, SpvDecorationSpecId);
-            sharers += spec_id && spec_id->value == step->spec_id;
+            sharers += spec_id && spec_id->value == step->spec_id &&
+                       is_scalar_spec_constant(module_definition(&test->module, id)->op);
         }
         if (sharers > 1)
             return true;

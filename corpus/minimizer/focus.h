@@ -1,0 +1,25 @@
+// One value that a driver got wrong. The reference can say whether a smaller case still gives it,
+// so much of a case can be cut away without asking the driver.
+#pragma once
+
+#include "oracle/reference.h"
+
+// A leaf of a buffer after a run. With a size of 0 there is none.
+struct wrong_value {
+    size_t step, argument, offset, size;
+};
+
+struct focus {
+    // These outlast the removal of other steps. NULL if the case has no such value.
+    const char *kernel;
+    size_t earlier_runs; // of that kernel
+    struct wrong_value place;
+    uint64_t expected;
+    bool is_written; // by the kernel; if not, the driver has spoilt what the host put there
+};
+
+struct focus focus_new(struct arena *arena, const struct test_case *test, struct wrong_value wrong);
+bool focus_is_kept(const struct focus *focus, const struct test_case *test,
+                   const struct reference *reference);
+// Whether a run leaves a known value of its own in any buffer.
+bool writes_any_value(const struct reference *reference);
