@@ -213,13 +213,28 @@ void null_constants(struct draft *draft)
     }
 }
 
-// An OpSpecConstantOp becomes the plain instruction, right before its user. That shows whether the
-// failure needs it to be one, and the other passes know only plain instructions.
+static void defer_unused_operations(struct draft *draft, size_t position)
+{
+    FOR_EACH_INSTRUCTION (constant, draft) {
+        if (constant->op != SpvOpSpecConstantOp || !draft->is_unused[constant->id] ||
+            !draft_takes(draft))
+            continue;
+        const struct instruction operation = instruction_operation(constant);
+        APPEND(draft->arena, draft->insertions,
+               (struct insertion){position, instruction_copy(draft->arena, &operation)});
+        draft_edit(draft, constant)->removed = true;
+    }
+}
+
+// An OpSpecConstantOp becomes the plain instruction, right before its user if it has one. That
+// shows whether the failure needs it to be one, and the other passes know only plain instructions.
 void defer_spec_operations(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (user, draft) {
         if (!block_of(draft, user) || user->op == SpvOpVariable || user->op == SpvOpPhi)
             continue;
+        if (draft_position(draft, user) == draft->flow.blocks.items[0]->terminator)
+            defer_unused_operations(draft, draft_position(draft, user));
         for (uint32_t o = 0; o < user->count; o++) {
             const struct instruction *constant =
                 user->is_id[o] ? module_definition(&draft->test->module, user->operands[o]) : NULL;

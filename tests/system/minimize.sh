@@ -92,6 +92,19 @@ test_a_steady_failure_does_not_drift_to_one_that_comes_and_goes() {
     expect_text small.spvasm "; features: half"
 }
 
+test_candidates_share_builds_for_a_wrong_value() {
+    only_target faulty FAULTS=ignore-spec
+    local large
+    choose_large_case mismatch all
+    large=$(jq -r 'first(.results[] | select(.signatures == ["wrong specialization constant"])).file' out)
+    spirvet 0 minimize "$large" -o small.spvasm
+    expect_text small.spvasm "; set: 0="
+    expect_equal "$(instructions small.spvasm)" 16
+    local builds
+    builds=$(sed -n 's/.* in \([0-9]*\) builds\.$/\1/p' err)
+    ((builds <= 25)) || fail "$builds builds"
+}
+
 test_spec_becomes_part_of_the_file() {
     add_target deaf FAULTS=ignore-spec
     spirvet 0 minimize "$cases/spec.spvasm" --spec 7=01020304 -o small.spvasm
