@@ -85,7 +85,5 @@ struct test_case *variation_apply(struct arena *arena, const struct variation *v
 {
     struct draft draft = draft_new(arena, test, site, site + 1);
     variation->pass(&draft);
-    // What only the edited instruction used goes too.
-    draft.keeps_unused = false;
     return draft_finish(&draft);
 }

@@ -60,9 +60,25 @@ bool pattern_covers(const struct pattern *wide, const struct pattern *narrow)
     return true;
 }
 
+// A bound that all sites of its kind meet says nothing.
+static void drop_empty_bounds(struct site_pattern *site)
+{
+    for (size_t m = 0; m < MEASURE_COUNT; m++) {
+        const bool is_any_width =
+            measure_bounds[m] == BETWEEN && site->least[m] <= 8 && site->most[m] >= 64;
+        const bool is_any_count = measure_bounds[m] != EQUAL && m != MEASURE_DEPTH &&
+                                  site->least[m] == 1 && site->most[m] == UINT16_MAX;
+        if (is_any_width || is_any_count || site->least[m] == 0) {
+            site->least[m] = 0;
+            site->most[m] = UINT16_MAX;
+        }
+    }
+}
+
 // Keeps no site that another implies.
 static void add_site(struct arena *arena, struct pattern *pattern, struct site_pattern site)
 {
+    drop_empty_bounds(&site);
     for (size_t p = pattern->count; p-- > 0;) {
         if (implies(&pattern->items[p], &site))
             return;
@@ -79,7 +95,7 @@ struct pattern pattern_of(struct arena *arena, const struct sites *sites)
         struct site_pattern exact;
         memcpy(exact.flags, site->flags, sizeof exact.flags);
         for (size_t m = 0; m < MEASURE_COUNT; m++) {
-            const bool is_open = measure_bounds[m] == AT_LEAST || site->measures[m] == 0;
+            const bool is_open = measure_bounds[m] == AT_LEAST;
             exact.least[m] = site->measures[m];
             exact.most[m] = is_open ? UINT16_MAX : site->measures[m];
         }
@@ -96,7 +112,9 @@ static struct site_pattern shared(const struct site_pattern *a, const struct sit
     for (size_t m = 0; m < MEASURE_COUNT; m++) {
         const bool is_any = measure_bounds[m] == EQUAL && a->least[m] != b->least[m];
         both.least[m] = is_any ? 0 : MIN(a->least[m], b->least[m]);
-        both.most[m] = is_any ? UINT16_MAX : MAX(a->most[m], b->most[m]);
+        both.most[m] = MAX(a->most[m], b->most[m]);
+        if (measure_bounds[m] != BETWEEN && both.least[m] != both.most[m])
+            both.most[m] = UINT16_MAX;
     }
     return both;
 }
@@ -113,8 +131,21 @@ static size_t loss(const struct site_pattern *site, const struct site_pattern *w
     return lost;
 }
 
+// Two instructions with different operations have little to do with each other. Two types, or two
+// constants, can be alike all the same.
+static bool may_pair(const struct site_pattern *a, const struct site_pattern *b,
+                     enum pairing pairing)
+{
+    const uint16_t class = a->least[MEASURE_CLASS];
+    return class == b->least[MEASURE_CLASS] &&
+           (pairing == ANY_OPERATION || !a->least[MEASURE_OPERATION] ||
+            !b->least[MEASURE_OPERATION] ||
+            a->least[MEASURE_OPERATION] == b->least[MEASURE_OPERATION] ||
+            class == operation_class(SpvOpTypeInt) || class == operation_class(SpvOpConstant));
+}
+
 struct pattern pattern_widen(struct arena *arena, const struct pattern *pattern,
-                             const struct pattern *other)
+                             const struct pattern *other, enum pairing pairing)
 {
     struct pattern wider = {0};
     for (const struct site_pattern *site = pattern->items; site < pattern->items + pattern->count;
@@ -122,7 +153,7 @@ struct pattern pattern_widen(struct arena *arena, const struct pattern *pattern,
         struct site_pattern nearest;
         size_t least_loss = SIZE_MAX;
         for (size_t o = 0; o < other->count && least_loss > 0; o++) {
-            if (other->items[o].least[MEASURE_CLASS] != site->least[MEASURE_CLASS])
+            if (!may_pair(site, &other->items[o], pairing))
                 continue;
             const struct site_pattern both = shared(site, &other->items[o]);
             if (loss(site, &both) < least_loss) {

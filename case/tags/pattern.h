@@ -15,7 +15,8 @@ struct pattern {
     size_t count, capacity;
 };
 
-enum bound { EQUAL, BETWEEN, AT_LEAST };
+// How a measure widens to take in a second value.
+enum bound { EQUAL, BETWEEN, AT_LEAST, EQUAL_OR_AT_LEAST };
 extern const enum bound measure_bounds[MEASURE_COUNT];
 
 bool site_matches(const struct site_pattern *pattern, const struct site *site);
@@ -27,9 +28,11 @@ bool pattern_covers(const struct pattern *wide, const struct pattern *narrow);
 
 // The narrowest that matches these sites.
 struct pattern pattern_of(struct arena *arena, const struct sites *sites);
+// ANY_OPERATION is for a case that differs by one edit, where a new operation stands for the old.
+enum pairing { SAME_OPERATION, ANY_OPERATION };
 // What `pattern` shares with `other`: each of its sites with the nearest there.
 struct pattern pattern_widen(struct arena *arena, const struct pattern *pattern,
-                             const struct pattern *other);
+                             const struct pattern *other, enum pairing pairing);
 struct pattern pattern_copy(struct arena *arena, const struct pattern *pattern);
 
 // pattern_text.c

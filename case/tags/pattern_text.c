@@ -41,10 +41,12 @@ static const char *value_name(enum measure measure, uint32_t value)
     case MEASURE_CLASS:
         return value == CLASS_OF_STEPS ? "Launch" : name_in(&grammar_classes, value);
     case MEASURE_STORAGE:
+    case MEASURE_SECOND_STORAGE:
         return name_in(&grammar_storage_classes, value - 1);
     case MEASURE_KIND:
     case MEASURE_ELEMENT:
     case MEASURE_OPERAND_KIND:
+    case MEASURE_SECOND_KIND:
         return value - 1 < COUNT_OF(kinds) ? kinds[value - 1] : NULL;
     default:
         return NULL;
@@ -75,7 +77,7 @@ static void write_site(struct text *text, const struct site_pattern *site)
     for (enum measure m = 0; m < MEASURE_COUNT; m++) {
         const uint32_t least = site->least[m];
         const char *name = measure_bounds[m] == EQUAL ? value_name(m, least) : NULL;
-        if (least == 0)
+        if (least == 0 || (m == MEASURE_CLASS && site->least[MEASURE_OPERATION]))
             continue;
         text_add(text, "%s%s=", text->length ? " " : "", measure_names[m]);
         if (name)
@@ -169,6 +171,9 @@ struct pattern pattern_parse(struct arena *arena, const char *text)
             char *word = strsep(&words, " ");
             is_known = !*word || parse_tag(flag_names, word, &site);
         }
+        if (site.least[MEASURE_OPERATION])
+            site.least[MEASURE_CLASS] = site.most[MEASURE_CLASS] =
+                operation_class(site.least[MEASURE_OPERATION]);
         is_known &= site.least[MEASURE_CLASS] != 0;
         APPEND(arena, pattern, site);
     }

@@ -23,6 +23,15 @@ struct survey {
     size_t variables[SpvStorageClassGeneric + 1];
 };
 
+uint16_t operation_class(uint16_t operation)
+{
+    if (operation >= OPERATION_STEP)
+        return CLASS_OF_STEPS;
+    const struct grammar_entry *entry =
+        grammar_find(&grammar_instructions, operation >= OPERATION_STD ? SpvOpExtInst : operation);
+    return entry ? entry->class : 0;
+}
+
 static void set_measure(struct site *site, enum measure measure, size_t value)
 {
     site->measures[measure] = (uint16_t)MIN(value, UINT16_MAX);
@@ -91,7 +100,15 @@ static const struct type *describe_operands(const struct survey *survey,
         if (!source || !source->type || source->op == SpvOpFunction)
             continue;
         const struct type *type = survey->test->types[source->type];
+        if (first && !site->measures[MEASURE_SECOND_KIND]) {
+            set_measure(site, MEASURE_SECOND_KIND, pointee_or_itself(type)->kind + 1);
+            set_measure(site, MEASURE_SECOND_STORAGE,
+                        type->kind == TYPE_POINTER ? type->storage + 1U : 0);
+        }
         first = first ? first : type;
+        uint64_t constant = 0;
+        if (module_integer_constant(&survey->test->module, source->id, &constant))
+            set_measure(site, MEASURE_CONSTANT, MIN(constant, UINT16_MAX));
         site->flags[FLAGS_MARKS] |= source_marks(source) | MARK_IF(type != first, MIXED_OPERANDS) |
                                     MARK_IF(survey->ids[source->id].is_per_item, PER_ITEM);
     }
@@ -182,12 +199,11 @@ static struct site instruction_site(struct survey *survey, const struct instruct
 {
     const struct test_case *test = survey->test;
     const struct instruction operation = instruction_operation(next);
-    const struct grammar_entry *entry = grammar_find(&grammar_instructions, operation.op);
     struct site site = {.position = (uint32_t)(next - test->module.code.items)};
     set_measure(&site, MEASURE_OPERATION,
                 next->op == SpvOpExtInst ? OPERATION_STD + (next->operands[1] & 0xfff)
                                          : operation.op);
-    set_measure(&site, MEASURE_CLASS, entry ? entry->class : 0);
+    set_measure(&site, MEASURE_CLASS, operation_class(site.measures[MEASURE_OPERATION]));
     const struct type *type = test->types[next->id];
     const struct type *operand = NULL;
     if (type) {

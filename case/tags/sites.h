@@ -5,7 +5,8 @@
 #include "case/features.h"
 
 // MEASURE(NAME, "name", how a pattern bounds it). A measure that does not apply is 0.
-// The "type" is the site's own, or else what it points to or stores. The "operand" is the first.
+// The "type" is the site's own, or else what it points to or stores. The "operand" is the first,
+// and the "constant" is the last operand that is an integer constant.
 #define MEASURES                                                                                   \
     MEASURE(OPERATION, "op", EQUAL)                                                                \
     MEASURE(CLASS, "class", EQUAL)                                                                 \
@@ -13,14 +14,17 @@
     MEASURE(KIND, "type", EQUAL)                                                                   \
     MEASURE(ELEMENT, "element", EQUAL)                                                             \
     MEASURE(BITS, "bits", BETWEEN)                                                                 \
-    MEASURE(SIZE, "bytes", AT_LEAST)                                                               \
+    MEASURE(SIZE, "bytes", EQUAL_OR_AT_LEAST)                                                      \
     MEASURE(ALIGNMENT, "alignment", AT_LEAST)                                                      \
-    MEASURE(LENGTH, "length", AT_LEAST)                                                            \
+    MEASURE(LENGTH, "length", EQUAL_OR_AT_LEAST)                                                   \
     MEASURE(DEPTH, "depth", AT_LEAST)                                                              \
     MEASURE(OPERANDS, "operands", AT_LEAST)                                                        \
     MEASURE(OPERAND_KIND, "operand-type", EQUAL)                                                   \
     MEASURE(OPERAND_BITS, "operand-bits", BETWEEN)                                                 \
     MEASURE(OPERAND_SIZE, "operand-bytes", AT_LEAST)                                               \
+    MEASURE(SECOND_KIND, "second-type", EQUAL)                                                     \
+    MEASURE(SECOND_STORAGE, "second-storage", EQUAL)                                               \
+    MEASURE(CONSTANT, "constant", EQUAL_OR_AT_LEAST)                                               \
     MEASURE(POSITION, "position", AT_LEAST)                                                        \
     MEASURE(OFFSET, "offset", AT_LEAST)                                                            \
     MEASURE(SPEC_ID_BITS, "spec-id-bits", AT_LEAST)                                                \
@@ -93,6 +97,9 @@ struct sites {
 struct sites case_sites(struct arena *arena, const struct test_case *test);
 // A copy that is as good for matching, with each distinct site once.
 struct sites sites_distinct(struct arena *arena, const struct sites *sites);
+
+// The value of MEASURE_CLASS that goes with one of MEASURE_OPERATION.
+uint16_t operation_class(uint16_t operation);
 
 static inline bool site_is_step(const struct site *site)
 {

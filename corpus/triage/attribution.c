@@ -41,7 +41,8 @@ static struct known_bug *find_suspect(struct suspects *suspects)
         struct known_bug *bug = known->bugs.items[b];
         if (!may_explain(suspects, bug))
             continue;
-        struct pattern wider = pattern_widen(suspects->arena, &suspects->guesses[b], &own);
+        struct pattern wider =
+            pattern_widen(suspects->arena, &suspects->guesses[b], &own, SAME_OPERATION);
         if (evidence_allows(known, &wider, bug, NULL, bug == suspects->minimises_to)) {
             choose_key_site(known, bug, &wider);
             suspects->guesses[b] = wider;
@@ -71,7 +72,7 @@ static void try_repair(struct suspects *suspects, struct known_bug *bug)
         return;
     }
     struct candidate *repaired = NEW(suspects->arena, struct candidate, 1);
-    if (!repair_case(suspects->arena, result->test, guess, repaired)) {
+    if (!repair_case(suspects->arena, result->test, guess, &bug->usual_repair, repaired)) {
         suspects->is_ruled_out[bug->index] = true;
         return;
     }

@@ -6,7 +6,8 @@ static bool are_one(struct known_bugs *known, struct known_bug *a, struct known_
                     bool *a_covers_b)
 {
     struct arena arena = {0};
-    const struct pattern shared = pattern_widen(&arena, &a->study.pattern, &b->study.pattern);
+    const struct pattern shared =
+        pattern_widen(&arena, &a->study.pattern, &b->study.pattern, SAME_OPERATION);
     *a_covers_b = pattern_covers(&a->study.pattern, &shared);
     const bool are_one = evidence_allows(known, &shared, a, b, false);
     arena_free(&arena);

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-enum { CASES_FOR_KEY = 512 };
+// A site that no case has is not so much rarer than one that a few have.
+enum { CASES_FOR_KEY = 512, CHANCE_MATCHES = 4 };
 
 void known_bug_add_near_misses(struct known_bugs *known, struct known_bug *bug,
                                const struct near_misses *misses)
@@ -65,7 +66,7 @@ void known_bugs_join(struct known_bugs *known, struct known_bug *original,
 {
     struct arena arena = {0};
     const struct pattern wider =
-        pattern_widen(&arena, &original->study.pattern, &duplicate->study.pattern);
+        pattern_widen(&arena, &original->study.pattern, &duplicate->study.pattern, SAME_OPERATION);
     known_bug_add_near_misses(known, original, &duplicate->study.near_misses);
     known_bug_widen(known, original, &wider, duplicate->study.needs);
     for (size_t s = 0; s < duplicate->symptoms.count; s++)
@@ -97,14 +98,28 @@ void choose_key_site(const struct known_bugs *known, const struct known_bug *bug
     struct ranked_site *ranked = NEW(&arena, struct ranked_site, pattern->count);
     for (size_t p = 0; p < pattern->count; p++) {
         const struct pattern alone = {&pattern->items[p], 1, 1};
+        // Without this, the store that observes a rare type would pass for the cause.
+        struct site_pattern operation = {0};
+        memset(operation.most, 0xff, sizeof operation.most);
+        for (enum measure m = MEASURE_OPERATION; m <= MEASURE_CLASS; m++) {
+            operation.least[m] = pattern->items[p].least[m];
+            operation.most[m] = pattern->items[p].most[m];
+        }
         uint64_t passes = 1;
+        uint64_t same_operation = 1;
         uint64_t misses = 1;
-        for (size_t i = 0; i < MIN(known->sample.cases.count, CASES_FOR_KEY); i++)
-            passes += !known->sample.cases.items[i].symptom &&
-                      pattern_matches(&alone, &known->sample.cases.items[i].sites);
+        for (size_t i = 0; i < MIN(known->sample.cases.count, CASES_FOR_KEY); i++) {
+            const struct sampled_case *sampled = &known->sample.cases.items[i];
+            if (sampled->symptom ||
+                !pattern_matches(&(struct pattern){&operation, 1, 1}, &sampled->sites))
+                continue;
+            same_operation++;
+            passes += pattern_matches(&alone, &sampled->sites);
+        }
         for (size_t n = 0; n < bug->study.near_misses.count; n++)
             misses += pattern_matches(&alone, &bug->study.near_misses.items[n].sites);
-        ranked[p] = (struct ranked_site){passes * misses, pattern->items[p]};
+        ranked[p] = (struct ranked_site){(passes + CHANCE_MATCHES) * same_operation * misses,
+                                         pattern->items[p]};
     }
     qsort(ranked, pattern->count, sizeof *ranked, compare_ranks);
     for (size_t p = 0; p < pattern->count; p++)

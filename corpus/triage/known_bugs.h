@@ -3,6 +3,7 @@
 // if the driver's answers allow. One thread uses this at a time.
 #pragma once
 
+#include "case/edit/variations.h"
 #include "corpus/triage/sample.h"
 #include "corpus/triage/study.h"
 
@@ -13,6 +14,7 @@ struct known_bug {
     bool is_studied;          // if not, it has a pattern from the corpus and no near misses
     enum finding_class class; // the strongest of its cases
     LIST(uint64_t) symptoms;
+    const struct variation *usual_repair;
     uint64_t changed_at;
     bool may_have_duplicates;
     struct known_bug *original; // what it has proved to be a duplicate of, or NULL

@@ -4,7 +4,7 @@
 #include "corpus/triage/study.h"
 
 // Past this, minimising the case is the cheaper way to learn its cause.
-enum { MOST_EDITS = 150 };
+enum { MOST_EDITS = 100, MOST_TRIES_OF_A_KIND = 4 };
 
 struct repair {
     struct arena *arena;
@@ -24,40 +24,43 @@ static void mark_type(const struct type *type, bool *is_near)
         mark_type(type->members[m], is_near);
 }
 
-// By position: the key sites, their operands and types, and the decorations of those.
-static bool *find_surroundings(const struct repair *repair)
+enum nearness { FAR, BESIDE_KEY, IN_KEY };
+
+// By position. The key sites and their types are in the key. Their operands and decorations are
+// beside it, and so are their users, as a call stands for the function that is inlined there.
+static enum nearness *find_surroundings(const struct repair *repair)
 {
     const struct test_case *test = repair->best.test;
     const struct instruction *code = test->module.code.items;
-    bool *is_near_id = NEW(repair->arena, bool, test->module.bound);
-    bool *is_near = NEW(repair->arena, bool, test->module.code.count);
+    bool *is_key = NEW(repair->arena, bool, test->module.bound);
+    enum nearness *nearness = NEW(repair->arena, enum nearness, test->module.code.count);
     for (size_t s = 0; s < repair->sites.count; s++) {
         const struct site *site = &repair->sites.items[s];
         if (site_is_step(site) || !site_matches(&repair->pattern->items[0], site))
             continue;
         const struct instruction *key = &code[site->position];
-        mark_type(test->types[key->id] ? test->types[key->id] : test->types[key->type], is_near_id);
+        mark_type(test->types[key->id] ? test->types[key->id] : test->types[key->type], is_key);
         for (uint32_t o = 0; o < key->count; o++) {
             if (!key->is_id[o])
                 continue;
-            mark_type(case_type_of(test, key->operands[o]), is_near_id);
-            is_near_id[key->operands[o]] = true;
+            enum nearness *operand =
+                &nearness[module_definition(&test->module, key->operands[o]) - code];
+            *operand = MAX(*operand, BESIDE_KEY);
+            mark_type(case_type_of(test, key->operands[o]), is_key);
         }
-        is_near[site->position] = is_near_id[key->id] = true;
+        is_key[key->id] = key->id != 0;
+        nearness[site->position] = IN_KEY;
         while (key->op == SpvOpFunctionParameter)
-            is_near[--key - code] = true;
+            nearness[--key - code] = IN_KEY;
     }
-    is_near_id[0] = false;
-    // A user stands for what it uses, as a call does for the function that is inlined there.
     for (size_t i = 0; i < test->module.code.count; i++) {
-        is_near[i] |= is_near_id[code[i].id];
-        for (uint32_t o = 0; o < code[i].count; o++)
-            is_near[i] |=
-                code[i].is_id[o] && is_near_id[code[i].operands[o]] &&
-                !test->types[code[i].operands[o]] &&
-                module_definition(&test->module, code[i].operands[o])->op != SpvOpConstant;
+        for (uint32_t o = 0; o < code[i].count && nearness[i] == FAR; o++)
+            if (code[i].is_id[o] && is_key[code[i].operands[o]] &&
+                (!test->types[code[i].operands[o]] || !code[i].id))
+                nearness[i] = BESIDE_KEY;
+        nearness[i] = is_key[code[i].id] ? IN_KEY : nearness[i];
     }
-    return is_near;
+    return nearness;
 }
 
 static bool try_edit(struct repair *repair, const struct variation *variation, size_t site)
@@ -79,32 +82,48 @@ static bool try_edit(struct repair *repair, const struct variation *variation, s
     return helps;
 }
 
-static bool remove_a_key_site(struct repair *repair)
+static bool try_variation(struct repair *repair, const struct variation *variation,
+                          const enum nearness *nearness)
 {
     const struct test_case *test = repair->best.test;
-    const bool *is_near = find_surroundings(repair);
-    for (const struct variation *variation = variations; variation->pass; variation++) {
-        struct arena arena = {0};
-        const struct places places = variation_places(&arena, variation, test);
-        bool is_removed = false;
-        for (size_t p = places.count; p-- > 0 && repair->edits_left > 0 && !is_removed;) {
+    struct arena arena = {0};
+    const struct places places = variation_places(&arena, variation, test);
+    size_t tries = 0;
+    bool helps = false;
+    for (enum nearness wanted = IN_KEY; wanted > FAR; wanted--) {
+        for (size_t p = places.count;
+             p-- > 0 && !helps && tries < MOST_TRIES_OF_A_KIND && repair->edits_left > 0;) {
             const struct instruction *place = places.items[p];
-            if (!place || is_near[place - test->module.code.items])
-                is_removed = try_edit(repair, variation, p);
+            if ((place ? nearness[place - test->module.code.items] : BESIDE_KEY) != wanted)
+                continue;
+            tries++;
+            helps = try_edit(repair, variation, p);
         }
-        arena_free(&arena);
-        if (is_removed)
-            return true;
+    }
+    arena_free(&arena);
+    return helps;
+}
+
+static bool remove_a_key_site(struct repair *repair, const struct variation **usual)
+{
+    const enum nearness *nearness = find_surroundings(repair);
+    if (*usual && try_variation(repair, *usual, nearness))
+        return true;
+    for (const struct variation *variation = variations; variation->pass; variation++) {
+        if (variation == *usual || !try_variation(repair, variation, nearness))
+            continue;
+        *usual = variation->keeps_values ? variation : *usual;
+        return true;
     }
     return false;
 }
 
 bool repair_case(struct arena *arena, const struct test_case *test, const struct pattern *pattern,
-                 struct candidate *repaired)
+                 const struct variation **usual, struct candidate *repaired)
 {
     struct repair repair = {arena, pattern, {.test = test}, case_sites(arena, test), MOST_EDITS};
     while (pattern_matches(pattern, &repair.sites))
-        if (!remove_a_key_site(&repair))
+        if (!remove_a_key_site(&repair, usual))
             return false;
     *repaired = repair.best;
     return repair.best.test != test;

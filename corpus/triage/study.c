@@ -114,7 +114,7 @@ struct study study_case(struct arena *arena, struct probe *probe, const struct t
     for (size_t f = 0; f < failing.count; f++) {
         const struct sites sites = case_sites(&scratch, failing.items[f]);
         const struct pattern other = pattern_of(&scratch, &sites);
-        const struct pattern wider = pattern_widen(&scratch, &study.pattern, &other);
+        const struct pattern wider = pattern_widen(&scratch, &study.pattern, &other, ANY_OPERATION);
         if (admits_a_cure(&study, &wider))
             continue;
         study.pattern = wider;

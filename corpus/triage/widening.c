@@ -1,28 +1,50 @@
-// A wide pattern is the danger, since steering hides all that it covers. Two things keep one
-// narrow: it must not take in an edit that cured the bug, and what it takes in of the sample must
-// fail.
+// A wide pattern is the danger, since steering hides all that it covers. Three things keep one
+// narrow: it keeps the operation of its key site, it leaves out the edits that cured the bug, and
+// what it takes in of the sample must fail.
 #include "case/file/case_file.h"
 #include "corpus/triage/known_bugs.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-// A true pattern matches passes too, where the values happen to come out right.
-#define PASSES_FOR_A_FAILURE (getenv("K") ? (size_t)atoi(getenv("K")) : 3)
-enum { ENOUGH_FAILURES = 3 };
+// A true pattern matches passes too, where the values happen to come out right; so a failure
+// outweighs several. Two minimised cases that share a pattern say more than one large case that
+// happens to have it. An edit that cures is a controlled experiment, so it outweighs several
+// passes.
+#define P(name, usual) (getenv(name) ? atof(getenv(name)) : usual)
+#define weight_of_failure P("K1", 3)
+#define weight_of_minimised P("K2", 10)
+#define weight_of_cure P("W", (widening->strength > 1 ? 2 : 4))
+enum { ENOUGH_FAILURES = 3, MOST_NEW_RUNS = 24 };
 
 struct widening {
     struct known_bugs *known;
     const struct pattern *wider;
     struct known_bug *bug, *other;
-    size_t passes, failures;
+    size_t cures, passes, failures;
+    double weight, strength; // of a failure
 };
+
+static bool keeps_key(const struct pattern *wider, const struct known_bug *bug)
+{
+    const struct site_pattern *key = &bug->study.pattern.items[0];
+    const enum measure measure = key->least[MEASURE_OPERATION] ? MEASURE_OPERATION : MEASURE_CLASS;
+    for (size_t p = 0; p < wider->count; p++)
+        if (wider->items[p].least[measure] == key->least[measure])
+            return true;
+    return false;
+}
+
+static bool is_new_to(const struct widening *widening, const struct sites *sites)
+{
+    return !pattern_matches(&widening->bug->study.pattern, sites) &&
+           !(widening->other && pattern_matches(&widening->other->study.pattern, sites));
+}
 
 static bool takes_in(const struct widening *widening, const struct sites *sites)
 {
-    return pattern_matches(widening->wider, sites) &&
-           !pattern_matches(&widening->bug->study.pattern, sites) &&
-           !(widening->other && pattern_matches(&widening->other->study.pattern, sites));
+    return pattern_matches(widening->wider, sites) && is_new_to(widening, sites);
 }
 
 static bool has_known_pattern(const struct known_bugs *known, const struct sites *sites)
@@ -38,40 +60,51 @@ static bool may_show(const struct known_bug *bug, uint64_t symptom)
     return bug && (bug->study.is_erratic || known_bug_shows(bug, symptom));
 }
 
-// A failure that another bug may have caused says nothing.
 static void count_case(struct widening *widening, const struct sampled_case *sampled)
 {
     widening->passes += !sampled->symptom;
-    widening->failures += sampled->symptom &&
-                          (may_show(widening->bug, sampled->symptom) ||
-                           may_show(widening->other, sampled->symptom)) &&
-                          !has_known_pattern(widening->known, &sampled->sites);
+    widening->failures += sampled->symptom && (may_show(widening->bug, sampled->symptom) ||
+                                               may_show(widening->other, sampled->symptom));
 }
 
 // The failure that asks for the wider pattern counts too.
+static double budget(const struct widening *widening)
+{
+    return widening->weight * (double)(widening->failures + 1);
+}
+
 static bool fails_enough(const struct widening *widening)
 {
-    return widening->passes <= PASSES_FOR_A_FAILURE * (widening->failures + 1);
+    return (double)widening->passes + weight_of_cure * (double)widening->cures <= budget(widening);
 }
 
 static bool past_runs_allow(struct widening *widening)
 {
-    const struct sample *sample = &widening->known->sample;
+    struct sample *sample = &widening->known->sample;
+    sample_fill(sample);
+    size_t matches = 1;
     for (const struct sampled_case *next = sample->cases.items;
          next < sample->cases.items + sample->cases.count; next++) {
-        if (!next->seed && takes_in(widening, &next->sites))
+        if (!pattern_matches(widening->wider, &next->sites))
+            continue;
+        matches++;
+        if (!next->seed && is_new_to(widening, &next->sites) &&
+            !has_known_pattern(widening->known, &next->sites))
             count_case(widening, next);
         // What is this far behind does not catch up.
-        if (widening->passes > 4 * PASSES_FOR_A_FAILURE * (widening->failures + 1))
+        if ((double)widening->passes > 4 * budget(widening))
             return false;
     }
+    // The more cases a pattern covers, the more of them must fail: half, if it covers a quarter.
+    // Otherwise the failures of other bugs could vouch for it.
+    const double coverage = (double)matches / (double)(sample->cases.count + 1);
+    widening->weight = MIN(widening->weight, widening->strength / sqrt(coverage) - 1);
     return fails_enough(widening);
 }
 
 static bool new_runs_allow(struct widening *widening)
 {
     struct sample *sample = &widening->known->sample;
-    sample_fill(sample);
     size_t runs = 0;
     for (size_t i = 0;
          i < sample->cases.count && widening->failures < ENOUGH_FAILURES && fails_enough(widening);
@@ -80,8 +113,7 @@ static bool new_runs_allow(struct widening *widening)
         if (!next->seed || !takes_in(widening, &next->sites) ||
             has_known_pattern(widening->known, &next->sites))
             continue;
-        if (++runs > (PASSES_FOR_A_FAILURE + 1) * ENOUGH_FAILURES ||
-            !sample_run(sample, next, &widening->known->probe))
+        if (++runs > MOST_NEW_RUNS || !sample_run(sample, next, &widening->known->probe))
             return false;
         count_case(widening, next);
     }
@@ -121,7 +153,7 @@ static bool shares_a_symptom(const struct known_bug *a, const struct known_bug *
     return false;
 }
 
-static bool near_misses_allow(const struct widening *widening, const struct known_bug *bug)
+static bool near_misses_allow(struct widening *widening, const struct known_bug *bug)
 {
     // Where one edit turns a symptom into another, there are two bugs, one behind the other.
     const bool symptoms_differ = widening->other &&
@@ -129,40 +161,76 @@ static bool near_misses_allow(const struct widening *widening, const struct know
                                  !bug->study.is_erratic;
     for (size_t n = 0; n < bug->study.near_misses.count; n++) {
         const struct near_miss *miss = &bug->study.near_misses.items[n];
-        if (miss->is_fair &&
-            (miss->passes ? takes_in(widening, &miss->sites)
-                          : symptoms_differ && pattern_matches(widening->wider, &miss->sites) &&
-                                !pattern_matches(&bug->study.pattern, &miss->sites)))
+        if (!miss->is_fair)
+            continue;
+        if (!miss->passes && symptoms_differ && pattern_matches(widening->wider, &miss->sites) &&
+            !pattern_matches(&bug->study.pattern, &miss->sites))
             return false;
+        widening->cures += miss->passes && takes_in(widening, &miss->sites);
     }
-    return true;
+    return fails_enough(widening);
 }
 
 bool evidence_allows(struct known_bugs *known, const struct pattern *wider, struct known_bug *bug,
                      struct known_bug *other, bool skips_edits)
 {
-    struct widening widening = {.known = known, .wider = wider, .bug = bug, .other = other};
+    const bool keeps_keys = keeps_key(wider, bug) && (!other || keeps_key(wider, other));
+    const bool is_strong = keeps_keys && (other || skips_edits);
+    struct widening widening = {known,
+                                wider,
+                                bug,
+                                other,
+                                .weight = is_strong ? weight_of_minimised : weight_of_failure,
+                                .strength = is_strong ? P("S", 2) : 1};
     struct known_bug *const bugs[] = {bug, other};
-    const size_t count = skips_edits ? 0 : other ? 2 : 1;
+    const size_t count = other ? 2 : 1;
     if (other && getenv("PAIRS") && wider->count) {
+        sample_fill(&known->sample);
         struct widening w = widening;
         for (size_t i = 0; i < known->sample.cases.count; i++)
             if (!known->sample.cases.items[i].seed &&
                 takes_in(&w, &known->sample.cases.items[i].sites))
                 count_case(&w, &known->sample.cases.items[i]);
+        size_t m = 0, own[2][3] = {{0}}, near[2] = {0}, key = SIZE_MAX, gf = 0;
+        for (size_t i = 0; i < known->sample.cases.count; i++) {
+            const struct sampled_case *c = &known->sample.cases.items[i];
+            m += takes_in(&w, &c->sites);
+            gf += c->symptom && takes_in(&w, &c->sites);
+            for (int k = 0; k < 2; k++)
+                if (pattern_matches(&bugs[k]->study.pattern, &c->sites))
+                    own[k][c->seed ? 2 : c->symptom ? 0 : 1]++;
+        }
+        for (size_t p = 0; p < wider->count; p++) {
+            size_t n = 0;
+            for (size_t i = 0; i < known->sample.cases.count; i++)
+                n += site_count_matches(&wider->items[p], &known->sample.cases.items[i].sites) > 0;
+            key = MIN(key, n);
+        }
+        for (int k = 0; k < 2; k++)
+            for (size_t n = 0; n < bugs[k]->study.near_misses.count; n++) {
+                const struct near_miss *x = &bugs[k]->study.near_misses.items[n];
+                near[k] += x->is_fair && x->passes && takes_in(&w, &x->sites);
+            }
         FILE *f = fopen(arena_format(&known->arena, "%s/../pairs.log", known->folder), "a");
-        fprintf(f, "%s %s n %zu p %zu f %zu near %d %d\n", bug->file, other->file,
-                known->sample.cases.count, w.passes, w.failures, near_misses_allow(&w, bug),
-                near_misses_allow(&w, other));
+        fprintf(f,
+                "%s %s n %zu m %zu key %zu p %zu f %zu/%zu own %zu,%zu,%zu %zu,%zu,%zu near %zu "
+                "%zu sym %d keyop %d keeps %d\n",
+                bug->file, other->file, known->sample.cases.count, m, key, w.passes, w.failures, gf,
+                own[0][0], own[0][1], own[0][2], own[1][0], own[1][1], own[1][2], near[0], near[1],
+                shares_a_symptom(bug, other),
+                bug->study.pattern.items[0].least[0] == other->study.pattern.items[0].least[0],
+                keeps_key(wider, bug) + keeps_key(wider, other));
         fclose(f);
     }
+    if (other && !is_strong && !shares_a_symptom(bug, other))
+        return false;
     // From the cheapest evidence to the costliest.
     for (size_t b = 0; b < count; b++)
-        if (!near_misses_allow(&widening, bugs[b]))
+        if (wider->count == 0 || (!skips_edits && !near_misses_allow(&widening, bugs[b])))
             return false;
-    if (wider->count == 0 || !past_runs_allow(&widening) || !new_runs_allow(&widening))
+    if (!past_runs_allow(&widening) || !new_runs_allow(&widening))
         return false;
-    for (size_t b = 0; b < count; b++)
+    for (size_t b = 0; b < count && !skips_edits; b++)
         if (!bugs[b]->is_studied &&
             !(study_stored(known, bugs[b]) && near_misses_allow(&widening, bugs[b])))
             return false;
