@@ -28,6 +28,11 @@ size_t site_count_matches(const struct site_pattern *pattern, const struct sites
 bool pattern_matches(const struct pattern *pattern, const struct sites *sites)
 {
     for (size_t p = 0; p < pattern->count; p++) {
+        const uint16_t operation = pattern->items[p].least[MEASURE_OPERATION];
+        if (operation && !(sites->operations & operation_hash(operation)))
+            return false;
+    }
+    for (size_t p = 0; p < pattern->count; p++) {
         size_t s = 0;
         while (s < sites->count && !site_matches(&pattern->items[p], &sites->items[s]))
             s++;

@@ -287,7 +287,7 @@ struct sites case_sites(struct arena *arena, const struct test_case *test)
             survey.ids[next->operands[1]].is_kernel = true;
     }
     const size_t most = (size_t)(end - next) + steps;
-    struct sites sites = {NEW(arena, struct site, most), 0, most};
+    struct sites sites = {NEW(arena, struct site, most), 0, most, 0};
     for (const struct instruction *later = next; later < end && !survey.flow.by_position; later++)
         if (later->op == SpvOpBranchConditional || later->op == SpvOpSwitch)
             survey.flow = flow_of(arena, module);
@@ -295,6 +295,8 @@ struct sites case_sites(struct arena *arena, const struct test_case *test)
         if (is_site(next))
             APPEND(arena, sites, instruction_site(&survey, next));
     add_step_sites(arena, &survey, &sites);
+    for (size_t s = 0; s < sites.count; s++)
+        sites.operations |= operation_hash(sites.items[s].measures[MEASURE_OPERATION]);
     return sites;
 }
 
@@ -312,7 +314,8 @@ struct sites sites_distinct(struct arena *arena, const struct sites *sites)
     for (size_t i = 0; i < sites->count; i++)
         if (count == 0 || compare_sites(&sorted[count - 1], &sorted[i]) != 0)
             sorted[count++] = sorted[i];
-    const struct sites distinct = {arena_copy(arena, sorted, count * sizeof *sorted), count, count};
+    const struct sites distinct = {arena_copy(arena, sorted, count * sizeof *sorted), count, count,
+                                   sites->operations};
     arena_free(&scratch);
     return distinct;
 }

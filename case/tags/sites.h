@@ -92,7 +92,13 @@ struct site {
 struct sites {
     struct site *items;
     size_t count, capacity;
+    feature_set operations; // a hash of each, so that most patterns need not look at the sites
 };
+
+static inline feature_set operation_hash(uint16_t operation)
+{
+    return (feature_set)1 << operation % 127;
+}
 
 struct sites case_sites(struct arena *arena, const struct test_case *test);
 // A copy that is as good for matching, with each distinct site once.
