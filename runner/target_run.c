@@ -64,7 +64,9 @@ static struct worker *start_worker(struct target *target, double deadline, struc
 static struct worker *take_worker(struct target *target, struct run_options options,
                                   struct error *error)
 {
-    struct worker *worker = options.own_worker ? *options.own_worker : take_idle(target->pool);
+    struct worker *worker = options.own_worker ? *options.own_worker
+                            : options.is_fresh ? NULL
+                                               : take_idle(target->pool);
     if (options.own_worker)
         *options.own_worker = NULL;
     if (worker && !worker->is_spent && !options.is_fresh)
@@ -72,6 +74,18 @@ static struct worker *take_worker(struct target *target, struct run_options opti
     if (worker)
         worker_stop(worker);
     return start_worker(target, options.limits.deadline, error);
+}
+
+// A fresh worker takes the place of an idle one, which its earlier cases may have spoilt. But one
+// that died, or never got through a build, leaves it there: a driver can take seconds to warm up.
+static struct worker *keep_one(struct pool *pool, struct worker *fresh)
+{
+    struct worker *idle = take_idle(pool);
+    if (!idle)
+        return fresh;
+    const bool keeps_fresh = idle->is_spent || (fresh->is_warm && !fresh->is_spent);
+    worker_stop(keeps_fresh ? idle : fresh);
+    return keeps_fresh ? fresh : idle;
 }
 
 static void give_back(struct pool *pool, struct worker *worker, struct worker **own_worker)
@@ -182,7 +196,8 @@ static struct execution run_once(struct arena *arena, struct target *target,
         pace_observe(&pool->pace, execution.slowest_call - *suspended, options.cases);
     execution.restart_seconds = worker->is_spent ? pool->start_seconds : 0;
     pthread_mutex_unlock(&pool->lock);
-    give_back(pool, worker, options.own_worker);
+    give_back(pool, options.is_fresh && !options.own_worker ? keep_one(pool, worker) : worker,
+              options.own_worker);
     return execution;
 }
 

@@ -79,7 +79,7 @@ static void try_repair(struct suspects *suspects, struct known_bug *bug)
     struct trial trial = {suspects->arena, repaired->test, &repaired->reference,
                           suspects->known->probe.options};
     trial.options.cases = apparent_batch_size(repaired->test);
-    const struct verdict after = trial_once(&trial, suspects->known->probe.target);
+    const struct verdict after = trial_expecting(&trial, suspects->known->probe.target, &before);
     if (after.outcome == OUTCOME_SKIP) {
         result->is_undecided = after.execution.was_cut_short || after.execution.was_unavailable;
         suspects->is_ruled_out[bug->index] = true;

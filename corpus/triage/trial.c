@@ -20,6 +20,17 @@ struct verdict trial_once(const struct trial *trial, struct target *target)
                  target_run(trial->arena, target, trial->test, trial->options));
 }
 
+struct verdict trial_expecting(const struct trial *trial, struct target *target,
+                               const struct signature *signature)
+{
+    struct trial build = *trial;
+    build.options.builds_only =
+        signature->outcome == OUTCOME_CRASH && is_build_call(signature->call);
+    const struct verdict verdict = trial_once(&build, target);
+    return build.options.builds_only && verdict.outcome == OUTCOME_PASS ? trial_once(trial, target)
+                                                                        : verdict;
+}
+
 struct verdict trial_afresh(const struct trial *trial, struct target *target)
 {
     struct trial fresh = *trial;
@@ -141,7 +152,9 @@ struct repeats trial_count_repeats(const struct trial *trial, struct target *tar
 {
     struct repeats repeats = {0};
     for (uint32_t run = 0; run < runs; run++) {
-        const struct verdict verdict = afresh_at_pace(trial, target);
+        const struct verdict verdict = signature->outcome == OUTCOME_HANG
+                                           ? afresh_at_pace(trial, target)
+                                           : trial_expecting(trial, target, signature);
         if (verdict.execution.was_cut_short)
             break;
         repeats.runs += verdict.outcome != OUTCOME_SKIP;
@@ -197,7 +210,7 @@ static struct result *try_targets(const struct trial *trial, const struct target
             known && target == known
                 ? *known_verdict
                 : confirmed(trial, target, own_workers ? &own_workers[t] : NULL);
-        if (target->route == ROUTE_IL && verdict_accuses(&verdict) &&
+        if (target->route == ROUTE_IL && (!known || target == known) && verdict_accuses(&verdict) &&
             verdict.outcome != OUTCOME_FLAKY && !trial->options.debugger)
             verdict.in_opencl_c = try_opencl_c(trial, target, &verdict);
         results[t] = target_result(target, verdict);

@@ -17,6 +17,9 @@ struct trial {
 struct run_options confirming_options(const struct target *target, struct run_options options);
 
 struct verdict trial_once(const struct trial *trial, struct target *target);
+// The same for a case that may well fail so. A crash in a build then need not cost the worker.
+struct verdict trial_expecting(const struct trial *trial, struct target *target,
+                               const struct signature *signature);
 // With confirming_options().
 struct verdict trial_afresh(const struct trial *trial, struct target *target);
 // Runs a failure again, in up to four fresh workers, or two for a hang. The result is a failure
@@ -32,12 +35,13 @@ struct repeats {
     uint32_t failures, runs;
 };
 
-// How often fresh workers show the signature. Runs that were skipped or cut short do not count.
+// How often the signature shows. Runs that were skipped or cut short do not count.
 struct repeats trial_count_repeats(const struct trial *trial, struct target *target,
                                    const struct signature *signature, uint32_t runs);
 
 struct result target_result(const struct target *target, struct verdict verdict);
-// Confirmed results in the order of `targets`. `known`, if given, already has `known_verdict`.
+// Confirmed results in the order of `targets`. `known`, if given, already has `known_verdict`,
+// and is the only one on which OpenCL C is tried too.
 struct result *trial_everywhere(const struct trial *trial, const struct targets *targets,
                                 const struct target *known, const struct verdict *known_verdict);
 // The same, but each target's first run is in its entry of `own_workers`. So those workers see a

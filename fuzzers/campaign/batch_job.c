@@ -20,6 +20,7 @@ struct batch_job {
     const struct test_case *cases[MOST_BATCH];
     struct reference references[MOST_BATCH];
     size_t checks[MOST_BATCH];
+    bool is_unbuildable[MOST_BATCH];
 
     struct tally counts;
     const char *skip_reason;
@@ -153,24 +154,78 @@ static size_t judge_parts(struct batch_job *batch, struct run *run)
     return passes;
 }
 
+static void settle_alone(struct batch_job *batch, struct run *run)
+{
+    if (run->execution.outcome == OUTCOME_SKIP) {
+        count_skip(batch, run->execution.reason);
+    } else if (add_failure(batch, run)) {
+        const struct failure *failure = batch->failures.items[batch->failures.count - 1];
+        count_case(batch, run->first, signature_symptom(&failure->verdict.signatures.items[0]));
+    } else {
+        count_skip(batch, "the device need not get it right");
+    }
+}
+
+// Builds halves of a run that failed in its build, and marks the cases to blame. A crash there does
+// not cost the worker, and a half that passes costs no launch.
+static void find_unbuildable(struct batch_job *batch, size_t first, size_t count)
+{
+    const struct subject *subject = batch->job.subject;
+    struct run run = {.first = first, .count = count};
+    struct run_options options = subject->options;
+    options.cases = count;
+    options.builds_only = true;
+    run.batch = batch_merge(&run.arena, batch->cases + first, count, subject->mask.parameter_bytes);
+    const double start = clock_now();
+    run.execution = target_run(&run.arena, subject->target, run.batch.merged, options);
+    batch->lost_seconds += clock_now() - start;
+    batch->job.needs_check |= run.execution.was_unavailable;
+    if (outcome_is_failure(run.execution.outcome) && count == 1) {
+        batch->is_unbuildable[first] = true;
+        settle_alone(batch, &run);
+    } else if (outcome_is_failure(run.execution.outcome)) {
+        find_unbuildable(batch, first, count / 2);
+        find_unbuildable(batch, first + count / 2, count - count / 2);
+    }
+    arena_free(&run.arena);
+}
+
+// Returns how many cases are left, now at the start of the run's part of the batch.
+static size_t drop_unbuildable(struct batch_job *batch, const struct run *run)
+{
+    find_unbuildable(batch, run->first, run->count / 2);
+    find_unbuildable(batch, run->first + run->count / 2, run->count - run->count / 2);
+    size_t kept = run->first;
+    for (size_t c = run->first; c < run->first + run->count; c++) {
+        if (batch->is_unbuildable[c]) {
+            batch->is_unbuildable[c] = false;
+            continue;
+        }
+        batch->bin.seeds[kept] = batch->bin.seeds[c];
+        batch->cases[kept] = batch->cases[c];
+        batch->references[kept] = batch->references[c];
+        batch->checks[kept++] = batch->checks[c];
+    }
+    return kept - run->first;
+}
+
 static void explain_failure(struct batch_job *batch, struct run *run)
 {
     const enum outcome outcome = run->execution.outcome;
     if (run->count == 1) {
-        if (outcome != OUTCOME_SKIP && add_failure(batch, run))
-            count_case(batch, run->first,
-                       signature_symptom(&batch->failures.items[batch->failures.count - 1]
-                                              ->verdict.signatures.items[0]));
-        else
-            count_skip(batch, outcome == OUTCOME_SKIP ? run->execution.reason
-                                                      : "the device need not get it right");
+        settle_alone(batch, run);
         return;
     }
     const size_t earlier_failures = batch->failures.count;
+    const bool fails_to_build = (outcome == OUTCOME_CRASH || outcome == OUTCOME_BUILD_FAILURE) &&
+                                is_build_call(run->execution.call);
+    const size_t left = fails_to_build ? drop_unbuildable(batch, run) : run->count;
+    if (left > 0 && left < run->count)
+        run_cases(batch, run->first, left);
     // Each half that hangs would cost another time-out.
     const size_t size =
         outcome == OUTCOME_PASS || outcome == OUTCOME_HANG ? 1 : (run->count + 1) / 2;
-    for (size_t done = 0; done < run->count; done += size)
+    for (size_t done = 0; left == run->count && done < run->count; done += size)
         if (!run->has_passed[done])
             run_cases(batch, run->first + done, MIN(size, run->count - done));
     const bool is_unexplained = batch->failures.count == earlier_failures &&

@@ -37,8 +37,11 @@ static void run_draw(struct job *job)
         for (size_t b = 0; b < draw->avoided_count; b++)
             if (pattern_matches(&draw->avoided[b].pattern, &sites))
                 APPEND(&job->arena, offer->bugs, b);
-        // A case that is likely to fail would take its whole batch with it.
-        offer->kind = offer->bugs.count ? 0 : batch_kind(test);
+        // A case that is likely to fail would take its whole batch with it, and one with very many
+        // arguments costs more than the batch does.
+        offer->kind = offer->bugs.count || HAS_FEATURE(case_features(test), FEATURE_MANY_ARGUMENTS)
+                          ? 0
+                          : batch_kind(test);
         arena_free(&arena);
     }
 }
