@@ -138,7 +138,9 @@ static bool parse_bounds(enum measure measure, const char *text, struct site_pat
         most = UINT16_MAX;
     site->least[measure] = (uint16_t)least;
     site->most[measure] = (uint16_t)most;
-    return !*text;
+    // Only the bounds that a pattern can have, and that can be written again.
+    return !*text && least > 0 && least <= most &&
+           (measure_bounds[measure] != EQUAL || least == most);
 }
 
 static bool parse_tag(const char *const *flag_names, char *word, struct site_pattern *site)

@@ -1,7 +1,7 @@
 # Each NAME_fuzzer.c is the program spirvet-fuzz-NAME. They share an instrumented copy of the code
 # that they test, which the linker takes before that of the libraries.
 set(tested
-    support/*.c case/*.c case/file/*.c case/legality/*.c oracle/*.c oracle/*/*.c
+    support/*.c case/*.c case/file/*.c case/legality/*.c case/tags/*.c oracle/*.c oracle/*/*.c
     generators/derive.c
     runner/opencl/conversation.c runner/opencl/device.c runner/edges.c runner/opencl/protocol.c
     runner/targets_file.c

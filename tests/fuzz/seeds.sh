@@ -76,3 +76,8 @@ seed_expectations() {
     grep -E '^    (# |[^ ]+,[A-Z])' "$root/docs/driver-ci.md" >fails.txt
     grep -E '^    (\^|.*@.*\$$)' "$root/docs/driver-ci.md" >skips.txt
 }
+
+seed_pattern() {
+    printf 'op=OpSDiv bits=32..64 spec-op in-loop; op=build position=2..' >division
+    printf 'class=Memory storage=Function type=struct bytes=12 operand:half CPacked' >memory
+}
