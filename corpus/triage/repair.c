@@ -63,6 +63,13 @@ static enum nearness *find_surroundings(const struct repair *repair)
     return nearness;
 }
 
+// An edit can make a result undefined, as when a shift gets a larger count. A case with nothing
+// left to compare would pass for cured.
+static bool keeps_an_output(const struct reference *before, const struct reference *after)
+{
+    return writes_any_value(after) || !writes_any_value(before);
+}
+
 static bool try_edit(struct repair *repair, const struct variation *variation, size_t site)
 {
     const struct site_pattern *key = &repair->pattern->items[0];
@@ -72,7 +79,8 @@ static bool try_edit(struct repair *repair, const struct variation *variation, s
     const struct sites sites = edited ? case_sites(&arena, edited) : repair->sites;
     struct candidate candidate;
     const bool helps = site_count_matches(key, &sites) < site_count_matches(key, &repair->sites) &&
-                       edit_is_sound(&arena, repair->best.test, edited, &candidate);
+                       edit_is_sound(&arena, repair->best.test, edited, &candidate) &&
+                       keeps_an_output(&repair->best.reference, &candidate.reference);
     if (helps) {
         repair->best = candidate;
         repair->sites = sites;
@@ -121,7 +129,8 @@ static bool remove_a_key_site(struct repair *repair, const struct variation **us
 bool repair_case(struct arena *arena, const struct test_case *test, const struct pattern *pattern,
                  const struct variation **usual, struct candidate *repaired)
 {
-    struct repair repair = {arena, pattern, {.test = test}, case_sites(arena, test), MOST_EDITS};
+    struct repair repair = {
+        arena, pattern, {test, reference_run(arena, test)}, case_sites(arena, test), MOST_EDITS};
     while (pattern_matches(pattern, &repair.sites))
         if (!remove_a_key_site(&repair, usual))
             return false;
