@@ -84,7 +84,7 @@ static void run_confirm(struct job *job)
     } else if (evidence.verdict.outcome == OUTCOME_FLAKY) {
         call_flaky(confirm, evidence.verdict.remark);
     } else if (!execution->was_cut_short &&
-               (!job->needs_check || ++failure->interruptions == MOST_INTERRUPTIONS)) {
+               (!job->needs_check || ++failure->interruptions >= MOST_INTERRUPTIONS)) {
         failure->stage = STAGE_DONE;
     }
 }

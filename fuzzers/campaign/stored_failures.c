@@ -83,7 +83,8 @@ static bool add_known_bug(struct campaign *campaign, struct target_state *state,
         struct known_bug *bug = known->bugs.items[b];
         if (first_of(state->avoided.items[b].finding) != first_of(finding))
             continue;
-        bug = bug->original ? bug->original : bug;
+        while (bug->original)
+            bug = bug->original;
         bug->class = MIN(bug->class, finding->class);
         known_bug_add_symptom(known, bug, symptom);
         state->known_version = known->version;

@@ -27,9 +27,9 @@ static void run_attribute(struct job *job)
         failure->minimises_to = NULL;
         failure->has_drifted = false;
     }
-    if (result.is_undecided) {
-        job->needs_check = true;
-    } else {
+    job->needs_check = result.is_undecided;
+    // One that can never be attributed goes on as a new failure.
+    if (!result.is_undecided || ++failure->interruptions >= MOST_INTERRUPTIONS) {
         known_bugs_join_duplicates(triage->known);
         failure->attributed_at = triage->known->version;
     }
@@ -91,7 +91,7 @@ static void study(struct triage_job *triage, const struct test_case *minimal)
     if (!job->needs_check && !failure->probe.was_cut_short) {
         failure->minimal = minimal;
         failure->stage = STAGE_STUDIED;
-    } else if (!failure->probe.was_cut_short && ++failure->interruptions == MOST_INTERRUPTIONS) {
+    } else if (!failure->probe.was_cut_short && ++failure->interruptions >= MOST_INTERRUPTIONS) {
         set_aside(triage, "the target keeps failing its health check");
     }
 }
@@ -167,7 +167,8 @@ static bool store_minimal(struct triage_job *triage, struct known_bug *bug)
     if (!evidence.results) {
         job->needs_check = evidence.verdict.execution.was_unavailable;
         if (evidence.verdict.outcome != OUTCOME_SKIP ||
-            (job->needs_check && ++triage->failure->interruptions == MOST_INTERRUPTIONS))
+            (!evidence.verdict.execution.was_cut_short &&
+             ++triage->failure->interruptions >= MOST_INTERRUPTIONS))
             set_aside(triage, "its smallest case does not fail that way in a fresh worker");
         return false;
     }
