@@ -5,17 +5,17 @@
 #include "corpus/triage/known_bugs.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-// A true pattern matches passes too, where the values happen to come out right; so a failure
-// outweighs several. Two minimised cases that share a pattern say more than one large case that
-// happens to have it. An edit that cures is a controlled experiment, so it outweighs several
-// passes.
-#define P(name, usual) (getenv(name) ? atof(getenv(name)) : usual)
-#define weight_of_failure P("K1", 3)
-#define weight_of_minimised P("K2", 10)
-#define weight_of_cure P("W", (widening->strength > 1 ? 2 : 4))
+// What a failure and a curing edit weigh, in passing cases. A true pattern matches passes too,
+// where the values happen to come out right, so a failure outweighs several.
+struct weights {
+    double failure, cure;
+    double breadth; // how wide a pattern it can carry; see past_runs_allow()
+};
+
+// For one large case that happens to have the pattern, and for two minimised cases that share it.
+static const struct weights weak_claim = {3, 4, 1}, strong_claim = {10, 2, 2};
+
 enum { ENOUGH_FAILURES = 3, MOST_NEW_RUNS = 24 };
 
 struct widening {
@@ -23,7 +23,7 @@ struct widening {
     const struct pattern *wider;
     struct known_bug *bug, *other;
     size_t cures, passes, failures;
-    double weight, strength; // of a failure
+    struct weights weights;
 };
 
 static bool keeps_key(const struct pattern *wider, const struct known_bug *bug)
@@ -70,12 +70,13 @@ static void count_case(struct widening *widening, const struct sampled_case *sam
 // The failure that asks for the wider pattern counts too.
 static double budget(const struct widening *widening)
 {
-    return widening->weight * (double)(widening->failures + 1);
+    return widening->weights.failure * (double)(widening->failures + 1);
 }
 
 static bool fails_enough(const struct widening *widening)
 {
-    return (double)widening->passes + weight_of_cure * (double)widening->cures <= budget(widening);
+    return (double)widening->passes + widening->weights.cure * (double)widening->cures <=
+           budget(widening);
 }
 
 static bool past_runs_allow(struct widening *widening)
@@ -98,7 +99,8 @@ static bool past_runs_allow(struct widening *widening)
     // The more cases a pattern covers, the more of them must fail: half, if it covers a quarter.
     // Otherwise the failures of other bugs could vouch for it.
     const double coverage = (double)matches / (double)(sample->cases.count + 1);
-    widening->weight = MIN(widening->weight, widening->strength / sqrt(coverage) - 1);
+    struct weights *weights = &widening->weights;
+    weights->failure = MIN(weights->failure, weights->breadth / sqrt(coverage) - 1);
     return fails_enough(widening);
 }
 
@@ -176,52 +178,10 @@ bool evidence_allows(struct known_bugs *known, const struct pattern *wider, stru
 {
     const bool keeps_keys = keeps_key(wider, bug) && (!other || keeps_key(wider, other));
     const bool is_strong = keeps_keys && (other || skips_edits);
-    struct widening widening = {known,
-                                wider,
-                                bug,
-                                other,
-                                .weight = is_strong ? weight_of_minimised : weight_of_failure,
-                                .strength = is_strong ? P("S", 2) : 1};
+    struct widening widening = {known, wider, bug, other,
+                                .weights = is_strong ? strong_claim : weak_claim};
     struct known_bug *const bugs[] = {bug, other};
     const size_t count = other ? 2 : 1;
-    if (other && getenv("PAIRS") && wider->count) {
-        sample_fill(&known->sample);
-        struct widening w = widening;
-        for (size_t i = 0; i < known->sample.cases.count; i++)
-            if (!known->sample.cases.items[i].seed &&
-                takes_in(&w, &known->sample.cases.items[i].sites))
-                count_case(&w, &known->sample.cases.items[i]);
-        size_t m = 0, own[2][3] = {{0}}, near[2] = {0}, key = SIZE_MAX, gf = 0;
-        for (size_t i = 0; i < known->sample.cases.count; i++) {
-            const struct sampled_case *c = &known->sample.cases.items[i];
-            m += takes_in(&w, &c->sites);
-            gf += c->symptom && takes_in(&w, &c->sites);
-            for (int k = 0; k < 2; k++)
-                if (pattern_matches(&bugs[k]->study.pattern, &c->sites))
-                    own[k][c->seed ? 2 : c->symptom ? 0 : 1]++;
-        }
-        for (size_t p = 0; p < wider->count; p++) {
-            size_t n = 0;
-            for (size_t i = 0; i < known->sample.cases.count; i++)
-                n += site_count_matches(&wider->items[p], &known->sample.cases.items[i].sites) > 0;
-            key = MIN(key, n);
-        }
-        for (int k = 0; k < 2; k++)
-            for (size_t n = 0; n < bugs[k]->study.near_misses.count; n++) {
-                const struct near_miss *x = &bugs[k]->study.near_misses.items[n];
-                near[k] += x->is_fair && x->passes && takes_in(&w, &x->sites);
-            }
-        FILE *f = fopen(arena_format(&known->arena, "%s/../pairs.log", known->folder), "a");
-        fprintf(f,
-                "%s %s n %zu m %zu key %zu p %zu f %zu/%zu own %zu,%zu,%zu %zu,%zu,%zu near %zu "
-                "%zu sym %d keyop %d keeps %d\n",
-                bug->file, other->file, known->sample.cases.count, m, key, w.passes, w.failures, gf,
-                own[0][0], own[0][1], own[0][2], own[1][0], own[1][1], own[1][2], near[0], near[1],
-                shares_a_symptom(bug, other),
-                bug->study.pattern.items[0].least[0] == other->study.pattern.items[0].least[0],
-                keeps_key(wider, bug) + keeps_key(wider, other));
-        fclose(f);
-    }
     if (other && !is_strong && !shares_a_symptom(bug, other))
         return false;
     // From the cheapest evidence to the costliest.
