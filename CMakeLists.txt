@@ -4,6 +4,7 @@ project(spirvet VERSION 0.1.0 LANGUAGES C
 
 option(SPIRVET_WERROR "Treat warnings as errors" OFF)
 option(SPIRVET_SANITIZE "Build with ASan and UBSan" OFF)
+option(SPIRVET_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(SPIRVET_LIBFUZZER "Build spirvet-libfuzzer; needs clang" OFF)
 option(SPIRVET_TESTS "Build the tests; needs cmocka" OFF)
 
@@ -24,6 +25,10 @@ if(SPIRVET_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
         -fno-omit-frame-pointer -DARENA_BLOCK_SIZE=0)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(SPIRVET_SANITIZE_THREADS)
+    add_compile_options(-fsanitize=thread -O1)
+    add_link_options(-fsanitize=thread)
 endif()
 add_compile_definitions(_GNU_SOURCE SPIRVET_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
