@@ -67,13 +67,13 @@ TEST(a_rare_kind_does_not_wait_for_ever)
 TEST(cases_with_their_own_build_get_a_share_of_the_time)
 {
     struct batches batches = batches_new(8);
-    double seconds[2] = {0};
+    uint64_t seconds[2] = {0};
     for (uint64_t seed = 0; seed < 10000; seed++) {
         batches_offer(&batches, seed, seed % 2, batches_have_time_for(&batches, seed % 2));
         for (struct bin bin; batches_take(&batches, false, &bin); seconds[bin.kind]++)
             batches_learn(&batches, &bin, 1, false);
     }
-    assert_in_range((uint64_t)(100 * seconds[0] / (seconds[0] + seconds[1])), 5, 25);
+    assert_in_range(100 * seconds[0] / MAX(seconds[0] + seconds[1], 1), 5, 25);
     arena_free(&batches.arena);
 }
 

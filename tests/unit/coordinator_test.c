@@ -209,9 +209,10 @@ static void a_count_of_cases_ends_though_the_target_is_broken(void **state)
     settings.cases = 10;
     const struct target_state *target = start(*state, 1, settings);
     set_outage();
-    for (int second = 0; !coordinator_is_done(&campaign, now); second++, now++) {
+    for (int second = 0; !coordinator_is_done(&campaign, now); second++) {
         assert_true(second < 100);
         assert_null(next_work());
+        now++;
     }
     assert_int_equal(target->health.state, TARGET_DROPPED);
     assert_true(target->health.failed_checks > 1);
