@@ -160,6 +160,12 @@ void catalog_retire(struct catalog *catalog, struct finding *queued, struct find
     heir = catalog_last_heir(catalog, heir);
     if (queued->is_retired || queued == heir)
         return;
+    // Only its file tells of the hit of a case that no run stored, and that file is to go.
+    for (size_t i = 0; !queued->rank && queued->own_hits == 0 && i < queued->sightings.count; i++) {
+        queued->own_hits = queued->sightings.items[i].own_hits = queued->sightings.items[i].hits;
+        if (queued->own_hits > 0)
+            APPEND(&catalog->arena, catalog->counted, queued);
+    }
     queued->is_retired = true;
     queued->heir = heir;
     if (heir)

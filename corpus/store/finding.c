@@ -107,6 +107,8 @@ struct sighting *finding_sight(struct arena *arena, struct finding *finding,
 void finding_take_pattern(struct arena *arena, struct finding *finding, const char *pattern,
                           feature_set needs, uint64_t revision)
 {
+    if (revision == 0 && *pattern)
+        finding->first_pattern = arena_strdup(arena, pattern);
     if (revision < finding->pattern_revision ||
         (revision > 0 && revision == finding->pattern_revision &&
          strcmp(pattern, finding->pattern) >= 0))

@@ -41,6 +41,7 @@ struct finding {
 
     const char *pattern; // the newest that was noted, else the header's, else ""
     feature_set needs;
+    const char *first_pattern; // the header's, or NULL
     uint64_t pattern_revision; // 0 for the header's
     // What it is a duplicate of, or NULL. That may be a duplicate too, but there is no cycle.
     const struct finding *original;

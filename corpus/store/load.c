@@ -332,6 +332,9 @@ static void list_findings(struct loader *loader)
 // on.
 static int fitness(const struct finding *heir, const struct finding *lost)
 {
+    if (lost->first_pattern && heir->first_pattern &&
+        same_string(heir->first_pattern, lost->first_pattern))
+        return 1;
     if (lost->is_minimised)
         return heir->is_minimised && heir->needs == lost->needs &&
                (!*lost->pattern || same_string(heir->pattern, lost->pattern));
