@@ -27,6 +27,7 @@ struct batch_job {
     LIST(struct sampled_case) sampled;
     LIST(struct failure *) failures;
     bool was_split;
+    bool is_given_up;    // the target is out of order
     double lost_seconds; // by failures
 };
 
@@ -118,7 +119,9 @@ static bool is_out_of_order(struct batch_job *batch, struct run *run)
         control_check(&run->arena, subject->target, subject->options.limits);
     if (control.outcome == OUTCOME_PASS || control.execution.was_cut_short)
         return false;
-    job->needs_check = true;
+    job->needs_check = batch->is_given_up = true;
+    if (run->execution.outcome == OUTCOME_SKIP)
+        return true;
     // Not .spvasm, so that a replay of the whole corpus does not take a device down.
     struct strings kept = {0};
     folder_list(&run->arena, unproven_folder(&run->arena, subject, "before-pause"), ".txt", &kept,
@@ -275,14 +278,17 @@ static void run_and_judge(struct batch_job *batch, struct run *run)
     tell_supply(batch, run);
     const bool has_nothing_passed =
         passes == 0 && run->count == batch->bin.count && run->execution.outcome != OUTCOME_SKIP;
-    if (passes < run->count && !run->execution.was_cut_short &&
-        !(has_nothing_passed && is_out_of_order(batch, run)))
+    // A worker that was killed need not take the batch's other cases with it.
+    const bool is_suspect = has_nothing_passed || run->execution.was_unavailable;
+    if (passes == run->count || run->execution.was_cut_short)
+        return;
+    if (!is_suspect || !is_out_of_order(batch, run))
         explain_failure(batch, run);
 }
 
 static void run_cases(struct batch_job *batch, size_t first, size_t count)
 {
-    if (batch->job.needs_check)
+    if (batch->is_given_up)
         return;
     struct run run = {.first = first, .count = count};
     run.has_passed = NEW(&run.arena, bool, count);

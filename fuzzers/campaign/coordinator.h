@@ -28,7 +28,8 @@ struct failure {
     const char *unconfirmed; // the path of its file that accuses nobody, or NULL
     bool is_batch;           // none of its cases fails alone
     bool is_counted;
-    double seconds; // that it has cost
+    const struct known_bug *counted_for; // it is a hit of that already
+    double seconds;                      // that it has cost
 
     uint64_t attributed_at; // the version of the known bugs that did not explain it
     struct known_bug *minimises_to;

@@ -132,8 +132,13 @@ static void pass_on(struct campaign *campaign, struct triage_job *triage, struct
     struct failure *failure = triage->failure;
     if (failure->finding && failure->finding->is_minimised)
         return;
+    // What is left of a case after a repair can lead to the same bug again, which is no second hit.
+    const struct known_bug *bug = triage->hit ? triage->hit : triage->added;
+    const bool is_repeat = bug && failure->counted_for &&
+                           avoided_of(state, bug) == avoided_of(state, failure->counted_for);
+    failure->counted_for = bug ? bug : failure->counted_for;
     if (failure->finding && failure->finding != heir)
-        catalog_retire(campaign->catalog, failure->finding, heir);
+        catalog_retire(campaign->catalog, failure->finding, is_repeat ? NULL : heir);
     else if (!failure->finding && (!failure->is_counted || triage->stored))
         catalog_count_hits(campaign->catalog, heir, state->subject.target, 1);
     state->tally->failures += !failure->is_counted;
