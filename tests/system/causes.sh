@@ -70,4 +70,37 @@ test_a_wrong_value_that_comes_and_goes_hides_no_other() {
     expect_json '.findings | any(.needs | contains("shared-spec-id"))' true
 }
 
+test_faults_of_neighbouring_instructions_are_two_findings() {
+    add_target faulty "FAULTS=corrupt:OpIAdd.i16 corrupt:OpISub.i16"
+    hunt 400 --jobs 1
+    expect_json '.findings | map([.minimised, (.pattern | scan("OpIAdd|OpISub"))]) | sort' \
+        '[[true,"OpIAdd"],[true,"OpISub"]]'
+}
+
+# queue_by_hand NAME FILE
+queue_by_hand() {
+    mkdir -p corpus/queue
+    {
+        head -n 2 "$2"
+        printf '; %s\n' "target: faulty" "route: il" "driver-id: unknown" "outcome: build-failure" \
+            "class: violation" "signature: $1 does not build"
+        tail -n +3 "$2"
+    } >"corpus/queue/$1.spvasm"
+}
+
+test_modules_written_by_hand_are_minimised_and_grouped() {
+    add_target faulty "FAULTS=assert:one+direct-struct assert:other+spec-constant"
+    queue_by_hand struct "$cases/struct.spvasm"
+    queue_by_hand spec "$cases/spec.spvasm"
+    sed 's/%uchar = OpTypeInt 8/%uchar = OpTypeInt 16/; s/Int8/Int16/' "$cases/struct.spvasm" >wider
+    queue_by_hand wider wider
+    spirvet 0 minimize --corpus corpus
+    spirvet 0 report --corpus corpus --json
+    expect_json '.findings | map([(.signature | scan("one|other")), .minimised, .hits]) | sort' \
+        '[["one",true,2],["other",true,1]]'
+    expect_json '.findings | all(.instructions < 17)' true
+    expect_equal "$(count_files corpus/queue)" 0
+    expect_findings_replay corpus
+}
+
 run_tests

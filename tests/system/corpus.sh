@@ -54,12 +54,11 @@ test_one_fault_in_several_forms_is_one_finding() {
 }
 
 test_the_queue_outlives_a_killed_run() {
-    # The first build fails and is confirmed. The worker that confirmed it passes the control case,
-    # and hangs in whatever comes next, so the run cannot get to the end of minimising.
-    export TEST_DRIVER_FAULTS="build-failure+spec-constant hang+build=3"
+    # The first case fails, and is confirmed in fresh workers. A fifth build is the minimiser's.
+    export TEST_DRIVER_FAULTS="build-failure+spec-constant hang+build=5"
     add_target faulty
-    "$build/spirvet" fuzz --seed 1 --profile spec-constants --jobs 1 --timeout 1h --corpus corpus \
-        >out 2>err &
+    "$build/spirvet" fuzz --seed 1 --profile spec-constants --jobs 1 --batch 1 --timeout 1h \
+        --corpus corpus >out 2>err &
     wait_until journal_has 1 "fault hang"
     kill -KILL $!
     wait $! 2>/dev/null || true
@@ -86,12 +85,13 @@ test_corpora_merge_by_copying() {
     fill second two
     two_hits=$(jq '.findings[].hits' out)
     fill second one
+    one_hits=$((one_hits + $(jq '.findings[] | select(.target == "one") | .hits' out)))
     # Twice, since copying again must not count anything again.
     cp -r second/. first
     cp -r second/. first
     spirvet 0 report --corpus first --json
     expect_json '.findings | map([.target, .outcome, .hits]) | sort' \
-        "[[\"one\",\"build-failure\",$((2 * one_hits))],[\"two\",\"api-error\",$two_hits]]"
+        "[[\"one\",\"build-failure\",$one_hits],[\"two\",\"api-error\",$two_hits]]"
     expect_json '.targets | map([.name, .cases]) | sort' '[["one",40],["two",20]]'
     expect_findings_replay first
 }

@@ -182,7 +182,7 @@ test_a_target_that_falls_ill_teaches_nothing() {
     wait_until grep -q "minimised to" log
     stop_with TERM 1
     report
-    expect_json '.findings | map(.needs | contains("half") and contains("packed"))' '[true]'
+    expect_json '.findings | map(select(.minimised).needs | contains("half") and contains("packed"))' '[true]'
 }
 
 test_a_target_that_keeps_falling_ill_does_not_hold_up_the_end() {
@@ -232,11 +232,12 @@ test_a_run_that_stops_writing_is_silent() {
 
 # Leaves a copy of a live run with a queued case in early/, and the run's last state in corpus/.
 copy_a_live_run() {
-    # The worker that has confirmed the failure passes the control case, and hangs in the next.
-    add_target faulty "FAULTS=build-failure+spec-constant hang+build=3+while=held"
+    # The first case fails, and is confirmed in fresh workers. A fifth build is the minimiser's.
+    add_target faulty "FAULTS=build-failure+spec-constant hang+build=5+while=held"
     touch held
-    start --seed 1 --profile spec-constants --jobs 1 --cases 20 --timeout 1h
+    start --seed 1 --profile spec-constants --jobs 1 --batch 1 --cases 20 --timeout 1h
     wait_until journal_has 1 "fault hang"
+    wait_until reports '.targets[0].failures > 0'
     kill -STOP $!
     cp -r corpus early
     rm held

@@ -46,14 +46,6 @@ test_a_fixed_bug_is_no_longer_avoided() {
     expect_equal "$(last_run faulty .avoided)" 0
 }
 
-test_a_new_driver_is_tested_afresh() {
-    add_target faulty FAULTS=build-failure+int16
-    hunt 20
-    only_target faulty FAULTS=build-failure+int16 "NAME=Newer Device"
-    hunt 20
-    expect_json '[.findings[] | select(.primary) | .driver_id] | unique | length' 2
-}
-
 test_a_running_campaign_learns_from_another() {
     add_target faulty
     TEST_DRIVER_FAULTS=build-failure+int16 spirvet 1 fuzz --seed 1 --cases 20 --corpus elsewhere
@@ -74,31 +66,47 @@ test_a_new_bug_does_not_shrink_into_a_known_one() {
     TEST_DRIVER_FAULTS=wrong-byte+null hunt 40
     expect_json '.findings | map(.needs)' '["null"]'
     TEST_DRIVER_FAULTS="wrong-byte+null wrong-byte+call+half" spirvet 1 fuzz --seed 1000 --cases 200 --jobs 1 --batch 1 --corpus corpus
-    expect_equal "$(grep -c 'another form' err)" 0
+    expect_equal "$(grep -c 'a duplicate of' err)" 0
     spirvet 0 report --corpus corpus --json
     expect_json '.findings | map(.needs) | sort' '["half call","null"]'
 }
 
-fuzz_until() {
-    : >err
-    TEST_DRIVER_FAULTS=assert:new+int16 "$build/spirvet" fuzz --seed 1 --jobs 1 --corpus corpus >out 2>err &
-    wait_until grep -q "$1" err
-    kill $!
-    wait $! || true
-}
-
-test_a_full_queue_says_what_it_turns_away() {
+test_a_long_queue_turns_no_failure_away() {
     add_target faulty
-    TEST_DRIVER_FAULTS=assert:old+half spirvet 1 fuzz --seed 1 --cases 20 --corpus first
+    TEST_DRIVER_FAULTS=error+half spirvet 1 fuzz --seed 1 --cases 20 --corpus first
     mkdir -p corpus/queue
     local copy
     for ((copy = 0; copy < 200; copy++)); do
         sed "/^; signature:/s/\$/ $copy/" first/findings/*.spvasm >"corpus/queue/$copy.spvasm"
     done
-    fuzz_until "not stored, since the queue is full"
-    expect_equal "$(count_files corpus/queue)" 200
-    rm corpus/queue/0.spvasm
-    fuzz_until "found: .*new"
+    TEST_DRIVER_FAULTS="error+half assert:new+int16" hunt 20 --jobs 1
+    expect_json '.findings | map([.needs, .minimised]) | sort' '[["half",true],["int16",true]]'
+    expect_equal "$(count_files corpus/queue)" 0
+}
+
+has_run_cases() {
+    "$build/spirvet" report --corpus corpus --json 2>/dev/null | jq -e ".targets[0].cases >= $1" >/dev/null
+}
+
+test_fuzzing_waits_while_48_failures_are_open() {
+    add_target faulty FAULTS=build-failure+struct-parameter
+    hunt 1 --profile structs
+    # The replay of the known bug hangs, and is the first that is open. All triage waits for it.
+    only_target faulty "NAME=Newer Device"
+    : >"$TEST_DRIVER_JOURNAL"
+    TEST_DRIVER_FAULTS="hang+struct-parameter build-failure+spec-constant" "$build/spirvet" fuzz \
+        --seed 1 --profile spec-constants --jobs 2 --batch 1 --timeout 1h --corpus corpus >out 2>err &
+    wait_until journal_has 47 "fault build-failure"
+    # Saves are seconds apart, so a run that did not wait would be far ahead by then.
+    wait_until has_run_cases 48
+    stop_with TERM '0|1'
+    expect_text err "47 failures are left for the next run"
+    expect_equal "$(count_files corpus/unconfirmed)" 47
+
+    TEST_DRIVER_FAULTS=build-failure+spec-constant spirvet 0 minimize --corpus corpus
+    spirvet 0 report --corpus corpus --json
+    expect_json '.targets | map(.failures)' '[48]'
+    expect_equal "$(count_files corpus/queue) $(count_files corpus/unconfirmed)" "0 0"
 }
 
 test_a_failure_that_needs_earlier_cases_blames_none() {

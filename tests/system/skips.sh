@@ -174,7 +174,7 @@ test_a_worker_that_is_killed_accuses_nobody() {
         '["skip","the worker was ended from outside, by SIGKILL"]'
     spirvet 0 fuzz --seed 1 --jobs 1 --cases 20
     spirvet 0 report --json
-    expect_json '[.findings, .flaky, .targets[0].skipped > 0]' '[[],[],true]'
+    expect_json '[.findings, .flaky, (.targets[0] | .skipped > 0, .cases + .skipped)]' '[[],[],true,20]'
 }
 
 run_tests

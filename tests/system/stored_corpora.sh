@@ -68,4 +68,22 @@ test_a_later_format_is_refused() {
     diff -r before corpus
 }
 
+test_findings_of_format_1_are_studied_and_then_steer() {
+    copy_format_1
+    cp -r corpus/findings before
+    add_target stored "FAULTS=build-failure+spec-bool wrong-byte+half"
+    spirvet 0 report --corpus corpus --json
+    local ids minimised='.findings | map(select(.minimised))'
+    ids=$(jq -c "$minimised | map(.id) | sort" out)
+    spirvet 0 minimize --corpus corpus
+    diff -r before corpus/findings
+    spirvet 0 report --corpus corpus --json
+    expect_json "$minimised | map(.pattern != \"\")" '[true,true]'
+    local avoided
+    avoided=$(jq '.targets | map(.avoided) | add' out)
+    hunt 40 --seed 1000 --jobs 1
+    expect_json ".targets | map(.avoided) | add > $avoided" true
+    expect_json "$minimised | map(.id) | sort" "$ids"
+}
+
 run_tests
