@@ -10,15 +10,13 @@ static bool is_written(const struct traced_argument *buffer, struct leaf leaf)
     return false;
 }
 
-static void count_by_reference(const struct traced_argument *buffer, bool has_run,
-                               struct comparison *comparison)
+static void count_by_reference(const struct traced_argument *buffer, struct comparison *comparison)
 {
     const size_t leaves = buffer->size / buffer->type->size * buffer->type->leaves;
     for (size_t i = 0; i < leaves; i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
         if (is_written(buffer, leaf))
-            ++*(has_run && leaf_is_defined(buffer, leaf) ? &comparison->compared
-                                                         : &comparison->not_compared);
+            ++*(leaf_is_defined(buffer, leaf) ? &comparison->compared : &comparison->not_compared);
     }
 }
 
@@ -41,20 +39,28 @@ static void count_by_change(const struct test_case *test, const struct readback 
     arena_free(&arena);
 }
 
+struct comparison comparison_by_reference(const struct reference *reference)
+{
+    struct comparison comparison = {0};
+    for (size_t a = 0; a < reference->arguments.count; a++)
+        if (reference->arguments.items[a].is_buffer)
+            count_by_reference(&reference->arguments.items[a], &comparison);
+    return comparison;
+}
+
 struct comparison comparison_of(const struct test_case *test, const struct reference *reference,
                                 const struct verdict *verdict)
 {
-    struct comparison comparison = {0};
     const struct execution *execution = &verdict->execution;
     if (reference->status == REFERENCE_FINISHED) {
-        for (size_t a = 0; a < reference->arguments.count; a++)
-            if (reference->arguments.items[a].is_buffer)
-                count_by_reference(&reference->arguments.items[a],
-                                   execution->outcome == OUTCOME_PASS, &comparison);
-    } else {
-        for (size_t b = 0; b < execution->buffers.count; b++)
-            count_by_change(test, &execution->buffers.items[b], verdict->has_peers, &comparison);
+        const struct comparison all = comparison_by_reference(reference);
+        return execution->outcome == OUTCOME_PASS
+                   ? all
+                   : (struct comparison){0, all.compared + all.not_compared};
     }
+    struct comparison comparison = {0};
+    for (size_t b = 0; b < execution->buffers.count; b++)
+        count_by_change(test, &execution->buffers.items[b], verdict->has_peers, &comparison);
     return comparison;
 }
 

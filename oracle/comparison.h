@@ -8,6 +8,8 @@ struct comparison {
     size_t compared, not_compared;
 };
 
+// Of a run that passes.
+struct comparison comparison_by_reference(const struct reference *reference);
 struct comparison comparison_of(const struct test_case *test, const struct reference *reference,
                                 const struct verdict *verdict);
 // One line, which begins with "warning: " if most values were not compared.

@@ -41,6 +41,9 @@ bool signature_names_place(const struct signature *signature)
     return signature->kind == DETAIL_FRAMES || signature->kind == DETAIL_FATAL;
 }
 
+// A symptom's low bits stand for its call alone.
+enum { CALL_BITS = 16, CALL_MASK = (1 << CALL_BITS) - 1 };
+
 // Corpora keep symptoms, so this hashes words and not the numbers of enums.
 uint64_t signature_symptom(const struct signature *signature)
 {
@@ -49,5 +52,11 @@ uint64_t signature_symptom(const struct signature *signature)
     uint64_t hash = 0;
     for (size_t i = 0; i < (signature->outcome == OUTCOME_MISMATCH ? 1 : COUNT_OF(parts)); i++)
         hash = XXH64(parts[i], strlen(parts[i]), hash);
-    return MAX(hash, 1);
+    const char *call = signature->outcome == OUTCOME_MISMATCH ? "" : signature->call;
+    return hash << CALL_BITS | (XXH64(call, strlen(call), 0) % CALL_MASK + 1);
+}
+
+bool symptoms_share_call(uint64_t a, uint64_t b)
+{
+    return ((a ^ b) & CALL_MASK) == 0;
 }

@@ -40,3 +40,4 @@ bool signature_covers(const struct signature *general, const struct signature *p
 bool signature_names_place(const struct signature *signature);
 // Never 0. All mismatches are one symptom: which value goes wrong depends on the case.
 uint64_t signature_symptom(const struct signature *signature);
+bool symptoms_share_call(uint64_t a, uint64_t b);

@@ -1,6 +1,7 @@
-// When a run that only builds goes to a fork of its worker. A crash then costs the fork alone, and
-// not the driver's start, which can take a hundred times as long as a build. But a fork lacks the
-// driver's threads, so it is first tried on a case that is known to pass.
+// When a run goes to a fork of its worker. A crash then costs the fork alone, and not the driver's
+// start, which can take a hundred times as long as a build. But a fork lacks the driver's threads,
+// so it is first tried on a case that is known to pass. Some drivers can build there and not
+// launch.
 #pragma once
 
 #include "oracle/execution.h"
@@ -9,9 +10,15 @@
 // runs after each.
 enum { FORKING_RUNS = 16 };
 
+// A launch that fails its trial costs a time-out and a worker, so the trial waits until this many
+// workers have crashed in whole runs.
+enum { CRASHES_BEFORE_FORKED_LAUNCH = 4 };
+
+enum fork_trust { FORKS_UNTRIED, FORKS_WORK, FORKS_FAIL };
+
 struct forking {
-    enum { FORKS_UNTRIED, FORKS_WORK, FORKS_FAIL } trust;
-    size_t runs_left;
+    enum fork_trust builds, whole_runs;
+    size_t runs_left, crashed_whole_runs;
 };
 
 enum fork_plan {
@@ -20,6 +27,6 @@ enum fork_plan {
     FORK_NOW,
 };
 
-enum fork_plan forking_plan(struct forking forking, bool is_worker_warm);
+enum fork_plan forking_plan(struct forking forking, bool builds_only, bool is_worker_warm);
 void forking_observe(struct forking *forking, const struct execution *execution);
 void forking_observe_trial(struct forking *forking, const struct execution *trial);

@@ -137,11 +137,13 @@ static bool shows_pace(const struct execution *execution)
 static enum fork_plan plan_fork(const struct target *target, const struct worker *worker,
                                 struct run_options options)
 {
-    // A fork shares its parent's hold on a GPU, and could spoil it.
-    if (!options.builds_only || target->device.is_gpu)
+    // A fork shares its parent's hold on a GPU, and could spoil it. And a failure is believed
+    // only from a worker as users have it.
+    if (target->device.is_gpu || options.is_fresh || options.own_worker)
         return FORK_NOT;
     pthread_mutex_lock(&target->pool->lock);
-    const enum fork_plan plan = forking_plan(target->pool->forking, worker->is_warm);
+    const enum fork_plan plan =
+        forking_plan(target->pool->forking, options.builds_only, worker->is_warm);
     pthread_mutex_unlock(&target->pool->lock);
     return plan;
 }

@@ -3,7 +3,7 @@
 #include "corpus/triage/known_bugs.h"
 #include "corpus/triage/repair.h"
 
-enum { MOST_REPAIRS = 8 };
+enum { MOST_REPAIRS = 8, MOST_KEYS = 3 };
 
 struct suspects {
     struct arena *arena;
@@ -23,8 +23,7 @@ static bool may_explain(const struct suspects *suspects, const struct known_bug 
            bug->changed_at > suspects->since &&
            (bug == suspects->minimises_to ||
             (verdict->class >= bug->class &&
-             (bug->study.is_erratic ||
-              known_bug_shows(bug, signature_symptom(&verdict->signatures.items[0])))));
+             known_bug_may_show(bug, signature_symptom(&verdict->signatures.items[0]))));
 }
 
 // The first bug whose pattern the case has, or else can be widened to it.
@@ -56,7 +55,36 @@ static void accept_guess(struct suspects *suspects, struct known_bug *bug)
 {
     known_bug_widen(suspects->known, bug, &suspects->guesses[bug->index],
                     case_features(suspects->result.test));
+    // What is left of the case has not been minimised to it.
+    if (bug == suspects->minimises_to)
+        suspects->minimises_to = NULL;
     suspects->result.bug = suspects->result.bug ? suspects->result.bug : bug;
+}
+
+// Any repair seems to cure what fails by chance, or only in a spoilt worker.
+static bool fails_afresh(const struct suspects *suspects)
+{
+    const struct test_case *test = suspects->result.test;
+    const struct reference reference = reference_run(suspects->arena, test);
+    const struct trial trial = {suspects->arena, test, &reference, suspects->known->probe.options};
+    return outcome_is_failure(trial_afresh(&trial, suspects->known->probe.target).outcome);
+}
+
+// If the key site cannot be edited out, another may serve. But a common site's repair cures other
+// bugs too, and among wrong values no symptom would tell.
+static bool repair(struct suspects *suspects, struct known_bug *bug, struct candidate *repaired)
+{
+    struct pattern pattern = pattern_copy(suspects->arena, &suspects->guesses[bug->index]);
+    const size_t keys = suspects->result.verdict.outcome == OUTCOME_MISMATCH ? 1 : MOST_KEYS;
+    for (size_t k = 0; k < MIN(keys, pattern.count); k++) {
+        const struct site_pattern key = pattern.items[k];
+        pattern.items[k] = pattern.items[0];
+        pattern.items[0] = key;
+        if (repair_case(suspects->arena, suspects->result.test, &pattern, &bug->usual_repair,
+                        repaired))
+            return true;
+    }
+    return false;
 }
 
 static void try_repair(struct suspects *suspects, struct known_bug *bug)
@@ -72,7 +100,7 @@ static void try_repair(struct suspects *suspects, struct known_bug *bug)
         return;
     }
     struct candidate *repaired = NEW(suspects->arena, struct candidate, 1);
-    if (!repair_case(suspects->arena, result->test, guess, &bug->usual_repair, repaired)) {
+    if (!repair(suspects, bug, repaired)) {
         suspects->is_ruled_out[bug->index] = true;
         return;
     }
@@ -86,8 +114,14 @@ static void try_repair(struct suspects *suspects, struct known_bug *bug)
         return;
     }
     const bool still_fails = verdict_accuses(&after);
-    if (!still_fails || (!bug->study.is_erratic &&
-                         !known_bug_shows(bug, signature_symptom(&after.signatures.items[0]))))
+    const bool is_cured =
+        !still_fails || !known_bug_may_show(bug, signature_symptom(&after.signatures.items[0]));
+    if (is_cured && !pattern_covers(&bug->study.pattern, guess) && bug != suspects->minimises_to &&
+        !signature_names_place(&before) && !fails_afresh(suspects)) {
+        suspects->is_ruled_out[bug->index] = true;
+        return;
+    }
+    if (is_cured)
         accept_guess(suspects, bug);
     result->test = still_fails ? repaired->test : NULL;
     result->verdict = after;
@@ -98,6 +132,8 @@ struct attribution attribute_failure(struct arena *arena, struct known_bugs *kno
                                      const struct test_case *test, const struct verdict *verdict,
                                      uint64_t since, const struct known_bug *minimises_to)
 {
+    while (minimises_to && minimises_to->original)
+        minimises_to = minimises_to->original;
     struct suspects suspects = {arena,
                                 known,
                                 since,

@@ -22,8 +22,7 @@ struct known_bug *known_bugs_find_original(struct known_bugs *known, struct know
         if (other == bug || other->original || !are_one(known, other, bug, adds_nothing))
             continue;
         *adds_nothing &=
-            other->class <= bug->class &&
-            (other->study.is_erratic || known_bug_shows(other, bug->symptoms.items[0]));
+            other->class <= bug->class && known_bug_may_show(other, bug->symptoms.items[0]);
         return other;
     }
     *adds_nothing = false;

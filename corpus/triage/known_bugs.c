@@ -6,6 +6,7 @@
 
 // A site that no case has is not so much rarer than one that a few have.
 enum { CASES_FOR_KEY = 512, CHANCE_MATCHES = 4 };
+enum { ERRATIC_SYMPTOMS = 3 };
 
 void known_bug_add_near_misses(struct known_bugs *known, struct known_bug *bug,
                                const struct near_misses *misses)
@@ -41,11 +42,20 @@ bool known_bug_shows(const struct known_bug *bug, uint64_t symptom)
     return false;
 }
 
+bool known_bug_may_show(const struct known_bug *bug, uint64_t symptom)
+{
+    for (size_t s = 0; s < bug->symptoms.count && bug->study.is_erratic; s++)
+        if (symptoms_share_call(bug->symptoms.items[s], symptom))
+            return true;
+    return known_bug_shows(bug, symptom);
+}
+
 void known_bug_add_symptom(struct known_bugs *known, struct known_bug *bug, uint64_t symptom)
 {
     if (known_bug_shows(bug, symptom))
         return;
     APPEND(&known->arena, bug->symptoms, symptom);
+    bug->study.is_erratic |= bug->symptoms.count >= ERRATIC_SYMPTOMS;
     bug->changed_at = ++known->version;
 }
 

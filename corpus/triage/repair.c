@@ -63,8 +63,7 @@ static enum nearness *find_surroundings(const struct repair *repair)
     return nearness;
 }
 
-// An edit can make a result undefined, as when a shift gets a larger count. A case with nothing
-// left to compare would pass for cured.
+// A case with nothing left to compare would pass for cured.
 static bool keeps_an_output(const struct reference *before, const struct reference *after)
 {
     return writes_any_value(after) || !writes_any_value(before);
@@ -79,7 +78,7 @@ static bool try_edit(struct repair *repair, const struct variation *variation, s
     const struct sites sites = edited ? case_sites(&arena, edited) : repair->sites;
     struct candidate candidate;
     const bool helps = site_count_matches(key, &sites) < site_count_matches(key, &repair->sites) &&
-                       edit_is_sound(&arena, repair->best.test, edited, &candidate) &&
+                       edit_is_sound(&arena, &repair->best, edited, &candidate) &&
                        keeps_an_output(&repair->best.reference, &candidate.reference);
     if (helps) {
         repair->best = candidate;

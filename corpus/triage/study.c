@@ -3,6 +3,7 @@
 #include "case/edit/variations.h"
 #include "case/file/case_file.h"
 #include "case/legality/latitude.h"
+#include "oracle/comparison.h"
 
 // A case that needs hundreds of instructions has many of a kind.
 enum { MOST_EDITS_OF_A_KIND = 12 };
@@ -14,13 +15,18 @@ struct experiment {
     struct reply *replies;
 };
 
-bool edit_is_sound(struct arena *arena, const struct test_case *original,
+bool edit_is_sound(struct arena *arena, const struct candidate *original,
                    const struct test_case *edited, struct candidate *candidate)
 {
-    if (!edited || (case_latitudes(edited) & ~case_latitudes(original)))
+    if (!edited || (case_latitudes(edited) & ~case_latitudes(original->test)))
         return false;
     *candidate = (struct candidate){edited, reference_run(arena, edited)};
-    return candidate->reference.status == REFERENCE_FINISHED && !candidate->reference.has_overflow;
+    // A wrong value that is no longer compared, as when a shift gets too large a count, would pass
+    // for cured.
+    return candidate->reference.status == REFERENCE_FINISHED &&
+           !candidate->reference.has_overflow &&
+           comparison_by_reference(&candidate->reference).not_compared <=
+               comparison_by_reference(&original->reference).not_compared;
 }
 
 static bool is_new(struct arena *arena, struct experiment *experiment, const struct test_case *test)
@@ -36,6 +42,7 @@ static bool is_new(struct arena *arena, struct experiment *experiment, const str
 static struct experiment design(struct arena *arena, const struct test_case *minimal)
 {
     struct experiment experiment = {0};
+    const struct candidate original = {minimal, reference_run(arena, minimal)};
     is_new(arena, &experiment, minimal);
     for (const struct variation *variation = variations; variation->pass; variation++) {
         const size_t sites = variation_places(arena, variation, minimal).count;
@@ -45,7 +52,7 @@ static struct experiment design(struct arena *arena, const struct test_case *min
                 variation_apply(arena, variation, minimal, i * sites / count);
             struct candidate candidate;
             if (edited && is_new(arena, &experiment, edited) &&
-                edit_is_sound(arena, minimal, edited, &candidate)) {
+                edit_is_sound(arena, &original, edited, &candidate)) {
                 APPEND(arena, experiment.candidates, candidate);
                 APPEND(arena, experiment.keeps_values, variation->keeps_values);
             }
@@ -55,8 +62,13 @@ static struct experiment design(struct arena *arena, const struct test_case *min
     return experiment;
 }
 
-// Most failing edits show something else, and not all the same thing.
-static bool is_erratic(const struct experiment *experiment)
+static bool fails_otherwise_in_call(struct reply reply, uint64_t symptom)
+{
+    return reply.answer == ANSWER_FAILS_OTHERWISE && symptoms_share_call(reply.symptom, symptom);
+}
+
+// Most edits that fail in its call show something else, and not all the same thing.
+static bool is_erratic(const struct experiment *experiment, uint64_t symptom)
 {
     size_t alike = 0;
     size_t otherwise = 0;
@@ -65,7 +77,7 @@ static bool is_erratic(const struct experiment *experiment)
     for (size_t c = 0; c < experiment->candidates.count; c++) {
         const struct reply reply = experiment->replies[c];
         alike += reply.answer == ANSWER_FAILS_ALIKE;
-        if (reply.answer != ANSWER_FAILS_OTHERWISE)
+        if (!fails_otherwise_in_call(reply, symptom))
             continue;
         has_several |= otherwise++ > 0 && reply.symptom != other_symptom;
         other_symptom = reply.symptom;
@@ -91,16 +103,17 @@ struct study study_case(struct arena *arena, struct probe *probe, const struct t
     const struct experiment experiment = design(&scratch, minimal);
     const size_t count = experiment.candidates.count;
     probe_ask(probe, experiment.candidates.items, count, experiment.replies);
+    const uint64_t symptom = signature_symptom(&probe->signature);
     const struct sites own = case_sites(&scratch, minimal);
     struct study study = {.pattern = pattern_of(&scratch, &own),
                           .needs = case_features(minimal),
-                          .is_erratic = is_erratic(&experiment)};
+                          .is_erratic = is_erratic(&experiment, symptom)};
     LIST(const struct test_case *) failing = {0};
     for (size_t c = 0; c < count; c++) {
         const enum answer answer = experiment.replies[c].answer;
         const struct test_case *test = experiment.candidates.items[c].test;
         if (answer == ANSWER_FAILS_ALIKE ||
-            (answer == ANSWER_FAILS_OTHERWISE && study.is_erratic)) {
+            (study.is_erratic && fails_otherwise_in_call(experiment.replies[c], symptom))) {
             APPEND(&scratch, failing, test);
         } else if (answer != ANSWER_UNKNOWN) {
             const struct sites sites = case_sites(&scratch, test);

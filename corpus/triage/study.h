@@ -26,5 +26,5 @@ struct study {
 struct study study_case(struct arena *arena, struct probe *probe, const struct test_case *minimal);
 
 // Makes a candidate of an edit of `original`, unless the edit could excuse the driver.
-bool edit_is_sound(struct arena *arena, const struct test_case *original,
+bool edit_is_sound(struct arena *arena, const struct candidate *original,
                    const struct test_case *edited, struct candidate *candidate);

@@ -57,7 +57,7 @@ static bool has_known_pattern(const struct known_bugs *known, const struct sites
 
 static bool may_show(const struct known_bug *bug, uint64_t symptom)
 {
-    return bug && (bug->study.is_erratic || known_bug_shows(bug, symptom));
+    return bug && known_bug_may_show(bug, symptom);
 }
 
 static void count_case(struct widening *widening, const struct sampled_case *sampled)
@@ -150,7 +150,10 @@ static bool study_stored(struct known_bugs *known, struct known_bug *bug)
 static bool shares_a_symptom(const struct known_bug *a, const struct known_bug *b)
 {
     for (size_t s = 0; s < a->symptoms.count; s++)
-        if (known_bug_shows(b, a->symptoms.items[s]))
+        if (known_bug_may_show(b, a->symptoms.items[s]))
+            return true;
+    for (size_t s = 0; s < b->symptoms.count; s++)
+        if (known_bug_may_show(a, b->symptoms.items[s]))
             return true;
     return false;
 }
@@ -158,9 +161,8 @@ static bool shares_a_symptom(const struct known_bug *a, const struct known_bug *
 static bool near_misses_allow(struct widening *widening, const struct known_bug *bug)
 {
     // Where one edit turns a symptom into another, there are two bugs, one behind the other.
-    const bool symptoms_differ = widening->other &&
-                                 !shares_a_symptom(widening->bug, widening->other) &&
-                                 !bug->study.is_erratic;
+    const bool symptoms_differ =
+        widening->other && !shares_a_symptom(widening->bug, widening->other);
     for (size_t n = 0; n < bug->study.near_misses.count; n++) {
         const struct near_miss *miss = &bug->study.near_misses.items[n];
         if (!miss->is_fair)

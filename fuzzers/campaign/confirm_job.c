@@ -53,6 +53,13 @@ static void call_flaky(struct confirm_job *confirm, const char *why)
     find_history(confirm);
 }
 
+static bool passes_afresh(struct job *job, const struct test_case *test)
+{
+    const struct reference reference = reference_run(&job->arena, test);
+    const struct trial trial = {&job->arena, test, &reference, job->subject->options};
+    return trial_afresh(&trial, job->subject->target).outcome == OUTCOME_PASS;
+}
+
 static void run_confirm(struct job *job)
 {
     struct confirm_job *confirm = (struct confirm_job *)job;

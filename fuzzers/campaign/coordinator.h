@@ -27,7 +27,7 @@ struct failure {
     struct finding *finding; // its file in the corpus, or NULL
     const char *unconfirmed; // the path of its file that accuses nobody, or NULL
     bool is_batch;           // none of its cases fails alone
-    bool is_counted, has_failed_afresh;
+    bool is_counted;
     const struct known_bug *counted_for; // it is a hit of that already
     double seconds;                      // that it has cost
 
@@ -220,7 +220,6 @@ void triage_job_finish(struct campaign *campaign, struct job *job, double now);
 struct run_options recording_options(const struct subject *subject, enum outcome outcome);
 
 // triage_jobs.c and confirm_job.c
-bool passes_afresh(struct job *job, const struct test_case *test);
 void start_probe(const struct campaign *campaign, const struct target_state *state,
                  struct failure *failure);
 struct job *attribute_job(struct campaign *campaign, struct target_state *state,

@@ -2,7 +2,7 @@
 // bug, is stored, or does not repeat.
 #include "fuzzers/campaign/coordinator.h"
 
-enum { MOST_OPEN_FAILURES = 48 };
+enum { MOST_OPEN_FAILURES = 48, LONG_SEARCH_BUILDS = 100 };
 
 struct failure *failure_new(struct arena *arena, const struct test_case *test,
                             struct verdict verdict)
@@ -140,6 +140,12 @@ static bool is_minimised(const struct failure *failure)
     return failure->finding && failure->finding->is_minimised;
 }
 
+// It must not hold up the many that are soon done.
+static bool is_slow(const struct failure *failure)
+{
+    return failure->probe.is_careful || failure->probe.builds > LONG_SEARCH_BUILDS;
+}
+
 struct job *triage_next(struct campaign *campaign, struct target_state *state, bool may_minimise)
 {
     adopt_findings(campaign, state);
@@ -160,7 +166,8 @@ struct job *triage_next(struct campaign *campaign, struct target_state *state, b
             return store_job(campaign, state, open->failure);
         if (!state->is_known_lent && is_waiting(open) && !is_unexplained(state, open))
             return attribute_job(campaign, state, open->failure);
-        if (!shrinking && open->failure->stage == STAGE_SHRINKING)
+        if (open->failure->stage == STAGE_SHRINKING &&
+            (!shrinking || (is_slow(shrinking) && !is_slow(open->failure))))
             shrinking = open->failure;
     }
     if (state->unreplayed > 0)
@@ -168,5 +175,6 @@ struct job *triage_next(struct campaign *campaign, struct target_state *state, b
     struct job *job = confirm_new_symptom(campaign, state, false);
     if (job || !may_minimise)
         return job;
-    return shrinking ? minimise_job(campaign, state, shrinking) : start_minimising(campaign, state);
+    job = shrinking && !is_slow(shrinking) ? NULL : start_minimising(campaign, state);
+    return job || !shrinking ? job : minimise_job(campaign, state, shrinking);
 }

@@ -7,44 +7,10 @@
 // Minimising takes turns with fuzzing.
 static const double slice_seconds = 1;
 
-// Whether it has the symptom of a known bug, and the pattern of none that shows it.
-static bool may_widen(struct arena *arena, const struct known_bugs *known,
-                      const struct failure *failure)
-{
-    const uint64_t symptom = signature_symptom(&failure->verdict.signatures.items[0]);
-    const struct sites sites = case_sites(arena, failure->test);
-    bool is_shown = false;
-    for (size_t b = 0; b < known->bugs.count; b++) {
-        const struct known_bug *bug = known->bugs.items[b];
-        if (bug->original || !known_bug_shows(bug, symptom))
-            continue;
-        if (pattern_matches(&bug->study.pattern, &sites))
-            return false;
-        is_shown = true;
-    }
-    return is_shown;
-}
-
-bool passes_afresh(struct job *job, const struct test_case *test)
-{
-    const struct reference reference = reference_run(&job->arena, test);
-    const struct trial trial = {&job->arena, test, &reference, job->subject->options};
-    return trial_afresh(&trial, job->subject->target).outcome == OUTCOME_PASS;
-}
-
 static void run_attribute(struct job *job)
 {
     struct triage_job *triage = (struct triage_job *)job;
     struct failure *failure = triage->failure;
-    // Any repair seems to cure what only a spoilt worker got wrong, so that must widen no pattern.
-    if (!failure->finding && !failure->has_failed_afresh &&
-        may_widen(&job->arena, triage->known, failure)) {
-        failure->has_failed_afresh = !passes_afresh(job, failure->test);
-        if (!failure->has_failed_afresh) {
-            failure->attributed_at = triage->known->version;
-            return;
-        }
-    }
     struct arena arena = {0};
     const struct attribution result =
         attribute_failure(&arena, triage->known, failure->test, &failure->verdict,

@@ -122,7 +122,9 @@ static void announce(struct triage_job *triage, const struct finding *stored)
     console_say(
         "%s: minimised to %" PRIu64 " instructions in %" PRIu64 " builds: %s%s, which needs: %s",
         label, stored->instructions, stored->builds, original == stored ? "" : "a duplicate of ",
-        original->file, features_write(&triage->job.arena, triage->added->study.needs));
+        original->file,
+        triage->added->study.needs ? features_write(&triage->job.arena, triage->added->study.needs)
+                                   : "no named feature");
 }
 
 // The failure's hits, and its place in the queue, go to what it has become.

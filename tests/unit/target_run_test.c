@@ -36,7 +36,7 @@ static void a_crash_in_a_fork_is_the_same_and_spares_the_worker(void **state)
     const struct verdict plain = judge_run(target, "spec", true);
     assert_true(plain.execution.restart_seconds > 0);
     // As if tried: a trial has little time, and the machine may be busy.
-    target->pool->forking.trust = FORKS_WORK;
+    target->pool->forking.builds = FORKS_WORK;
     assert_false(judge_run(target, "struct", true).execution.was_forked);
     for (int i = 0; i < 2; i++) {
         const struct verdict forked = judge_run(target, "spec", true);
@@ -57,24 +57,40 @@ static void a_driver_that_fails_its_trial_is_not_forked(void **state)
         *state, arena_format(&scratch, "%s segfault@clBuildProgram+build=2", crash_in_build));
     judge_run(target, "spec", true);
     assert_int_equal(judge_run(target, "struct", true).outcome, OUTCOME_PASS);
-    assert_int_equal(target->pool->forking.trust, FORKS_FAIL);
+    assert_int_equal(target->pool->forking.builds, FORKS_FAIL);
     assert_false(judge_run(target, "spec", true).execution.was_forked);
 }
 
 static void forks_follow_a_crash_and_a_trial_and_then_stop(void **state)
 {
     (void)state;
-    const struct execution pass = execution_new();
+    const struct execution pass = {.outcome = OUTCOME_PASS, .builds_only = true};
     struct forking forking = {0};
-    assert_int_equal(forking_plan(forking, true), FORK_NOT);
+    assert_int_equal(forking_plan(forking, true, true), FORK_NOT);
     forking_observe(&forking, &(struct execution){.outcome = OUTCOME_CRASH});
-    assert_int_equal(forking_plan(forking, true), FORK_TRY);
+    assert_int_equal(forking_plan(forking, true, true), FORK_TRY);
     forking_observe_trial(&forking, &pass);
-    assert_int_equal(forking_plan(forking, true), FORK_NOW);
-    assert_int_equal(forking_plan(forking, false), FORK_NOT);
+    assert_int_equal(forking_plan(forking, true, true), FORK_NOW);
+    assert_int_equal(forking_plan(forking, true, false), FORK_NOT);
     for (int i = 0; i < FORKING_RUNS; i++)
         forking_observe(&forking, &pass);
-    assert_int_equal(forking_plan(forking, true), FORK_NOT);
+    assert_int_equal(forking_plan(forking, true, true), FORK_NOT);
+}
+
+static void whole_runs_are_forked_once_many_have_crashed(void **state)
+{
+    struct target *target = open_test_target(*state, crash_in_build);
+    target->pool->forking.whole_runs = FORKS_WORK;
+    for (int i = 0; i < CRASHES_BEFORE_FORKED_LAUNCH; i++) {
+        assert_false(judge_run(target, "struct", false).execution.was_forked);
+        assert_int_equal(judge_run(target, "spec", false).outcome, OUTCOME_CRASH);
+    }
+    judge_run(target, "struct", false);
+    assert_true(judge_run(target, "spec", false).execution.restart_seconds == 0);
+    const struct verdict forked = judge_run(target, "struct", false);
+    assert_true(forked.execution.was_forked);
+    assert_int_equal(forked.outcome, OUTCOME_PASS);
+    assert_true(forked.execution.buffers.count > 0);
 }
 
 int main(void)
@@ -84,6 +100,7 @@ int main(void)
         RUN_ON_DRIVER(builds_alone_show_a_failure_of_the_build),
         RUN_ON_DRIVER(a_crash_in_a_fork_is_the_same_and_spares_the_worker),
         RUN_ON_DRIVER(a_driver_that_fails_its_trial_is_not_forked),
+        RUN_ON_DRIVER(whole_runs_are_forked_once_many_have_crashed),
         cmocka_unit_test(forks_follow_a_crash_and_a_trial_and_then_stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
