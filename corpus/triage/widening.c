@@ -13,8 +13,10 @@ struct weights {
     double breadth; // how wide a pattern it can carry; see past_runs_allow()
 };
 
-// For one large case that happens to have the pattern, and for two minimised cases that share it.
-static const struct weights weak_claim = {3, 4, 1}, strong_claim = {10, 2, 2};
+// For one large case that happens to have the pattern, for two minimised cases that share it, and
+// for two that share it but fail in different ways.
+static const struct weights weak_claim = {3, 4, 1}, strong_claim = {10, 2, 2},
+                            odd_claim = {2, 4, 2};
 
 enum { ENOUGH_FAILURES = 3, MOST_NEW_RUNS = 24 };
 
@@ -158,6 +160,15 @@ static bool shares_a_symptom(const struct known_bug *a, const struct known_bug *
     return false;
 }
 
+static bool shares_a_call(const struct known_bug *a, const struct known_bug *b)
+{
+    for (size_t s = 0; s < a->symptoms.count; s++)
+        for (size_t t = 0; t < b->symptoms.count; t++)
+            if (symptoms_share_call(a->symptoms.items[s], b->symptoms.items[t]))
+                return true;
+    return false;
+}
+
 static bool near_misses_allow(struct widening *widening, const struct known_bug *bug)
 {
     // Where one edit turns a symptom into another, there are two bugs, one behind the other.
@@ -184,8 +195,11 @@ bool evidence_allows(struct known_bugs *known, const struct pattern *wider, stru
                                 .weights = is_strong ? strong_claim : weak_claim};
     struct known_bug *const bugs[] = {bug, other};
     const size_t count = other ? 2 : 1;
-    if (other && !is_strong && !shares_a_symptom(bug, other))
-        return false;
+    if (other && !shares_a_symptom(bug, other)) {
+        if (!is_strong || !shares_a_call(bug, other))
+            return false;
+        widening.weights = odd_claim;
+    }
     // From the cheapest evidence to the costliest.
     for (size_t b = 0; b < count; b++)
         if (wider->count == 0 || (!skips_edits && !near_misses_allow(&widening, bugs[b])))
