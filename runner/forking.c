@@ -1,15 +1,12 @@
 #include "runner/forking.h"
 
-enum fork_plan forking_plan(struct forking forking, bool builds_only, bool is_worker_warm)
+enum fork_plan forking_plan(struct forking forking, bool builds_only)
 {
     const enum fork_trust trust = builds_only ? forking.builds : forking.whole_runs;
     if (forking.runs_left == 0 || trust == FORKS_FAIL || forking.builds == FORKS_FAIL ||
         (!builds_only && forking.crashed_whole_runs < CRASHES_BEFORE_FORKED_LAUNCH))
         return FORK_NOT;
-    if (trust == FORKS_UNTRIED)
-        return FORK_TRY;
-    // Each fork of a cold worker would load the compiler again.
-    return is_worker_warm ? FORK_NOW : FORK_NOT;
+    return trust == FORKS_UNTRIED ? FORK_TRY : FORK_NOW;
 }
 
 void forking_observe(struct forking *forking, const struct execution *execution)

@@ -27,6 +27,6 @@ enum fork_plan {
     FORK_NOW,
 };
 
-enum fork_plan forking_plan(struct forking forking, bool builds_only, bool is_worker_warm);
+enum fork_plan forking_plan(struct forking forking, bool builds_only);
 void forking_observe(struct forking *forking, const struct execution *execution);
 void forking_observe_trial(struct forking *forking, const struct execution *trial);

@@ -1,6 +1,7 @@
 // Runs a case on a target: finds it a worker and a time-out, and learns from how it went.
 #include "runner/target.h"
 
+#include "case/control_case.h"
 #include "runner/opencl/conversation.h"
 #include "runner/suspension.h"
 #include "support/clock.h"
@@ -134,18 +135,30 @@ static bool shows_pace(const struct execution *execution)
            execution->outcome != OUTCOME_HANG && execution->outcome != OUTCOME_CRASH;
 }
 
-static enum fork_plan plan_fork(const struct target *target, const struct worker *worker,
-                                struct run_options options)
+static enum fork_plan plan_fork(const struct target *target, struct run_options options)
 {
     // A fork shares its parent's hold on a GPU, and could spoil it. And a failure is believed
     // only from a worker as users have it.
     if (target->device.is_gpu || options.is_fresh || options.own_worker)
         return FORK_NOT;
     pthread_mutex_lock(&target->pool->lock);
-    const enum fork_plan plan =
-        forking_plan(target->pool->forking, options.builds_only, worker->is_warm);
+    const enum fork_plan plan = forking_plan(target->pool->forking, options.builds_only);
     pthread_mutex_unlock(&target->pool->lock);
     return plan;
+}
+
+// Each fork of a cold worker would load the compiler again.
+static void warm_up(const struct target *target, struct worker *worker, struct run_limits limits)
+{
+    struct arena arena = {0};
+    const struct test_case *test = control_case(&arena, &target->device.limits);
+    struct request request;
+    struct error error;
+    if (job_encode(&arena, test, target->route, false, &request, &error)) {
+        worker_run(&arena, worker, test, request, limits);
+        note_in_worker(worker, test, (struct run_options){.label = control_label});
+    }
+    arena_free(&arena);
 }
 
 // Repeats in a fork what has just passed in the worker, with `slowest_call`.
@@ -169,15 +182,23 @@ static struct execution run_once(struct arena *arena, struct target *target,
 {
     *suspended = 0;
     struct error error;
+    const struct run_limits limits = {target_timeout(target, options), options.limits.deadline};
+    enum fork_plan plan = plan_fork(target, options);
     struct worker *worker = take_worker(target, options, &error);
+    if (worker && plan == FORK_NOW && !worker->is_warm) {
+        warm_up(target, worker, limits);
+        if (!worker->is_warm) {
+            worker_stop(worker);
+            worker = start_worker(target, limits.deadline, &error);
+            plan = FORK_NOT;
+        }
+    }
     if (!worker && (stop_requested() || clock_now() >= options.limits.deadline))
         return execution_cut_short();
     if (!worker)
         return execution_unavailable(arena_strdup(arena, error.message));
 
-    const struct run_limits limits = {target_timeout(target, options), options.limits.deadline};
     const double suspended_before = suspended_seconds();
-    const enum fork_plan plan = plan_fork(target, worker, options);
     struct execution execution = worker_run(
         arena, worker, test, plan == FORK_NOW ? request_in_fork(arena, request) : request, limits);
     execution.was_forked = plan == FORK_NOW;

@@ -193,6 +193,13 @@ uint32_t draft_integer_type(struct draft *draft, uint32_t bits)
     return add_global(draft, type);
 }
 
+uint32_t draft_float_type(struct draft *draft, uint32_t bits)
+{
+    struct instruction type = {.op = SpvOpTypeFloat};
+    draft_set_literal(draft, &type, 32, bits);
+    return add_global(draft, type);
+}
+
 uint32_t draft_integer(struct draft *draft, uint32_t bits, uint64_t value)
 {
     struct instruction constant = {.op = SpvOpConstant, .type = draft_integer_type(draft, bits)};

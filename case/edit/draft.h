@@ -121,6 +121,7 @@ struct instruction *draft_own_signature(struct draft *draft, const struct instru
 // Declared after all the module's own types.
 uint32_t draft_pointer_type(struct draft *draft, SpvStorageClass storage, uint32_t element);
 uint32_t draft_integer_type(struct draft *draft, uint32_t bits);
+uint32_t draft_float_type(struct draft *draft, uint32_t bits);
 uint32_t draft_integer(struct draft *draft, uint32_t bits, uint64_t value);
 void instruction_remove_operand(struct instruction *instruction, uint32_t index);
 // Gives a scalar constant a literal for a type of `bits` bits.

@@ -6,12 +6,17 @@
 struct retyping {
     struct draft *draft;
     const struct type *from;
-    uint32_t bits; // of the integer that takes its place
+    uint32_t bits; // of the type that takes its place
+    bool is_float; // likewise; then `from` is one too
 };
 
 // In a wider value the bytes count on, so that each still tells where it belongs.
 static uint64_t refit(const struct retyping *retyping, uint64_t value)
 {
+    if (retyping->is_float)
+        return float_from_double(float_to_double(value, retyping->from->bits), retyping->bits,
+                                 SpvFPRoundingModeRTZ)
+            .bits;
     for (uint32_t width = retyping->from->bits; width < retyping->bits; width *= 2)
         value |= (value + UINT64_C(0x01010101) * (width / 8)) << width;
     return truncate_bits(value, retyping->bits);
@@ -53,7 +58,7 @@ static bool is_integer_afterwards(const struct retyping *retyping, const struct 
 {
     const struct type *lane = type_lane(type);
     *bits = lane == retyping->from ? retyping->bits : lane->bits;
-    return lane == retyping->from || lane->kind == TYPE_INT;
+    return lane == retyping->from ? !retyping->is_float : lane->kind == TYPE_INT;
 }
 
 // A conversion between integers is needless, or has to be a UConvert, by their new widths.
@@ -78,7 +83,9 @@ static void rewrite_conversion(const struct retyping *retyping,
 static void retype(const struct retyping *retyping)
 {
     struct draft *draft = retyping->draft;
-    draft_replace(draft, retyping->from->id, draft_integer_type(draft, retyping->bits));
+    draft_replace(draft, retyping->from->id,
+                  retyping->is_float ? draft_float_type(draft, retyping->bits)
+                                     : draft_integer_type(draft, retyping->bits));
     FOR_EACH_INSTRUCTION (next, draft) {
         if ((next->op >= SpvOpConvertFToU && next->op <= SpvOpFConvert) || next->op == SpvOpBitcast)
             rewrite_conversion(retyping, next);
@@ -87,8 +94,9 @@ static void retype(const struct retyping *retyping)
             continue;
         // A plain constant can be an index or a length, so it keeps its value.
         const uint64_t value = instruction_literal(next);
-        draft_set_literal(draft, draft_edit(draft, next), retyping->bits,
-                          next->op == SpvOpConstant ? value : refit(retyping, value));
+        draft_set_literal(
+            draft, draft_edit(draft, next), retyping->bits,
+            next->op == SpvOpConstant && !retyping->is_float ? value : refit(retyping, value));
         rewrite_sets(retyping, next);
     }
     draft_rewrite_trees(draft, rewrite_tree, retyping);
@@ -140,19 +148,38 @@ static void offer_integers(struct draft *draft, bool only_simplifies)
             draft->trail->at = next;
             if (is_offered && is_legal && draft_takes(draft)) {
                 require(draft, integers[i].capability);
-                retype(&(struct retyping){draft, type, bits});
+                retype(&(struct retyping){draft, type, bits, false});
             }
+        }
+    }
+}
+
+static void offer_floats(struct draft *draft, bool only_simplifies)
+{
+    static const SpvCapability capabilities[] = {SpvCapabilityFloat16, SpvCapabilityKernel,
+                                                 SpvCapabilityFloat64};
+    FOR_EACH_INSTRUCTION (next, draft) {
+        const struct type *type = draft->test->types[next->id];
+        for (uint32_t i = 0; next->op == SpvOpTypeFloat && i < COUNT_OF(capabilities); i++) {
+            const uint32_t bits = 16U << i;
+            if (bits == type->bits || (bits != 32 && (only_simplifies || type->bits != 32)) ||
+                !draft_takes(draft))
+                continue;
+            require(draft, capabilities[i]);
+            retype(&(struct retyping){draft, type, bits, true});
         }
     }
 }
 
 void retype_scalars(struct draft *draft)
 {
+    offer_floats(draft, true);
     offer_integers(draft, true);
 }
 
 void change_scalar_types(struct draft *draft)
 {
+    offer_floats(draft, false);
     offer_integers(draft, false);
 }
 

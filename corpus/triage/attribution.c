@@ -117,7 +117,7 @@ static void try_repair(struct suspects *suspects, struct known_bug *bug)
     const bool is_cured =
         !still_fails || !known_bug_may_show(bug, signature_symptom(&after.signatures.items[0]));
     if (is_cured && !pattern_covers(&bug->study.pattern, guess) && bug != suspects->minimises_to &&
-        !signature_names_place(&before) && !fails_afresh(suspects)) {
+        before.outcome == OUTCOME_MISMATCH && !fails_afresh(suspects)) {
         suspects->is_ruled_out[bug->index] = true;
         return;
     }

@@ -2,13 +2,10 @@
 // broken or badly set up, and its other failures say nothing about their cases.
 #pragma once
 
+#include "case/control_case.h"
 #include "oracle/verdict.h"
 #include "runner/target.h"
 
-// What stands for it in a worker's history.
-extern const struct bytes control_label;
-
-const struct test_case *control_case(struct arena *arena, const struct device_limits *limits);
 // In a fresh worker and with much patience, so that the target's pace is up to date afterwards.
 struct verdict control_measure(struct arena *arena, struct target *target,
                                struct run_limits limits);

@@ -49,6 +49,11 @@ void choose_key_site(const struct known_bugs *known, const struct known_bug *bug
 bool evidence_allows(struct known_bugs *known, const struct pattern *wider, struct known_bug *bug,
                      struct known_bug *other, bool skips_edits);
 
+// scatter.c
+// Whether the sample shows that these bugs are one with this pattern, which fails in many ways.
+bool is_scattered(const struct sample *sample, const struct pattern *pattern,
+                  struct known_bug *const *bugs, size_t count);
+
 // duplicates.c
 // The known bug that has the same cause, or NULL. `adds_nothing` says whether that one has all its
 // pattern, symptom and class already.

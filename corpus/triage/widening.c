@@ -195,6 +195,10 @@ bool evidence_allows(struct known_bugs *known, const struct pattern *wider, stru
                                 .weights = is_strong ? strong_claim : weak_claim};
     struct known_bug *const bugs[] = {bug, other};
     const size_t count = other ? 2 : 1;
+    if ((other || bug->study.is_erratic) && is_scattered(&known->sample, wider, bugs, count)) {
+        bug->study.is_erratic = true;
+        return true;
+    }
     if (other && !shares_a_symptom(bug, other)) {
         if (!is_strong || !shares_a_call(bug, other))
             return false;

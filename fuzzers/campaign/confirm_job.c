@@ -93,6 +93,7 @@ static void finish_confirm(struct campaign *campaign, struct job *job, double no
 {
     const struct confirm_job *confirm = (struct confirm_job *)job;
     struct target_state *state = job->state;
+    state->confirming_seconds += job->seconds;
     state->has_missed_confirmation |= confirm->was_cut_short;
     if (confirm->is_flaky) {
         struct flake *flake = catalog_flake(campaign->catalog, &confirm->like);

@@ -1,5 +1,6 @@
 // Each target gets an equal share of the time, so a fast driver sees more seeds than a slow one.
-// Of that, minimising gets at most as much as fuzzing, until failures pile up.
+// Of that, triage gets as much as fuzzing, and more as failures pile up: until a common bug has a
+// pattern, fuzzing only finds it again.
 #include "fuzzers/campaign/coordinator.h"
 
 #include "fuzzers/console.h"
@@ -9,6 +10,8 @@
 #include <limits.h>
 #include <time.h>
 #include <unistd.h>
+
+enum { FAILURES_TO_DOUBLE_TRIAGE = 8 };
 
 void *job_new(const struct job_kind *kind, size_t size, struct target_state *state)
 {
@@ -108,7 +111,8 @@ static struct job *next_for(struct campaign *campaign, struct target_state *stat
     if (now >= campaign->deadline)
         return last_confirmation(campaign, state);
     const size_t share = campaign->settings.jobs / campaign->states.count;
-    const bool is_behind = state->triage_seconds <= state->fuzzing_seconds &&
+    const double triage_weight = 1 + (double)state->failures.count / FAILURES_TO_DOUBLE_TRIAGE;
+    const bool is_behind = state->triage_seconds <= triage_weight * state->fuzzing_seconds &&
                            state->running_triage < MAX(share / 2, 1);
     const bool can_fuzz = has_fuzzing_left(state) && !has_backlog(state);
     struct job *job = triage_next(campaign, state, is_behind || !can_fuzz);

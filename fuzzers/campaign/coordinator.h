@@ -75,7 +75,7 @@ struct target_state {
     struct tally *tally;
     struct health_record health;
     size_t running_jobs, running_triage;
-    double fuzzing_seconds, triage_seconds, searching_seconds;
+    double fuzzing_seconds, triage_seconds, confirming_seconds, searching_seconds;
     uint64_t saved_cases;
     double idle_since;
 

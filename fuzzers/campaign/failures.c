@@ -3,6 +3,9 @@
 #include "fuzzers/campaign/coordinator.h"
 
 enum { MOST_OPEN_FAILURES = 48, LONG_SEARCH_BUILDS = 100 };
+// For new symptoms ahead of their turn. One bug can have dozens, which its pattern then explains.
+static const double confirming_share = 0.05;
+static const double free_confirming_seconds = 1;
 
 struct failure *failure_new(struct arena *arena, const struct test_case *test,
                             struct verdict verdict)
@@ -172,7 +175,9 @@ struct job *triage_next(struct campaign *campaign, struct target_state *state, b
     }
     if (state->unreplayed > 0)
         return NULL;
-    struct job *job = confirm_new_symptom(campaign, state, false);
+    const bool may_confirm = state->confirming_seconds <=
+                             free_confirming_seconds + confirming_share * state->tally->seconds;
+    struct job *job = may_confirm ? confirm_new_symptom(campaign, state, false) : NULL;
     if (job || !may_minimise)
         return job;
     job = shrinking && !is_slow(shrinking) ? NULL : start_minimising(campaign, state);

@@ -37,7 +37,6 @@ static void a_crash_in_a_fork_is_the_same_and_spares_the_worker(void **state)
     assert_true(plain.execution.restart_seconds > 0);
     // As if tried: a trial has little time, and the machine may be busy.
     target->pool->forking.builds = FORKS_WORK;
-    assert_false(judge_run(target, "struct", true).execution.was_forked);
     for (int i = 0; i < 2; i++) {
         const struct verdict forked = judge_run(target, "spec", true);
         assert_true(forked.execution.was_forked);
@@ -66,15 +65,14 @@ static void forks_follow_a_crash_and_a_trial_and_then_stop(void **state)
     (void)state;
     const struct execution pass = {.outcome = OUTCOME_PASS, .builds_only = true};
     struct forking forking = {0};
-    assert_int_equal(forking_plan(forking, true, true), FORK_NOT);
+    assert_int_equal(forking_plan(forking, true), FORK_NOT);
     forking_observe(&forking, &(struct execution){.outcome = OUTCOME_CRASH});
-    assert_int_equal(forking_plan(forking, true, true), FORK_TRY);
+    assert_int_equal(forking_plan(forking, true), FORK_TRY);
     forking_observe_trial(&forking, &pass);
-    assert_int_equal(forking_plan(forking, true, true), FORK_NOW);
-    assert_int_equal(forking_plan(forking, true, false), FORK_NOT);
+    assert_int_equal(forking_plan(forking, true), FORK_NOW);
     for (int i = 0; i < FORKING_RUNS; i++)
         forking_observe(&forking, &pass);
-    assert_int_equal(forking_plan(forking, true, true), FORK_NOT);
+    assert_int_equal(forking_plan(forking, true), FORK_NOT);
 }
 
 static void whole_runs_are_forked_once_many_have_crashed(void **state)
@@ -85,7 +83,6 @@ static void whole_runs_are_forked_once_many_have_crashed(void **state)
         assert_false(judge_run(target, "struct", false).execution.was_forked);
         assert_int_equal(judge_run(target, "spec", false).outcome, OUTCOME_CRASH);
     }
-    judge_run(target, "struct", false);
     assert_true(judge_run(target, "spec", false).execution.restart_seconds == 0);
     const struct verdict forked = judge_run(target, "struct", false);
     assert_true(forked.execution.was_forked);

@@ -1,0 +1,72 @@
+// A bug that corrupts the compiler's data fails in a new place with each case, so single edits make
+// it look like many bugs. The sample shows it whole: cases with its pattern nearly all fail, in
+// many ways, and those ways are seldom seen without it.
+#include "corpus/triage/known_bugs.h"
+
+enum { LEAST_SYMPTOMS = 4 };
+
+struct symptom_count {
+    uint64_t symptom;
+    size_t inside, outside; // the pattern
+};
+
+struct spread {
+    LIST(struct symptom_count) symptoms;
+    size_t passes, failures; // inside
+};
+
+static struct symptom_count *count_of(struct arena *arena, struct spread *spread, uint64_t symptom)
+{
+    for (size_t s = 0; s < spread->symptoms.count; s++)
+        if (spread->symptoms.items[s].symptom == symptom)
+            return &spread->symptoms.items[s];
+    APPEND(arena, spread->symptoms, (struct symptom_count){.symptom = symptom});
+    return &spread->symptoms.items[spread->symptoms.count - 1];
+}
+
+static struct spread spread_of(struct arena *arena, const struct sample *sample,
+                               const struct pattern *pattern)
+{
+    struct spread spread = {0};
+    for (size_t i = 0; i < sample->cases.count; i++) {
+        const struct sampled_case *next = &sample->cases.items[i];
+        if (next->seed)
+            continue;
+        const bool is_inside = pattern_matches(pattern, &next->sites);
+        *(next->symptom ? &spread.failures : &spread.passes) += is_inside;
+        if (next->symptom) {
+            struct symptom_count *count = count_of(arena, &spread, next->symptom);
+            ++*(is_inside ? &count->inside : &count->outside);
+        }
+    }
+    return spread;
+}
+
+static bool is_mostly(size_t part, size_t rest)
+{
+    return part >= 2 * rest;
+}
+
+bool is_scattered(const struct sample *sample, const struct pattern *pattern,
+                  struct known_bug *const *bugs, size_t count)
+{
+    struct arena arena = {0};
+    struct spread spread = spread_of(&arena, sample, pattern);
+    size_t own_symptoms = 0;
+    bool is_steady = false;
+    for (size_t s = 0; s < spread.symptoms.count; s++) {
+        const struct symptom_count *next = &spread.symptoms.items[s];
+        own_symptoms += is_mostly(next->inside, next->outside) &&
+                        symptoms_share_call(next->symptom, bugs[0]->symptoms.items[0]);
+        is_steady |= is_mostly(next->inside, spread.failures - next->inside);
+    }
+    bool explains_all = true;
+    for (size_t b = 0; b < count; b++) {
+        const struct symptom_count *first = count_of(&arena, &spread, bugs[b]->symptoms.items[0]);
+        explains_all &= is_mostly(first->inside + 1, first->outside) &&
+                        symptoms_share_call(first->symptom, bugs[0]->symptoms.items[0]);
+    }
+    arena_free(&arena);
+    return explains_all && own_symptoms >= LEAST_SYMPTOMS && !is_steady &&
+           is_mostly(spread.failures, spread.passes);
+}
