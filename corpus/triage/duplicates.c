@@ -7,7 +7,7 @@ static bool are_one(struct known_bugs *known, struct known_bug *a, struct known_
 {
     struct arena arena = {0};
     const struct pattern shared =
-        pattern_widen(&arena, &a->study.pattern, &b->study.pattern, SAME_OPERATION);
+        pattern_widen(&arena, &a->study.pattern, &b->study.pattern, known_bug_pairing(a));
     *a_covers_b = pattern_covers(&a->study.pattern, &shared);
     const bool are_one = evidence_allows(known, &shared, a, b, false);
     arena_free(&arena);

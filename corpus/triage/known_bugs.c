@@ -50,6 +50,12 @@ bool known_bug_may_show(const struct known_bug *bug, uint64_t symptom)
     return known_bug_shows(bug, symptom);
 }
 
+enum pairing known_bug_pairing(const struct known_bug *bug)
+{
+    const struct signature wrong_value = mismatch_signature("");
+    return known_bug_shows(bug, signature_symptom(&wrong_value)) ? SAME_OPERATION : ANY_OPERATION;
+}
+
 void known_bug_add_symptom(struct known_bugs *known, struct known_bug *bug, uint64_t symptom)
 {
     if (known_bug_shows(bug, symptom))
@@ -75,8 +81,8 @@ void known_bugs_join(struct known_bugs *known, struct known_bug *original,
                      struct known_bug *duplicate)
 {
     struct arena arena = {0};
-    const struct pattern wider =
-        pattern_widen(&arena, &original->study.pattern, &duplicate->study.pattern, SAME_OPERATION);
+    const struct pattern wider = pattern_widen(
+        &arena, &original->study.pattern, &duplicate->study.pattern, known_bug_pairing(original));
     known_bug_add_near_misses(known, original, &duplicate->study.near_misses);
     known_bug_widen(known, original, &wider, duplicate->study.needs);
     for (size_t s = 0; s < duplicate->symptoms.count; s++)

@@ -31,7 +31,10 @@ struct widening {
 static bool keeps_key(const struct pattern *wider, const struct known_bug *bug)
 {
     const struct site_pattern *key = &bug->study.pattern.items[0];
-    const enum measure measure = key->least[MEASURE_OPERATION] ? MEASURE_OPERATION : MEASURE_CLASS;
+    const enum measure measure =
+        key->least[MEASURE_OPERATION] && known_bug_pairing(bug) == SAME_OPERATION
+            ? MEASURE_OPERATION
+            : MEASURE_CLASS;
     for (size_t p = 0; p < wider->count; p++)
         if (wider->items[p].least[measure] == key->least[measure])
             return true;
