@@ -32,6 +32,16 @@ uint16_t operation_class(uint16_t operation)
     return entry ? entry->class : 0;
 }
 
+bool operation_computes(uint16_t operation)
+{
+    return (operation >= OPERATION_STD && operation < OPERATION_STEP) ||
+           (operation >= SpvOpConvertFToU && operation <= SpvOpFConvert) ||
+           (operation >= SpvOpSatConvertSToU && operation <= SpvOpSatConvertUToS) ||
+           (operation >= SpvOpSNegate && operation <= SpvOpBitCount && operation != SpvOpSelect) ||
+           is_atomic((SpvOp)operation) ||
+           (operation >= SpvOpGroupAll && operation <= SpvOpGroupSMax);
+}
+
 static void set_measure(struct site *site, enum measure measure, size_t value)
 {
     site->measures[measure] = (uint16_t)MIN(value, UINT16_MAX);

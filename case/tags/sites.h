@@ -107,6 +107,9 @@ struct sites sites_distinct(struct arena *arena, const struct sites *sites);
 // The value of MEASURE_CLASS that goes with one of MEASURE_OPERATION.
 uint16_t operation_class(uint16_t operation);
 
+// Whether it makes numbers from numbers, and does not only move them.
+bool operation_computes(uint16_t operation);
+
 static inline bool site_is_step(const struct site *site)
 {
     return site->measures[MEASURE_CLASS] == CLASS_OF_STEPS;

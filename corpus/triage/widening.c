@@ -18,7 +18,7 @@ struct weights {
 static const struct weights weak_claim = {3, 4, 1}, strong_claim = {10, 2, 2},
                             odd_claim = {2, 4, 2};
 
-enum { ENOUGH_FAILURES = 3, MOST_NEW_RUNS = 24 };
+enum { ENOUGH_FAILURES = 3, MOST_NEW_RUNS = 24, RARE_ONE_IN = 8 };
 
 struct widening {
     struct known_bugs *known;
@@ -39,6 +39,26 @@ static bool keeps_key(const struct pattern *wider, const struct known_bug *bug)
         if (wider->items[p].least[measure] == key->least[measure])
             return true;
     return false;
+}
+
+// A miscompiled operation can need rare values, so most cases that have it may pass. But two
+// minimised cases that come down to one operation on one type are no coincidence, unless it is
+// common.
+static bool have_one_rare_key(struct known_bugs *known, const struct pattern *wider,
+                              const struct known_bug *a, const struct known_bug *b)
+{
+    const struct site_pattern *key = &a->study.pattern.items[0];
+    const struct site_pattern *other = &b->study.pattern.items[0];
+    if (!operation_computes(key->least[MEASURE_OPERATION]) ||
+        key->least[MEASURE_OPERATION] != other->least[MEASURE_OPERATION] ||
+        key->least[MEASURE_BITS] > other->most[MEASURE_BITS] ||
+        other->least[MEASURE_BITS] > key->most[MEASURE_BITS])
+        return false;
+    sample_fill(&known->sample);
+    size_t matches = 0;
+    for (size_t i = 0; i < known->sample.cases.count; i++)
+        matches += pattern_matches(wider, &known->sample.cases.items[i].sites);
+    return RARE_ONE_IN * matches <= known->sample.cases.count;
 }
 
 static bool is_new_to(const struct widening *widening, const struct sites *sites)
@@ -211,7 +231,8 @@ bool evidence_allows(struct known_bugs *known, const struct pattern *wider, stru
     for (size_t b = 0; b < count; b++)
         if (wider->count == 0 || (!skips_edits && !near_misses_allow(&widening, bugs[b])))
             return false;
-    if (!past_runs_allow(&widening) || !new_runs_allow(&widening))
+    if (!(other && have_one_rare_key(known, wider, bug, other)) &&
+        (!past_runs_allow(&widening) || !new_runs_allow(&widening)))
         return false;
     for (size_t b = 0; b < count && !skips_edits; b++)
         if (!bugs[b]->is_studied &&
