@@ -56,6 +56,11 @@ uint64_t signature_symptom(const struct signature *signature)
     return hash << CALL_BITS | (XXH64(call, strlen(call), 0) % CALL_MASK + 1);
 }
 
+uint64_t wrong_value_symptom(void)
+{
+    return signature_symptom(&(struct signature){.outcome = OUTCOME_MISMATCH});
+}
+
 bool symptoms_share_call(uint64_t a, uint64_t b)
 {
     return ((a ^ b) & CALL_MASK) == 0;

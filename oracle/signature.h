@@ -41,3 +41,4 @@ bool signature_names_place(const struct signature *signature);
 // Never 0. All mismatches are one symptom: which value goes wrong depends on the case.
 uint64_t signature_symptom(const struct signature *signature);
 bool symptoms_share_call(uint64_t a, uint64_t b);
+uint64_t wrong_value_symptom(void);

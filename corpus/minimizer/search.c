@@ -176,6 +176,11 @@ bool search_step(struct search *search, struct probe *probe)
     return !search->is_finished && !probe->was_cut_short;
 }
 
+void search_reopen(struct search *search)
+{
+    search->is_finished = false;
+}
+
 void search_free(struct search *search)
 {
     arena_free(&search->best_arena);

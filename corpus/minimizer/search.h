@@ -11,4 +11,6 @@ struct search *search_new(const struct test_case *failing);
 bool search_step(struct search *search, struct probe *probe);
 // It lasts as long as the search. Until the search has ended, it may have failed only in a batch.
 const struct test_case *search_best(const struct search *search);
+// So that a finished search verifies its result again.
+void search_reopen(struct search *search);
 void search_free(struct search *search);

@@ -52,8 +52,7 @@ bool known_bug_may_show(const struct known_bug *bug, uint64_t symptom)
 
 enum pairing known_bug_pairing(const struct known_bug *bug)
 {
-    const struct signature wrong_value = mismatch_signature("");
-    return known_bug_shows(bug, signature_symptom(&wrong_value)) ? SAME_OPERATION : ANY_OPERATION;
+    return known_bug_shows(bug, wrong_value_symptom()) ? SAME_OPERATION : ANY_OPERATION;
 }
 
 void known_bug_add_symptom(struct known_bugs *known, struct known_bug *bug, uint64_t symptom)

@@ -110,7 +110,7 @@ static struct reply ask_alone(struct probe *probe, const struct candidate *candi
 bool probe_verify(struct probe *probe, const struct candidate *candidate)
 {
     struct run_options options = probe->options;
-    options.is_fresh = true;
+    options.is_fresh = !probe->defers_fresh_run || probe->is_careful || seeks_hang(probe);
     if (run_until_sure(probe, candidate, options, STEADY_RUNS).answer != ANSWER_FAILS_ALIKE)
         return false;
     if (probe_tells_apart(probe))

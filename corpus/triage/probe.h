@@ -22,6 +22,7 @@ struct probe {
     struct run_options options; // with `is_fresh`, every build gets a fresh worker
     struct signature signature; // all mismatches are alike, and probe_verify() notes the latest
     bool keeps_timeout;         // the user chose it, so it is not cut short to look for a hang
+    bool defers_fresh_run;      // to the caller, who would repeat it; see probe_verify()
     struct pattern avoided;     // a search takes no candidate that matches it
 
     uint32_t attempts; // for each case, since a failure that comes and goes must not be missed

@@ -52,19 +52,24 @@ bool is_scattered(const struct sample *sample, const struct pattern *pattern,
 {
     struct arena arena = {0};
     struct spread spread = spread_of(&arena, sample, pattern);
+    // Damage that does not crash gives wrong values.
+    const uint64_t wrong_value = wrong_value_symptom();
+    const uint64_t crash =
+        bugs[bugs[0]->symptoms.items[0] == wrong_value ? count - 1 : 0]->symptoms.items[0];
     size_t own_symptoms = 0;
     bool is_steady = false;
     for (size_t s = 0; s < spread.symptoms.count; s++) {
         const struct symptom_count *next = &spread.symptoms.items[s];
-        own_symptoms += is_mostly(next->inside, next->outside) &&
-                        symptoms_share_call(next->symptom, bugs[0]->symptoms.items[0]);
+        own_symptoms +=
+            is_mostly(next->inside, next->outside) && symptoms_share_call(next->symptom, crash);
         is_steady |= is_mostly(next->inside, spread.failures - next->inside);
     }
     bool explains_all = true;
     for (size_t b = 0; b < count; b++) {
         const struct symptom_count *first = count_of(&arena, &spread, bugs[b]->symptoms.items[0]);
-        explains_all &= is_mostly(first->inside + 1, first->outside) &&
-                        symptoms_share_call(first->symptom, bugs[0]->symptoms.items[0]);
+        explains_all &=
+            is_mostly(first->inside + 1, first->outside) &&
+            (first->symptom == wrong_value || symptoms_share_call(first->symptom, crash));
     }
     arena_free(&arena);
     return explains_all && own_symptoms >= LEAST_SYMPTOMS && !is_steady &&

@@ -20,12 +20,16 @@ struct verdict trial_once(const struct trial *trial, struct target *target)
                  target_run(trial->arena, target, trial->test, trial->options));
 }
 
+static bool is_crash_in_build(const struct signature *signature)
+{
+    return signature->outcome == OUTCOME_CRASH && is_build_call(signature->call);
+}
+
 struct verdict trial_expecting(const struct trial *trial, struct target *target,
                                const struct signature *signature)
 {
     struct trial build = *trial;
-    build.options.builds_only =
-        signature->outcome == OUTCOME_CRASH && is_build_call(signature->call);
+    build.options.builds_only = is_crash_in_build(signature);
     const struct verdict verdict = trial_once(&build, target);
     return build.options.builds_only && verdict.outcome == OUTCOME_PASS ? trial_once(trial, target)
                                                                         : verdict;
@@ -150,11 +154,13 @@ struct verdict trial_reproduce(const struct trial *trial, struct target *target,
 struct repeats trial_count_repeats(const struct trial *trial, struct target *target,
                                    const struct signature *signature, uint32_t runs)
 {
+    struct trial quick = *trial;
+    quick.options.builds_only = is_crash_in_build(signature);
     struct repeats repeats = {0};
     for (uint32_t run = 0; run < runs; run++) {
         const struct verdict verdict = signature->outcome == OUTCOME_HANG
                                            ? afresh_at_pace(trial, target)
-                                           : trial_expecting(trial, target, signature);
+                                           : trial_once(&quick, target);
         if (verdict.execution.was_cut_short)
             break;
         repeats.runs += verdict.outcome != OUTCOME_SKIP;

@@ -126,6 +126,7 @@ void start_probe(const struct campaign *campaign, const struct target_state *sta
     failure->probe = (struct probe){.target = state->subject.target,
                                     .options = state->subject.options,
                                     .signature = failure->verdict.signatures.items[0],
+                                    .defers_fresh_run = true,
                                     .keeps_timeout = campaign->settings.keeps_timeout};
     // It led to a known bug that it does not have, so this time that way is barred.
     if (failure->has_drifted)
@@ -159,16 +160,20 @@ static bool find_class(struct triage_job *triage, enum finding_class *class)
 static bool store_minimal(struct triage_job *triage, struct known_bug *bug)
 {
     struct job *job = &triage->job;
-    const struct failure *failure = triage->failure;
+    struct failure *failure = triage->failure;
     const struct signature *signature = &failure->probe.signature;
     struct evidence evidence =
         evidence_reproduce(&job->arena, triage->targets, job->subject->index, failure->minimal,
                            signature, recording_options(job->subject, signature->outcome));
     if (!evidence.results) {
         job->needs_check = evidence.verdict.execution.was_unavailable;
-        if (evidence.verdict.outcome != OUTCOME_SKIP ||
-            (!evidence.verdict.execution.was_cut_short &&
-             ++triage->failure->interruptions >= MOST_INTERRUPTIONS))
+        if (evidence.verdict.outcome != OUTCOME_SKIP && failure->probe.defers_fresh_run) {
+            failure->probe.defers_fresh_run = false;
+            search_reopen(failure->search);
+            failure->stage = STAGE_SHRINKING;
+        } else if (evidence.verdict.outcome != OUTCOME_SKIP ||
+                   (!evidence.verdict.execution.was_cut_short &&
+                    ++triage->failure->interruptions >= MOST_INTERRUPTIONS))
             set_aside(triage, "its smallest case does not fail that way in a fresh worker");
         return false;
     }

@@ -125,15 +125,22 @@ static void targets_get_equal_time(void **state)
     assert_true(fast->next_seed - FIRST_SEED > 6 * (slow->next_seed - FIRST_SEED));
 }
 
-static void minimising_gets_half_until_failures_pile_up(void **state)
+static void minimising_gets_more_time_as_failures_pile_up(void **state)
 {
     struct target_state *target = start(*state, 1, endless(1));
     add_failure(target, "clBuildProgram", true);
     while (now < 20) {
         struct job *job = next_work();
         finish(job, is(job, "minimise") ? 1 : 0.25);
-        assert_true(fabs(target->triage_seconds - target->fuzzing_seconds) <= 1);
+        assert_true(fabs(target->triage_seconds - 1.125 * target->fuzzing_seconds) <= 1);
     }
+    while (target->failures.count < 16)
+        add_failure(target, "clBuildProgram", true);
+    while (now < 60) {
+        struct job *job = next_work();
+        finish(job, is(job, "minimise") ? 1 : 0.25);
+    }
+    assert_true(fabs(target->triage_seconds - 3 * target->fuzzing_seconds) <= 1);
     while (!has_backlog(target)) {
         assert_true(target->failures.count < 1000);
         add_failure(target, "clBuildProgram", true);
@@ -141,7 +148,12 @@ static void minimising_gets_half_until_failures_pile_up(void **state)
     for (int turn = 0; turn < 10; turn++)
         finish(expect_work("minimise"), 1);
     resolve(expect_work("minimise"));
-    finish(expect_work("batch"), 1);
+    for (bool has_fuzzed = false; !has_fuzzed;) {
+        struct job *job = next_work();
+        has_fuzzed = is(job, "batch");
+        finish(job, 1);
+        assert_true(now < 1000);
+    }
 }
 
 static void a_stuck_target_cannot_hold_all_jobs(void **state)
@@ -309,7 +321,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUN_CAMPAIGN(targets_get_equal_time),
-        RUN_CAMPAIGN(minimising_gets_half_until_failures_pile_up),
+        RUN_CAMPAIGN(minimising_gets_more_time_as_failures_pile_up),
         RUN_CAMPAIGN(a_stuck_target_cannot_hold_all_jobs),
         RUN_CAMPAIGN(no_more_jobs_run_than_were_asked_for),
         RUN_CAMPAIGN(a_paused_target_is_tried_ever_more_seldom),

@@ -84,6 +84,8 @@ static void repeats_are_counted(void **state)
     const struct test_case *test = sample_case("spec");
     const struct reference reference = reference_run(&scratch, test);
     struct trial trial = {&scratch, test, &reference, PATIENT};
+    // The trial of a fork would take one of the chances.
+    target->pool->forking.builds = FORKS_FAIL;
     const struct repeats some = trial_count_repeats(&trial, target, &in_build, 40);
     assert_int_equal(some.runs, 40);
     assert_int_equal(some.failures, 20);
