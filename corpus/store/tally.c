@@ -19,7 +19,7 @@ enum health tally_health(const struct tally *tally, int64_t now)
 {
     if (*tally->error)
         return HEALTH_FAILED;
-    if (*tally->sickness)
+    if (*tally->why_untested)
         return HEALTH_UNHEALTHY;
     const int64_t heard = is_ahead(tally->updated, now) ? tally->written : tally->updated;
     if (!tally->has_ended && imaxabs(now - heard) > SILENT_AFTER_SECONDS)
@@ -32,7 +32,7 @@ const char *tally_ailment(const struct tally *tally, enum health health)
     const char *const ailments[] = {[HEALTH_RUNNING] = "",
                                     [HEALTH_ENDED] = "",
                                     [HEALTH_SILENT] = "its run neither ended nor goes on",
-                                    [HEALTH_UNHEALTHY] = tally->sickness,
+                                    [HEALTH_UNHEALTHY] = tally->why_untested,
                                     [HEALTH_FAILED] = tally->error,
                                     [HEALTH_IDLE] =
                                         "no case runs to its end; the run's log may say why"};
@@ -204,7 +204,7 @@ json_t *tally_to_json(const struct tally *tally)
         "known_seconds", tally->known_seconds, "elapsed", tally->elapsed, "driver", tally->driver,
         "driver_id", tally->driver_id, "host", tally->host, "started", json_time(tally->started),
         "updated", json_time(tally->updated), "ended", tally->has_ended, "sickness",
-        tally->sickness, "features", features);
+        tally->why_untested, "features", features);
     json_object_set_new(row, "error", json_text(tally->error));
     json_object_set_new(row, "idle_seconds", json_real(tally->idle_seconds));
     json_object_set_new(row, "follows", json_time(tally->follows));
@@ -243,7 +243,7 @@ bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
     json_read_string(arena, row, "driver_id", &tally->driver_id);
     json_read_string(arena, row, "host", &tally->host);
     json_read_string(arena, row, "error", &tally->error);
-    json_read_string(arena, row, "sickness", &tally->sickness);
+    json_read_string(arena, row, "sickness", &tally->why_untested);
     for (size_t f = 0; f < FEATURE_COUNT; f++)
         json_read_count(json_object_get(row, "features"), feature_name((enum feature)f),
                         &tally->features[f]);

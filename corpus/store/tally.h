@@ -29,7 +29,7 @@ struct tally {
     bool is_idle;         // as read from a file
     bool has_ended;       // in order: it was not killed, and had no error
     const char *error;    // that ended the run, or ""
-    const char *sickness; // why the target is not being tested, or ""
+    const char *why_untested; // or ""
     struct shard shard;   // with a count of 0 unless the run was given one
     uint64_t next_seed;   // no seed from here on has been used
 };

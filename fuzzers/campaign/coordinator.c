@@ -35,7 +35,7 @@ static struct tally *add_tally(struct campaign *campaign, const struct target *t
                                                         : printable(&campaign->arena, host),
                             .started = time(NULL),
                             .error = "",
-                            .sickness = target->problem ? target->problem : "",
+                            .why_untested = target->problem ? target->problem : "",
                             .shard = campaign->settings.shard};
     tally->next_seed = tally->shard.count ? tallies_resume(&campaign->catalog->runs, tally->target,
                                                            tally->route, tally->shard)

@@ -120,7 +120,7 @@ static void update_tally(const struct campaign *campaign, struct target_state *s
         state->idle_since = now;
     state->saved_cases = tally->cases;
     tally->idle_seconds = now - state->idle_since;
-    tally->sickness = target_ailment(campaign, state, now);
+    tally->why_untested = target_ailment(campaign, state, now);
 }
 
 struct job *save_job(struct campaign *campaign, double now)

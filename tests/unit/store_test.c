@@ -84,7 +84,7 @@ static void end(struct catalog *catalog, const char *driver_id)
                           .driver_id = driver_id,
                           .host = "host",
                           .error = "",
-                          .sickness = "",
+                          .why_untested = "",
                           .has_ended = true};
     tally.started = tally.updated = time(NULL);
     tally.follows = tallies_last_moment(&catalog->runs, &tally);
