@@ -102,8 +102,10 @@ static int compare_ranks(const void *left, const void *right)
 {
     const struct ranked_site *a = left;
     const struct ranked_site *b = right;
-    const int order = compare_numbers(a->commonness, b->commonness);
-    return order ? order : memcmp(&a->site, &b->site, sizeof a->site);
+    int order = compare_numbers(a->commonness, b->commonness);
+    order = order ? order : memcmp(a->site.flags, b->site.flags, sizeof a->site.flags);
+    order = order ? order : memcmp(a->site.least, b->site.least, sizeof a->site.least);
+    return order ? order : memcmp(a->site.most, b->site.most, sizeof a->site.most);
 }
 
 void choose_key_site(const struct known_bugs *known, const struct known_bug *bug,

@@ -181,8 +181,9 @@ run_one() {
 
 run_tests() {
     [ ${#chosen_tests[@]} -gt 0 ] || mapfile -t chosen_tests < <(compgen -A function test_)
-    local name status failures=0
+    local name status start failures=0
     for name in "${chosen_tests[@]}"; do
+        start=$SECONDS
         # Not as a condition, which would turn off errexit inside the test.
         set +e
         (
@@ -192,7 +193,7 @@ run_tests() {
         status=$?
         set -e
         if [ "$status" -eq 0 ]; then
-            echo "ok      $name"
+            echo "ok      $name ($((SECONDS - start)) s)"
         else
             echo "not ok  $name"
             failures=$((failures + 1))
