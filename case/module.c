@@ -261,7 +261,18 @@ bool is_scalar_spec_constant(SpvOp op)
 
 bool is_atomic(SpvOp op)
 {
-    return op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor;
+    return (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op == SpvOpAtomicFlagTestAndSet ||
+           op == SpvOpAtomicFlagClear;
+}
+
+bool is_collective(SpvOp op)
+{
+    return op >= SpvOpGroupAll && op <= SpvOpGroupSMax;
+}
+
+bool is_sub_group_built_in(uint32_t built_in)
+{
+    return built_in >= SpvBuiltInSubgroupSize && built_in <= SpvBuiltInSubgroupLocalInvocationId;
 }
 
 bool instruction_indices(const struct instruction *instruction, uint32_t *base,

@@ -68,7 +68,7 @@ static bool works_in_groups(const struct module *module)
 {
     for (size_t i = 0; i < module->code.count; i++) {
         const struct instruction *next = &module->code.items[i];
-        if (next->op == SpvOpControlBarrier ||
+        if (next->op == SpvOpControlBarrier || is_collective(next->op) ||
             (next->op == SpvOpTypePointer && next->operands[0] == SpvStorageClassWorkgroup))
             return true;
     }

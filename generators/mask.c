@@ -16,7 +16,21 @@ enum {
     MOST_GROUP_ITEMS = 4096,
     MOST_MEMORY_BYTES = 256 << 10, // local or constant
     ALL_VERSIONS = (2U << NEWEST_SPIRV_MINOR) - 1,
+    ALL_ORDERINGS = 2 * SCOPE_ALL_DEVICES - 1,
+    LEAST_FENCES = ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP,
 };
+
+static uint32_t group_features(const struct device_limits *limits)
+{
+    const bool is_newer = limits->fence_capabilities != 0;
+    const bool has_sub_groups = limits->has_subgroups && is_newer;
+    return (limits->has_work_group_functions ? HAS_WORK_GROUP_FUNCTIONS : 0U) |
+           (has_sub_groups ? HAS_SUB_GROUPS : 0U) |
+           (has_sub_groups && device_has_more_sub_group_types(limits) ? HAS_MORE_SUB_GROUP_TYPES
+                                                                      : 0U) |
+           (device_has_int64_atomics(limits) ? HAS_INT64_ATOMICS : 0U) |
+           (is_newer ? HAS_ATOMIC_FLAGS : 0U);
+}
 
 struct mask mask_default(void)
 {
@@ -26,7 +40,10 @@ struct mask mask_default(void)
                          .parameter_bytes = 1024,
                          .group_items = 256,
                          .local_bytes = 32 << 10,
-                         .constant_bytes = 64 << 10};
+                         .constant_bytes = 64 << 10,
+                         .group_features = HAS_ALL_GROUP_FEATURES,
+                         .atomic_orderings = LEAST_FENCES | ORDER_SEQUENTIAL | SCOPE_DEVICE,
+                         .fence_orderings = LEAST_FENCES};
 }
 
 struct mask mask_for_device(const struct device_limits *limits, feature_set profile)
@@ -41,6 +58,9 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
         .group_items = (uint32_t)MAX(MIN(limits->work_group_items, MOST_GROUP_ITEMS), 1),
         .local_bytes = (uint32_t)MIN(limits->local_bytes, MOST_MEMORY_BYTES),
         .constant_bytes = (uint32_t)MIN(limits->constant_bytes, MOST_MEMORY_BYTES),
+        .group_features = group_features(limits),
+        .atomic_orderings = (uint32_t)(limits->atomic_capabilities & ALL_ORDERINGS),
+        .fence_orderings = (uint32_t)(limits->fence_capabilities & ALL_ORDERINGS),
         .is_opencl_1_2 = limits->fence_capabilities == 0 && !limits->is_lowered};
     if (limits->constant_arguments < LEAST_CONSTANT_ARGUMENTS ||
         limits->constant_bytes < LEAST_CONSTANT_BYTES)
@@ -100,13 +120,22 @@ static const char *write_features(struct arena *arena, feature_set features)
                 : arena_format(arena, "0x%" PRIx64, (uint64_t)features);
 }
 
+static const char *write_groups(struct arena *arena, const struct mask *mask)
+{
+    return mask->group_features || mask->atomic_orderings || mask->fence_orderings
+               ? arena_format(arena, ":groups:0x%x:0x%x:0x%x", mask->group_features,
+                              mask->atomic_orderings, mask->fence_orderings)
+               : "";
+}
+
 const char *mask_write(struct arena *arena, const struct mask *mask)
 {
     return arena_format(
-        arena, "%s:0x%x:%u:%u:%u:%u:%u%s%s%s", write_features(arena, mask->features),
+        arena, "%s:0x%x:%u:%u:%u:%u:%u%s%s%s%s", write_features(arena, mask->features),
         mask->il_versions, mask->address_bits, mask->parameter_bytes, mask->group_items,
         mask->local_bytes, mask->constant_bytes, mask->is_opencl_1_2 ? ":cl1.2" : "",
-        mask->wanted ? ":" : "", mask->wanted ? write_features(arena, mask->wanted) : "");
+        write_groups(arena, mask), mask->wanted ? ":" : "",
+        mask->wanted ? write_features(arena, mask->wanted) : "");
 }
 
 // No library function reads 128 bits.
@@ -128,6 +157,15 @@ static bool scan_field(const char **cursor, uint32_t least, uint32_t most, uint3
     return is_well && number >= least;
 }
 
+static bool scan_groups(const char **cursor, struct mask *mask)
+{
+    mask->group_features = mask->atomic_orderings = mask->fence_orderings = 0;
+    return !scan_literal(cursor, ":groups") ||
+           (scan_field(cursor, 0, HAS_ALL_GROUP_FEATURES, &mask->group_features) &&
+            scan_field(cursor, 0, ALL_ORDERINGS, &mask->atomic_orderings) &&
+            scan_field(cursor, 0, ALL_ORDERINGS, &mask->fence_orderings));
+}
+
 bool mask_parse(const char *text, struct mask *mask, struct error *error)
 {
     mask->wanted = 0;
@@ -140,7 +178,7 @@ bool mask_parse(const char *text, struct mask *mask, struct error *error)
         scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->local_bytes) &&
         scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->constant_bytes);
     mask->is_opencl_1_2 = scan_literal(&text, ":cl1.2");
-    const bool is_well = has_limits &&
+    const bool is_well = has_limits && scan_groups(&text, mask) &&
                          (!scan_literal(&text, ":") || scan_features(&text, &mask->wanted)) &&
                          !*text && has_all_features(ALL_FEATURES, mask->features | mask->wanted);
     return is_well || FAIL(error, "expected a mask as a case file's 'origin:' line gives it");

@@ -4,6 +4,15 @@
 #include "case/features.h"
 #include "case/legality/device_limits.h"
 
+enum {
+    HAS_WORK_GROUP_FUNCTIONS = 1,
+    HAS_SUB_GROUPS = 2,
+    HAS_MORE_SUB_GROUP_TYPES = 4,
+    HAS_INT64_ATOMICS = 8,
+    HAS_ATOMIC_FLAGS = 16,
+    HAS_ALL_GROUP_FEATURES = 31,
+};
+
 struct mask {
     feature_set features;
     feature_set wanted;   // are made likely
@@ -12,6 +21,9 @@ struct mask {
     uint32_t parameter_bytes;
     uint32_t group_items, local_bytes, constant_bytes;
     bool is_opencl_1_2; // whose barriers must be sequentially consistent
+    uint32_t group_features;
+    // The orders and scopes of device_limits.h. With 0, only what every device has is used.
+    uint32_t atomic_orderings, fence_orderings;
 };
 
 // Every feature, for a 64-bit device with SPIR-V 1.0 to 1.4 and the full profile's least limits.
@@ -20,6 +32,7 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
 bool profile_features(const char *name, feature_set *features, struct error *error);
 
 // "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES:GROUP_ITEMS:LOCAL_BYTES:CONSTANT_BYTES", and
-// then ":cl1.2" and ":WANTED" where they apply.
+// then ":cl1.2", ":groups:GROUP_FEATURES:ATOMIC_ORDERINGS:FENCE_ORDERINGS" and ":WANTED" where they
+// apply.
 const char *mask_write(struct arena *arena, const struct mask *mask);
 bool mask_parse(const char *text, struct mask *mask, struct error *error);

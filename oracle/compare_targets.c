@@ -115,6 +115,6 @@ void compare_targets(struct arena *arena, const struct test_case *test,
         return;
     }
     for (size_t i = 0; i < count; i++)
-        if (has_outputs(&results[i]))
+        if (has_outputs(&results[i]) && !results[i].verdict.followed)
             find_divergence(arena, test, &results[i], results, count);
 }

@@ -52,6 +52,7 @@ struct comparison comparison_of(const struct test_case *test, const struct refer
                                 const struct verdict *verdict)
 {
     const struct execution *execution = &verdict->execution;
+    reference = verdict->followed ? verdict->followed : reference;
     if (reference->status == REFERENCE_FINISHED) {
         const struct comparison all = comparison_by_reference(reference);
         return execution->outcome == OUTCOME_PASS

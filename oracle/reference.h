@@ -10,6 +10,7 @@ enum {
     TAG_UNDEFINED,   // padding, OpUndef, unwritten memory
     TAG_POISON,      // from an overflow or the like; unlike the above, no mask makes it known again
     TAG_UNSPECIFIED, // a proper value, but one that drivers may differ on
+    TAG_FLAG,        // the state of an atomic flag, whose bits each driver chooses
     TAG_COMPUTED,    // known, with no origin worth naming
     TAG_ROUNDED,     // known, but arithmetic on it may be contracted and see it unrounded
     TAG_FIRST_ORIGIN,       // plain constants, then specialization constants, then arguments
@@ -38,6 +39,22 @@ struct traced_argument {
     byte_tag *tags;
 };
 
+// How a driver divides each work-group of a run. All sub-groups but the last have one size.
+struct sub_groups {
+    size_t size; // 0 if the choice is not known
+    // By linear local id: the sub-group's id times `size`, plus the id within it. NULL if that is
+    // the linear local id itself.
+    const uint32_t *places;
+};
+
+// A word of a buffer in which a work-item has left its SubgroupId or SubgroupLocalInvocationId.
+struct stored_id {
+    SpvBuiltIn built_in;
+    size_t step, argument, offset;
+    size_t item; // its linear local id
+    bool is_overwritten;
+};
+
 struct reference {
     enum reference_status status;
     const char *reason; // if it did not finish, with the instruction
@@ -49,9 +66,16 @@ struct reference {
     bool has_overflow;
     size_t buffer_alignment; // the most that it relies on, of a buffer's address
     LIST(struct traced_argument) arguments;
+    LIST(size_t) sub_group_runs; // the steps that depend on how sub-groups are formed
+    LIST(struct stored_id) stored_ids;
+    bool may_overrun_sub_group; // whether a broadcast is defined depends on that too
 };
 
+// No value that depends on how sub-groups are formed is known.
 struct reference reference_run(struct arena *arena, const struct test_case *test);
+// With one choice of sub-groups for each step of the launch.
+struct reference reference_follow(struct arena *arena, const struct test_case *test,
+                                  const struct sub_groups *choices);
 // By id: the bytes of each value when an instruction last read it, or NULL if none did.
 const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test);
 // A generated case must finish; anything else is an error of spirvet's own.

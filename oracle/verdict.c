@@ -89,8 +89,8 @@ static void compare_buffer(struct arena *arena, const struct test_case *test,
     }
 }
 
-struct verdict judge(struct arena *arena, const struct test_case *test,
-                     const struct reference *reference, struct execution execution)
+struct verdict judge_by(struct arena *arena, const struct test_case *test,
+                        const struct reference *reference, struct execution execution)
 {
     struct verdict verdict = {.execution = execution, .outcome = execution.outcome};
     const bool can_judge = reference->status == REFERENCE_FINISHED;

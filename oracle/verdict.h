@@ -28,6 +28,8 @@ struct mismatch {
 };
 
 struct verdict {
+    // The reference as it ran with this driver's sub-groups, or NULL.
+    const struct reference *followed;
     struct execution execution;
     enum outcome outcome;
     enum finding_class class; // of a failure
@@ -44,6 +46,9 @@ struct verdict {
     const char *remark; // what else the user should know, or NULL
 };
 
+// Takes the reference as it is. judge() also follows the driver's choice of sub-groups.
+struct verdict judge_by(struct arena *arena, const struct test_case *test,
+                        const struct reference *reference, struct execution execution);
 struct verdict judge(struct arena *arena, const struct test_case *test,
                      const struct reference *reference, struct execution execution);
 // A failure that is held against the driver.

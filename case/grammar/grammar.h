@@ -18,7 +18,8 @@ struct grammar_table {
 };
 
 extern const struct grammar_table grammar_instructions, grammar_opencl_std, grammar_classes,
-    grammar_storage_classes, grammar_decorations, grammar_parameter_attributes;
+    grammar_storage_classes, grammar_decorations, grammar_parameter_attributes,
+    grammar_capabilities;
 
 // Both give NULL if there is none.
 const struct grammar_entry *grammar_find(const struct grammar_table *table, uint32_t value);

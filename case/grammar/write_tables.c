@@ -87,6 +87,7 @@ int main(int argc, char **argv)
     write_table("instructions", json_object_get(core, "instructions"), "opname", "opcode", classes);
     write_table("opencl_std", json_object_get(std, "instructions"), "opname", "opcode", classes);
     write_enumerants("storage_classes", core, "StorageClass");
+    write_enumerants("capabilities", core, "Capability");
     write_enumerants("decorations", core, "Decoration");
     write_enumerants("parameter_attributes", core, "FunctionParameterAttribute");
     puts("static const struct grammar_entry classes[] = {");

@@ -1,5 +1,6 @@
 #include "case/legality/device_limits.h"
 
+#include "case/grammar/grammar.h"
 #include "case/legality/instruction_limits.h"
 #include "case/spirv_tools.h"
 
@@ -14,15 +15,27 @@ const char *il_versions_write(struct arena *arena, uint32_t il_versions)
     return text.length ? text.data : "none";
 }
 
-static bool names(const struct device_limits *limits, const char *extension)
+bool device_names(const struct device_limits *limits, const char *extension)
 {
     return *extension && limits->extensions && has_word(limits->extensions, extension);
+}
+
+bool device_has_int64_atomics(const struct device_limits *limits)
+{
+    return device_names(limits, "cl_khr_int64_base_atomics") &&
+           device_names(limits, "cl_khr_int64_extended_atomics");
+}
+
+bool device_has_more_sub_group_types(const struct device_limits *limits)
+{
+    return limits->has_subgroups && device_names(limits, "cl_khr_subgroup_extended_types");
 }
 
 static const char *lacks(struct arena *arena, const struct device_limits *limits,
                          const char *extension)
 {
-    return names(limits, extension) ? NULL : arena_format(arena, "the device has no %s", extension);
+    return device_names(limits, extension) ? NULL
+                                           : arena_format(arena, "the device has no %s", extension);
 }
 
 // OpenCL SPIR-V Environment, "OpenCL Extensions".
@@ -35,7 +48,7 @@ static const char *extension_reason(struct arena *arena, const char *name,
         {"SPV_KHR_expect_assume", "cl_khr_expect_assume"},
         {"SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"},
     };
-    if (names(limits, name))
+    if (device_names(limits, name))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (same_string(name, extensions[i][0]))
@@ -48,7 +61,8 @@ static const char *extension_reason(struct arena *arena, const char *name,
 static const char *instruction_set_reason(struct arena *arena, const char *name,
                                           const struct device_limits *limits)
 {
-    if (same_string(name, "OpenCL.std") || starts_with(name, "NonSemantic.") || names(limits, name))
+    if (same_string(name, "OpenCL.std") || starts_with(name, "NonSemantic.") ||
+        device_names(limits, name))
         return NULL;
     return same_string(name, "OpenCL.DebugInfo.100")
                ? lacks(arena, limits, "cl_khr_spirv_extended_debug_info")
@@ -76,6 +90,8 @@ static const char *import_reason(struct arena *arena, const struct module *modul
 static const char *capability_reason(struct arena *arena, const struct instruction *capability,
                                      const struct device_limits *limits)
 {
+    const struct grammar_entry *known =
+        grammar_find(&grammar_capabilities, capability->operands[0]);
     switch (capability->operands[0]) {
     case SpvCapabilityAddresses:
     case SpvCapabilityFloat16Buffer:
@@ -89,7 +105,15 @@ static const char *capability_reason(struct arena *arena, const struct instructi
     case SpvCapabilityBitInstructions:
         return NULL;
     case SpvCapabilityInt64Atomics:
-        return lacks(arena, limits, "cl_khr_int64_extended_atomics");
+        return device_has_int64_atomics(limits)
+                   ? NULL
+                   : "the device lacks the capability Int64Atomics (cl_khr_int64_base_atomics and "
+                     "cl_khr_int64_extended_atomics)";
+    case SpvCapabilityGroups:
+        return limits->has_subgroups || limits->has_work_group_functions
+                   ? NULL
+                   : "the device lacks the capability Groups: it has neither work-group collective "
+                     "functions nor sub-groups";
     case SpvCapabilityInt64:
         return limits->has_int64 ? NULL : "the device has no 64-bit integers";
     case SpvCapabilityFloat16:
@@ -105,8 +129,8 @@ static const char *capability_reason(struct arena *arena, const struct instructi
         return limits->is_lowered
                    ? NULL
                    : arena_format(arena,
-                                  "spirvet cannot tell whether the device has capability %u (%s)",
-                                  capability->operands[0], instruction_describe(arena, capability));
+                                  "spirvet cannot tell whether the device has the capability %s",
+                                  known ? known->name : instruction_describe(arena, capability));
     }
 }
 

@@ -21,7 +21,7 @@ struct device_limits {
     bool can_specialize; // clSetProgramSpecializationConstant came with OpenCL 2.2
     bool has_opencl_c;
     bool lacks_linker;
-    bool has_subgroups;
+    bool has_subgroups, has_work_group_functions;
     bool can_round_division; // it takes -cl-fp32-correctly-rounded-divide-sqrt
     bool is_lowered;         // the device gets OpenCL C, so its support for SPIR-V does not matter
     const char *extensions;  // OpenCL's, and SPIR-V's and its instruction sets if named; or NULL
@@ -37,6 +37,10 @@ struct device_limits {
     uint32_t loose_arithmetic, loose_conversions;
 };
 
+bool device_names(const struct device_limits *limits, const char *extension);
+bool device_has_int64_atomics(const struct device_limits *limits);
+// Collectives of sub-groups on 8 and 16 bits, and broadcasts of vectors.
+bool device_has_more_sub_group_types(const struct device_limits *limits);
 // Why the device cannot take the case, or NULL if it can.
 const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
                               const struct device_limits *limits);

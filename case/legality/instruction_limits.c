@@ -1,5 +1,7 @@
 #include "case/legality/instruction_limits.h"
 
+#include "case/legality/language.h"
+
 // An operand that is specialised counts as the most demanding.
 static uint64_t scope_of(const struct module *module, uint32_t id)
 {
@@ -57,7 +59,7 @@ static bool has_ordering(const struct module *module, const struct instruction *
                          bool is_lenient, const struct device_limits *limits)
 {
     const SpvOp op = instruction->op;
-    if (limits->is_lowered ||
+    if ((limits->is_lowered && !needs_opencl_c_2(module, instruction)) ||
         !(is_atomic(op) || op == SpvOpControlBarrier || op == SpvOpMemoryBarrier))
         return true;
     if (op == SpvOpControlBarrier) {
@@ -67,8 +69,12 @@ static bool has_ordering(const struct module *module, const struct instruction *
     }
     const bool is_fence = !is_atomic(instruction->op);
     const uint32_t *memory = instruction->operands + (instruction->op != SpvOpMemoryBarrier);
-    const uint64_t available = available_orderings(is_fence, is_lenient, limits);
+    const uint64_t available =
+        available_orderings(is_fence, is_lenient && !limits->is_lowered, limits);
+    const bool has_second_order =
+        op == SpvOpAtomicCompareExchange || op == SpvOpAtomicCompareExchangeWeak;
     return has_scope(scope_of(module, memory[0]), is_fence, available, limits) &&
+           (!has_second_order || (available & order_of(module, memory[2]))) &&
            (available & order_of(module, memory[1]));
 }
 
@@ -76,6 +82,32 @@ bool has_reported_ordering(const struct module *module, const struct instruction
                            const struct device_limits *limits)
 {
     return has_ordering(module, instruction, false, limits);
+}
+
+// OpenCL SPIR-V Environment, "Validation Rules" and cl_khr_subgroup_extended_types.
+static const char *collective_reason(const struct test_case *test,
+                                     const struct instruction *collective,
+                                     const struct device_limits *limits)
+{
+    const uint64_t scope = scope_of(&test->module, collective->operands[0]);
+    if (scope != SpvScopeWorkgroup && scope != SpvScopeSubgroup)
+        return "a group instruction must be for the work-group or the sub-group";
+    if (scope == SpvScopeWorkgroup && !limits->has_work_group_functions)
+        return "the device has no work-group collective functions";
+    if (scope == SpvScopeSubgroup && !limits->has_subgroups)
+        return "the device has no sub-groups";
+    if (collective->op == SpvOpGroupAll || collective->op == SpvOpGroupAny)
+        return NULL;
+    const struct type *type = test->types[collective->type];
+    if (type->kind == TYPE_FLOAT || (type->kind == TYPE_INT && type->bits >= 32))
+        return NULL;
+    const enum type_kind lane = type_lane(type)->kind;
+    if (scope == SpvScopeWorkgroup || (lane != TYPE_INT && lane != TYPE_FLOAT) ||
+        (type->kind == TYPE_VECTOR && collective->op != SpvOpGroupBroadcast))
+        return "no device need have this group instruction on this type";
+    return device_has_more_sub_group_types(limits)
+               ? NULL
+               : "the device has no cl_khr_subgroup_extended_types";
 }
 
 // 0 unless it is a float or a vector of them.
@@ -92,7 +124,7 @@ static bool has_loose_result(const struct test_case *test, const struct instruct
     const SpvOp op = operation.op;
     if (op == SpvOpConvertSToF || op == SpvOpConvertUToF || op == SpvOpFConvert)
         return limits->loose_conversions & float_width(test->types[operation.type]);
-    if (op == SpvOpExtInst)
+    if (op == SpvOpExtInst || is_collective(op))
         return limits->loose_arithmetic & float_width(test->types[operation.type]);
     const bool computes = (op >= SpvOpSNegate && op <= SpvOpDot) ||
                           (op >= SpvOpIsNan && op <= SpvOpUnordered) ||
@@ -105,6 +137,15 @@ const char *instruction_unfit_reason(const struct test_case *test,
                                      const struct instruction *instruction,
                                      const struct device_limits *limits)
 {
+    if (is_sub_group_variable(&test->module, instruction) && !limits->has_subgroups)
+        return "the device has no sub-groups";
+    if (limits->is_lowered && limits->fence_capabilities == 0 &&
+        needs_opencl_c_2(&test->module, instruction))
+        return "the device has no OpenCL C 2.0 or 3.0, which these atomics or group functions need";
+    const char *reason =
+        is_collective(instruction->op) ? collective_reason(test, instruction, limits) : NULL;
+    if (reason)
+        return reason;
     if (!has_ordering(&test->module, instruction, true, limits))
         return "the device lacks the scope or the order of an atomic or a fence";
     return has_loose_result(test, instruction, limits)

@@ -1,4 +1,5 @@
 // A launch as host code: its programs, sets and builds.
+#include "case/legality/language.h"
 #include "case/refusals.h"
 #include "corpus/export/host_writer.h"
 #include "runner/source/lower.h"
@@ -111,7 +112,11 @@ static bool write_build(const struct writer *writer, size_t index, const char **
 {
     const struct step *build = &writer->exported->test->launch.steps.items[index];
     const char *program = program_name(writer, build->program);
-    const char *options = c_string(writer->arena, build->options);
+    const bool is_newer =
+        writer->route == ROUTE_SOURCE && module_needs_opencl_c_2(&writer->exported->test->module);
+    const char *options =
+        c_string(writer->arena, arena_format(writer->arena, "%s%s", build->options,
+                                             is_newer ? " -cl-std=CL3.0" : ""));
     if (*linked)
         write_release(writer, *linked);
     *linked = build->links ? executable_name(writer, index) : NULL;

@@ -195,16 +195,13 @@ static void run_assume(struct machine *machine, const struct instruction *instru
 
 static void run_barrier(struct machine *machine, const struct instruction *instruction)
 {
-    if (machine_decide_operand(machine, instruction, 0, "the scope") != SpvScopeWorkgroup)
-        machine_unsupported(machine, "the reference runs only the barriers of work-groups");
-    machine_need_local_size(machine, "a barrier");
+    machine_wait(machine, instruction);
     const uint64_t scope = machine_decide_operand(machine, instruction, 1, "the memory scope");
     const uint32_t semantics =
         (uint32_t)machine_decide_operand(machine, instruction, 2, "the semantics");
-    const bool orders =
-        scope <= SpvScopeWorkgroup && semantics & (SpvMemorySemanticsAcquireReleaseMask |
-                                                   SpvMemorySemanticsSequentiallyConsistentMask);
-    machine->item->barrier = instruction;
+    const bool orders = scope <= machine->item->meeting &&
+                        semantics & (SpvMemorySemanticsAcquireReleaseMask |
+                                     SpvMemorySemanticsSequentiallyConsistentMask);
     machine->item->fences = orders ? semantics : 0;
 }
 
@@ -223,7 +220,8 @@ const struct operation control_operations[] = {
     {SpvOpUnreachable, run_unreachable},
     {SpvOpAssumeTrueKHR, run_assume},
     {SpvOpControlBarrier, run_barrier},
-    // A fence orders work-items only through the result of an atomic, which is never known.
+    // A fence orders work-items only through the result of an atomic that another has
+    // updated, which is never known.
     {SpvOpMemoryBarrier, run_nothing},
     {SpvOpNop, run_nothing},
     {SpvOpLine, run_nothing},

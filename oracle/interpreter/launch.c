@@ -232,8 +232,9 @@ static void blur_variables(struct machine *rebuilt, struct machine *before)
     }
 }
 
-static struct reference run_launch(struct arena *arena, const struct test_case *test,
-                                   uint8_t **last_read)
+static struct reference run_pass(struct arena *arena, const struct test_case *test,
+                                 const struct sub_groups *choices, struct contention *contention,
+                                 uint8_t **last_read)
 {
     struct reference reference = {.status = REFERENCE_FINISHED, .reason = ""};
     // Each program has its own constants and variables.
@@ -252,11 +253,14 @@ static struct reference run_launch(struct arena *arena, const struct test_case *
             machine->reference = &reference;
             machine->reference_arena = arena;
             machine->last_read = last_read;
+            machine->contention = contention;
             if (before.test && has_global_variables(&test->module))
                 blur_variables(machine, &before);
             arena_free(&old_scratch);
         }
         machine->step = s;
+        if (choices)
+            machine->sub_groups = choices[s];
         if (step->kind == STEP_RUN)
             machine_run(machine, step);
     }
@@ -265,14 +269,32 @@ static struct reference run_launch(struct arena *arena, const struct test_case *
     return reference;
 }
 
+static struct reference run_launch(struct arena *arena, const struct test_case *test,
+                                   const struct sub_groups *choices, uint8_t **last_read)
+{
+    struct contention contention = {.is_contended = NEW(arena, bool, test->module.bound)};
+    struct reference reference;
+    do {
+        contention.has_grown = false;
+        reference = run_pass(arena, test, choices, &contention, last_read);
+    } while (contention.has_grown && reference.status == REFERENCE_FINISHED);
+    return reference;
+}
+
+struct reference reference_follow(struct arena *arena, const struct test_case *test,
+                                  const struct sub_groups *choices)
+{
+    return run_launch(arena, test, choices, NULL);
+}
+
 struct reference reference_run(struct arena *arena, const struct test_case *test)
 {
-    return run_launch(arena, test, NULL);
+    return run_launch(arena, test, NULL, NULL);
 }
 
 const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test)
 {
     uint8_t **last_read = NEW(arena, uint8_t *, test->module.bound);
-    run_launch(arena, test, last_read);
+    run_launch(arena, test, NULL, last_read);
     return (const uint8_t *const *)last_read;
 }

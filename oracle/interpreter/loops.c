@@ -86,7 +86,8 @@ void loops_find(struct machine *machine)
     const struct module *module = &machine->test->module;
     bool has_barrier = false;
     for (size_t i = 0; i < module->code.count; i++)
-        has_barrier |= module->code.items[i].op == SpvOpControlBarrier;
+        has_barrier |= module->code.items[i].op == SpvOpControlBarrier ||
+                       is_collective(module->code.items[i].op);
     if (!has_barrier)
         return;
     machine->loops = machine_alloc(machine, module->bound, sizeof(struct loop *));

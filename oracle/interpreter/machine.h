@@ -51,8 +51,19 @@ struct work_item {
     LIST(struct frame) frames; // empty once it has finished
     LIST(uint32_t) variables;  // their objects
     LIST(struct guard) guards;
-    const struct instruction *barrier; // that it waits at, or NULL
+    const struct instruction *barrier; // or the collective that it waits at; or NULL
+    SpvScope meeting;                  // for whom it waits: Workgroup or Subgroup
     uint32_t fences;                   // the memory that this barrier orders, as a semantics mask
+    uint32_t place;                    // as in struct sub_groups
+    uint16_t sub_group;
+    uint16_t local_phase, global_phase; // its sub-group's barriers that have ordered that memory
+};
+
+// The atomics whose results depend on the order of the work-items. Each pass over the launch may
+// find more, and the pass that finds none is the one that counts.
+struct contention {
+    bool *is_contended; // by id
+    bool has_grown;
 };
 
 // Time, for one kind of shared memory. It passes at each work-group and at each barrier that
@@ -76,10 +87,10 @@ struct operation {
     operation_function *run;
 };
 
-extern const struct operation atomic_operations[], bit_operations[], composite_operations[],
-    constant_operations[], control_operations[], conversion_operations[], float_operations[],
-    float_test_operations[], inexact_operations[], integer_operations[], memory_operations[],
-    pointer_operations[], std_integer_operations[], vector_memory_operations[];
+extern const struct operation atomic_operations[], bit_operations[], collective_operations[],
+    composite_operations[], constant_operations[], control_operations[], conversion_operations[],
+    float_operations[], float_test_operations[], inexact_operations[], integer_operations[],
+    memory_operations[], pointer_operations[], std_integer_operations[], vector_memory_operations[];
 
 // It lasts for one build, as program-scope variables do.
 struct machine {
@@ -104,7 +115,9 @@ struct machine {
     // The run. If the driver chooses the local size, each work-item is taken as a group of one.
     size_t dimensions, global_size[3], local_size[3], group_id[3];
     bool is_local_size_open;
-    struct work_item *item; // NULL among the constants
+    struct sub_groups sub_groups;
+    struct contention *contention; // NULL if one order of the work-items is enough
+    struct work_item *item;        // NULL among the constants
     LIST(struct work_item *) idle_items;
     struct epochs local_epochs, global_epochs;
     jmp_buf stopped;
@@ -185,6 +198,32 @@ void machine_run_groups(struct machine *machine, const struct step *run,
 void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct value *value);
 // Stops if what `what` does depends on a local size that the driver chooses.
 void machine_need_local_size(struct machine *machine, const char *what);
+
+// Makes the current work-item wait at an instruction whose first operand is the scope.
+void machine_wait(struct machine *machine, const struct instruction *instruction);
+
+// sub_groups.c
+void sub_groups_note_use(struct machine *machine);
+// While the choice is not known, the whole work-group runs as one sub-group.
+size_t sub_group_stride(const struct machine *machine);
+struct lane sub_group_built_in(struct machine *machine, SpvBuiltIn built_in);
+
+// collective_operations.c
+// Gives all their results, once the members wait at one instruction. They are in the scans' order.
+void collective_finish(struct machine *machine, struct work_item *const *members, size_t count);
+
+// retry_loops.c
+// A block that repeats a compare-and-exchange, with what that last saw, until it succeeds.
+struct retry_loop {
+    const struct instruction *phi, *test, *branch;
+    SpvOp update; // the atomic that does the same, or OpIMul; 0 if there is none
+    const struct instruction *computation;
+    uint32_t operand; // of the computation: the one that is not the old value
+};
+bool retry_loop_find(const struct machine *machine, const struct instruction *exchange,
+                     struct retry_loop *loop);
+// Goes on as after the last try, in which the old value could have been any.
+void retry_loop_leave(struct machine *machine, const struct retry_loop *loop);
 
 // reals.c
 struct real {

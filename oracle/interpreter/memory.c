@@ -162,6 +162,8 @@ struct value memory_access(struct machine *machine, struct pointer pointer, size
     memory_rely_on_alignment(machine, object, alignment);
     check_permission(machine, pointer, access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE);
     machine_spend_bytes(machine, size);
+    if (object->stored_ids && (access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE))
+        sub_groups_note_write(machine, object, offset, size);
     if (object->built_in) {
         machine_read_built_in(machine, (SpvBuiltIn)object->built_in->value,
                               &(struct value){object->type, object->bytes, object->tags});

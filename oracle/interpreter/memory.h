@@ -20,6 +20,7 @@ struct object {
     bool is_read_only;
     bool is_sized_by_launch;
     struct history_page *history; // of shared memory, made when first touched
+    uint32_t *stored_ids;         // by byte: which of the reference's is there, from 1; or NULL
 };
 
 // Compilers compute addresses ahead of the test that protects them, so a bad one is only marked.
@@ -73,11 +74,21 @@ void memory_forget_padding(struct machine *machine, struct value *value);
 struct lane address_arithmetic(const struct machine *machine, SpvOp op, struct lane a,
                                struct lane b, uint32_t width);
 
+// sub_groups.c
+// Call the first after each OpStore, and the second before each write to an object with stored ids.
+void sub_groups_note_store(struct machine *machine, const struct instruction *store);
+void sub_groups_note_write(struct machine *machine, struct object *object, size_t offset,
+                           size_t size);
+
 // races.c
 // Stops if the access races with an earlier one.
 void races_check(struct machine *machine, struct object *object, size_t offset, size_t size,
                  enum access access);
 // Notes an atomic update, before its races_check(). Updates commute if they have the same `family`,
-// unless that is 0. Returns whether the memory's value now depends on the work-items' order.
-bool races_order_matters(struct machine *machine, struct pointer pointer, size_t size,
-                         uint32_t family, SpvScope scope);
+// unless that is 0. Its rivals are the earlier updates that could also have come after it.
+enum rivalry { NO_RIVALS, RIVALS_COMMUTE, RIVALS_CLASH };
+enum rivalry races_note_update(struct machine *machine, struct pointer pointer, size_t size,
+                               uint32_t family, SpvScope scope);
+// Notes that the current atomic reads, before its races_check(). Returns whether it reads the same
+// in every order. A later update can prove that wrong, and then adds to the machine's contention.
+bool races_reading_is_fixed(struct machine *machine, struct pointer pointer, size_t size);

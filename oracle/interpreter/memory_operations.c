@@ -62,6 +62,8 @@ static void run_store(struct machine *machine, const struct instruction *instruc
                                              stated_alignment(instruction, 2), ACCESS_WRITE);
     value_put(machine, &memory, 0, machine_operand(machine, instruction, 1));
     memory_forget_padding(machine, &memory);
+    if (machine->reference->sub_group_runs.count > 0)
+        sub_groups_note_store(machine, instruction);
 }
 
 // llvm-spirv turns memset into a copy from a constant array of bytes, and states only the target's

@@ -1,13 +1,19 @@
 // Finds data races. Two accesses are ordered if one work-item makes both, or if a barrier of their
-// work-group that covers their memory lies between them. Work-groups run one after another, so an
-// access's epoch also tells whether it was this group's.
+// work-group or sub-group that covers their memory lies between them. Work-groups run one after
+// another, so an access's epoch also tells whether it was this group's.
 #include "oracle/interpreter/memory.h"
 
-enum { PAGE_BYTES = 64, SEVERAL_ITEMS = 0, BYTES_PER_CHECK_STEP = 4 };
+enum {
+    PAGE_BYTES = 64,
+    SEVERAL_ITEMS = 0,
+    SEVERAL_SUB_GROUPS = UINT16_MAX,
+    BYTES_PER_CHECK_STEP = 4
+};
 
 struct visit {
     uint32_t epoch; // 0 for none
     uint32_t item;
+    uint16_t sub_group, phase;
 };
 
 // Of bytes that no access has told apart: for each kind, the access that is ordered with the least.
@@ -15,6 +21,8 @@ struct history {
     struct visit visits[ACCESS_KINDS];
     uint16_t atomic_family;   // that all its atomic updates have, or 0
     uint16_t narrowest_scope; // among them; a greater SpvScope is narrower
+    struct visit reading;     // by an atomic whose result was taken as known
+    uint32_t reader;          // the id of that atomic
 };
 
 struct history_page {
@@ -54,9 +62,30 @@ static bool is_of_other_group(const struct epochs *epochs, struct visit visit)
     return visit.epoch >= epochs->horizon && visit.epoch < epochs->group_start;
 }
 
-static bool is_unordered(const struct epochs *epochs, struct visit visit, uint32_t item)
+static struct visit visit_now(const struct machine *machine, const struct object *object)
 {
-    return is_of_other_group(epochs, visit) || (visit.epoch == epochs->now && visit.item != item);
+    const struct work_item *item = machine->item;
+    return (struct visit){epochs_of(machine, object)->now, item->number, item->sub_group,
+                          object->storage == SpvStorageClassWorkgroup ? item->local_phase
+                                                                      : item->global_phase};
+}
+
+static bool is_unordered(const struct epochs *epochs, struct visit visit, struct visit now)
+{
+    return is_of_other_group(epochs, visit) ||
+           (visit.epoch == now.epoch && visit.item != now.item &&
+            (visit.sub_group != now.sub_group || visit.phase == now.phase));
+}
+
+static void add_visit(const struct epochs *epochs, struct visit *visit, struct visit now)
+{
+    if (!is_unordered(epochs, *visit, now)) {
+        *visit = now;
+        return;
+    }
+    visit->item = SEVERAL_ITEMS;
+    if (visit->sub_group != now.sub_group)
+        visit->sub_group = SEVERAL_SUB_GROUPS;
 }
 
 static _Noreturn void report_race(struct machine *machine, const struct object *object,
@@ -84,23 +113,20 @@ void races_check(struct machine *machine, struct object *object, size_t offset, 
     if (machine->global_size[0] * machine->global_size[1] * machine->global_size[2] == 1)
         return;
     const struct epochs *epochs = epochs_of(machine, object);
-    const uint32_t item = machine->item->number;
+    const struct visit now = visit_now(machine, object);
     machine_spend(machine, size / BYTES_PER_CHECK_STEP);
     for (size_t next = offset; next < offset + size;) {
         const size_t at = next;
         struct visit *visits = next_history(machine, object, offset, size, &next)->visits;
         for (enum access earlier = 0; earlier < ACCESS_KINDS; earlier++)
-            if (conflicts[access][earlier] && is_unordered(epochs, visits[earlier], item))
+            if (conflicts[access][earlier] && is_unordered(epochs, visits[earlier], now))
                 report_race(machine, object, at, visits[earlier], earlier);
-        if (!is_unordered(epochs, visits[access], item))
-            visits[access] = (struct visit){epochs->now, item};
-        else
-            visits[access].item = SEVERAL_ITEMS;
+        add_visit(epochs, &visits[access], now);
     }
 }
 
-bool races_order_matters(struct machine *machine, struct pointer pointer, size_t size,
-                         uint32_t family, SpvScope scope)
+enum rivalry races_note_update(struct machine *machine, struct pointer pointer, size_t size,
+                               uint32_t family, SpvScope scope)
 {
     struct object *object = &machine->objects.items[pointer.object];
     const struct epochs *epochs = epochs_of(machine, object);
@@ -109,7 +135,8 @@ bool races_order_matters(struct machine *machine, struct pointer pointer, size_t
         object->storage == SpvStorageClassWorkgroup ? epochs->now : epochs->horizon;
     // Sums of different widths do not commute.
     const uint16_t sized_family = (uint16_t)(family ? family * sizeof(uint64_t) + size : 0);
-    bool matters = false;
+    const struct visit now = visit_now(machine, object);
+    enum rivalry rivalry = NO_RIVALS;
     const size_t offset = (size_t)pointer.offset;
     for (size_t at = offset; at < object->size && at - offset < size;) {
         struct history *history = next_history(machine, object, offset, size, &at);
@@ -121,8 +148,31 @@ bool races_order_matters(struct machine *machine, struct pointer pointer, size_t
             (uint16_t)MAX(is_first ? 0U : history->narrowest_scope, MIN(scope, SpvScopeInvocation));
         const SpvScope needed =
             is_of_other_group(epochs, last) ? SpvScopeDevice : SpvScopeWorkgroup;
-        matters |= is_unordered(epochs, last, machine->item->number) &&
-                   (!history->atomic_family || history->narrowest_scope > needed);
+        const bool commutes = history->atomic_family && history->narrowest_scope <= needed;
+        if (is_unordered(epochs, last, now) && rivalry != RIVALS_CLASH)
+            rivalry = commutes ? RIVALS_COMMUTE : RIVALS_CLASH;
+        if (machine->contention && is_unordered(epochs, history->reading, now))
+            machine->contention->has_grown = machine->contention->is_contended[history->reader] =
+                true;
     }
-    return matters;
+    return rivalry;
+}
+
+bool races_reading_is_fixed(struct machine *machine, struct pointer pointer, size_t size)
+{
+    struct object *object = &machine->objects.items[pointer.object];
+    const struct epochs *epochs = epochs_of(machine, object);
+    const struct visit now = visit_now(machine, object);
+    const uint32_t reader = machine->current->id;
+    if (machine->contention && machine->contention->is_contended[reader])
+        return false;
+    const size_t offset = (size_t)pointer.offset;
+    for (size_t at = offset; at < object->size && at - offset < size;) {
+        struct history *history = next_history(machine, object, offset, size, &at);
+        if (is_unordered(epochs, history->visits[ACCESS_ATOMIC_WRITE], now))
+            return false;
+        add_visit(epochs, &history->reading, now);
+        history->reader = reader;
+    }
+    return true;
 }

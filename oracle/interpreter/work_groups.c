@@ -60,6 +60,8 @@ static struct lane built_in_lane(struct machine *machine, SpvBuiltIn built_in, s
         return (struct lane){(local_id[2] * local[1] + local_id[1]) * local[0] + local_id[0],
                              machine->is_local_size_open ? TAG_UNSPECIFIED : TAG_COMPUTED};
     default:
+        if (is_sub_group_built_in(built_in))
+            return sub_group_built_in(machine, built_in);
         machine_unsupported(machine, "the reference does not know this built-in variable");
     }
 }
@@ -67,7 +69,8 @@ static struct lane built_in_lane(struct machine *machine, SpvBuiltIn built_in, s
 void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct value *value)
 {
     const bool is_scalar = built_in == SpvBuiltInWorkDim || built_in == SpvBuiltInGlobalLinearId ||
-                           built_in == SpvBuiltInLocalInvocationIndex;
+                           built_in == SpvBuiltInLocalInvocationIndex ||
+                           is_sub_group_built_in(built_in);
     const size_t lanes = type_lane_count(value->type);
     for (size_t d = 0; d < MIN(lanes, 3); d++)
         value_set_lane(value, d, built_in_lane(machine, built_in, d));
@@ -88,14 +91,37 @@ static struct work_item *start_item(struct machine *machine, const struct instru
     }
     item->number = (uint32_t)(group * volume(machine->local_size) + index + 1);
     split_index(index, machine->local_size, item->local_id);
+    item->place = machine->sub_groups.places ? machine->sub_groups.places[index] : (uint32_t)index;
+    item->sub_group = (uint16_t)(item->place / sub_group_stride(machine));
+    item->local_phase = item->global_phase = 0;
     machine->item = item;
     machine->current = kernel;
     machine_enter(machine, kernel, NULL);
     return item;
 }
 
-// Returns whether it waits at a barrier. If not, it has finished.
-static bool advance(struct machine *machine, struct work_item *item)
+void machine_wait(struct machine *machine, const struct instruction *instruction)
+{
+    const uint64_t scope = machine_decide_operand(machine, instruction, 0, "the scope");
+    if (scope != SpvScopeWorkgroup && scope != SpvScopeSubgroup)
+        machine_unsupported(machine, "only work-groups and sub-groups can meet");
+    machine_need_local_size(machine,
+                            is_collective(instruction->op) ? "a group instruction" : "a barrier");
+    if (scope == SpvScopeSubgroup)
+        sub_groups_note_use(machine);
+    machine->item->barrier = instruction;
+    machine->item->meeting = (SpvScope)scope;
+    machine->item->fences = 0;
+}
+
+// The work-items of a group in two orders. Those that have finished are NULL.
+struct crew {
+    struct work_item **by_id, **by_place;
+    size_t count;
+};
+
+// Until it waits or has finished.
+static void advance(struct machine *machine, const struct crew *crew, struct work_item *item)
 {
     machine->item = item;
     item->barrier = NULL;
@@ -103,49 +129,91 @@ static bool advance(struct machine *machine, struct work_item *item)
         machine_execute(machine, item->next++);
     if (!item->barrier)
         APPEND(machine->arena, machine->idle_items, item);
-    return item->barrier != NULL;
+    crew->by_id[(item->number - 1) % crew->count] = crew->by_place[item->place] =
+        item->barrier ? item : NULL;
 }
 
-static _Noreturn void report_divergence(struct machine *machine, const char *how)
+static _Noreturn void report_divergence(struct machine *machine, const struct work_item *waiter,
+                                        const char *how)
 {
+    const bool is_open = waiter->meeting == SpvScopeSubgroup && machine->sub_groups.size == 0;
     machine->reference->is_between_work_items = true;
-    machine_undefined(machine, "a divergent barrier: %s", how);
+    machine_undefined(machine, "a divergent %s%s: %s",
+                      is_collective(waiter->barrier->op) ? "group instruction" : "barrier",
+                      is_open ? ", if the work-group is one sub-group" : "", how);
 }
 
-static void pass_barrier(struct machine *machine, struct work_item *const *waiting, size_t count)
+static void check_arrival(struct machine *machine, const struct work_item *waiter,
+                          struct work_item *const *members, size_t count)
 {
-    const struct work_item *first = waiting[0];
-    const uint64_t position = loops_position(machine, first);
-    machine->current = first->barrier;
-    if (count < volume(machine->local_size))
-        report_divergence(machine, "some work-items of the group end without reaching it");
-    for (size_t i = 1; i < count; i++) {
-        if (waiting[i]->barrier != first->barrier || waiting[i]->fences != first->fences)
-            report_divergence(machine, "some work-items of the group wait at another");
-        if (loops_position(machine, waiting[i]) != position)
-            report_divergence(machine, "work-items reach it in different calls or iterations");
+    const uint64_t position = loops_position(machine, waiter);
+    for (size_t i = 0; i < count; i++)
+        if (!members[i])
+            report_divergence(machine, waiter,
+                              "some work-items of the group end without reaching it");
+    for (size_t i = 0; i < count; i++) {
+        if (members[i]->barrier != waiter->barrier || members[i]->fences != waiter->fences ||
+            members[i]->meeting != waiter->meeting)
+            report_divergence(machine, waiter, "some work-items of the group wait at another");
+        if (loops_position(machine, members[i]) != position)
+            report_divergence(machine, waiter,
+                              "work-items reach it in different calls or iterations");
     }
-    machine->local_epochs.now += (first->fences & SpvMemorySemanticsWorkgroupMemoryMask) != 0;
-    machine->global_epochs.now += (first->fences & SpvMemorySemanticsCrossWorkgroupMemoryMask) != 0;
+}
+
+static void order_memory(struct machine *machine, struct work_item *const *members, size_t count)
+{
+    const bool is_local = members[0]->fences & SpvMemorySemanticsWorkgroupMemoryMask;
+    const bool is_global = members[0]->fences & SpvMemorySemanticsCrossWorkgroupMemoryMask;
+    if (members[0]->meeting == SpvScopeWorkgroup) {
+        machine->local_epochs.now += is_local;
+        machine->global_epochs.now += is_global;
+        return;
+    }
+    // While the choice is not known, each work-item may be a sub-group of its own.
+    for (size_t i = 0; i < count && machine->sub_groups.size; i++) {
+        if (is_local && members[i]->local_phase < UINT16_MAX)
+            members[i]->local_phase++;
+        if (is_global && members[i]->global_phase < UINT16_MAX)
+            members[i]->global_phase++;
+    }
+}
+
+// If one of the members waits for just these, lets them all go on.
+static bool meet(struct machine *machine, const struct crew *crew, SpvScope scope,
+                 struct work_item *const *members, size_t count)
+{
+    const struct work_item *waiter = NULL;
+    for (size_t i = 0; i < count && !waiter; i++)
+        if (members[i] && members[i]->meeting == scope)
+            waiter = members[i];
+    if (!waiter)
+        return false;
+    machine->current = waiter->barrier;
+    check_arrival(machine, waiter, members, count);
+    if (is_collective(waiter->barrier->op))
+        collective_finish(machine, members, count);
+    else
+        order_memory(machine, members, count);
+    for (size_t i = 0; i < count; i++)
+        advance(machine, crew, members[i]);
+    return true;
 }
 
 static void run_group(struct machine *machine, const struct instruction *kernel, size_t group,
-                      struct work_item **waiting)
+                      const struct crew *crew)
 {
     machine->global_epochs.group_start = ++machine->global_epochs.now;
     machine->local_epochs.horizon = machine->local_epochs.group_start = ++machine->local_epochs.now;
-    size_t count = 0;
-    for (size_t i = 0; i < volume(machine->local_size); i++) {
-        waiting[count] = start_item(machine, kernel, group, i);
-        count += advance(machine, waiting[count]);
-    }
-    while (count > 0) {
-        pass_barrier(machine, waiting, count);
-        count = 0;
-        for (size_t i = 0; i < volume(machine->local_size); i++)
-            if (advance(machine, waiting[i]))
-                waiting[count++] = waiting[i];
-    }
+    for (size_t i = 0; i < crew->count; i++)
+        advance(machine, crew, start_item(machine, kernel, group, i));
+    const size_t stride = sub_group_stride(machine);
+    do {
+        for (size_t first = 0; first < crew->count;)
+            if (!meet(machine, crew, SpvScopeSubgroup, crew->by_place + first,
+                      MIN(stride, crew->count - first)))
+                first += stride;
+    } while (meet(machine, crew, SpvScopeWorkgroup, crew->by_id, crew->count));
 }
 
 void machine_run_groups(struct machine *machine, const struct step *run,
@@ -161,8 +229,9 @@ void machine_run_groups(struct machine *machine, const struct step *run,
     machine->is_local_size_open = !run->local[0] && volume(machine->global_size) > 1;
     machine->global_epochs.horizon = machine->global_epochs.now + 1;
 
-    struct work_item **waiting =
-        machine_alloc(machine, volume(machine->local_size), sizeof(struct work_item *));
+    const size_t count = volume(machine->local_size);
+    const struct crew crew = {machine_alloc(machine, count, sizeof(struct work_item *)),
+                              machine_alloc(machine, count, sizeof(struct work_item *)), count};
     for (size_t group = 0; group < volume(groups); group++) {
         for (size_t i = 0; i < machine->local_objects.count; i++) {
             const struct object *object = &machine->objects.items[machine->local_objects.items[i]];
@@ -170,6 +239,6 @@ void machine_run_groups(struct machine *machine, const struct step *run,
             memset(object->tags, 0, object->size * sizeof(byte_tag));
         }
         split_index(group, groups, machine->group_id);
-        run_group(machine, kernel, group, waiting);
+        run_group(machine, kernel, group, &crew);
     }
 }

@@ -1,5 +1,6 @@
 #include "runner/opencl/conversation.h"
 
+#include "case/legality/language.h"
 #include "case/refusals.h"
 #include "runner/process.h"
 #include "runner/source/lower.h"
@@ -77,6 +78,7 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
             return FAIL(error, "it has no form in OpenCL C 1.2: %s", error->message);
         message_add_number(job, JOB_BUILD_SOURCE);
         message_add_string(job, source);
+        message_add_number(job, module_needs_opencl_c_2(&test->module));
     } else {
         message_add_number(job, JOB_BUILD);
     }

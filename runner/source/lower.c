@@ -1,6 +1,7 @@
 // The program as a whole. lowering.h says how to read the rest.
 #include "runner/source/lower.h"
 
+#include "case/legality/language.h"
 #include "runner/source/lowering.h"
 
 static bool has_capability(const struct module *module, SpvCapability capability)
@@ -69,7 +70,15 @@ static const char *write_program(struct lowering *lowering, bool only_those_run)
         lower_kernels(lowering, only_those_run);
     } while (lowering->must_repeat && passes < most_passes);
 
-    return FORMAT(lowering, "#pragma OPENCL FP_CONTRACT OFF\n%s%s%s%s%s%s",
+    return FORMAT(lowering, "#pragma OPENCL FP_CONTRACT OFF\n%s%s%s%s%s%s%s%s",
+                  module_needs_opencl_c_2(module)
+                      ? "// Build with -cl-std=CL3.0 or -cl-std=CL2.0.\n#ifdef cl_khr_subgroups\n"
+                        "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n#endif\n"
+                      : "",
+                  has_capability(module, SpvCapabilityInt64Atomics)
+                      ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+                        "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n"
+                      : "",
                   lowering->has_half_values ? "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
                                             : "",
                   has_capability(module, SpvCapabilityFloat64)

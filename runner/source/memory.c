@@ -147,6 +147,12 @@ static const char *built_in_value(struct lowering *lowering, const struct type *
         {SpvBuiltInEnqueuedWorkgroupSize, 3, "get_local_size"},
         {SpvBuiltInNumWorkgroups, 3, "get_num_groups"},
         {SpvBuiltInGlobalOffset, 3, "get_global_offset"},
+        {SpvBuiltInSubgroupSize, 1, "get_sub_group_size()"},
+        {SpvBuiltInSubgroupMaxSize, 1, "get_max_sub_group_size()"},
+        {SpvBuiltInNumSubgroups, 1, "get_num_sub_groups()"},
+        {SpvBuiltInNumEnqueuedSubgroups, 1, "get_enqueued_num_sub_groups()"},
+        {SpvBuiltInSubgroupId, 1, "get_sub_group_id()"},
+        {SpvBuiltInSubgroupLocalInvocationId, 1, "get_sub_group_local_id()"},
         {SpvBuiltInWorkDim, 1, "get_work_dim()"},
         {SpvBuiltInLocalInvocationIndex, 1,
          "(get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + "

@@ -1,6 +1,7 @@
-// Barriers and atomics. OpenCL C 1.2 orders memory only within a work-group, and its atomics are
-// relaxed and of 32 bits.
+// Barriers, atomics and group functions: in OpenCL C 1.2 where that can say it, else in 2.0.
 #include "runner/source/lowering.h"
+
+#include "case/legality/language.h"
 
 static uint64_t constant_operand(struct lowering *lowering, uint32_t id)
 {
@@ -10,77 +11,201 @@ static uint64_t constant_operand(struct lowering *lowering, uint32_t id)
     return value;
 }
 
-static const char *fence_flags(struct lowering *lowering, uint32_t scope, uint32_t semantics)
+static const char *fence_flags(struct lowering *lowering, uint32_t semantics)
 {
     const uint64_t mask = constant_operand(lowering, semantics);
     const bool is_local = mask & SpvMemorySemanticsWorkgroupMemoryMask;
-    const bool is_global = mask & SpvMemorySemanticsCrossWorkgroupMemoryMask;
-    if (is_global && constant_operand(lowering, scope) < SpvScopeWorkgroup)
-        refuse(lowering, "it orders memory beyond the work-group");
-    if (is_global)
+    if (mask & SpvMemorySemanticsCrossWorkgroupMemoryMask)
         return is_local ? "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
     // OpenCL C 1.2 does not say what no flags mean, and a fence more does no harm.
     return "CLK_LOCAL_MEM_FENCE";
 }
 
+static const char *scope_name(struct lowering *lowering, uint32_t scope)
+{
+    static const char *const names[] = {"memory_scope_all_svm_devices", "memory_scope_device",
+                                        "memory_scope_work_group", "memory_scope_sub_group"};
+    const uint64_t value = constant_operand(lowering, scope);
+    if (value >= COUNT_OF(names))
+        refuse(lowering, "it does not have this scope");
+    return names[value];
+}
+
+static const char *order_name(struct lowering *lowering, uint32_t semantics)
+{
+    const uint64_t mask = constant_operand(lowering, semantics);
+    return mask & SpvMemorySemanticsSequentiallyConsistentMask ? "memory_order_seq_cst"
+           : mask & SpvMemorySemanticsAcquireReleaseMask       ? "memory_order_acq_rel"
+           : mask & SpvMemorySemanticsAcquireMask              ? "memory_order_acquire"
+           : mask & SpvMemorySemanticsReleaseMask              ? "memory_order_release"
+                                                               : "memory_order_relaxed";
+}
+
+static const char *group_name(struct lowering *lowering, uint32_t scope)
+{
+    const uint64_t value = constant_operand(lowering, scope);
+    if (value != SpvScopeWorkgroup && value != SpvScopeSubgroup)
+        refuse(lowering, "it must be for the work-group or the sub-group");
+    return value == SpvScopeWorkgroup ? "work_group" : "sub_group";
+}
+
 static void lower_barrier(struct lowering *lowering, const struct instruction *barrier,
                           const char *form)
 {
-    const uint32_t *operands = barrier->operands;
-    if (barrier->op == SpvOpControlBarrier &&
-        constant_operand(lowering, *operands++) != SpvScopeWorkgroup)
-        refuse(lowering, "a barrier must be for the work-group");
-    emit(lowering, "%s(%s);", form, fence_flags(lowering, operands[0], operands[1]));
+    const bool waits = barrier->op == SpvOpControlBarrier;
+    const uint32_t *operands = barrier->operands + waits;
+    const char *flags = fence_flags(lowering, operands[1]);
+    const char *scope = scope_name(lowering, operands[0]);
+    const char *group = waits ? group_name(lowering, barrier->operands[0]) : NULL;
+    if (!needs_opencl_c_2(lowering->module, barrier))
+        emit(lowering, "%s(%s);", form, flags);
+    else if (waits)
+        emit(lowering, "%s_barrier(%s, %s);", group, flags, scope);
+    else
+        emit(lowering, "atomic_work_item_fence(%s, %s, %s);", flags,
+             order_name(lowering, operands[1]), scope);
+}
+
+static bool is_signed(SpvOp op)
+{
+    return op == SpvOpAtomicSMin || op == SpvOpAtomicSMax || op == SpvOpGroupSMin ||
+           op == SpvOpGroupSMax;
+}
+
+static void define_call(struct lowering *lowering, const struct instruction *instruction,
+                        const char *call)
+{
+    if (!instruction->id)
+        emit(lowering, "%s;", call);
+    else
+        define(lowering, instruction->id,
+               is_signed(instruction->op)
+                   ? from_signed(lowering, type_of(lowering, instruction->id), call)
+                   : call);
 }
 
 // `form` is the function's name, and its arguments after the pointer.
-static void lower_atomic(struct lowering *lowering, const struct instruction *atomic,
-                         const char *form)
+static const char *atomic_call(struct lowering *lowering, const struct instruction *atomic,
+                               const char *prefix, const char *form, const char *pointee,
+                               const char *more)
 {
     const uint32_t pointer = atomic->operands[0];
-    const enum space space = space_of(lowering, pointer);
-    const struct type *type = type_of(lowering, pointer)->element;
-    const bool is_exchange = atomic->op == SpvOpAtomicExchange || atomic->op == SpvOpAtomicStore;
-    if (type->bits != 32 || (type->kind != TYPE_INT && !is_exchange) ||
-        (space != SPACE_GLOBAL && space != SPACE_LOCAL))
-        refuse(lowering, "an atomic must be on a 32-bit integer in global or local memory");
-    const uint64_t semantics = constant_operand(lowering, atomic->operands[2]);
-    const uint64_t orders = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
-                            SpvMemorySemanticsAcquireReleaseMask |
-                            SpvMemorySemanticsSequentiallyConsistentMask;
-    if ((semantics & orders) && (semantics & ~orders))
-        refuse(lowering, "an atomic cannot order other memory");
-
-    const bool is_signed = atomic->op == SpvOpAtomicSMin || atomic->op == SpvOpAtomicSMax;
     const int name_length = (int)strcspn(form, ",");
-    const char *call =
-        FORMAT(lowering, "%.*s((volatile %s %s *)%s%s)", name_length, form, space_name(space),
-               is_signed ? "int" : c_type(lowering, type), address_of(lowering, pointer),
-               expand(lowering, form + name_length, atomic->operands));
-    if (!atomic->id)
-        emit(lowering, "%s;", call);
+    return FORMAT(lowering, "%s%.*s((volatile %s %s *)%s%s%s)", prefix, name_length, form,
+                  space_name(space_of(lowering, pointer)), pointee, address_of(lowering, pointer),
+                  expand(lowering, form + name_length, atomic->operands), more);
+}
+
+static void lower_explicit_atomic(struct lowering *lowering, const struct instruction *atomic,
+                                  const char *form, const char *scalar)
+{
+    const SpvOp op = atomic->op;
+    const bool is_flag = op == SpvOpAtomicFlagTestAndSet || op == SpvOpAtomicFlagClear;
+    const char *pointee = FORMAT(lowering, "atomic_%s", is_flag ? "flag" : scalar);
+    const char *order = order_name(lowering, atomic->operands[2]);
+    const char *scope = scope_name(lowering, atomic->operands[1]);
+    if (op != SpvOpAtomicCompareExchange && op != SpvOpAtomicCompareExchangeWeak) {
+        define_call(lowering, atomic,
+                    atomic_call(lowering, atomic, "atomic_", form, pointee,
+                                FORMAT(lowering, ", %s, %s", order, scope)));
+        return;
+    }
+    // Either way the variable ends up with what the memory held.
+    define(lowering, atomic->id, value_of(lowering, atomic->operands[5]));
+    emit(lowering, "%s;",
+         atomic_call(lowering, atomic, "atomic_", form, pointee,
+                     FORMAT(lowering, ", &%s, %s, %s, %s, %s", name_of(lowering, atomic->id),
+                            value_of(lowering, atomic->operands[4]), order,
+                            order_name(lowering, atomic->operands[3]), scope)));
+}
+
+// `forms` has that of OpenCL C 1.2, a semicolon, and that of 2.0.
+static void lower_atomic(struct lowering *lowering, const struct instruction *atomic,
+                         const char *forms)
+{
+    const SpvOp op = atomic->op;
+    const enum space space = space_of(lowering, atomic->operands[0]);
+    const struct type *type = type_of(lowering, atomic->operands[0])->element;
+    const bool is_exchange = op == SpvOpAtomicExchange || op == SpvOpAtomicStore;
+    if ((type->kind != TYPE_INT && !(is_exchange && type->bits == 32)) ||
+        (space != SPACE_GLOBAL && space != SPACE_LOCAL))
+        refuse(lowering, "an atomic must be on an integer in global or local memory");
+    constant_operand(lowering, atomic->operands[2]);
+    const char *scalar = is_signed(op) ? c_signed_type(lowering, type) : c_type(lowering, type);
+    const int length = (int)strcspn(forms, ";");
+    if (needs_opencl_c_2(lowering->module, atomic))
+        lower_explicit_atomic(lowering, atomic, forms + length + 1, scalar);
     else
-        define(lowering, atomic->id, is_signed ? from_signed(lowering, type, call) : call);
+        define_call(lowering, atomic,
+                    atomic_call(lowering, atomic, type->bits == 64 ? "atom_" : "atomic_",
+                                FORMAT(lowering, "%.*s", length, forms), scalar, ""));
+}
+
+static void lower_vote(struct lowering *lowering, const struct instruction *vote, const char *form)
+{
+    define(lowering, vote->id,
+           FORMAT(lowering, "%s_%s((int)%s) != 0", group_name(lowering, vote->operands[0]), form,
+                  value_of(lowering, vote->operands[1])));
+}
+
+static void lower_broadcast(struct lowering *lowering, const struct instruction *broadcast,
+                            const char *form)
+{
+    const uint32_t id = broadcast->operands[2];
+    const struct type *type = type_of(lowering, id);
+    struct text call = text_new(lowering->arena);
+    text_add(&call, "%s_%s", group_name(lowering, broadcast->operands[0]),
+             expand(lowering, form, broadcast->operands));
+    for (size_t d = 0; d < type_lane_count(type); d++)
+        text_add(&call, ", (%s)%s", value_of(lowering, id),
+                 type->kind == TYPE_VECTOR ? c_selector(lowering, type, d) : "");
+    define(lowering, broadcast->id, FORMAT(lowering, "%s)", call.data));
+}
+
+static void lower_reduction(struct lowering *lowering, const struct instruction *reduction,
+                            const char *form)
+{
+    static const char *const manners[] = {"reduce", "scan_inclusive", "scan_exclusive"};
+    const uint32_t *operands = reduction->operands;
+    if (operands[1] >= COUNT_OF(manners))
+        refuse(lowering, "it has only reductions and scans");
+    define_call(lowering, reduction,
+                FORMAT(lowering, "%s_%s_%s", group_name(lowering, operands[0]),
+                       manners[operands[1]], expand(lowering, form, operands)));
 }
 
 const struct rule synchronization_rules[] = {
     {SpvOpControlBarrier, lower_barrier, "barrier"},
     {SpvOpMemoryBarrier, lower_barrier, "mem_fence"},
-    {SpvOpAtomicLoad, lower_atomic, "atomic_or, 0u"},
-    {SpvOpAtomicStore, lower_atomic, "atomic_xchg, $3"},
-    {SpvOpAtomicExchange, lower_atomic, "atomic_xchg, $3"},
-    {SpvOpAtomicCompareExchange, lower_atomic, "atomic_cmpxchg, $5, $4"},
-    {SpvOpAtomicCompareExchangeWeak, lower_atomic, "atomic_cmpxchg, $5, $4"},
-    {SpvOpAtomicIIncrement, lower_atomic, "atomic_inc"},
-    {SpvOpAtomicIDecrement, lower_atomic, "atomic_dec"},
-    {SpvOpAtomicIAdd, lower_atomic, "atomic_add, $3"},
-    {SpvOpAtomicISub, lower_atomic, "atomic_sub, $3"},
-    {SpvOpAtomicSMin, lower_atomic, "atomic_min, $s3"},
-    {SpvOpAtomicUMin, lower_atomic, "atomic_min, $3"},
-    {SpvOpAtomicSMax, lower_atomic, "atomic_max, $s3"},
-    {SpvOpAtomicUMax, lower_atomic, "atomic_max, $3"},
-    {SpvOpAtomicAnd, lower_atomic, "atomic_and, $3"},
-    {SpvOpAtomicOr, lower_atomic, "atomic_or, $3"},
-    {SpvOpAtomicXor, lower_atomic, "atomic_xor, $3"},
+    {SpvOpAtomicLoad, lower_atomic, "or, 0u;load_explicit"},
+    {SpvOpAtomicStore, lower_atomic, "xchg, $3;store_explicit, $3"},
+    {SpvOpAtomicExchange, lower_atomic, "xchg, $3;exchange_explicit, $3"},
+    {SpvOpAtomicCompareExchange, lower_atomic, "cmpxchg, $5, $4;compare_exchange_strong_explicit"},
+    {SpvOpAtomicCompareExchangeWeak, lower_atomic,
+     "cmpxchg, $5, $4;compare_exchange_strong_explicit"},
+    {SpvOpAtomicIIncrement, lower_atomic, "inc;fetch_add_explicit, 1u"},
+    {SpvOpAtomicIDecrement, lower_atomic, "dec;fetch_sub_explicit, 1u"},
+    {SpvOpAtomicIAdd, lower_atomic, "add, $3;fetch_add_explicit, $3"},
+    {SpvOpAtomicISub, lower_atomic, "sub, $3;fetch_sub_explicit, $3"},
+    {SpvOpAtomicSMin, lower_atomic, "min, $s3;fetch_min_explicit, $s3"},
+    {SpvOpAtomicUMin, lower_atomic, "min, $3;fetch_min_explicit, $3"},
+    {SpvOpAtomicSMax, lower_atomic, "max, $s3;fetch_max_explicit, $s3"},
+    {SpvOpAtomicUMax, lower_atomic, "max, $3;fetch_max_explicit, $3"},
+    {SpvOpAtomicAnd, lower_atomic, "and, $3;fetch_and_explicit, $3"},
+    {SpvOpAtomicOr, lower_atomic, "or, $3;fetch_or_explicit, $3"},
+    {SpvOpAtomicXor, lower_atomic, "xor, $3;fetch_xor_explicit, $3"},
+    {SpvOpAtomicFlagTestAndSet, lower_atomic, ";flag_test_and_set_explicit"},
+    {SpvOpAtomicFlagClear, lower_atomic, ";flag_clear_explicit"},
+    {SpvOpGroupAll, lower_vote, "all"},
+    {SpvOpGroupAny, lower_vote, "any"},
+    {SpvOpGroupBroadcast, lower_broadcast, "broadcast($1"},
+    {SpvOpGroupIAdd, lower_reduction, "add($2)"},
+    {SpvOpGroupFAdd, lower_reduction, "add($2)"},
+    {SpvOpGroupFMin, lower_reduction, "min($2)"},
+    {SpvOpGroupUMin, lower_reduction, "min($2)"},
+    {SpvOpGroupSMin, lower_reduction, "min($s2)"},
+    {SpvOpGroupFMax, lower_reduction, "max($2)"},
+    {SpvOpGroupUMax, lower_reduction, "max($2)"},
+    {SpvOpGroupSMax, lower_reduction, "max($s2)"},
     {0},
 };

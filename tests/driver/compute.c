@@ -113,6 +113,7 @@ static struct reference interpret(struct arena *arena, cl_program program, const
         start(&program->arena, executable);
     struct reference *reference = machine->reference = NEW(arena, struct reference, 1);
     machine->reference_arena = arena;
+    machine->sub_groups = (struct sub_groups){.size = sub_group_size()};
     machine_run(machine, run);
     executable->is_started = reference->status == REFERENCE_FINISHED;
     return *reference;

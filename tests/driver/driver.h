@@ -71,6 +71,7 @@ struct _cl_kernel {
 // platform.c
 const char *setting(const char *name, const char *otherwise);
 uint64_t number_setting(const char *name, const char *otherwise);
+size_t sub_group_size(void); // 0 if it has none
 bool is_older_than(const char *version);
 cl_int answer(const void *value, size_t size, size_t room, void *out, size_t *size_out);
 // Passes a status through the last parameter of a function that returns an object.

@@ -1,5 +1,4 @@
 // The platform and its devices, as the environment describes them.
-#include "case/legality/device_limits.h"
 #include "tests/driver/faults.h"
 
 #include <stdlib.h>
@@ -22,6 +21,11 @@ const char *setting(const char *name, const char *otherwise)
 uint64_t number_setting(const char *name, const char *otherwise)
 {
     return strtoull(setting(name, otherwise), NULL, 0);
+}
+
+size_t sub_group_size(void)
+{
+    return number_setting("TEST_DRIVER_SUB_GROUP_SIZE", "8");
 }
 
 bool is_older_than(const char *version)
@@ -163,8 +167,12 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
     struct arena arena = {0};
     const char *version = setting("TEST_DRIVER_VERSION", "3.0");
     const char *extensions =
-        arena_format(&arena, "%s%s", setting("TEST_DRIVER_EXTENSIONS", "cl_khr_il_program"),
-                     number_setting("TEST_DRIVER_FP16", "1") ? " cl_khr_fp16" : "");
+        arena_format(&arena, "%s%s%s%s", setting("TEST_DRIVER_EXTENSIONS", "cl_khr_il_program"),
+                     number_setting("TEST_DRIVER_FP16", "1") ? " cl_khr_fp16" : "",
+                     number_setting("TEST_DRIVER_INT64_ATOMICS", "1")
+                         ? " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
+                         : "",
+                     sub_group_size() ? " cl_khr_subgroup_extended_types" : "");
     const char *languages =
         setting("TEST_DRIVER_IL", "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4");
     const struct property properties[] = {
@@ -197,9 +205,13 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
          sizeof(cl_ulong)},
         {CL_DEVICE_MAX_MEM_ALLOC_SIZE, NULL,
          number_setting("TEST_DRIVER_BUFFER_BYTES", "0x8000000"), sizeof(cl_ulong)},
-        {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, NULL,
-         ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP,
+        {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, NULL, number_setting("TEST_DRIVER_FENCES", "0x13"),
          sizeof(cl_device_atomic_capabilities)},
+        {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, NULL, number_setting("TEST_DRIVER_ATOMICS", "0x37"),
+         sizeof(cl_device_atomic_capabilities)},
+        {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, NULL,
+         number_setting("TEST_DRIVER_COLLECTIVES", "1"), sizeof(cl_bool)},
+        {CL_DEVICE_MAX_NUM_SUB_GROUPS, NULL, sub_group_size() ? 256 : 0, sizeof(cl_uint)},
         {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, NULL,
          number_setting("TEST_DRIVER_CONSTANT_BYTES", "65536"), sizeof(cl_ulong)},
         {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, NULL,

@@ -218,10 +218,10 @@ TEST(an_index_may_not_leave_its_array_for_the_next_member)
 
 TEST(an_unknown_instruction_is_named_with_its_line)
 {
-    const struct sketch sketch = with_body("%x = OpAtomicFlagTestAndSet %bool %p0 %c1 %c0");
-    assert_stops(sketch, REFERENCE_UNSUPPORTED,
-                 arena_format(&scratch, "OpAtomicFlagTestAndSet on line %zu",
-                              line_of(sketch_text(sketch), "OpAtomic")));
+    const struct sketch sketch = with_body("%x = OpSizeOf %i32 %p0");
+    assert_stops(
+        sketch, REFERENCE_UNSUPPORTED,
+        arena_format(&scratch, "OpSizeOf on line %zu", line_of(sketch_text(sketch), "OpSizeOf")));
 }
 
 TEST(annotating_reports_a_stale_expectation)

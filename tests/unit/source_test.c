@@ -210,11 +210,11 @@ TEST(what_c_cannot_say_is_refused_with_the_instruction)
         {{.globals = "%s = OpTypeStruct\n%u = OpUndef %s", .body = "%r = OpCopyObject %s %u"},
          "OpUndef",
          "empty"},
-        {{.body = "OpControlBarrier %c3 %c3 %c0"}, "OpControlBarrier", "for the work-group"},
+        {{.body = "OpControlBarrier %c1 %c2 %c0"}, "OpControlBarrier", "for the work-group"},
         {{.globals = "%ordered = OpConstant %i32 0x210\n%p = OpConstantNull %out",
-          .body = "%r = OpAtomicIIncrement %i32 %p %c1 %ordered"},
+          .body = "%r = OpAtomicIIncrement %i32 %p %c4 %ordered"},
          "OpAtomicIIncrement",
-         "cannot order"},
+         "this scope"},
         {{.globals = "%yes = OpConstantTrue %bool",
           .body = "OpBranchConditional %yes %a %b\n%a = OpLabel\nOpBranch %b\n"
                   "%b = OpLabel\nOpBranchConditional %yes %a %end\n%end = OpLabel"},
@@ -237,9 +237,9 @@ TEST(a_kernel_that_is_not_run_may_be_left_out)
         &scratch, "%s%s",
         sketch_text((struct sketch){.decorations = "OpEntryPoint Kernel %other \"other\""}),
         "%other = OpFunction %void None %signature\n%start = OpLabel\n"
-        "OpControlBarrier %c3 %c3 %c0\nOpReturn\nOpFunctionEnd\n");
+        "OpControlBarrier %c1 %c2 %c0\nOpReturn\nOpFunctionEnd\n");
     assert_null(strstr(lowered(parsed(text), 0), "other"));
-    ASSERT_CONTAINS(lowered(parsed(replaced(text, "%c3 %c3", "%c2 %c2")), 0), "void other(");
+    ASSERT_CONTAINS(lowered(parsed(replaced(text, "%c1 %c2", "%c2 %c2")), 0), "void other(");
     assert_not_lowered(replaced(text, "run: \"k\"", "run: \"other\""), "OpControlBarrier",
                        "work-group");
 }

@@ -1,5 +1,6 @@
 // The steps of a launch that make, specialise and build programs.
 #include "runner/opencl/worker/job.h"
+#include "runner/opencl/worker/queries.h"
 
 bool create_program(struct job *job)
 {
@@ -79,10 +80,11 @@ static bool compile_and_link(struct job *job, const char *options)
     return check_build(job, status, program->linked);
 }
 
-bool build(struct job *job)
+static bool build_with(struct job *job, const char *more_options)
 {
     const bool links = message_number(job->fields) != 0;
-    const char *options = message_string(job->arena, job->fields);
+    const char *options =
+        arena_format(job->arena, "%s%s", message_string(job->arena, job->fields), more_options);
     if (!release(job, &job->program->linked))
         return false;
     if (links)
@@ -93,13 +95,23 @@ bool build(struct job *job)
                        program);
 }
 
+bool build(struct job *job)
+{
+    return build_with(job, "");
+}
+
 bool build_source(struct job *job)
 {
     const char *source = message_string(job->arena, job->fields);
+    // An OpenCL 3.0 device need not take OpenCL C 2.0.
+    const char *language = message_number(job->fields) == 0 ? ""
+                           : device_version(job->arena, job->session->device) < 30
+                               ? " -cl-std=CL2.0"
+                               : " -cl-std=CL3.0";
     if (!release_program(job, job->program))
         return false;
     cl_int status = CL_SUCCESS;
     announce(job, "clCreateProgramWithSource");
     job->program->own = clCreateProgramWithSource(job->session->context, 1, &source, NULL, &status);
-    return check(job, status) && build(job);
+    return check(job, status) && build_with(job, language);
 }

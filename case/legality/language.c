@@ -1,0 +1,51 @@
+#include "case/legality/language.h"
+
+static uint64_t constant_or(const struct module *module, uint32_t id, uint64_t otherwise)
+{
+    module_integer_constant(module, id, &otherwise);
+    return otherwise;
+}
+
+bool is_sub_group_variable(const struct module *module, const struct instruction *instruction)
+{
+    const struct decoration *built_in =
+        instruction->op == SpvOpVariable
+            ? module_decoration(module, instruction->id, SpvDecorationBuiltIn)
+            : NULL;
+    return built_in && is_sub_group_built_in(built_in->value);
+}
+
+static bool is_newer_fence(const struct module *module, const uint32_t *scope_and_semantics)
+{
+    const uint64_t scope = constant_or(module, scope_and_semantics[0], SpvScopeWorkgroup);
+    const uint64_t semantics = constant_or(module, scope_and_semantics[1], 0);
+    return scope < SpvScopeWorkgroup && (semantics & SpvMemorySemanticsCrossWorkgroupMemoryMask);
+}
+
+bool needs_opencl_c_2(const struct module *module, const struct instruction *instruction)
+{
+    const uint64_t orders = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
+                            SpvMemorySemanticsAcquireReleaseMask |
+                            SpvMemorySemanticsSequentiallyConsistentMask;
+    const SpvOp op = instruction->op;
+    const uint32_t *operands = instruction->operands;
+    if (op == SpvOpControlBarrier)
+        return constant_or(module, operands[0], SpvScopeWorkgroup) != SpvScopeWorkgroup ||
+               is_newer_fence(module, operands + 1);
+    if (op == SpvOpMemoryBarrier)
+        return is_newer_fence(module, operands);
+    if (op == SpvOpAtomicFlagTestAndSet || op == SpvOpAtomicFlagClear || is_collective(op))
+        return true;
+    if (!is_atomic(op))
+        return is_sub_group_variable(module, instruction);
+    const uint64_t semantics = constant_or(module, operands[2], 0);
+    return (semantics & orders) && (semantics & ~orders);
+}
+
+bool module_needs_opencl_c_2(const struct module *module)
+{
+    for (size_t i = 0; i < module->code.count; i++)
+        if (needs_opencl_c_2(module, &module->code.items[i]))
+            return true;
+    return false;
+}

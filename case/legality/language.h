@@ -1,0 +1,10 @@
+// Which instructions have no counterpart in OpenCL C 1.2. It has no group functions, it orders
+// memory only within a work-group, and its atomics are relaxed.
+#pragma once
+
+#include "case/module.h"
+
+bool is_sub_group_variable(const struct module *module, const struct instruction *instruction);
+// OpenCL C 3.0 will do too, with the right optional features.
+bool needs_opencl_c_2(const struct module *module, const struct instruction *instruction);
+bool module_needs_opencl_c_2(const struct module *module);
