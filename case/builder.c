@@ -41,7 +41,7 @@ uint32_t builder_intern(struct builder *builder, struct words *section, SpvOp op
     return wanted.id;
 }
 
-static void require(struct builder *builder, SpvCapability capability)
+void builder_require(struct builder *builder, SpvCapability capability)
 {
     builder_intern(builder, &builder->capabilities, SpvOpCapability, 0, OPERANDS(capability));
 }
@@ -57,8 +57,8 @@ struct builder builder_new(struct arena *arena, uint32_t version, uint32_t addre
 {
     struct builder builder = {
         .arena = arena, .version = version, .address_bits = address_bits, .bound = 1};
-    require(&builder, SpvCapabilityAddresses);
-    require(&builder, SpvCapabilityKernel);
+    builder_require(&builder, SpvCapabilityAddresses);
+    builder_require(&builder, SpvCapabilityKernel);
     builder_begin_helper(&builder);
     return builder;
 }
@@ -111,13 +111,13 @@ const struct type *builder_scalar(struct builder *builder, enum type_kind kind, 
         return intern_type(builder, SpvOpTypeBool, NO_OPERANDS, type);
     if (kind == TYPE_FLOAT) {
         if (bits != 32)
-            require(builder, bits == 16 ? SpvCapabilityFloat16 : SpvCapabilityFloat64);
+            builder_require(builder, bits == 16 ? SpvCapabilityFloat16 : SpvCapabilityFloat64);
         return intern_type(builder, SpvOpTypeFloat, OPERANDS(bits), type);
     }
     if (bits != 32)
-        require(builder, bits == 8    ? SpvCapabilityInt8
-                         : bits == 16 ? SpvCapabilityInt16
-                                      : SpvCapabilityInt64);
+        builder_require(builder, bits == 8    ? SpvCapabilityInt8
+                                 : bits == 16 ? SpvCapabilityInt16
+                                              : SpvCapabilityInt64);
     return intern_type(builder, SpvOpTypeInt, OPERANDS(bits, 0), type);
 }
 
@@ -126,10 +126,15 @@ const struct type *builder_void(struct builder *builder)
     return intern_type(builder, SpvOpTypeVoid, NO_OPERANDS, (struct type){.kind = TYPE_OPAQUE});
 }
 
+const struct type *builder_event(struct builder *builder)
+{
+    return intern_type(builder, SpvOpTypeEvent, NO_OPERANDS, (struct type){.kind = TYPE_OPAQUE});
+}
+
 const struct type *builder_vector(struct builder *builder, const struct type *lane, size_t count)
 {
     if (count > 4)
-        require(builder, SpvCapabilityVector16);
+        builder_require(builder, SpvCapabilityVector16);
     return intern_type(builder, SpvOpTypeVector, OPERANDS(lane->id, (uint32_t)count),
                        (struct type){.kind = TYPE_VECTOR, .element = lane, .count = count});
 }
@@ -171,7 +176,7 @@ const struct type *builder_pointer(struct builder *builder, SpvStorageClass stor
                                    const struct type *pointee)
 {
     if (storage == SpvStorageClassGeneric)
-        require(builder, SpvCapabilityGenericPointer);
+        builder_require(builder, SpvCapabilityGenericPointer);
     return intern_type(builder, SpvOpTypePointer, OPERANDS(storage, pointee->id),
                        (struct type){.kind = TYPE_POINTER,
                                      .bits = builder->address_bits,

@@ -30,8 +30,8 @@ struct builder {
     uint32_t version, address_bits, bound;
     struct words capabilities, entry_points, execution_modes, decorations, globals, functions;
     struct function_draft function;
-    struct words interface;       // the global variables that the kernel being built must list
-    uint32_t global_id, local_id; // the built-in variables, once they are used
+    struct words interface; // the global variables that the kernel being built must list
+    uint32_t built_ins[SpvBuiltInSubgroupLocalInvocationId + 1]; // their variables, once used
     LIST(const struct type *) types;
     LIST(struct instruction) interned;
 };
@@ -39,8 +39,11 @@ struct builder {
 struct builder builder_new(struct arena *arena, uint32_t version, uint32_t address_bits);
 uint32_t builder_id(struct builder *builder);
 struct words builder_finish(struct builder *builder);
+// For a capability that no type implies.
+void builder_require(struct builder *builder, SpvCapability capability);
 
 const struct type *builder_scalar(struct builder *builder, enum type_kind kind, uint32_t bits);
+const struct type *builder_event(struct builder *builder);
 const struct type *builder_vector(struct builder *builder, const struct type *lane, size_t count);
 const struct type *builder_array(struct builder *builder, const struct type *element, size_t count);
 // For a length that specialization decides. The type's `count` is `least`.
@@ -65,8 +68,8 @@ uint32_t builder_global_variable(struct builder *builder, SpvStorageClass storag
 
 // These add to the function being built.
 uint32_t builder_variable(struct builder *builder, const struct type *type, uint32_t initializer);
-// Loads GlobalInvocationId or LocalInvocationId: three integers of the address width.
-uint32_t builder_invocation_id(struct builder *builder, SpvBuiltIn built_in);
+// Loads a built-in variable: one of a sub-group, or an id of three integers of the address width.
+uint32_t builder_built_in(struct builder *builder, SpvBuiltIn built_in);
 void builder_begin_block(struct builder *builder, uint32_t label);
 uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *type,
                        struct operands operands);

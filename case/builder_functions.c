@@ -1,5 +1,6 @@
 // The builder's variables, blocks, functions and entry points.
 #include "case/builder_sections.h"
+#include "case/collectives.h"
 
 static uint32_t add_variable(struct builder *builder, struct words *section,
                              SpvStorageClass storage, const struct type *type, uint32_t initializer)
@@ -32,12 +33,13 @@ uint32_t builder_variable(struct builder *builder, const struct type *type, uint
                         initializer);
 }
 
-uint32_t builder_invocation_id(struct builder *builder, SpvBuiltIn built_in)
+uint32_t builder_built_in(struct builder *builder, SpvBuiltIn built_in)
 {
     const struct type *type =
-        builder_vector(builder, builder_scalar(builder, TYPE_INT, builder->address_bits), 3);
-    uint32_t *variable =
-        built_in == SpvBuiltInGlobalInvocationId ? &builder->global_id : &builder->local_id;
+        is_sub_group_built_in(built_in)
+            ? builder_scalar(builder, TYPE_INT, 32)
+            : builder_vector(builder, builder_scalar(builder, TYPE_INT, builder->address_bits), 3);
+    uint32_t *variable = &builder->built_ins[built_in];
     if (!*variable) {
         *variable = add_variable(builder, &builder->globals, SpvStorageClassInput, type, 0);
         builder_decorate(builder, OPERANDS(*variable, SpvDecorationBuiltIn, built_in));

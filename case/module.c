@@ -265,16 +265,6 @@ bool is_atomic(SpvOp op)
            op == SpvOpAtomicFlagClear;
 }
 
-bool is_collective(SpvOp op)
-{
-    return op >= SpvOpGroupAll && op <= SpvOpGroupSMax;
-}
-
-bool is_sub_group_built_in(uint32_t built_in)
-{
-    return built_in >= SpvBuiltInSubgroupSize && built_in <= SpvBuiltInSubgroupLocalInvocationId;
-}
-
 bool instruction_indices(const struct instruction *instruction, uint32_t *base,
                          uint32_t *first_index)
 {

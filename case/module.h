@@ -89,9 +89,6 @@ bool is_type_declaration(SpvOp op);
 bool is_scalar_spec_constant(SpvOp op);
 // Its operands begin with a pointer, a scope and memory semantics.
 bool is_atomic(SpvOp op);
-// A vote, broadcast, reduction or scan. Its first operand is the scope.
-bool is_collective(SpvOp op);
-bool is_sub_group_built_in(uint32_t built_in);
 // Where the indices of an access chain, extract or insert start, and the operand they lead into.
 // A pointer chain's element operand is not one of them.
 bool instruction_indices(const struct instruction *instruction, uint32_t *base,

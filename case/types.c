@@ -45,6 +45,8 @@ bool type_lay_out(struct arena *arena, struct type *type)
         return false;
     switch (type->kind) {
     case TYPE_OPAQUE:
+        type->size = type->leaf_bytes = type->bits / 8;
+        type->leaves = type_is_event(type);
         break;
     case TYPE_BOOL:
     case TYPE_INT:
@@ -88,6 +90,9 @@ static bool read_type(struct arena *arena, const struct module *module, struct t
     switch (instruction->op) {
     case SpvOpTypeBool:
         *type = (struct type){.kind = TYPE_BOOL, .bits = 8};
+        return true;
+    case SpvOpTypeEvent:
+        *type = (struct type){.kind = TYPE_OPAQUE, .bits = 32};
         return true;
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
@@ -154,6 +159,11 @@ bool built_in_is_size(const struct type *type, uint32_t built_in)
 {
     return type_lane_count(type) == 3 || built_in == SpvBuiltInGlobalLinearId ||
            built_in == SpvBuiltInLocalInvocationIndex;
+}
+
+bool type_is_event(const struct type *type)
+{
+    return type->kind == TYPE_OPAQUE && type->bits > 0;
 }
 
 bool type_is_composite(const struct type *type)

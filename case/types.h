@@ -18,7 +18,7 @@ enum type_kind {
 struct type {
     enum type_kind kind;
     uint32_t id;
-    uint32_t bits;               // of a scalar or a pointer; a bool has 8
+    uint32_t bits;               // of a scalar, a pointer or an event; a bool has 8
     SpvStorageClass storage;     // of a pointer
     const struct type *element;  // of a vector or an array; a pointer's pointee
     const struct type **members; // of a struct
@@ -51,6 +51,8 @@ const struct type **types_of_module(struct arena *arena, const struct module *mo
 
 // Whether a built-in variable that holds this type is made of size_t.
 bool built_in_is_size(const struct type *type, uint32_t built_in);
+// It is opaque. Its size is only the room that the reference gives it.
+bool type_is_event(const struct type *type);
 bool type_is_composite(const struct type *type);
 bool type_is_aggregate(const struct type *type);
 // Whether a driver could lay the type out in another way without breaking a specification.

@@ -1,5 +1,6 @@
 #include "generators/derive.h"
 
+#include "case/collectives.h"
 #include "case/floats.h"
 #include "generators/pattern.h"
 
@@ -68,7 +69,7 @@ static bool works_in_groups(const struct module *module)
 {
     for (size_t i = 0; i < module->code.count; i++) {
         const struct instruction *next = &module->code.items[i];
-        if (next->op == SpvOpControlBarrier || is_collective(next->op) ||
+        if (involves_group(next->op) ||
             (next->op == SpvOpTypePointer && next->operands[0] == SpvStorageClassWorkgroup))
             return true;
     }

@@ -107,6 +107,7 @@ size_t kernel_items(const struct kernel *kernel);
 // 0 if the driver chooses.
 size_t kernel_group_items(const struct kernel *kernel);
 uint32_t local_item(struct generator *generator);
+uint32_t work_group_number(struct generator *generator);
 uint32_t run_time_integer(struct generator *generator, const struct type *type, uint64_t number);
 // These two may differ between work-items.
 uint32_t run_time_below(struct generator *generator, uint32_t count);

@@ -1,5 +1,6 @@
 #include "generators/mask.h"
 
+#include "case/collectives.h"
 #include "support/scan.h"
 
 #include <ctype.h>
@@ -24,7 +25,11 @@ static uint32_t group_features(const struct device_limits *limits)
 {
     const bool is_newer = limits->fence_capabilities != 0;
     const bool has_sub_groups = limits->has_subgroups && is_newer;
-    return (limits->has_work_group_functions ? HAS_WORK_GROUP_FUNCTIONS : 0U) |
+    uint32_t non_uniform = 0;
+    for (uint32_t family = SpvCapabilityGroupNonUniform; non_uniform_extension(family); family++)
+        if (has_sub_groups && device_has_non_uniform(limits, family))
+            non_uniform |= non_uniform_feature(family);
+    return non_uniform | (limits->has_work_group_functions ? HAS_WORK_GROUP_FUNCTIONS : 0U) |
            (has_sub_groups ? HAS_SUB_GROUPS : 0U) |
            (has_sub_groups && device_has_more_sub_group_types(limits) ? HAS_MORE_SUB_GROUP_TYPES
                                                                       : 0U) |

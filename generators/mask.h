@@ -10,8 +10,15 @@ enum {
     HAS_MORE_SUB_GROUP_TYPES = 4,
     HAS_INT64_ATOMICS = 8,
     HAS_ATOMIC_FLAGS = 16,
-    HAS_ALL_GROUP_FEATURES = 31,
+    HAS_NON_UNIFORM = 32, // and six more; see non_uniform_feature()
+    HAS_ALL_GROUP_FEATURES = 4095,
 };
+
+// For a capability from GroupNonUniform to GroupNonUniformClustered.
+static inline uint32_t non_uniform_feature(uint32_t capability)
+{
+    return (uint32_t)HAS_NON_UNIFORM << (capability - SpvCapabilityGroupNonUniform);
+}
 
 struct mask {
     feature_set features;

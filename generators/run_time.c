@@ -37,7 +37,7 @@ static uint32_t linear_id(struct generator *generator, SpvBuiltIn built_in, cons
 {
     struct builder *builder = generator->builder;
     const struct type *size = builder_scalar(builder, TYPE_INT, builder->address_bits);
-    const uint32_t ids = builder_invocation_id(builder, built_in);
+    const uint32_t ids = builder_built_in(builder, built_in);
     uint32_t sum = 0;
     for (uint32_t d = (uint32_t)generator->kernel.run.dimensions; d-- > 0;) {
         const uint32_t id = builder_value(builder, SpvOpCompositeExtract, size, OPERANDS(ids, d));
@@ -52,6 +52,15 @@ static uint32_t linear_id(struct generator *generator, SpvBuiltIn built_in, cons
 uint32_t local_item(struct generator *generator)
 {
     return linear_id(generator, SpvBuiltInLocalInvocationId, generator->kernel.run.local);
+}
+
+uint32_t work_group_number(struct generator *generator)
+{
+    const struct step *run = &generator->kernel.run;
+    size_t groups[3] = {1, 1, 1};
+    for (size_t d = 0; d < run->dimensions; d++)
+        groups[d] = run->global[d] / run->local[d];
+    return linear_id(generator, SpvBuiltInWorkgroupId, groups);
 }
 
 void choose_work_size(struct generator *generator)

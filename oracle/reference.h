@@ -68,7 +68,7 @@ struct reference {
     LIST(struct traced_argument) arguments;
     LIST(size_t) sub_group_runs; // the steps that depend on how sub-groups are formed
     LIST(struct stored_id) stored_ids;
-    bool may_overrun_sub_group; // whether a broadcast is defined depends on that too
+    bool may_overrun_sub_group; // whether a broadcast or a cluster is defined depends on that too
 };
 
 // No value that depends on how sub-groups are formed is known.

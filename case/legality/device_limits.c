@@ -1,5 +1,6 @@
 #include "case/legality/device_limits.h"
 
+#include "case/collectives.h"
 #include "case/grammar/grammar.h"
 #include "case/legality/instruction_limits.h"
 #include "case/spirv_tools.h"
@@ -29,6 +30,20 @@ bool device_has_int64_atomics(const struct device_limits *limits)
 bool device_has_more_sub_group_types(const struct device_limits *limits)
 {
     return limits->has_subgroups && device_names(limits, "cl_khr_subgroup_extended_types");
+}
+
+bool device_has_non_uniform(const struct device_limits *limits, uint32_t capability)
+{
+    return limits->has_subgroups && device_names(limits, non_uniform_extension(capability));
+}
+
+// The capabilities of all families imply GroupNonUniform.
+static bool has_any_non_uniform(const struct device_limits *limits)
+{
+    bool has_any = false;
+    for (uint32_t family = SpvCapabilityGroupNonUniform; non_uniform_extension(family); family++)
+        has_any |= device_has_non_uniform(limits, family);
+    return has_any;
 }
 
 static const char *lacks(struct arena *arena, const struct device_limits *limits,
@@ -92,6 +107,10 @@ static const char *capability_reason(struct arena *arena, const struct instructi
 {
     const struct grammar_entry *known =
         grammar_find(&grammar_capabilities, capability->operands[0]);
+    if (capability->operands[0] == SpvCapabilityGroupNonUniform && has_any_non_uniform(limits))
+        return NULL;
+    if (non_uniform_extension(capability->operands[0]))
+        return lacks(arena, limits, non_uniform_extension(capability->operands[0]));
     switch (capability->operands[0]) {
     case SpvCapabilityAddresses:
     case SpvCapabilityFloat16Buffer:
@@ -249,7 +268,7 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
             reason = instruction_set_reason(arena, instruction_string(instruction, 0), limits);
         else if (instruction->op == SpvOpFunction || instruction->op == SpvOpVariable)
             reason = import_reason(arena, module, instruction);
-        else
+        if (!reason)
             reason = instruction_unfit_reason(test, instruction, limits);
         if (!reason && instruction->op == SpvOpVariable)
             reason = variable_reason(test, instruction, limits, &private_bytes);

@@ -41,6 +41,8 @@ bool device_names(const struct device_limits *limits, const char *extension);
 bool device_has_int64_atomics(const struct device_limits *limits);
 // Collectives of sub-groups on 8 and 16 bits, and broadcasts of vectors.
 bool device_has_more_sub_group_types(const struct device_limits *limits);
+// For a capability that non_uniform_extension() knows.
+bool device_has_non_uniform(const struct device_limits *limits, uint32_t capability);
 // Why the device cannot take the case, or NULL if it can.
 const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
                               const struct device_limits *limits);

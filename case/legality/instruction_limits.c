@@ -1,5 +1,6 @@
 #include "case/legality/instruction_limits.h"
 
+#include "case/collectives.h"
 #include "case/legality/language.h"
 
 // An operand that is specialised counts as the most demanding.
@@ -84,6 +85,28 @@ bool has_reported_ordering(const struct module *module, const struct instruction
     return has_ordering(module, instruction, false, limits);
 }
 
+// OpenCL SPIR-V Environment, "OpenCL Extensions".
+static const char *non_uniform_reason(const struct test_case *test,
+                                      const struct instruction *collective,
+                                      const struct device_limits *limits)
+{
+    const SpvOp op = collective->op;
+    const bool is_clustered =
+        is_reduction(op) && collective->operands[1] == SpvGroupOperationClusteredReduce;
+    if (!device_has_non_uniform(limits, collective_capability(op, is_clustered)))
+        return "the device lacks the extension for this non-uniform instruction";
+    const bool takes_scalars = op >= SpvOpGroupNonUniformShuffle ||
+                               op == SpvOpGroupNonUniformAllEqual ||
+                               op == SpvOpGroupNonUniformBroadcastFirst;
+    if (!takes_scalars && op != SpvOpGroupNonUniformBroadcast)
+        return NULL;
+    const struct type *type = case_type_of(test, collective->operands[is_reduction(op) ? 2 : 1]);
+    if (!type || (takes_scalars && type->kind == TYPE_VECTOR) ||
+        (type_lane(type)->kind == TYPE_BOOL && op < SpvOpGroupNonUniformLogicalAnd))
+        return "no device need have this group instruction on this type";
+    return NULL;
+}
+
 // OpenCL SPIR-V Environment, "Validation Rules" and cl_khr_subgroup_extended_types.
 static const char *collective_reason(const struct test_case *test,
                                      const struct instruction *collective,
@@ -92,6 +115,9 @@ static const char *collective_reason(const struct test_case *test,
     const uint64_t scope = scope_of(&test->module, collective->operands[0]);
     if (scope != SpvScopeWorkgroup && scope != SpvScopeSubgroup)
         return "a group instruction must be for the work-group or the sub-group";
+    if (is_non_uniform(collective->op))
+        return scope == SpvScopeSubgroup ? non_uniform_reason(test, collective, limits)
+                                         : "a non-uniform instruction must be for the sub-group";
     if (scope == SpvScopeWorkgroup && !limits->has_work_group_functions)
         return "the device has no work-group collective functions";
     if (scope == SpvScopeSubgroup && !limits->has_subgroups)
@@ -142,6 +168,9 @@ const char *instruction_unfit_reason(const struct test_case *test,
     if (limits->is_lowered && limits->fence_capabilities == 0 &&
         needs_opencl_c_2(&test->module, instruction))
         return "the device has no OpenCL C 2.0 or 3.0, which these atomics or group functions need";
+    if (is_group_copy(instruction->op) &&
+        scope_of(&test->module, instruction->operands[0]) != SpvScopeWorkgroup)
+        return "an asynchronous copy must be for the work-group";
     const char *reason =
         is_collective(instruction->op) ? collective_reason(test, instruction, limits) : NULL;
     if (reason)

@@ -1,5 +1,7 @@
 #include "case/legality/language.h"
 
+#include "case/collectives.h"
+
 static uint64_t constant_or(const struct module *module, uint32_t id, uint64_t otherwise)
 {
     module_integer_constant(module, id, &otherwise);

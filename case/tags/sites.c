@@ -1,5 +1,6 @@
 #include "case/tags/sites.h"
 
+#include "case/collectives.h"
 #include "case/features/detect.h"
 #include "case/flow.h"
 #include "case/grammar/grammar.h"
@@ -38,8 +39,7 @@ bool operation_computes(uint16_t operation)
            (operation >= SpvOpConvertFToU && operation <= SpvOpFConvert) ||
            (operation >= SpvOpSatConvertSToU && operation <= SpvOpSatConvertUToS) ||
            (operation >= SpvOpSNegate && operation <= SpvOpBitCount && operation != SpvOpSelect) ||
-           is_atomic((SpvOp)operation) ||
-           (operation >= SpvOpGroupAll && operation <= SpvOpGroupSMax);
+           is_atomic((SpvOp)operation) || is_collective((SpvOp)operation);
 }
 
 static void set_measure(struct site *site, enum measure measure, size_t value)

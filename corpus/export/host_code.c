@@ -112,8 +112,8 @@ static bool write_build(const struct writer *writer, size_t index, const char **
 {
     const struct step *build = &writer->exported->test->launch.steps.items[index];
     const char *program = program_name(writer, build->program);
-    const bool is_newer =
-        writer->route == ROUTE_SOURCE && module_needs_opencl_c_2(&writer->exported->test->module);
+    const bool is_newer = writer->dialect->route == ROUTE_SOURCE &&
+                          module_needs_opencl_c_2(&writer->exported->test->module);
     const char *options =
         c_string(writer->arena, arena_format(writer->arena, "%s%s", build->options,
                                              is_newer ? " -cl-std=CL3.0" : ""));

@@ -1,157 +1,66 @@
-// Votes, broadcasts, reductions and scans of work-groups and sub-groups.
-#include "oracle/interpreter/machine.h"
+// The instructions of work-groups and sub-groups, and those among them that only move values.
+#include "oracle/interpreter/collectives.h"
 
-#include <math.h>
-
-// What the members so far come to.
-struct total {
-    struct lane lane; // of integers and bools; of floats only the tag
-    double real;
-    double magnitude; // the sum of the finite terms' magnitudes
-    double quantum;   // the greatest power of two that divides them all
-    bool has_zero[2]; // by sign
-};
-
-static bool is_on_floats(SpvOp op)
+const struct value *member_operand(struct machine *machine, struct work_item *member,
+                                   uint32_t index)
 {
-    return op == SpvOpGroupFAdd || op == SpvOpGroupFMin || op == SpvOpGroupFMax;
+    machine->item = member;
+    return machine_operand(machine, member->barrier, index);
 }
 
-static struct total identity(SpvOp op, uint32_t width)
+struct value *member_result(struct machine *machine, struct work_item *member)
 {
-    const uint64_t sign = UINT64_C(1) << (width - 1);
-    return (struct total){.lane = {op == SpvOpGroupAll    ? 1
-                                   : op == SpvOpGroupUMin ? truncate_bits(UINT64_MAX, width)
-                                   : op == SpvOpGroupSMin ? sign - 1
-                                   : op == SpvOpGroupSMax ? sign
-                                                          : 0,
-                                   TAG_COMPUTED},
-                          .real = op == SpvOpGroupFMin   ? INFINITY
-                                  : op == SpvOpGroupFMax ? -INFINITY
-                                                         : 0,
-                          .quantum = INFINITY};
+    machine->item = member;
+    return machine_result(machine, member->barrier);
 }
 
-static uint64_t combine_integers(SpvOp op, uint64_t a, uint64_t b, uint32_t width)
+size_t member_lane(const struct machine *machine, const struct work_item *member)
 {
-    switch (op) {
-    case SpvOpGroupAll:
-        return a && b;
-    case SpvOpGroupAny:
-        return a || b;
-    case SpvOpGroupUMin:
-        return MIN(a, b);
-    case SpvOpGroupUMax:
-        return MAX(a, b);
-    case SpvOpGroupSMin:
-        return sign_extend(a, width) < sign_extend(b, width) ? a : b;
-    case SpvOpGroupSMax:
-        return sign_extend(a, width) > sign_extend(b, width) ? a : b;
-    default:
-        return truncate_bits(a + b, width);
+    return member->place % sub_group_stride(machine);
+}
+
+static bool is_choice_open(const struct machine *machine, struct members members)
+{
+    return members.items[0]->meeting == SpvScopeSubgroup && machine->sub_groups.size == 0;
+}
+
+void require_uniform(struct machine *machine, struct members members, uint32_t operand,
+                     const char *what)
+{
+    const struct value *first = member_operand(machine, members.items[0], operand);
+    for (size_t i = 0; i < members.count; i++) {
+        const struct value *own = member_operand(machine, members.items[i], operand);
+        for (size_t l = 0; l < type_lane_count(own->type); l++) {
+            if (is_choice_open(machine, members) && value_lane(own, l).tag == TAG_UNSPECIFIED) {
+                machine->reference->may_overrun_sub_group = true;
+            } else if (machine_decide(machine, value_lane(own, l), what) !=
+                       value_lane(first, l).bits) {
+                machine->reference->is_between_work_items = true;
+                machine_undefined(machine, "%s differs between the work-items of the group", what);
+            }
+        }
     }
 }
 
-static double lowest_bit(double number)
+static void give_all(struct machine *machine, struct members members, struct work_item *source)
 {
-    int exponent = 0;
-    const uint64_t digits = (uint64_t)ldexp(frexp(fabs(number), &exponent), 53);
-    return ldexp(1, exponent - 53 + __builtin_ctzll(digits));
+    const struct value *value = member_operand(machine, source, 1);
+    for (size_t i = 0; i < members.count; i++)
+        value_put(machine, member_result(machine, members.items[i]), 0, value);
 }
 
-static void add_real(struct total *total, SpvOp op, struct real term)
+static size_t broadcast_source(struct machine *machine, struct members members)
 {
-    const bool is_loose = isnan(term.value) || term.tag == TAG_ROUNDED;
-    total->lane.tag = combine_tags(total->lane.tag, tag_is_known(term.tag) && !is_loose
-                                                        ? TAG_COMPUTED
-                                                        : combine_tags(term.tag, TAG_UNSPECIFIED));
-    if (term.value == 0) {
-        total->has_zero[signbit(term.value) != 0] = true;
-    } else if (isfinite(term.value)) {
-        total->magnitude += fabs(term.value);
-        total->quantum = fmin(total->quantum, lowest_bit(term.value));
-    }
-    total->real = op == SpvOpGroupFAdd   ? total->real + term.value
-                  : op == SpvOpGroupFMin ? fmin(total->real, term.value)
-                                         : fmax(total->real, term.value);
-}
-
-// Floats may be added in any order. All orders agree if every partial sum is exact and normal. A
-// sum of negative zeros depends on whether it starts from the identity.
-static bool sum_is_fixed(const struct total *total, uint32_t width)
-{
-    if (total->magnitude == 0)
-        return total->real != 0 || total->has_zero[0] || !total->has_zero[1];
-    const int digits = width == 16 ? 11 : width == 32 ? 24 : 53;
-    const struct rounded least = float_from_double(total->quantum, width, SpvFPRoundingModeRTE);
-    const struct rounded most = float_from_double(total->magnitude, width, SpvFPRoundingModeRTE);
-    return total->magnitude < ldexp(total->quantum, digits) && !most.is_inexact &&
-           !float_may_be_flushed(least.bits, width);
-}
-
-static struct lane outcome(const struct machine *machine, const struct total *total, SpvOp op,
-                           uint32_t width)
-{
-    if (!is_on_floats(op))
-        return total->lane;
-    const bool is_fixed = op == SpvOpGroupFAdd
-                              ? sum_is_fixed(total, width)
-                              : total->real != 0 || !total->has_zero[0] || !total->has_zero[1];
-    const bool is_known = is_fixed && !machine->has_relaxed_floats;
-    return real_result(machine, float_from_double(total->real, width, SpvFPRoundingModeRTE), width,
-                       is_known ? total->lane.tag : combine_tags(total->lane.tag, TAG_UNSPECIFIED),
-                       false);
-}
-
-static void accumulate(struct machine *machine, struct work_item *const *members, size_t count)
-{
-    const struct instruction *instruction = members[0]->barrier;
-    const SpvOp op = instruction->op;
-    const bool is_vote = op == SpvOpGroupAll || op == SpvOpGroupAny;
-    const uint32_t manner = is_vote ? SpvGroupOperationReduce : instruction->operands[1];
-    const struct type *type = machine->test->types[instruction->type];
-    if (manner > SpvGroupOperationExclusiveScan || type_is_composite(type) ||
-        type->kind != (is_vote            ? TYPE_BOOL
-                       : is_on_floats(op) ? TYPE_FLOAT
-                                          : TYPE_INT) ||
-        case_type_of(machine->test, instruction->operands[is_vote ? 1 : 2]) != type)
-        machine_unsupported(machine, "the reference has only reductions and scans of scalars");
-    struct total total = identity(op, type->bits);
-    for (size_t i = 0; i < count; i++) {
-        machine->item = members[i];
-        const struct total before = total;
-        const struct lane term =
-            value_lane(machine_operand(machine, instruction, is_vote ? 1 : 2), 0);
-        if (is_on_floats(op))
-            add_real(&total, op, real_read(machine, instruction, term, type->bits));
-        else
-            total.lane = (struct lane){combine_integers(op, total.lane.bits, term.bits, type->bits),
-                                       computed_tag(machine, total.lane.tag, term.tag)};
-        if (manner != SpvGroupOperationReduce)
-            value_set_lane(machine_result(machine, instruction), 0,
-                           outcome(machine,
-                                   manner == SpvGroupOperationExclusiveScan ? &before : &total, op,
-                                   type->bits));
-    }
-    const struct lane all = outcome(machine, &total, op, type->bits);
-    for (size_t i = 0; i < count && manner == SpvGroupOperationReduce; i++) {
-        machine->item = members[i];
-        value_set_lane(machine_result(machine, instruction), 0, all);
-    }
-}
-
-static bool is_choice_open(const struct machine *machine, const struct work_item *item)
-{
-    return item->meeting == SpvScopeSubgroup && machine->sub_groups.size == 0;
-}
-
-// The member that the current work-item names.
-static size_t broadcast_source(struct machine *machine, size_t count)
-{
-    const struct value *id = machine_operand(machine, machine->item->barrier, 2);
-    const size_t *sizes =
-        machine->item->meeting == SpvScopeSubgroup ? (size_t[]){count, 1, 1} : machine->local_size;
+    const struct value *id = member_operand(machine, members.items[0], 2);
+    const size_t *sizes = machine->item->meeting == SpvScopeSubgroup
+                              ? (size_t[]){members.count, 1, 1}
+                              : machine->local_size;
     const size_t lanes = type_lane_count(id->type);
+    if (is_choice_open(machine, members)) {
+        machine->reference->may_overrun_sub_group |= value_lane(id, 0).bits > 0;
+        if (!tag_is_known(value_lane(id, 0).tag))
+            return 0;
+    }
     size_t source = 0;
     for (size_t d = 3; d-- > 0;) {
         if (lanes > 3 || (d >= lanes && sizes[d] > 1))
@@ -164,60 +73,123 @@ static size_t broadcast_source(struct machine *machine, size_t count)
     return source;
 }
 
-static void broadcast(struct machine *machine, struct work_item *const *members, size_t count)
+// NULL if it is not active, or there is none.
+static struct work_item *member_at(struct machine *machine, struct members members, uint64_t lane)
 {
-    const struct instruction *instruction = members[0]->barrier;
-    size_t source = SIZE_MAX;
-    for (size_t i = 0; i < count; i++) {
-        machine->item = members[i];
-        const struct lane id = value_lane(machine_operand(machine, instruction, 2), 0);
-        if (is_choice_open(machine, members[i])) {
-            machine->reference->may_overrun_sub_group |= !tag_is_known(id.tag) || id.bits > 0;
-            if (!tag_is_known(id.tag) && combine_tags(id.tag, id.tag) == TAG_UNSPECIFIED)
-                continue;
-        }
-        const size_t named = broadcast_source(machine, count);
-        if (source != SIZE_MAX && named != source) {
-            machine->reference->is_between_work_items = true;
-            machine_undefined(machine, "the id differs between the work-items of the group");
-        }
-        source = named;
-    }
-    machine->item = members[source == SIZE_MAX ? 0 : source];
-    const struct value *value = machine_operand(machine, instruction, 1);
-    for (size_t i = 0; i < count; i++) {
-        machine->item = members[i];
-        value_put(machine, machine_result(machine, instruction), 0, value);
+    if (members.count == members.group_size)
+        return lane < members.count ? members.items[lane] : NULL;
+    machine_spend(machine, members.count);
+    for (size_t i = 0; i < members.count; i++)
+        if (member_lane(machine, members.items[i]) == lane)
+            return members.items[i];
+    return NULL;
+}
+
+// With no source, the result is undefined but the behaviour is not.
+static void shuffle(struct machine *machine, struct members members)
+{
+    for (size_t i = 0; i < members.count; i++) {
+        struct work_item *member = members.items[i];
+        const SpvOp op = member->barrier->op;
+        const struct lane operand = value_lane(member_operand(machine, member, 2), 0);
+        const uint64_t own = member_lane(machine, member);
+        const uint64_t step = MIN(operand.bits, UINT32_MAX);
+        struct work_item *source = member_at(machine, members,
+                                             op == SpvOpGroupNonUniformShuffleXor    ? own ^ step
+                                             : op == SpvOpGroupNonUniformShuffleUp   ? own - step
+                                             : op == SpvOpGroupNonUniformShuffleDown ? own + step
+                                                                                     : step);
+        struct value *result = member_result(machine, member);
+        if (!tag_is_known(operand.tag) || is_choice_open(machine, members))
+            tag_leaves(result->tags, result->type, 1, combine_tags(operand.tag, TAG_UNSPECIFIED),
+                       false);
+        else if (source)
+            value_put(machine, result, 0, member_operand(machine, source, 1));
     }
 }
 
-// Any member could have had a part in any result.
-static void blur_results(struct machine *machine, struct work_item *const *members, size_t count)
+static void test_equality(struct machine *machine, struct members members)
 {
-    const struct instruction *instruction = members[0]->barrier;
-    for (size_t i = 0; i < count; i++) {
-        const struct value *result = &members[i]->locals[instruction->id].value;
+    const struct value *first = member_operand(machine, members.items[0], 1);
+    if (type_is_composite(first->type))
+        machine_unsupported(machine, "the reference compares only scalars in a sub-group");
+    struct lane all = {1, TAG_COMPUTED};
+    for (size_t i = 0; i < members.count; i++) {
+        struct lane own = value_lane(member_operand(machine, members.items[i], 1), 0);
+        bool is_equal = own.bits == value_lane(first, 0).bits;
+        if (first->type->kind == TYPE_FLOAT) {
+            const uint32_t width = first->type->bits;
+            const struct real real = real_read(machine, machine->current, own, width);
+            is_equal = real.value ==
+                       real_read(machine, machine->current, value_lane(first, 0), width).value;
+            own.tag = real.tag;
+        }
+        all = (struct lane){all.bits && is_equal, computed_tag(machine, all.tag, own.tag)};
+    }
+    for (size_t i = 0; i < members.count; i++)
+        value_set_lane(member_result(machine, members.items[i]), 0, all);
+}
+
+static void give_results(struct machine *machine, struct members members)
+{
+    switch (members.items[0]->barrier->op) {
+    case SpvOpGroupAsyncCopy:
+        group_copy_start(machine, members);
+        break;
+    case SpvOpGroupWaitEvents:
+        group_copy_wait(machine, members);
+        break;
+    case SpvOpGroupBroadcast:
+        require_uniform(machine, members, 2, "the id");
+        give_all(machine, members, members.items[broadcast_source(machine, members)]);
+        break;
+    case SpvOpGroupNonUniformBroadcastFirst:
+        give_all(machine, members, members.items[0]);
+        break;
+    case SpvOpGroupNonUniformBroadcast:
+        require_uniform(machine, members, 2, "the id");
+        shuffle(machine, members);
+        break;
+    case SpvOpGroupNonUniformShuffle:
+    case SpvOpGroupNonUniformShuffleXor:
+    case SpvOpGroupNonUniformShuffleUp:
+    case SpvOpGroupNonUniformShuffleDown:
+        shuffle(machine, members);
+        break;
+    case SpvOpGroupNonUniformElect:
+        for (size_t i = 0; i < members.count; i++)
+            value_set_lane(member_result(machine, members.items[i]), 0,
+                           (struct lane){i == 0, TAG_COMPUTED});
+        break;
+    case SpvOpGroupNonUniformAllEqual:
+        test_equality(machine, members);
+        break;
+    case SpvOpGroupNonUniformBallot:
+        collective_ballot(machine, members);
+        break;
+    case SpvOpGroupNonUniformInverseBallot:
+        require_uniform(machine, members, 1, "the ballot");
+        collective_read_ballot(machine, members);
+        break;
+    case SpvOpGroupNonUniformBallotBitExtract:
+    case SpvOpGroupNonUniformBallotBitCount:
+    case SpvOpGroupNonUniformBallotFindLSB:
+    case SpvOpGroupNonUniformBallotFindMSB:
+        collective_read_ballot(machine, members);
+        break;
+    default:
+        collective_reduce(machine, members);
+    }
+}
+
+void collective_finish(struct machine *machine, struct members members)
+{
+    give_results(machine, members);
+    machine_spend(machine, members.count);
+    // Any member could have had a part in any result.
+    for (size_t i = 0; i < members.count && is_choice_open(machine, members); i++) {
+        const struct value *result = &members.items[i]->locals[machine->current->id].value;
         for (size_t at = 0; at < result->type->size; at++)
             result->tags[at] = combine_tags(result->tags[at], TAG_UNSPECIFIED);
     }
-    machine_spend(machine, count);
 }
-
-void collective_finish(struct machine *machine, struct work_item *const *members, size_t count)
-{
-    if (members[0]->barrier->op == SpvOpGroupBroadcast)
-        broadcast(machine, members, count);
-    else
-        accumulate(machine, members, count);
-    if (is_choice_open(machine, members[0]))
-        blur_results(machine, members, count);
-}
-
-const struct operation collective_operations[] = {
-    {SpvOpGroupAll, machine_wait},       {SpvOpGroupAny, machine_wait},
-    {SpvOpGroupIAdd, machine_wait},      {SpvOpGroupFAdd, machine_wait},
-    {SpvOpGroupFMin, machine_wait},      {SpvOpGroupUMin, machine_wait},
-    {SpvOpGroupSMin, machine_wait},      {SpvOpGroupFMax, machine_wait},
-    {SpvOpGroupUMax, machine_wait},      {SpvOpGroupSMax, machine_wait},
-    {SpvOpGroupBroadcast, machine_wait}, {0},
-};

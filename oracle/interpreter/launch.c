@@ -91,7 +91,8 @@ static void load_program(struct machine *machine)
     adopt_float_modes(machine, 0);
     for (const struct instruction *next = module->code.items; next->op != SpvOpFunction; next++) {
         // Something opaque stops the reference only if a kernel uses it.
-        if (next->type && machine->test->types[next->type]->has_layout)
+        const struct type *type = next->type ? machine->test->types[next->type] : NULL;
+        if (type && (type->has_layout || type_is_event(type)))
             machine_execute(machine, next);
     }
 }

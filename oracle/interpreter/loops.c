@@ -86,8 +86,7 @@ void loops_find(struct machine *machine)
     const struct module *module = &machine->test->module;
     bool has_barrier = false;
     for (size_t i = 0; i < module->code.count; i++)
-        has_barrier |= module->code.items[i].op == SpvOpControlBarrier ||
-                       is_collective(module->code.items[i].op);
+        has_barrier |= involves_group(module->code.items[i].op);
     if (!has_barrier)
         return;
     machine->loops = machine_alloc(machine, module->bound, sizeof(struct loop *));
@@ -102,17 +101,18 @@ void loops_find(struct machine *machine)
     }
 }
 
+static uint64_t mix(uint64_t hash, uint32_t word)
+{
+    return (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
 void loops_note_branch(struct machine *machine, uint32_t label)
 {
     if (!machine->loops)
         return;
     uint32_t *iterations = &machine->item->locals[label].iterations;
     *iterations = is_in_loop(machine, machine->item->block, label) ? *iterations + 1 : 0;
-}
-
-static uint64_t mix(uint64_t hash, uint32_t word)
-{
-    return (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    machine->item->path = mix(machine->item->path, label);
 }
 
 uint64_t loops_position(const struct machine *machine, const struct work_item *item)

@@ -4,6 +4,7 @@
 // To support an opcode, add a row to the table of one of the *_operations files.
 #pragma once
 
+#include "case/collectives.h"
 #include "case/floats.h"
 #include "case/integers.h"
 #include "oracle/reference.h"
@@ -28,6 +29,7 @@ struct local {
     struct value value;
     uint32_t object;     // of a variable or a ByVal parameter: the last that it had, or 0
     uint32_t iterations; // of a loop's header: since the loop was entered
+    uint32_t missed;     // of a non-uniform instruction: `meetings` when others ran it alone
 };
 
 // A call in progress has promised not to write, or not to touch, an object through a parameter.
@@ -57,6 +59,8 @@ struct work_item {
     uint32_t place;                    // as in struct sub_groups
     uint16_t sub_group;
     uint16_t local_phase, global_phase; // its sub-group's barriers that have ordered that memory
+    uint32_t meetings;                  // grows whenever its whole sub-group has to be together
+    uint64_t path;                      // a hash of its branches since then
 };
 
 // The atomics whose results depend on the order of the work-items. Each pass over the launch may
@@ -64,6 +68,13 @@ struct work_item {
 struct contention {
     bool *is_contended; // by id
     bool has_grown;
+};
+
+// Bytes that an asynchronous copy may touch until the work-group waits for its event.
+struct copied_bytes {
+    uint32_t event, object;
+    size_t offset, size;
+    bool is_written;
 };
 
 // Time, for one kind of shared memory. It passes at each work-group and at each barrier that
@@ -87,10 +98,10 @@ struct operation {
     operation_function *run;
 };
 
-extern const struct operation atomic_operations[], bit_operations[], collective_operations[],
-    composite_operations[], constant_operations[], control_operations[], conversion_operations[],
-    float_operations[], float_test_operations[], inexact_operations[], integer_operations[],
-    memory_operations[], pointer_operations[], std_integer_operations[], vector_memory_operations[];
+extern const struct operation atomic_operations[], bit_operations[], composite_operations[],
+    constant_operations[], control_operations[], conversion_operations[], float_operations[],
+    float_test_operations[], inexact_operations[], integer_operations[], memory_operations[],
+    pointer_operations[], std_integer_operations[], vector_memory_operations[];
 
 // It lasts for one build, as program-scope variables do.
 struct machine {
@@ -117,8 +128,10 @@ struct machine {
     bool is_local_size_open;
     struct sub_groups sub_groups;
     struct contention *contention; // NULL if one order of the work-items is enough
-    struct work_item *item;        // NULL among the constants
+    struct work_item *item;        // NULL among the constants, and in an asynchronous copy
     LIST(struct work_item *) idle_items;
+    LIST(struct copied_bytes) copies;
+    uint32_t events; // so far
     struct epochs local_epochs, global_epochs;
     jmp_buf stopped;
 };
@@ -187,7 +200,7 @@ void machine_enter(struct machine *machine, const struct instruction *function,
 
 // loops.c
 void loops_find(struct machine *machine);
-// Keeps count of the current work-item's iterations as it branches to a label.
+// Keeps track of the current work-item's iterations and path as it branches to a label.
 void loops_note_branch(struct machine *machine, uint32_t label);
 // A hash of the calls and the loop iterations that a work-item is in.
 uint64_t loops_position(const struct machine *machine, const struct work_item *item);
@@ -207,10 +220,6 @@ void sub_groups_note_use(struct machine *machine);
 // While the choice is not known, the whole work-group runs as one sub-group.
 size_t sub_group_stride(const struct machine *machine);
 struct lane sub_group_built_in(struct machine *machine, SpvBuiltIn built_in);
-
-// collective_operations.c
-// Gives all their results, once the members wait at one instruction. They are in the scans' order.
-void collective_finish(struct machine *machine, struct work_item *const *members, size_t count);
 
 // retry_loops.c
 // A block that repeats a compare-and-exchange, with what that last saw, until it succeeds.

@@ -40,7 +40,7 @@ bool pointer_decode(const struct machine *machine, struct lane lane, uint32_t wi
 struct object object_new(struct machine *machine, const char *name, SpvStorageClass storage,
                          const struct type *type, size_t count)
 {
-    if (!type->has_layout)
+    if (!type->has_layout && !(type_is_event(type) && storage == SpvStorageClassFunction))
         machine_unsupported(machine, "the reference has no variables of this type");
     return (struct object){.name = name,
                            .type = type,
@@ -170,6 +170,8 @@ struct value memory_access(struct machine *machine, struct pointer pointer, size
     }
     if (object->storage == SpvStorageClassWorkgroup)
         machine_need_local_size(machine, "local memory");
+    if (machine->copies.count > 0)
+        group_copies_check(machine, pointer, size, access);
     if (object->storage != SpvStorageClassFunction && !object->is_read_only)
         races_check(machine, object, offset, size, access);
     return (struct value){NULL, object->bytes + offset, object->tags + offset};
@@ -180,7 +182,8 @@ struct value memory_dereference(struct machine *machine, const struct value *poi
 {
     const struct pointer target = pointer_follow(machine, pointer);
     const struct type *type = pointer->type->element;
-    if (!type->has_layout)
+    // Only a variable for an event has no layout.
+    if (!type->has_layout && type != machine->objects.items[target.object].type)
         machine_unsupported(machine, "the reference knows no layout for this type");
     struct value memory =
         memory_access(machine, target, type->size, alignment ? alignment : type->alignment, access);

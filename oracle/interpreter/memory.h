@@ -80,6 +80,11 @@ void sub_groups_note_store(struct machine *machine, const struct instruction *st
 void sub_groups_note_write(struct machine *machine, struct object *object, size_t offset,
                            size_t size);
 
+// group_copies.c
+// Stops if the access races with an asynchronous copy that nobody has waited for.
+void group_copies_check(struct machine *machine, struct pointer pointer, size_t size,
+                        enum access access);
+
 // races.c
 // Stops if the access races with an earlier one.
 void races_check(struct machine *machine, struct object *object, size_t offset, size_t size,

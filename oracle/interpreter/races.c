@@ -65,6 +65,10 @@ static bool is_of_other_group(const struct epochs *epochs, struct visit visit)
 static struct visit visit_now(const struct machine *machine, const struct object *object)
 {
     const struct work_item *item = machine->item;
+    // Any work-item may make any part of an asynchronous copy, so it counts as a stranger to all.
+    if (!item)
+        return (struct visit){epochs_of(machine, object)->now, UINT32_MAX, SEVERAL_SUB_GROUPS - 1,
+                              0};
     return (struct visit){epochs_of(machine, object)->now, item->number, item->sub_group,
                           object->storage == SpvStorageClassWorkgroup ? item->local_phase
                                                                       : item->global_phase};
@@ -121,7 +125,11 @@ void races_check(struct machine *machine, struct object *object, size_t offset, 
         for (enum access earlier = 0; earlier < ACCESS_KINDS; earlier++)
             if (conflicts[access][earlier] && is_unordered(epochs, visits[earlier], now))
                 report_race(machine, object, at, visits[earlier], earlier);
-        add_visit(epochs, &visits[access], now);
+        if (machine->item)
+            add_visit(epochs, &visits[access], now);
+        // Within its group, the copy's event does the ordering.
+        else if (!is_unordered(epochs, visits[access], now))
+            visits[access] = (struct visit){.epoch = epochs->group_start};
     }
 }
 

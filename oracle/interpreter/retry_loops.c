@@ -3,8 +3,7 @@
 //
 //     %loop = OpLabel
 //      %old = OpPhi %first %before %seen %loop
-//      %new = ...                                 ; instructions that have no effect and cannot
-//      fail
+//      %new = ...                                 ; with no effect, and never undefined
 //     %seen = OpAtomicCompareExchange %pointer ... %new %old
 //     %done = OpIEqual %seen %old
 //             OpBranchConditional %done %after %loop
@@ -123,4 +122,6 @@ void retry_loop_leave(struct machine *machine, const struct retry_loop *loop)
     value_set_lane(machine_result(machine, loop->test), 0,
                    (struct lane){loop->test->op == SpvOpIEqual, TAG_COMPUTED});
     machine->item->next = loop->branch;
+    // Each work-item may have had another number of tries.
+    machine->item->path += machine->item->number;
 }

@@ -34,8 +34,9 @@ struct lane sub_group_built_in(struct machine *machine, SpvBuiltIn built_in)
     case SpvBuiltInSubgroupSize:
         return (struct lane){MIN(stride, items - place / stride * stride), tag};
     case SpvBuiltInSubgroupMaxSize:
-        // Where no sub-group is full, drivers give the size that one could have.
-        return (struct lane){stride, stride < items ? tag : TAG_UNSPECIFIED};
+        // Where no sub-group is full, as when each is a short row, drivers give the size that one
+        // could have.
+        return (struct lane){stride, stride < machine->local_size[0] ? tag : TAG_UNSPECIFIED};
     case SpvBuiltInSubgroupId:
         return (struct lane){place / stride, tag};
     case SpvBuiltInSubgroupLocalInvocationId:
@@ -57,6 +58,7 @@ void sub_groups_note_store(struct machine *machine, const struct instruction *st
 {
     const struct decoration *built_in = loaded_built_in(&machine->test->module, store->operands[1]);
     if (!built_in || machine->is_local_size_open ||
+        case_type_of(machine->test, store->operands[1])->size != sizeof(uint32_t) ||
         (built_in->value != SpvBuiltInSubgroupId &&
          built_in->value != SpvBuiltInSubgroupLocalInvocationId))
         return;

@@ -1,4 +1,5 @@
 // Runs the work-groups one after another, and a group's work-items in turn from barrier to barrier.
+#include "oracle/interpreter/collectives.h"
 #include "oracle/interpreter/memory.h"
 
 static size_t volume(const size_t size[3])
@@ -94,6 +95,8 @@ static struct work_item *start_item(struct machine *machine, const struct instru
     item->place = machine->sub_groups.places ? machine->sub_groups.places[index] : (uint32_t)index;
     item->sub_group = (uint16_t)(item->place / sub_group_stride(machine));
     item->local_phase = item->global_phase = 0;
+    item->meetings++;
+    item->path = 0;
     machine->item = item;
     machine->current = kernel;
     machine_enter(machine, kernel, NULL);
@@ -105,8 +108,12 @@ void machine_wait(struct machine *machine, const struct instruction *instruction
     const uint64_t scope = machine_decide_operand(machine, instruction, 0, "the scope");
     if (scope != SpvScopeWorkgroup && scope != SpvScopeSubgroup)
         machine_unsupported(machine, "only work-groups and sub-groups can meet");
-    machine_need_local_size(machine,
-                            is_collective(instruction->op) ? "a group instruction" : "a barrier");
+    if (scope != SpvScopeSubgroup && is_non_uniform(instruction->op))
+        machine_unsupported(machine, "a non-uniform instruction must be for the sub-group");
+    if (scope != SpvScopeWorkgroup && is_group_copy(instruction->op))
+        machine_unsupported(machine, "an asynchronous copy must be for the work-group");
+    machine_need_local_size(
+        machine, instruction->op == SpvOpControlBarrier ? "a barrier" : "a group instruction");
     if (scope == SpvScopeSubgroup)
         sub_groups_note_use(machine);
     machine->item->barrier = instruction;
@@ -117,6 +124,7 @@ void machine_wait(struct machine *machine, const struct instruction *instruction
 // The work-items of a group in two orders. Those that have finished are NULL.
 struct crew {
     struct work_item **by_id, **by_place;
+    struct work_item **active; // room for those that run a non-uniform instruction
     size_t count;
 };
 
@@ -139,7 +147,7 @@ static _Noreturn void report_divergence(struct machine *machine, const struct wo
     const bool is_open = waiter->meeting == SpvScopeSubgroup && machine->sub_groups.size == 0;
     machine->reference->is_between_work_items = true;
     machine_undefined(machine, "a divergent %s%s: %s",
-                      is_collective(waiter->barrier->op) ? "group instruction" : "barrier",
+                      waiter->barrier->op == SpvOpControlBarrier ? "barrier" : "group instruction",
                       is_open ? ", if the work-group is one sub-group" : "", how);
 }
 
@@ -191,12 +199,46 @@ static bool meet(struct machine *machine, const struct crew *crew, SpvScope scop
         return false;
     machine->current = waiter->barrier;
     check_arrival(machine, waiter, members, count);
-    if (is_collective(waiter->barrier->op))
-        collective_finish(machine, members, count);
+    if (waiter->barrier->op != SpvOpControlBarrier)
+        collective_finish(machine, (struct members){members, count, count});
     else
         order_memory(machine, members, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        members[i]->meetings++;
+        members[i]->path = 0;
         advance(machine, crew, members[i]);
+    }
+    return true;
+}
+
+// Likewise for a non-uniform instruction. Work-items that have taken the same branches since they
+// last had to meet are active together. Nothing says whether those that parted have joined again.
+static bool meet_active(struct machine *machine, const struct crew *crew,
+                        struct work_item *const *members, size_t count)
+{
+    const struct work_item *waiter = NULL;
+    for (size_t i = 0; i < count && !waiter; i++)
+        if (members[i] && is_non_uniform(members[i]->barrier->op))
+            waiter = members[i];
+    if (!waiter)
+        return false;
+    machine->current = waiter->barrier;
+    size_t active = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!members[i])
+            continue;
+        uint32_t *missed = &members[i]->locals[waiter->barrier->id].missed;
+        if (members[i]->barrier != waiter->barrier || members[i]->path != waiter->path)
+            *missed = members[i]->meetings;
+        else if (*missed == members[i]->meetings)
+            machine_unsupported(machine, "work-items reach it by different paths, so drivers may "
+                                         "differ on which are active");
+        else
+            crew->active[active++] = members[i];
+    }
+    collective_finish(machine, (struct members){crew->active, active, count});
+    for (size_t i = 0; i < active; i++)
+        advance(machine, crew, crew->active[i]);
     return true;
 }
 
@@ -205,15 +247,23 @@ static void run_group(struct machine *machine, const struct instruction *kernel,
 {
     machine->global_epochs.group_start = ++machine->global_epochs.now;
     machine->local_epochs.horizon = machine->local_epochs.group_start = ++machine->local_epochs.now;
+    // The first epoch is kept for asynchronous copies.
+    machine->global_epochs.now++;
+    machine->local_epochs.now++;
     for (size_t i = 0; i < crew->count; i++)
         advance(machine, crew, start_item(machine, kernel, group, i));
     const size_t stride = sub_group_stride(machine);
     do {
-        for (size_t first = 0; first < crew->count;)
-            if (!meet(machine, crew, SpvScopeSubgroup, crew->by_place + first,
-                      MIN(stride, crew->count - first)))
+        for (size_t first = 0; first < crew->count;) {
+            struct work_item *const *members = crew->by_place + first;
+            const size_t count = MIN(stride, crew->count - first);
+            if (!meet_active(machine, crew, members, count) &&
+                !meet(machine, crew, SpvScopeSubgroup, members, count))
                 first += stride;
+        }
     } while (meet(machine, crew, SpvScopeWorkgroup, crew->by_id, crew->count));
+    if (machine->copies.count > 0)
+        machine_undefined(machine, "the kernel ends without waiting for an asynchronous copy");
 }
 
 void machine_run_groups(struct machine *machine, const struct step *run,
@@ -230,8 +280,8 @@ void machine_run_groups(struct machine *machine, const struct step *run,
     machine->global_epochs.horizon = machine->global_epochs.now + 1;
 
     const size_t count = volume(machine->local_size);
-    const struct crew crew = {machine_alloc(machine, count, sizeof(struct work_item *)),
-                              machine_alloc(machine, count, sizeof(struct work_item *)), count};
+    struct work_item **room = machine_alloc(machine, 3 * count, sizeof *room);
+    const struct crew crew = {room, room + count, room + 2 * count, count};
     for (size_t group = 0; group < volume(groups); group++) {
         for (size_t i = 0; i < machine->local_objects.count; i++) {
             const struct object *object = &machine->objects.items[machine->local_objects.items[i]];

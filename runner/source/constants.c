@@ -61,7 +61,7 @@ static const char *literal(struct lowering *lowering, const struct type *type, u
 
 static const char *zero_initialiser(struct lowering *lowering, const struct type *type)
 {
-    if (type->kind == TYPE_POINTER)
+    if (type->kind == TYPE_POINTER || type_is_event(type))
         return "0";
     const char *name = c_type(lowering, type);
     if (type->kind == TYPE_VECTOR && type->element->kind == TYPE_BOOL)

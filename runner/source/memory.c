@@ -178,6 +178,8 @@ static const char *variable_declaration(struct lowering *lowering, uint32_t vari
     const struct type *type = type_of(lowering, variable)->element;
     const enum space space = space_of(lowering, variable);
     const char *name = name_of(lowering, variable);
+    if (type_is_event(type) && space == SPACE_PRIVATE)
+        return FORMAT(lowering, "event_t %s", name);
     if (!type->has_layout || (space != SPACE_PRIVATE && type_holds(type, TYPE_BOOL)))
         refuse(lowering, "its type is opaque or has no layout");
     const struct decoration *alignment =

@@ -1,13 +1,14 @@
 // Barriers, atomics and group functions: in OpenCL C 1.2 where that can say it, else in 2.0.
 #include "runner/source/lowering.h"
 
+#include "case/collectives.h"
 #include "case/legality/language.h"
 
 static uint64_t constant_operand(struct lowering *lowering, uint32_t id)
 {
     uint64_t value = 0;
     if (!module_integer_constant(lowering->module, id, &value))
-        refuse(lowering, "a scope or its semantics is not a plain constant");
+        refuse(lowering, "a scope, its semantics or a cluster's size is not a plain constant");
     return value;
 }
 
@@ -69,7 +70,7 @@ static void lower_barrier(struct lowering *lowering, const struct instruction *b
 static bool is_signed(SpvOp op)
 {
     return op == SpvOpAtomicSMin || op == SpvOpAtomicSMax || op == SpvOpGroupSMin ||
-           op == SpvOpGroupSMax;
+           op == SpvOpGroupSMax || op == SpvOpGroupNonUniformSMin || op == SpvOpGroupNonUniformSMax;
 }
 
 static void define_call(struct lowering *lowering, const struct instruction *instruction,
@@ -141,11 +142,23 @@ static void lower_atomic(struct lowering *lowering, const struct instruction *at
                                 FORMAT(lowering, "%.*s", length, forms), scalar, ""));
 }
 
-static void lower_vote(struct lowering *lowering, const struct instruction *vote, const char *form)
+// C has an int for each bool, and converts both ways.
+static void lower_collective(struct lowering *lowering, const struct instruction *collective,
+                             const char *form)
 {
-    define(lowering, vote->id,
-           FORMAT(lowering, "%s_%s((int)%s) != 0", group_name(lowering, vote->operands[0]), form,
-                  value_of(lowering, vote->operands[1])));
+    define(lowering, collective->id,
+           FORMAT(lowering, "%s_%s", group_name(lowering, collective->operands[0]),
+                  expand(lowering, form, collective->operands)));
+}
+
+static void lower_bit_count(struct lowering *lowering, const struct instruction *count,
+                            const char *form)
+{
+    static const char *const manners[] = {"bit_count", "inclusive_scan", "exclusive_scan"};
+    if (count->operands[1] >= COUNT_OF(manners))
+        refuse(lowering, "it has only reductions and scans");
+    lower_collective(lowering, count,
+                     FORMAT(lowering, "ballot_%s%s", manners[count->operands[1]], form));
 }
 
 static void lower_broadcast(struct lowering *lowering, const struct instruction *broadcast,
@@ -167,11 +180,42 @@ static void lower_reduction(struct lowering *lowering, const struct instruction 
 {
     static const char *const manners[] = {"reduce", "scan_inclusive", "scan_exclusive"};
     const uint32_t *operands = reduction->operands;
-    if (operands[1] >= COUNT_OF(manners))
+    const char *group = group_name(lowering, operands[0]);
+    const char *call = expand(lowering, form, operands);
+    if (operands[1] == SpvGroupOperationClusteredReduce && reduction->count > 3)
+        define_call(lowering, reduction,
+                    FORMAT(lowering, "%s_clustered_reduce_%s, %uu)", group, call,
+                           (unsigned)constant_operand(lowering, operands[3])));
+    else if (operands[1] < COUNT_OF(manners))
+        define_call(lowering, reduction,
+                    FORMAT(lowering, "%s_%s%s_%s)", group,
+                           is_non_uniform(reduction->op) ? "non_uniform_" : "",
+                           manners[operands[1]], call));
+    else
         refuse(lowering, "it has only reductions and scans");
-    define_call(lowering, reduction,
-                FORMAT(lowering, "%s_%s_%s", group_name(lowering, operands[0]),
-                       manners[operands[1]], expand(lowering, form, operands)));
+}
+
+static void lower_group_copy(struct lowering *lowering, const struct instruction *copy,
+                             const char *form)
+{
+    const uint32_t *operands = copy->operands;
+    const enum space to = space_of(lowering, operands[1]);
+    const enum space from = space_of(lowering, operands[2]);
+    if (MIN(to, from) != SPACE_GLOBAL || MAX(to, from) != SPACE_LOCAL ||
+        type_is_aggregate(type_of(lowering, operands[1])->element))
+        refuse(lowering, "it copies scalars or vectors between global and local memory");
+    uint64_t stride = 0;
+    const bool is_dense =
+        module_integer_constant(lowering->module, operands[4], &stride) && stride == 1;
+    emit(lowering, "event_t %s = async_work_group_%scopy(%s, %s, %s);", name_of(lowering, copy->id),
+         is_dense ? "" : "strided_", address_of(lowering, operands[1]),
+         address_of(lowering, operands[2]), expand(lowering, is_dense ? "$3, $5" : form, operands));
+    bind_variable(lowering, copy->id);
+}
+
+static void lower_wait(struct lowering *lowering, const struct instruction *wait, const char *form)
+{
+    emit(lowering, "%s", expand(lowering, form, wait->operands));
 }
 
 const struct rule synchronization_rules[] = {
@@ -196,16 +240,50 @@ const struct rule synchronization_rules[] = {
     {SpvOpAtomicXor, lower_atomic, "xor, $3;fetch_xor_explicit, $3"},
     {SpvOpAtomicFlagTestAndSet, lower_atomic, ";flag_test_and_set_explicit"},
     {SpvOpAtomicFlagClear, lower_atomic, ";flag_clear_explicit"},
-    {SpvOpGroupAll, lower_vote, "all"},
-    {SpvOpGroupAny, lower_vote, "any"},
+    {SpvOpGroupAsyncCopy, lower_group_copy, "$3, $4, $5"},
+    {SpvOpGroupWaitEvents, lower_wait, "wait_group_events($1, $2);"},
+    {SpvOpGroupAll, lower_collective, "all($1)"},
+    {SpvOpGroupAny, lower_collective, "any($1)"},
     {SpvOpGroupBroadcast, lower_broadcast, "broadcast($1"},
-    {SpvOpGroupIAdd, lower_reduction, "add($2)"},
-    {SpvOpGroupFAdd, lower_reduction, "add($2)"},
-    {SpvOpGroupFMin, lower_reduction, "min($2)"},
-    {SpvOpGroupUMin, lower_reduction, "min($2)"},
-    {SpvOpGroupSMin, lower_reduction, "min($s2)"},
-    {SpvOpGroupFMax, lower_reduction, "max($2)"},
-    {SpvOpGroupUMax, lower_reduction, "max($2)"},
-    {SpvOpGroupSMax, lower_reduction, "max($s2)"},
+    {SpvOpGroupIAdd, lower_reduction, "add($2"},
+    {SpvOpGroupFAdd, lower_reduction, "add($2"},
+    {SpvOpGroupFMin, lower_reduction, "min($2"},
+    {SpvOpGroupUMin, lower_reduction, "min($2"},
+    {SpvOpGroupSMin, lower_reduction, "min($s2"},
+    {SpvOpGroupFMax, lower_reduction, "max($2"},
+    {SpvOpGroupUMax, lower_reduction, "max($2"},
+    {SpvOpGroupSMax, lower_reduction, "max($s2"},
+    {SpvOpGroupNonUniformElect, lower_collective, "elect()"},
+    {SpvOpGroupNonUniformAll, lower_collective, "non_uniform_all($1)"},
+    {SpvOpGroupNonUniformAny, lower_collective, "non_uniform_any($1)"},
+    {SpvOpGroupNonUniformAllEqual, lower_collective, "non_uniform_all_equal($1)"},
+    {SpvOpGroupNonUniformBroadcast, lower_collective, "non_uniform_broadcast($1, (uint)$2)"},
+    {SpvOpGroupNonUniformBroadcastFirst, lower_collective, "broadcast_first($1)"},
+    {SpvOpGroupNonUniformBallot, lower_collective, "ballot($1)"},
+    {SpvOpGroupNonUniformInverseBallot, lower_collective, "inverse_ballot($1)"},
+    {SpvOpGroupNonUniformBallotBitExtract, lower_collective, "ballot_bit_extract($1, (uint)$2)"},
+    {SpvOpGroupNonUniformBallotFindLSB, lower_collective, "ballot_find_lsb($1)"},
+    {SpvOpGroupNonUniformBallotFindMSB, lower_collective, "ballot_find_msb($1)"},
+    {SpvOpGroupNonUniformShuffle, lower_collective, "shuffle($1, (uint)$2)"},
+    {SpvOpGroupNonUniformShuffleXor, lower_collective, "shuffle_xor($1, (uint)$2)"},
+    {SpvOpGroupNonUniformShuffleUp, lower_collective, "shuffle_up($1, (uint)$2)"},
+    {SpvOpGroupNonUniformShuffleDown, lower_collective, "shuffle_down($1, (uint)$2)"},
+    {SpvOpGroupNonUniformBallotBitCount, lower_bit_count, "($2)"},
+    {SpvOpGroupNonUniformIAdd, lower_reduction, "add($2"},
+    {SpvOpGroupNonUniformFAdd, lower_reduction, "add($2"},
+    {SpvOpGroupNonUniformIMul, lower_reduction, "mul($2"},
+    {SpvOpGroupNonUniformFMul, lower_reduction, "mul($2"},
+    {SpvOpGroupNonUniformSMin, lower_reduction, "min($s2"},
+    {SpvOpGroupNonUniformUMin, lower_reduction, "min($2"},
+    {SpvOpGroupNonUniformFMin, lower_reduction, "min($2"},
+    {SpvOpGroupNonUniformSMax, lower_reduction, "max($s2"},
+    {SpvOpGroupNonUniformUMax, lower_reduction, "max($2"},
+    {SpvOpGroupNonUniformFMax, lower_reduction, "max($2"},
+    {SpvOpGroupNonUniformBitwiseAnd, lower_reduction, "and($2"},
+    {SpvOpGroupNonUniformBitwiseOr, lower_reduction, "or($2"},
+    {SpvOpGroupNonUniformBitwiseXor, lower_reduction, "xor($2"},
+    {SpvOpGroupNonUniformLogicalAnd, lower_reduction, "logical_and($2"},
+    {SpvOpGroupNonUniformLogicalOr, lower_reduction, "logical_or($2"},
+    {SpvOpGroupNonUniformLogicalXor, lower_reduction, "logical_xor($2"},
     {0},
 };

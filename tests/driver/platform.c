@@ -166,13 +166,17 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
         return answer((const void *)spirv_extensions, sizeof spirv_extensions, room, out, size_out);
     struct arena arena = {0};
     const char *version = setting("TEST_DRIVER_VERSION", "3.0");
-    const char *extensions =
-        arena_format(&arena, "%s%s%s%s", setting("TEST_DRIVER_EXTENSIONS", "cl_khr_il_program"),
-                     number_setting("TEST_DRIVER_FP16", "1") ? " cl_khr_fp16" : "",
-                     number_setting("TEST_DRIVER_INT64_ATOMICS", "1")
-                         ? " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
-                         : "",
-                     sub_group_size() ? " cl_khr_subgroup_extended_types" : "");
+    const char *extensions = arena_format(
+        &arena, "%s%s%s%s", setting("TEST_DRIVER_EXTENSIONS", "cl_khr_il_program"),
+        number_setting("TEST_DRIVER_FP16", "1") ? " cl_khr_fp16" : "",
+        number_setting("TEST_DRIVER_INT64_ATOMICS", "1")
+            ? " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
+            : "",
+        sub_group_size() ? " cl_khr_subgroup_extended_types cl_khr_subgroup_ballot "
+                           "cl_khr_subgroup_non_uniform_vote "
+                           "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle "
+                           "cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce"
+                         : "");
     const char *languages =
         setting("TEST_DRIVER_IL", "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4");
     const struct property properties[] = {

@@ -9,21 +9,30 @@
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
 static const uint64_t golden_hash = 0x789a707e125bed89;
 
-static const struct device_limits usual_device = {.il_versions = 0x1f,
-                                                  .address_bits = 64,
-                                                  .has_int64 = true,
-                                                  .has_half = true,
-                                                  .has_double = true,
-                                                  .can_specialize = true,
-                                                  .parameter_bytes = 1024,
-                                                  .has_generic_pointers = true,
-                                                  .work_group_items = 256,
-                                                  .local_bytes = 32 << 10,
-                                                  .constant_bytes = 64 << 10,
-                                                  .constant_arguments = 8,
-                                                  .global_variable_bytes = 64 << 10,
-                                                  .fence_capabilities =
-                                                      ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP};
+static const struct device_limits usual_device = {
+    .il_versions = 0x1f,
+    .address_bits = 64,
+    .has_int64 = true,
+    .has_half = true,
+    .has_double = true,
+    .can_specialize = true,
+    .parameter_bytes = 1024,
+    .has_generic_pointers = true,
+    .work_group_items = 256,
+    .local_bytes = 32 << 10,
+    .constant_bytes = 64 << 10,
+    .constant_arguments = 8,
+    .global_variable_bytes = 64 << 10,
+    .has_subgroups = true,
+    .has_work_group_functions = true,
+    .extensions = "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
+                  "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote "
+                  "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_ballot "
+                  "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "
+                  "cl_khr_subgroup_clustered_reduce",
+    .atomic_capabilities =
+        ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | ORDER_SEQUENTIAL | SCOPE_WORK_GROUP | SCOPE_DEVICE,
+    .fence_capabilities = ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP};
 
 static void assert_sound(const struct test_case *test, const struct device_limits *device,
                          feature_set allowed)
@@ -85,7 +94,9 @@ TEST(a_device_with_nothing_optional)
 {
     struct device_limits device = usual_device;
     device.has_int64 = device.has_half = device.has_double = device.can_specialize = false;
-    device.has_generic_pointers = false;
+    device.has_generic_pointers = device.has_subgroups = device.has_work_group_functions = false;
+    device.extensions = NULL;
+    device.atomic_capabilities = ORDER_RELAXED | SCOPE_WORK_GROUP;
     device.global_variable_bytes = 0;
     device.local_bytes = device.constant_bytes = 1 << 10;
     device.constant_arguments = 4;
@@ -241,7 +252,8 @@ TEST(a_mask_reads_back)
     struct error error;
     assert_true(mask_parse("0x1234:0x5:32:256:1:0:9", &mask, &error));
     assert_string_equal(mask_write(&scratch, &mask), "0x1234:0x5:32:256:1:0:9");
-    mask = (struct mask){ALL_FEATURES, FEATURE_BIT(FEATURE_COUNT - 1), 1, 64, 1024, 1, 0, 0, true};
+    mask = (struct mask){
+        ALL_FEATURES, FEATURE_BIT(FEATURE_COUNT - 1), 1, 64, 1024, 1, 0, 0, true, 1, 2, 3};
     struct mask again;
     assert_true(mask_parse(mask_write(&scratch, &mask), &again, &error));
     assert_true(again.features == mask.features && again.wanted == mask.wanted &&

@@ -8,7 +8,11 @@ static const char globals[] =
     "%linear = OpVariable %sizes Input\n%group = OpVariable %input Input\n"
     "%lane = OpVariable %input Input\n%size = OpVariable %input Input\n"
     "%global = OpConstant %i32 0x208\n%long2 = OpConstant %i64 2\n"
-    "%tenth = OpConstant %float 0.1\n%v2 = OpTypeVector %i32 2\n%zeros = OpConstantNull %v2";
+    "%tenth = OpConstant %float 0.1\n%v2 = OpTypeVector %i32 2\n%zeros = OpConstantNull %v2\n"
+    "%v4 = OpTypeVector %i32 4\n%long1 = OpConstant %i64 1\n%both = OpConstant %i32 0x308\n"
+    "%event = OpTypeEvent\n%none = OpConstantNull %event\n%events = OpTypePointer Function %event\n"
+    "%array = OpTypeArray %i32 %c2\n%tiles = OpTypePointer Workgroup %array\n"
+    "%local = OpTypePointer Workgroup %i32\n%tile = OpVariable %tiles Workgroup";
 
 // Four work-items with the buffers %p0 and %p1. Each has its id %i, %n = %i + 1, and the pointers
 // %mine and %second to its words in them. It stores %r to the first.
@@ -26,14 +30,22 @@ static const struct test_case *kernel(size_t local, const char *body)
         .globals = globals,
         .parameters = "%out %out",
         .body = arena_format(&scratch,
+                             "%%list = OpVariable %%events Function\n"
                              "%%wide = OpLoad %%i64 %%linear\n%%i = OpUConvert %%i32 %%wide\n"
                              "%%n = OpIAdd %%i32 %%i %%c1\n"
                              "%%mine = OpPtrAccessChain %%out %%p0 %%i\n"
                              "%%second = OpPtrAccessChain %%out %%p1 %%i\n%s\nOpStore %%mine %%r",
                              body)};
-    return parsed(replaced(
-        replaced(sketch_text(sketch), "OpMemoryModel", "OpCapability Groups\nOpMemoryModel"),
-        "%k \"k\"", "%k \"k\" %linear %group %lane %size"));
+    const char *text = replaced(
+        sketch_text(sketch), "OpMemoryModel",
+        strstr(body, "NonUniform")
+            ? "OpCapability GroupNonUniformVote\nOpCapability GroupNonUniformBallot\n"
+              "OpCapability GroupNonUniformArithmetic\nOpCapability GroupNonUniformClustered\n"
+              "OpCapability GroupNonUniformShuffle\nOpCapability GroupNonUniformShuffleRelative\n"
+              "OpMemoryModel"
+            : "OpCapability Groups\nOpMemoryModel");
+    return parsed(replaced(replaced(text, "Version: 1.2", "Version: 1.3"), "%k \"k\"",
+                           "%k \"k\" %linear %group %lane %size"));
 }
 
 static void assert_gives(size_t local, const char *body, const char *start)
@@ -113,15 +125,15 @@ TEST(a_retry_loop_is_one_update)
     assert_gives(2, replaced(loop, "%p1", "%second"), "1 1 1 1 | 1 2 3 4 1");
     assert_gives(2, replaced(loop, "OpIMul %i32 %old %n", "OpISub %i32 %n %old"), "? ? ? ? | ? 1");
     // What a minimiser might make of it.
+    loop = replaced(loop, "OpIMul", "OpIAdd");
     static const char *const edits[][2] = {{"%seen %loop", "%c1 %loop"},
                                            {"%new %old", "%new %c1"},
                                            {"%seen %old", "%seen %new"},
                                            {"%end %loop", "%loop %end"},
                                            {"%new = ", "OpStore %mine %n\n%new = "}};
     for (size_t e = 0; e < COUNT_OF(edits); e++)
-        assert_int_equal(
-            reference_run(&scratch, kernel(2, replaced(loop, edits[e][0], edits[e][1]))).status,
-            REFERENCE_UNSUPPORTED);
+        assert_case_stops(kernel(2, replaced(loop, edits[e][0], edits[e][1])),
+                          REFERENCE_UNSUPPORTED, "the condition");
 }
 
 static struct verdict verdict_on(const struct test_case *test, const uint32_t words[12])
@@ -195,6 +207,81 @@ TEST(a_sub_group_barrier_orders_only_its_own_work_items)
             size % 2 ? REFERENCE_UNDEFINED : REFERENCE_FINISHED);
 }
 
+// The first buffer, in one work-group with sub-groups of a size.
+static void assert_sub_groups_give(size_t size, const char *body, const char *expected)
+{
+    const struct reference reference =
+        reference_follow(&scratch, kernel(4, body), (const struct sub_groups[]){{0}, {size, NULL}});
+    REQUIRE(reference.status == REFERENCE_FINISHED, "%s\nstops: %s", body, reference.reason);
+    const struct traced_argument *buffer = reference.arguments.items;
+    struct text words = text_new(&scratch);
+    for (size_t at = 0; at < buffer->size; at += 4)
+        if (tag_is_known(buffer->tags[at]))
+            text_add(&words, "%d ", (int)load_little_endian(buffer->bytes + at, 4));
+        else
+            text_add(&words, "? ");
+    REQUIRE(starts_with(words.data, expected), "%s\ngives %s", body, words.data);
+}
+
+TEST(non_uniform_instructions_see_their_sub_group)
+{
+    assert_sub_groups_give(3, "%r = OpGroupNonUniformIMul %i32 %c3 Reduce %n", "6 6 6 4");
+    assert_sub_groups_give(4, "%r = OpGroupNonUniformBitwiseAnd %i32 %c3 ExclusiveScan %n",
+                           "-1 1 0 0");
+    assert_sub_groups_give(4, "%r = OpGroupNonUniformIAdd %i32 %c3 ClusteredReduce %n %c2",
+                           "3 3 7 7");
+    assert_sub_groups_give(3, "%r = OpGroupNonUniformShuffleXor %i32 %c3 %n %c1", "2 1 ? ?");
+    assert_sub_groups_give(4, "%r = OpGroupNonUniformShuffleUp %i32 %c3 %n %c1", "? 1 2 3");
+    assert_sub_groups_give(2, "%r = OpGroupNonUniformShuffleDown %i32 %c3 %n %c1", "2 ? 4 ?");
+    const char *count = "%b = OpINotEqual %bool %i %c1\n%v = OpGroupNonUniformBallot %v4 %c3 %b\n"
+                        "%r = OpGroupNonUniformBallotBitCount %i32 %c3 InclusiveScan %v";
+    assert_sub_groups_give(4, count, "1 1 2 3");
+    assert_sub_groups_give(
+        2, replaced(count, "BitCount %i32 %c3 InclusiveScan", "FindMSB %i32 %c3"), "0 0 1 1");
+    assert_gives(4, count, "? ? ? ? |");
+}
+
+TEST(only_work_items_on_one_path_are_active_together)
+{
+    const char *some = "%b = OpUGreaterThan %bool %i %c1\nOpBranchConditional %b %in %end\n"
+                       "%in = OpLabel\n%s = OpGroupNonUniformIAdd %i32 %c3 Reduce %n\n"
+                       "OpBranch %end\n%end = OpLabel\n%r = OpPhi %i32 %s %in %c0 %entry";
+    assert_sub_groups_give(4, some, "0 0 7 7");
+    const char *joined = replaced(some, "%r = OpPhi %i32 %s %in %c0 %entry",
+                                  "%r = OpGroupNonUniformBroadcastFirst %i32 %c3 %n");
+    assert_case_stops(kernel(4, joined), REFERENCE_UNSUPPORTED, "by different paths");
+    assert_sub_groups_give(4, replaced(joined, "%r = ", "OpControlBarrier %c3 %c3 %global\n%r = "),
+                           "1 1 1 1");
+}
+
+// Words 0 and 2 of the second buffer go to local memory, and each work-item reads the last.
+static const char group_copy[] = "OpStore %second %n\nOpControlBarrier %c2 %c2 %both\n"
+                                 "%first = OpAccessChain %local %tile %c0\n"
+                                 "%last = OpAccessChain %local %tile %c1\n"
+                                 "%e = OpGroupAsyncCopy %event %c2 %first %p1 %long2 %long2 %none\n"
+                                 "OpStore %list %e\nOpGroupWaitEvents %c2 %c1 %list\n"
+                                 "%r = OpLoad %i32 %last";
+
+TEST(an_asynchronous_copy_has_its_bytes_until_the_wait)
+{
+    assert_gives(4, group_copy, "3 3 3 3 |");
+    assert_gives(4, replaced(group_copy, "%long2 %none", "%long1 %none"), "2 2 2 2 |");
+    static const char *const edits[][3] = {
+        {"OpControlBarrier %c2 %c2 %both", "", "a data race"},
+        {"OpStore %list", "%x = OpLoad %i32 %last\nOpStore %list", "with an asynchronous copy"},
+        {"OpStore %list", "OpStore %second %i\nOpStore %list", "with an asynchronous copy"},
+        {"OpGroupWaitEvents %c2 %c1 %list\n%r = OpLoad %i32 %last", "%r = OpCopyObject %i32 %n",
+         "without waiting"},
+        {"%p1 %long2", "%second %long2", "a pointer differs"},
+        {"%p1 %long2", "%p1 %wide", "the count differs"},
+    };
+    for (size_t e = 0; e < COUNT_OF(edits); e++)
+        assert_case_stops(kernel(4, replaced(group_copy, edits[e][0], edits[e][1])),
+                          REFERENCE_UNDEFINED, edits[e][2]);
+    // The first group's copy reads what the second group then writes.
+    assert_case_stops(kernel(2, group_copy), REFERENCE_UNDEFINED, "in another work-group");
+}
+
 TEST(a_device_must_report_what_a_collective_needs)
 {
     struct device_limits limits = {.il_versions = UINT32_MAX,
@@ -203,6 +290,7 @@ TEST(a_device_must_report_what_a_collective_needs)
                                    .has_half = true,
                                    .has_double = true,
                                    .parameter_bytes = 256,
+                                   .local_bytes = 1024,
                                    .work_group_items = 4};
     const struct test_case *wide = kernel(4, "%r = OpGroupIAdd %i32 %c2 Reduce %n");
     const struct test_case *vector =
@@ -231,6 +319,9 @@ TEST(newer_functions_are_lowered_to_opencl_c_2)
 {
     static const char *const rows[][2] = {
         {"%r = OpGroupSMax %i32 %c3 ExclusiveScan %n", "sub_group_scan_exclusive_max(as_int("},
+        {"%r = OpGroupNonUniformSMin %i32 %c3 ClusteredReduce %n %c2",
+         "sub_group_clustered_reduce_min(as_int("},
+        {group_copy, "= async_work_group_strided_copy("},
         {"%r = OpGroupBroadcast %i32 %c2 %n %long2", "work_group_broadcast("},
         {"%r = OpAtomicIAdd %i32 %p1 %c1 %global %n", "memory_order_acq_rel, memory_scope_device)"},
         {"%r = OpAtomicIAdd %i32 %p1 %c1 %c0 %n", "atomic_add((volatile global uint *)"},
@@ -256,6 +347,9 @@ int main(void)
         RUN(without_stored_ids_a_driver_is_cleared_but_never_accused),
         RUN(a_broadcast_from_beyond_the_drivers_sub_group_accuses_nobody),
         RUN(a_sub_group_barrier_orders_only_its_own_work_items),
+        RUN(non_uniform_instructions_see_their_sub_group),
+        RUN(only_work_items_on_one_path_are_active_together),
+        RUN(an_asynchronous_copy_has_its_bytes_until_the_wait),
         RUN(a_device_must_report_what_a_collective_needs),
         RUN(newer_functions_are_lowered_to_opencl_c_2),
     };
