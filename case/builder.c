@@ -75,6 +75,7 @@ struct words builder_finish(struct builder *builder)
     struct words words = {0};
     module_encode_header(builder->arena, &words, builder->version, builder->bound);
     builder_add_section(builder, &words, &builder->capabilities);
+    builder_add_section(builder, &words, &builder->imports);
     builder_emit(builder, &words, SpvOpMemoryModel, 0, 0,
                  OPERANDS(addressing, SpvMemoryModelOpenCL));
     builder_add_section(builder, &words, &builder->entry_points);

@@ -28,7 +28,8 @@ struct function_draft {
 struct builder {
     struct arena *arena;
     uint32_t version, address_bits, bound;
-    struct words capabilities, entry_points, execution_modes, decorations, globals, functions;
+    struct words capabilities, imports, entry_points, execution_modes, decorations, globals,
+        functions;
     struct function_draft function;
     struct words interface; // the global variables that the kernel being built must list
     uint32_t built_ins[SpvBuiltInSubgroupLocalInvocationId + 1]; // their variables, once used
@@ -76,6 +77,11 @@ uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *typ
 // For an id that was needed before its definition.
 void builder_define(struct builder *builder, uint32_t id, SpvOp op, const struct type *type,
                     struct operands operands);
+// An instruction of OpenCL.std.
+uint32_t builder_std(struct builder *builder, uint32_t instruction, const struct type *type,
+                     struct operands operands);
+// Moves what was added since the body had `end` words to an earlier position.
+void builder_move_back(struct builder *builder, size_t end, size_t position);
 void builder_statement(struct builder *builder, SpvOp op, struct operands operands);
 // Sets the function being built aside, and returns it for builder_end_helper().
 struct function_draft builder_begin_helper(struct builder *builder);

@@ -66,6 +66,30 @@ void builder_statement(struct builder *builder, SpvOp op, struct operands operan
     builder_emit(builder, &builder->function.body, op, 0, 0, operands);
 }
 
+uint32_t builder_std(struct builder *builder, uint32_t instruction, const struct type *type,
+                     struct operands operands)
+{
+    uint32_t name[3] = {0};
+    memcpy(name, "OpenCL.std", sizeof "OpenCL.std");
+    struct words words = {0};
+    APPEND(builder->arena, words,
+           builder_intern(builder, &builder->imports, SpvOpExtInstImport, 0,
+                          (struct operands){name, COUNT_OF(name)}));
+    APPEND(builder->arena, words, instruction);
+    for (size_t o = 0; o < operands.count; o++)
+        APPEND(builder->arena, words, operands.items[o]);
+    return builder_value(builder, SpvOpExtInst, type, (struct operands){words.items, words.count});
+}
+
+void builder_move_back(struct builder *builder, size_t end, size_t position)
+{
+    uint32_t *words = builder->function.body.items;
+    const size_t count = builder->function.body.count - end;
+    const uint32_t *moved = arena_copy(builder->arena, words + end, count * sizeof *words);
+    memmove(words + position + count, words + position, (end - position) * sizeof *words);
+    memcpy(words + position, moved, count * sizeof *words);
+}
+
 void builder_begin_block(struct builder *builder, uint32_t label)
 {
     builder->function.label =

@@ -24,6 +24,6 @@ const struct command bench_command = {
     .usage = "[--time 10m] [--corpus DIR]",
     .summary = "Run a campaign, and measure its speed, waste and memory.\n"
                "Its findings are thrown away unless --corpus is given.",
-    .options = "targets target route jobs timeout seed profile time batch corpus",
+    .options = "targets target route jobs timeout seed profile with without time batch corpus",
     .run = run,
 };

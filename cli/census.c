@@ -1,19 +1,43 @@
 #include "cli/census.h"
 
+#include "case/grammar/grammar.h"
 #include "corpus/store/json.h"
 #include "generators/generate.h"
 
 #include <inttypes.h>
 
+static void count_instructions(struct arena *arena, struct census *census,
+                               const struct module *module)
+{
+    bool *has_opcode = NEW(arena, bool, grammar_instructions.count);
+    bool *has_std = NEW(arena, bool, grammar_opencl_std.count);
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *next = &module->code.items[i];
+        has_opcode[grammar_find(&grammar_instructions, next->op) - grammar_instructions.entries] =
+            true;
+        if (next->op == SpvOpExtInst)
+            has_std[grammar_find(&grammar_opencl_std, next->operands[1]) -
+                    grammar_opencl_std.entries] = true;
+    }
+    for (size_t i = 0; i < grammar_instructions.count; i++)
+        census->opcodes[i] += has_opcode[i];
+    for (size_t i = 0; i < grammar_opencl_std.count; i++)
+        census->std_instructions[i] += has_std[i];
+}
+
 const struct census *census_take(struct arena *arena, const struct mask *mask, uint64_t first_seed,
                                  uint64_t cases)
 {
     struct census *census = NEW(arena, struct census, 1);
+    census->opcodes = NEW(arena, uint64_t, grammar_instructions.count);
+    census->std_instructions = NEW(arena, uint64_t, grammar_opencl_std.count);
     for (; census->cases < cases; census->cases++) {
         struct arena scratch = {0};
         size_t checks = 0;
-        const feature_set features =
-            case_features(generate_unchecked(&scratch, first_seed + census->cases, mask, &checks));
+        const struct test_case *test =
+            generate_unchecked(&scratch, first_seed + census->cases, mask, &checks);
+        count_instructions(&scratch, census, &test->module);
+        const feature_set features = case_features(test);
         for (enum feature a = 0; a < FEATURE_COUNT; a++)
             for (enum feature b = 0; HAS_FEATURE(features, a) && b < FEATURE_COUNT; b++)
                 census->together[a][b] += HAS_FEATURE(features, b);
@@ -48,6 +72,38 @@ static size_t add_holes(struct text *text, const struct census *census, enum fea
     return holes;
 }
 
+// Says how many of the grammar's instructions occur, and names the others.
+static void add_coverage(struct text *text, const char *what, const struct grammar_table *table,
+                         const uint64_t *cases)
+{
+    enum { WIDTH = 100 };
+    struct text missing = text_new(text->arena);
+    size_t all = 0;
+    size_t occurring = 0;
+    size_t column = WIDTH;
+    for (size_t i = 0; i < table->count; i++) {
+        const struct grammar_entry *entry = &table->entries[i];
+        all += entry->is_for_kernels;
+        occurring += entry->is_for_kernels && cases[i] > 0;
+        if (!entry->is_for_kernels || cases[i] > 0)
+            continue;
+        const bool wraps = column + 1 + strlen(entry->name) > WIDTH;
+        text_add(&missing, "%s %s", wraps ? "\n " : "", entry->name);
+        column = (wraps ? 1 : column) + 1 + strlen(entry->name);
+    }
+    text_add(text, "\nThey have %zu of the %zu %s.%s%s\n", occurring, all, what,
+             occurring < all ? " They lack:" : "", missing.data);
+}
+
+static json_t *coverage_json(const struct grammar_table *table, const uint64_t *cases)
+{
+    json_t *counts = json_object();
+    for (size_t i = 0; i < table->count; i++)
+        if (table->entries[i].is_for_kernels)
+            json_object_set_new(counts, table->entries[i].name, json_integer((json_int_t)cases[i]));
+    return counts;
+}
+
 const char *census_text(struct arena *arena, const struct census *census)
 {
     struct text text = text_new(arena);
@@ -70,10 +126,16 @@ const char *census_text(struct arena *arena, const struct census *census)
             missing += add_holes(&holes, census, f);
         }
     }
-    text_add(&text, "\n%" PRIu64 " cases have %zu of %d features, and %zu of their %zu pairs.\n",
+    text_add(&text,
+             "\n%" PRIu64
+             " cases have %zu of spirvet's own %d features, and %zu of their %zu pairs.\n",
              census->cases, occurring, FEATURE_COUNT, pairs - missing, pairs);
     if (missing > 0)
         text_add(&text, "Never together:\n%s", holes.data);
+    add_coverage(&text, "opcodes that the SPIR-V grammar gives to kernels", &grammar_instructions,
+                 census->opcodes);
+    add_coverage(&text, "instructions of OpenCL.std", &grammar_opencl_std,
+                 census->std_instructions);
     return text.data;
 }
 
@@ -90,6 +152,9 @@ const char *census_json(struct arena *arena, const struct census *census)
             features, feature_name(a),
             json_pack("{s:I, s:o}", "cases", (json_int_t)census->together[a][a], "with", with));
     }
-    return json_write(
-        arena, json_pack("{s:I, s:o}", "cases", (json_int_t)census->cases, "features", features));
+    return json_write(arena,
+                      json_pack("{s:I, s:o, s:o, s:o}", "cases", (json_int_t)census->cases,
+                                "features", features, "opcodes",
+                                coverage_json(&grammar_instructions, census->opcodes), "opencl_std",
+                                coverage_json(&grammar_opencl_std, census->std_instructions)));
 }

@@ -1,4 +1,5 @@
-// How often the generators make each feature, and each pair of features.
+// How often the generators make each instruction of the grammar, each feature, and each pair of
+// features.
 #pragma once
 
 #include "generators/mask.h"
@@ -6,6 +7,7 @@
 struct census {
     uint64_t cases;
     uint64_t together[FEATURE_COUNT][FEATURE_COUNT]; // a feature's own count is on the diagonal
+    uint64_t *opcodes, *std_instructions;            // cases, parallel to the grammar's tables
 };
 
 const struct census *census_take(struct arena *arena, const struct mask *mask, uint64_t first_seed,

@@ -4,12 +4,14 @@
 #include "fuzzers/console.h"
 #include "fuzzers/guided/guidance.h"
 #include "fuzzers/guided/mutator.h"
+#include "generators/generate.h"
 #include "support/stop.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 // Random, so that a second run covers new ground. Shards must agree, so they start at 0.
 static uint64_t base_seed(const struct options *options)
@@ -76,12 +78,43 @@ static void announce(struct arena *arena, const struct campaign_settings *settin
                     settings->shard.base, settings->jobs);
 }
 
+// Guidance keeps inputs by this name, since the same bytes make other cases for another aim.
+static const char *aim_name(struct arena *arena, const struct options *options)
+{
+    const struct aim *aim = &options->aim;
+    if (tags_count(&aim->with) + tags_count(&aim->without) == 0)
+        return options->profile_name;
+    const char *tags = arena_format(arena, "%s:%s", tags_write(arena, &aim->with),
+                                    tags_write(arena, &aim->without));
+    return arena_format(arena, "%s-%08" PRIx32, options->profile_name,
+                        XXH32(tags, strlen(tags), 0));
+}
+
+// A target that cannot be given what the user asks for is left out, unless that is true of all.
+static bool can_aim(struct arena *arena, const struct aim *aim, const struct targets *targets,
+                    struct error *error)
+{
+    if (!targets_any_usable(targets))
+        return true;
+    for (size_t t = 0; t < targets->count; t++) {
+        struct target *target = targets->items[t];
+        const struct mask mask =
+            mask_aimed(mask_for_device(&target->device.limits, ALL_FEATURES), aim);
+        if (target->problem || can_generate(arena, &mask, error))
+            continue;
+        target->problem = arena_format(arena, "%s", error->message);
+        if (targets_any_usable(targets))
+            console_say("spirvet: %s is left out: %s", target->label, target->problem);
+    }
+    return targets_any_usable(targets);
+}
+
 enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose)
 {
     const bool only_minimises = purpose == CAMPAIGN_MINIMISES;
     struct targets targets;
     struct error error;
-    struct guidance_settings guided = {NULL, options_corpus(options), options->profile_name,
+    struct guidance_settings guided = {NULL, options_corpus(options), aim_name(arena, options),
                                        options->shrinks_inputs};
     if (options->is_guided && !(guided.program = mutator_program(arena, &error)))
         return bad_input(&error);
@@ -91,6 +124,10 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     // A farm's task goes on to leave word of that in the corpus.
     if (!targets_any_usable(&targets) && options->shards == 0)
         return advise_no_device();
+    if (!can_aim(arena, &options->aim, &targets, &error)) {
+        targets_close(&targets);
+        return bad_input(&error);
+    }
 
     struct campaign_settings settings = {
         .seconds = options->seconds,
@@ -99,7 +136,7 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
         .names_targets =
             options->shards > 0 &&
             (options->targets_file || options->target_names.count > 0 || getenv("SPIRVET_TARGETS")),
-        .profile = options->profile,
+        .aim = options->aim,
         .jobs = options_jobs(options, &targets),
         .batch = options->batch,
         .timeout = options->timeout,
@@ -146,12 +183,12 @@ static enum status run(struct arena *arena, const struct options *options)
 
 const struct command fuzz_command = {
     .name = "fuzz",
-    .usage = "[--time 60s] [--cases N] [--seed N] [--guided] [--corpus DIR]",
+    .usage = "[--time 60s] [--cases N] [--seed N] [--with TAG,...] [--guided] [--corpus DIR]",
     .summary =
         "Run generated cases on every target, and minimise what fails.\n"
         "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
         "random unless --seed or --shard is given. A shard resumes where its last run ended.",
-    .options = "targets target route gpus jobs timeout seed profile time cases batch shard guided "
-               "shrink-inputs corpus",
+    .options = "targets target route gpus jobs timeout seed profile with without time cases batch "
+               "shard guided shrink-inputs corpus",
     .run = run,
 };

@@ -12,8 +12,7 @@
 static bool write_case(struct arena *arena, const struct options *options, uint64_t index,
                        struct error *error)
 {
-    struct mask mask = options->mask;
-    mask.features &= options->profile;
+    const struct mask mask = mask_aimed(options->mask, &options->aim);
     const char *name = arena_format(arena, "seed-%" PRIu64, options->seed + index);
     struct test_case *test = options->is_suite
                                  ? suite_case(arena, index, &name, error)
@@ -30,8 +29,7 @@ static bool write_case(struct arena *arena, const struct options *options, uint6
 static enum status show_census(struct arena *arena, const struct options *options)
 {
     enum { DEFAULT_CASES = 10000 };
-    struct mask mask = options->mask;
-    mask.features &= options->profile;
+    const struct mask mask = mask_aimed(options->mask, &options->aim);
     const struct census *census =
         census_take(arena, &mask, options->seed, options->count ? options->count : DEFAULT_CASES);
     fputs(options->json ? census_json(arena, census) : census_text(arena, census), stdout);
@@ -41,6 +39,9 @@ static enum status show_census(struct arena *arena, const struct options *option
 static enum status run(struct arena *arena, const struct options *options)
 {
     struct error error;
+    const struct mask mask = mask_aimed(options->mask, &options->aim);
+    if (!can_generate(arena, &mask, &error))
+        return bad_input(&error);
     if (options->is_stats && !options->is_suite && !options->output)
         return show_census(arena, options);
     bool is_well =
@@ -61,10 +62,10 @@ static enum status run(struct arena *arena, const struct options *options)
 
 const struct command gen_command = {
     .name = "gen",
-    .usage = "(--seed N [--count N] [--profile P] | --suite) -o DIR\n"
+    .usage = "(--seed N [--count N] [--profile P] [--with TAG,...] | --suite) -o DIR\n"
              "       spirvet gen --stats [--count N] [--profile P] [--json]",
     .summary = "Write generated cases, with their expected values.\n"
                "It needs no driver. The files are DIR/seed-N.spvasm.",
-    .options = "seed count profile mask suite stats json output",
+    .options = "seed count profile with without mask suite stats json output",
     .run = run,
 };

@@ -16,7 +16,7 @@
 enum { MORE_TRIES = 10 }; // of a case that passes at first
 
 // The failure to preserve.
-struct aim {
+struct goal {
     size_t target;
     struct signature signature;
 };
@@ -29,8 +29,8 @@ static bool is_clear_failure(const struct verdict *verdict)
 }
 
 // The one that the file records, if it still happens; otherwise the first.
-static bool choose_aim(const struct test_case *test, const struct result *results, size_t count,
-                       struct aim *aim)
+static bool choose_goal(const struct test_case *test, const struct result *results, size_t count,
+                        struct goal *goal)
 {
     const char *recorded_target = notes_find(&test->notes, "target");
     const char *recorded_signature = notes_find(&test->notes, "signature");
@@ -45,7 +45,7 @@ static bool choose_aim(const struct test_case *test, const struct result *result
         const int score = 1 + (is_recorded ? 2 : 0) +
                           (recorded_target && same_string(recorded_target, results[t].target));
         if (score > best)
-            *aim = (struct aim){t, is_recorded ? recorded : verdict->signatures.items[0]};
+            *goal = (struct goal){t, is_recorded ? recorded : verdict->signatures.items[0]};
         best = MAX(best, score);
     }
     return best > 0;
@@ -53,7 +53,7 @@ static bool choose_aim(const struct test_case *test, const struct result *result
 
 // For a failure that comes and goes.
 static bool await_failure(const struct trial *trial, const struct targets *targets,
-                          const struct result *results, struct aim *aim)
+                          const struct result *results, struct goal *goal)
 {
     for (int round = 0; round < MORE_TRIES; round++) {
         for (size_t t = 0; t < targets->count; t++) {
@@ -62,7 +62,7 @@ static bool await_failure(const struct trial *trial, const struct targets *targe
                 continue;
             const struct verdict verdict = trial_once(trial, targets->items[t]);
             if (is_clear_failure(&verdict)) {
-                *aim = (struct aim){t, verdict.signatures.items[0]};
+                *goal = (struct goal){t, verdict.signatures.items[0]};
                 return true;
             }
         }
@@ -157,16 +157,16 @@ static enum status find_and_minimise(struct arena *arena, const struct options *
                                      const struct trial *trial, const struct targets *targets)
 {
     const struct result *results = trial_everywhere(trial, targets, NULL, NULL);
-    struct aim aim;
-    if (choose_aim(trial->test, results, targets->count, &aim) ||
-        await_failure(trial, targets, results, &aim)) {
-        struct probe probe = {.target = targets->items[aim.target],
+    struct goal goal;
+    if (choose_goal(trial->test, results, targets->count, &goal) ||
+        await_failure(trial, targets, results, &goal)) {
+        struct probe probe = {.target = targets->items[goal.target],
                               .options = trial->options,
-                              .signature = aim.signature,
+                              .signature = goal.signature,
                               .keeps_timeout = options->has_timeout};
         probe.options.limits.deadline = clock_now() + options->seconds;
         if (calibrate(&probe, trial))
-            return minimise(arena, options, trial->test, targets, aim.target, &probe);
+            return minimise(arena, options, trial->test, targets, goal.target, &probe);
     }
     bool has_run = false;
     for (size_t t = 0; t < targets->count; t++) {

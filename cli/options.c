@@ -23,6 +23,8 @@ enum option_id {
     OPTION_SEED,
     OPTION_COUNT,
     OPTION_PROFILE,
+    OPTION_WITH,
+    OPTION_WITHOUT,
     OPTION_MASK,
     OPTION_TIME,
     OPTION_CASES,
@@ -72,7 +74,10 @@ static const struct description {
     [OPTION_TIMEOUT] = {"timeout", " TIME", "when an OpenCL call counts as hung (default: 10s)"},
     [OPTION_SEED] = {"seed", " N", "the first seed"},
     [OPTION_COUNT] = {"count", " N", "how many cases (default: 1; with --stats, 10000)"},
-    [OPTION_PROFILE] = {"profile", " P", "all (the default), structs or spec-constants"},
+    [OPTION_PROFILE] = {"profile", " P", "all (the default), structs, spec-constants or compute"},
+    [OPTION_WITH] = {"with", " TAG,...",
+                     "aim at opcodes, OpenCL.std names or features; repeatable"},
+    [OPTION_WITHOUT] = {"without", " TAG,...", "make no case that has one of these; repeatable"},
     [OPTION_MASK] = {"mask", " MASK", "features and limits, as in a case file's origin line"},
     [OPTION_TIME] = {"time", " TIME", "stop after TIME, such as 90s, 5m, 2h or 7d"},
     [OPTION_CASES] = {"cases", " N", "stop after N cases on each target"},
@@ -97,7 +102,8 @@ static const struct description {
     [OPTION_DEBUG] = {"debug", "[=COMMAND]",
                       "one foreground worker with no time-out, behind COMMAND"},
     [OPTION_SUITE] = {"suite", "", "write the fixed conformance cases, not random ones"},
-    [OPTION_STATS] = {"stats", "", "count features and their pairs, and write no case"},
+    [OPTION_STATS] = {"stats", "",
+                      "count instructions, features and pairs of features, and write no case"},
     [OPTION_CTS] = {"cts", " CHECKOUT", "add tests to this OpenCL-CTS checkout"},
     [OPTION_REPRO] = {"repro", " DIR", "write a folder for each case in DIR"},
     [OPTION_STRICT] = {"strict", "", "leave out cases that rest on a convention"},
@@ -291,7 +297,11 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
         return parse_count(value, UINT32_MAX, &options->count, error);
     case OPTION_PROFILE:
         options->profile_name = value;
-        return profile_features(value, &options->profile, error);
+        return aim_set_profile(&options->aim, value, error);
+    case OPTION_WITH:
+        return tags_add(&options->aim.with, value, strlen(value), error);
+    case OPTION_WITHOUT:
+        return tags_add(&options->aim.without, value, strlen(value), error);
     case OPTION_MASK:
         return mask_parse(value, &options->mask, error);
     case OPTION_TIME:
@@ -372,7 +382,6 @@ bool options_parse(struct arena *arena, const struct command *command, int argc,
 {
     *options = (struct options){
         .timeout = DEFAULT_TIMEOUT,
-        .profile = ALL_FEATURES,
         .profile_name = "all",
         .mask = mask_default(),
         .seconds = INFINITY,

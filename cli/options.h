@@ -21,7 +21,7 @@ struct options {
     bool has_seed;
     uint64_t seed;
     uint64_t count;
-    feature_set profile;
+    struct aim aim;
     const char *profile_name;
     struct mask mask;
 

@@ -170,7 +170,7 @@ static bool replay_choices(const struct replay *replay, struct entry *entry, str
         const double start = clock_now();
         struct choices_trial trial;
         if (!try_choices(arena, (struct bytes){(const uint8_t *)bytes.data, bytes.length},
-                         options->profile, &replay->targets, t, options_for_runs(options), &trial,
+                         &options->aim, &replay->targets, t, options_for_runs(options), &trial,
                          error))
             return false;
         if (!entry->accuses && !replay->targets.items[t]->problem)

@@ -2,12 +2,12 @@
 
 #include "generators/generate.h"
 
-bool try_choices(struct arena *arena, struct bytes choices, feature_set profile,
+bool try_choices(struct arena *arena, struct bytes choices, const struct aim *aim,
                  const struct targets *targets, size_t index, struct run_options options,
                  struct choices_trial *outcome, struct error *error)
 {
     struct target *target = targets->items[index];
-    const struct mask mask = mask_for_device(&target->device.limits, profile);
+    const struct mask mask = mask_aimed(mask_for_device(&target->device.limits, ALL_FEATURES), aim);
     outcome->test = generate_case(arena, choices_from_bytes(choices), &mask, error);
     if (!outcome->test)
         return FAIL(error, "a bug in spirvet's generators: %s", error->message);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "corpus/triage/trial.h"
+#include "generators/aim.h"
 
 // The bytes make a case for each target's own mask.
 struct choices_trial {
@@ -12,6 +13,6 @@ struct choices_trial {
 };
 
 // False only for a bug in the generators.
-bool try_choices(struct arena *arena, struct bytes choices, feature_set profile,
+bool try_choices(struct arena *arena, struct bytes choices, const struct aim *aim,
                  const struct targets *targets, size_t index, struct run_options options,
                  struct choices_trial *outcome, struct error *error);

@@ -32,7 +32,7 @@ static bool is_serving;
 static struct feedback served;
 static struct arena lasting;
 static struct targets targets;
-static feature_set profile = ALL_FEATURES;
+static struct aim aim;
 
 static void close_targets(void)
 {
@@ -54,7 +54,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     }
     struct error error;
     const char *name = getenv("SPIRVET_PROFILE");
-    if (name && !profile_features(name, &profile, &error)) {
+    if (name && !aim_set_profile(&aim, name, &error)) {
         error_locate(&error, "SPIRVET_PROFILE");
         exit((int)bad_input(&error));
     }
@@ -72,7 +72,7 @@ static void test_target(struct arena *arena, struct bytes choices, size_t index)
     const struct run_options options = {.limits = {DEFAULT_TIMEOUT, INFINITY}};
     struct choices_trial trial;
     struct error error;
-    if (!try_choices(arena, choices, profile, &targets, index, options, &trial, &error)) {
+    if (!try_choices(arena, choices, &aim, &targets, index, options, &trial, &error)) {
         console_say("spirvet: %s", error.message);
         abort();
     }
@@ -97,8 +97,8 @@ static void test_target(struct arena *arena, struct bytes choices, size_t index)
         &text, "  ",
         explain(arena, trial.test, &trial.reference, trial.results, targets.count, index, NULL));
     fprintf(stderr, "%sspirvet: to run it again: spirvet replay --choices ARTIFACT%s%s\n",
-            text.data, profile == ALL_FEATURES ? "" : " --profile ",
-            profile == ALL_FEATURES ? "" : "\"$SPIRVET_PROFILE\"");
+            text.data, aim.subjects == ALL_SUBJECTS ? "" : " --profile ",
+            aim.subjects == ALL_SUBJECTS ? "" : "\"$SPIRVET_PROFILE\"");
     close_targets();
     abort();
 }

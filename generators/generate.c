@@ -9,8 +9,6 @@ static feature_set profile_theme(const struct mask *mask)
 {
     const feature_set structs = NEEDS(DIRECT_STRUCT) | NEEDS(BYVAL_STRUCT);
     const feature_set constants = NEEDS(SPEC_CONSTANT) | NEEDS(SHARED_SPEC_ID);
-    if (mask->wanted)
-        return 0;
     if (!HAS_FEATURE(mask->features, FEATURE_SPEC_CONSTANT))
         return structs;
     return mask->features & structs ? 0 : constants;
@@ -33,16 +31,17 @@ static void choose_features(struct generator *generator)
     const struct mask *mask = generator->mask;
     const uint32_t share =
         shares[choose_weighted(choices, (const uint32_t[]){1, 2, 2}, COUNT_OF(shares))];
-    generator->wanted = mask->wanted;
+    generator->wanted = mask->with.features;
     const uint32_t dwelt_on = choose_weighted(choices, (const uint32_t[]){4, 3, 3}, 3);
-    for (uint32_t i = 0; i < dwelt_on && !mask->wanted; i++)
+    for (uint32_t i = 0; i < dwelt_on && !mask->with.features; i++)
         generator->wanted |= FEATURE_BIT(choose(choices, FEATURE_COUNT));
-    // An experiment has chosen its features itself.
-    feature_set features = mask->wanted ? ALL_FEATURES : generator->wanted | profile_theme(mask);
+    // One feature needs others, and only the families know which.
+    feature_set features =
+        mask->with.features ? ALL_FEATURES : generator->wanted | profile_theme(mask);
     for (size_t f = 0; f < FEATURE_COUNT; f++)
         if (choose_percent(choices, share))
             features |= FEATURE_BIT(f);
-    generator->features = features & mask->features;
+    generator->features = features & mask->features & ~mask->without.features;
 }
 
 // SPIR-V 1.0 gives SpecId to shaders alone. The version yields if it can, or else the feature.
@@ -85,8 +84,23 @@ struct test_case *finish_case(struct generator *generator, struct error *error)
     return check_case(generator->arena, finish_unchecked(generator, error), error);
 }
 
-static struct test_case *generate(struct arena *arena, struct choices choices,
-                                  const struct mask *mask, size_t *checks, struct error *error)
+static void add_checks(struct generator *generator, bool is_first_kernel)
+{
+    struct choices *choices = generator->choices;
+    const feature_set theme = is_first_kernel ? profile_theme(generator->mask) : 0;
+    generator->kernel.widens = choose_percent(choices, 40);
+    choose_work_size(generator);
+    if (theme)
+        add_check(generator, theme);
+    const bool has_enough = is_first_kernel && generator->checks > 0 && choose_percent(choices, 70);
+    const uint32_t count =
+        !has_enough + choose_weighted(choices, (const uint32_t[]){54, 7, 2, 1}, 4);
+    for (uint32_t c = 0; c < count; c++)
+        add_check(generator, 0);
+}
+
+static struct test_case *generate_once(struct arena *arena, struct choices choices,
+                                       const struct mask *mask, size_t *checks, struct error *error)
 {
     struct builder builder =
         builder_new(arena, choose_version(&choices, mask->il_versions), mask->address_bits);
@@ -99,15 +113,10 @@ static struct test_case *generate(struct arena *arena, struct choices choices,
     const uint32_t kernels = 1 + choose_weighted(&choices, (const uint32_t[]){60, 3, 1}, 3);
     for (uint32_t k = 0; k < kernels; k++) {
         begin_kernel(&generator);
-        generator.kernel.widens = choose_percent(&choices, 40);
-        choose_work_size(&generator);
-        if (k == 0 && profile_theme(mask))
-            add_check(&generator, profile_theme(mask));
-        const bool has_enough = k == 0 && generator.checks > 0 && choose_percent(&choices, 70);
-        const uint32_t count =
-            !has_enough + choose_weighted(&choices, (const uint32_t[]){54, 7, 2, 1}, 4);
-        for (uint32_t c = 0; c < count; c++)
-            add_check(&generator, 0);
+        if (chooses_computation(&generator))
+            add_computation(&generator);
+        else
+            add_checks(&generator, k == 0);
         finish_kernel(&generator);
     }
     group_decorations(&generator);
@@ -118,6 +127,68 @@ static struct test_case *generate(struct arena *arena, struct choices choices,
         add_host_mistakes(&generator, test);
     }
     return test;
+}
+
+enum { TRIES_FOR_ALL_TAGS = 40, TRIES_TO_PROBE = 1000, MOST_TRIES = 10 * TRIES_TO_PROBE };
+
+// How many of the tags of `with` the case has; or -1 if it has one of `without`.
+static int score(struct choices choices, const struct mask *mask, struct tags *found)
+{
+    struct arena scratch = {0};
+    const struct test_case *test =
+        generate_once(&scratch, choices, mask, &(size_t){0}, &(struct error){0});
+    const struct tags unwanted = test ? tags_found(&mask->without, test, true) : (struct tags){0};
+    *found = test ? tags_found(&mask->with, test, false) : (struct tags){0};
+    arena_free(&scratch);
+    return tags_count(&unwanted) > 0 ? -1 : (int)tags_count(found);
+}
+
+// The generators only make a tag likely or unlikely, so they try again until a case suits.
+static struct choices aimed_choices(struct choices choices, const struct mask *mask)
+{
+    const int all = (int)tags_count(&mask->with);
+    if (all == 0 && tags_count(&mask->without) == 0)
+        return choices;
+    struct choices retries = choices_from_seed(choose_bits(&choices, 64));
+    struct choices best = choices;
+    choices.record = NULL;
+    int best_score = score(choices, mask, &(struct tags){0});
+    for (int tries = 1; tries < MOST_TRIES; tries++) {
+        if (best_score >= (tries < TRIES_FOR_ALL_TAGS ? all : MIN(all, 1)))
+            break;
+        choices = choices_from_seed(choose_bits(&retries, 64));
+        const int next = score(choices, mask, &(struct tags){0});
+        if (next > best_score) {
+            best = choices;
+            best_score = next;
+        }
+    }
+    return best;
+}
+
+static struct test_case *generate(struct arena *arena, struct choices choices,
+                                  const struct mask *mask, size_t *checks, struct error *error)
+{
+    return generate_once(arena, aimed_choices(choices, mask), mask, checks, error);
+}
+
+bool can_generate(struct arena *arena, const struct mask *mask, struct error *error)
+{
+    struct tags missing = mask->with;
+    bool has_case = tags_count(&mask->without) == 0;
+    for (uint64_t seed = 0; seed < TRIES_TO_PROBE && (!has_case || tags_count(&missing) > 0);
+         seed++) {
+        struct tags found;
+        if (score(choices_from_seed(seed), mask, &found) >= 0) {
+            has_case = true;
+            tags_remove(&missing, &found);
+        }
+    }
+    if (!has_case)
+        return FAIL(error, "no generated case is without %s", tags_write(arena, &mask->without));
+    return tags_count(&missing) == 0 ||
+           FAIL(error, "no generated case has %s, with this profile, device and --without",
+                tags_write(arena, &missing));
 }
 
 struct test_case *generate_case(struct arena *arena, struct choices choices,

@@ -4,6 +4,8 @@
 #include "generators/choices.h"
 #include "generators/mask.h"
 
+// False if a tag of the mask cannot be had, or cannot be avoided.
+bool can_generate(struct arena *arena, const struct mask *mask, struct error *error);
 // NULL means a bug in a generator, which the legality check caught.
 struct test_case *generate_case(struct arena *arena, struct choices choices,
                                 const struct mask *mask, struct error *error);
@@ -11,7 +13,7 @@ struct test_case *generate_case(struct arena *arena, struct choices choices,
 struct test_case *generate_from_seed(struct arena *arena, uint64_t seed, const struct mask *mask,
                                      struct error *error);
 // The same case, without spirv-val and the legality checks, which cost many times what making it
-// does. `checks` counts its struct layouts, padded composites and SpecId groups.
+// does. `checks` counts its struct layouts, padded composites, SpecId groups and computations.
 struct test_case *generate_unchecked(struct arena *arena, uint64_t seed, const struct mask *mask,
                                      size_t *checks) __attribute__((returns_nonnull));
 // The same from any choices, with no note.

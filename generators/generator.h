@@ -92,6 +92,10 @@ void add_many_arguments_check(struct generator *generator);
 void add_sprawling_type_check(struct generator *generator);
 void add_many_spec_ids_check(struct generator *generator);
 
+// computation/computation.c: a whole kernel, in place of checks.
+bool chooses_computation(struct generator *generator);
+void add_computation(struct generator *generator);
+
 // struct_parameters.c
 uint32_t add_by_value_input(struct generator *generator, const struct type *type);
 void add_by_value_check(struct generator *generator, const struct type *type);
@@ -101,7 +105,14 @@ struct test_case *finish_case(struct generator *generator, struct error *error);
 
 // run_time.c
 enum { MANY_ITEMS = 50 }; // past this, a check must be small
-// At the start of a kernel.
+// A local size of 0 is the driver's choice.
+struct work_shape {
+    size_t dimensions, global[3], local[3];
+    uint32_t weight;
+};
+bool can_run_shape(const struct generator *generator, const struct work_shape *shape);
+// One of these two, at the start of a kernel.
+void set_work_shape(struct generator *generator, const struct work_shape *shape);
 void choose_work_size(struct generator *generator);
 size_t kernel_items(const struct kernel *kernel);
 // 0 if the driver chooses.

@@ -19,6 +19,8 @@ enum {
     ALL_VERSIONS = (2U << NEWEST_SPIRV_MINOR) - 1,
     ALL_ORDERINGS = 2 * SCOPE_ALL_DEVICES - 1,
     LEAST_FENCES = ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP,
+    // A driver takes longer over computation, so this leaves the other subjects half of the time.
+    COMPUTE_PERCENT = 35,
 };
 
 static uint32_t group_features(const struct device_limits *limits)
@@ -48,14 +50,15 @@ struct mask mask_default(void)
                          .constant_bytes = 64 << 10,
                          .group_features = HAS_ALL_GROUP_FEATURES,
                          .atomic_orderings = LEAST_FENCES | ORDER_SEQUENTIAL | SCOPE_DEVICE,
-                         .fence_orderings = LEAST_FENCES};
+                         .fence_orderings = LEAST_FENCES,
+                         .compute_percent = COMPUTE_PERCENT};
 }
 
-struct mask mask_for_device(const struct device_limits *limits, feature_set profile)
+struct mask mask_for_device(const struct device_limits *limits, feature_set features)
 {
     // A device that is beyond these gets cases all the same, and skips them with a reason.
     struct mask mask = {
-        .features = profile,
+        .features = features,
         .il_versions = limits->il_versions ? limits->il_versions : mask_default().il_versions,
         .address_bits = limits->address_bits == 32 ? 32 : 64,
         .parameter_bytes = (uint32_t)MAX(MIN(limits->parameter_bytes, MOST_PARAMETER_BYTES),
@@ -66,6 +69,8 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
         .group_features = group_features(limits),
         .atomic_orderings = (uint32_t)(limits->atomic_capabilities & ALL_ORDERINGS),
         .fence_orderings = (uint32_t)(limits->fence_capabilities & ALL_ORDERINGS),
+        .loose_floats = limits->loose_arithmetic | limits->loose_conversions,
+        .compute_percent = COMPUTE_PERCENT,
         .is_opencl_1_2 = limits->fence_capabilities == 0 && !limits->is_lowered};
     if (limits->constant_arguments < LEAST_CONSTANT_ARGUMENTS ||
         limits->constant_bytes < LEAST_CONSTANT_BYTES)
@@ -99,23 +104,16 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set prof
     return mask;
 }
 
-bool profile_features(const char *name, feature_set *features, struct error *error)
+struct mask mask_aimed(struct mask mask, const struct aim *aim)
 {
-    static const struct {
-        const char *name;
-        feature_set without;
-    } profiles[] = {
-        {"all", 0},
-        {"structs", FEATURE_BIT(FEATURE_SPEC_CONSTANT)},
-        {"spec-constants", FEATURE_BIT(FEATURE_DIRECT_STRUCT) | FEATURE_BIT(FEATURE_BYVAL_STRUCT)},
-    };
-    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
-        if (same_string(name, profiles[i].name)) {
-            *features = ALL_FEATURES & ~profiles[i].without;
-            return true;
-        }
-    }
-    return FAIL(error, "expected all, structs or spec-constants");
+    mask.features &= ~aim->left_out;
+    if (aim->subjects != ALL_SUBJECTS)
+        mask.compute_percent = aim->subjects == ONLY_COMPUTATION ? 100 : 0;
+    if (tags_count(&aim->with) > 0)
+        mask.with = aim->with;
+    if (tags_count(&aim->without) > 0)
+        mask.without = aim->without;
+    return mask;
 }
 
 static const char *write_features(struct arena *arena, feature_set features)
@@ -135,12 +133,18 @@ static const char *write_groups(struct arena *arena, const struct mask *mask)
 
 const char *mask_write(struct arena *arena, const struct mask *mask)
 {
-    return arena_format(
-        arena, "%s:0x%x:%u:%u:%u:%u:%u%s%s%s%s", write_features(arena, mask->features),
-        mask->il_versions, mask->address_bits, mask->parameter_bytes, mask->group_items,
-        mask->local_bytes, mask->constant_bytes, mask->is_opencl_1_2 ? ":cl1.2" : "",
-        write_groups(arena, mask), mask->wanted ? ":" : "",
-        mask->wanted ? write_features(arena, mask->wanted) : "");
+    struct text text = text_new(arena);
+    text_add(&text, "%s:0x%x:%u:%u:%u:%u:%u%s%s", write_features(arena, mask->features),
+             mask->il_versions, mask->address_bits, mask->parameter_bytes, mask->group_items,
+             mask->local_bytes, mask->constant_bytes, mask->is_opencl_1_2 ? ":cl1.2" : "",
+             write_groups(arena, mask));
+    if (mask->compute_percent)
+        text_add(&text, ":compute:%u:%u", mask->compute_percent, mask->loose_floats);
+    if (tags_count(&mask->with) > 0)
+        text_add(&text, ":with=%s", tags_write(arena, &mask->with));
+    if (tags_count(&mask->without) > 0)
+        text_add(&text, ":without=%s", tags_write(arena, &mask->without));
+    return text.data;
 }
 
 // No library function reads 128 bits.
@@ -164,16 +168,31 @@ static bool scan_field(const char **cursor, uint32_t least, uint32_t most, uint3
 
 static bool scan_groups(const char **cursor, struct mask *mask)
 {
-    mask->group_features = mask->atomic_orderings = mask->fence_orderings = 0;
     return !scan_literal(cursor, ":groups") ||
            (scan_field(cursor, 0, HAS_ALL_GROUP_FEATURES, &mask->group_features) &&
             scan_field(cursor, 0, ALL_ORDERINGS, &mask->atomic_orderings) &&
             scan_field(cursor, 0, ALL_ORDERINGS, &mask->fence_orderings));
 }
 
+static bool scan_computation(const char **cursor, struct mask *mask)
+{
+    return !scan_literal(cursor, ":compute") ||
+           (scan_field(cursor, 0, 100, &mask->compute_percent) &&
+            scan_field(cursor, 0, 16 | 32 | 64, &mask->loose_floats));
+}
+
+static bool scan_tags(const char **cursor, const char *key, struct tags *tags)
+{
+    if (!scan_literal(cursor, key))
+        return true;
+    const size_t length = strcspn(*cursor, ":");
+    *cursor += length;
+    return tags_add(tags, *cursor - length, length, &(struct error){0});
+}
+
 bool mask_parse(const char *text, struct mask *mask, struct error *error)
 {
-    mask->wanted = 0;
+    *mask = (struct mask){0};
     const bool has_limits =
         scan_features(&text, &mask->features) &&
         scan_field(&text, 1, ALL_VERSIONS, &mask->il_versions) &&
@@ -183,8 +202,10 @@ bool mask_parse(const char *text, struct mask *mask, struct error *error)
         scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->local_bytes) &&
         scan_field(&text, 0, MOST_MEMORY_BYTES, &mask->constant_bytes);
     mask->is_opencl_1_2 = scan_literal(&text, ":cl1.2");
-    const bool is_well = has_limits && scan_groups(&text, mask) &&
-                         (!scan_literal(&text, ":") || scan_features(&text, &mask->wanted)) &&
-                         !*text && has_all_features(ALL_FEATURES, mask->features | mask->wanted);
+    const bool is_well =
+        has_limits && scan_groups(&text, mask) && scan_computation(&text, mask) &&
+        scan_tags(&text, ":with=", &mask->with) && scan_tags(&text, ":without=", &mask->without) &&
+        (!scan_literal(&text, ":") || scan_features(&text, &mask->with.features)) && !*text &&
+        has_all_features(ALL_FEATURES, mask->features | mask->with.features);
     return is_well || FAIL(error, "expected a mask as a case file's 'origin:' line gives it");
 }

@@ -2,11 +2,8 @@
 // that come from an argument.
 #include "generators/generator.h"
 
-// Few, so that the kernels of a batch can be fused. A local size of 0 is the driver's choice.
-static const struct shape {
-    size_t dimensions, global[3], local[3];
-    uint32_t weight;
-} shapes[] = {
+// Few, so that the kernels of a batch can be fused.
+static const struct work_shape shapes[] = {
     {1, {4}, {2}, 24},  {1, {7}, {0}, 8},     {2, {6, 2}, {3, 2}, 8}, {3, {2, 3, 2}, {2, 1, 2}, 6},
     {1, {96}, {32}, 6}, {1, {4096}, {64}, 1}, {2, {130, 65}, {0}, 1},
 };
@@ -63,28 +60,44 @@ uint32_t work_group_number(struct generator *generator)
     return linear_id(generator, SpvBuiltInWorkgroupId, groups);
 }
 
+static bool can_name_work_items(const struct generator *generator)
+{
+    const feature_set needs = NEEDS(WORK_ITEMS) | NEEDS(VECTOR) | NEEDS(VECTOR3) |
+                              (generator->builder->address_bits == 64 ? NEEDS(INT64) : 0);
+    return has_all_features(generator->features, needs);
+}
+
+bool can_run_shape(const struct generator *generator, const struct work_shape *shape)
+{
+    return can_name_work_items(generator) &&
+           product(shape->local, shape->dimensions) <= generator->mask->group_items;
+}
+
+void set_work_shape(struct generator *generator, const struct work_shape *shape)
+{
+    struct step *run = &generator->kernel.run;
+    run->dimensions = shape->dimensions;
+    memcpy(run->global, shape->global, sizeof run->global);
+    memcpy(run->local, shape->local, sizeof run->local);
+    if (kernel_items(&generator->kernel) > 1)
+        generator->kernel.item = linear_id(generator, SpvBuiltInGlobalInvocationId, run->global);
+}
+
 void choose_work_size(struct generator *generator)
 {
-    const feature_set needs = NEEDS(VECTOR) | NEEDS(VECTOR3) |
-                              (generator->builder->address_bits == 64 ? NEEDS(INT64) : 0);
     const bool wants_many = HAS_FEATURE(generator->wanted, FEATURE_MANY_ITEMS);
     if (!choose_feature(generator, FEATURE_WORK_ITEMS, wants_many ? WANTED_PERCENT : 25) ||
-        !has_all_features(generator->features, needs))
+        !can_name_work_items(generator))
         return;
     uint32_t weights[COUNT_OF(shapes) + 1] = {[COUNT_OF(shapes)] = 1};
     for (size_t s = 0; s < COUNT_OF(shapes); s++)
-        if (product(shapes[s].local, shapes[s].dimensions) <= generator->mask->group_items)
+        if (can_run_shape(generator, &shapes[s]))
             weights[s] = wants_many ? product(shapes[s].global, shapes[s].dimensions) > MANY_ITEMS
                                     : shapes[s].weight;
     const uint32_t chosen = choose_weighted(generator->choices, weights, COUNT_OF(weights));
     const size_t most = generator->mask->group_items;
-    const struct shape shape =
-        chosen < COUNT_OF(shapes) ? shapes[chosen] : (struct shape){1, {2 * most}, {most}, 0};
-    struct step *run = &generator->kernel.run;
-    run->dimensions = shape.dimensions;
-    memcpy(run->global, shape.global, sizeof run->global);
-    memcpy(run->local, shape.local, sizeof run->local);
-    generator->kernel.item = linear_id(generator, SpvBuiltInGlobalInvocationId, run->global);
+    const struct work_shape widest = {1, {2 * most}, {most}, 0};
+    set_work_shape(generator, chosen < COUNT_OF(shapes) ? &shapes[chosen] : &widest);
 }
 
 uint32_t run_time_integer(struct generator *generator, const struct type *type, uint64_t number)

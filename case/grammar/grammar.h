@@ -1,14 +1,16 @@
 // Facts from the grammar of SPIRV-Headers. write_tables.c makes the tables when spirvet is built.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 struct grammar_entry {
     uint32_t value;
     const char *name;
-    uint16_t class; // of a core instruction: its value in `grammar_classes`
-    uint16_t shape; // of an instruction: equal where the kinds of their operands are
+    uint16_t class;      // of a core instruction: its value in `grammar_classes`
+    uint16_t shape;      // of an instruction: equal where the kinds of their operands are
+    bool is_for_kernels; // of an instruction: neither shaders alone nor an extension have it
 };
 
 // In the order of their values.

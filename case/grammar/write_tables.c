@@ -2,9 +2,12 @@
 //
 //   usage: write-tables CORE_GRAMMAR OPENCL_STD_GRAMMAR
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { FIRST_EXTENSION_OPCODE = 4096 };
 
 // Its place in `seen`, from 1. Takes the reference.
 static size_t number_of(json_t *seen, json_t *value)
@@ -27,6 +30,35 @@ static json_t *operand_kinds(const json_t *instruction)
     return kinds;
 }
 
+static const json_t *enumerants(const json_t *core, const char *kind)
+{
+    const json_t *kinds = json_object_get(core, "operand_kinds");
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        const json_t *row = json_array_get(kinds, i);
+        if (strcmp(json_string_value(json_object_get(row, "kind")), kind) == 0)
+            return json_object_get(row, "enumerants");
+    }
+    return NULL;
+}
+
+// Whether an instruction or a capability is to be had without the capability Matrix, which Shader
+// implies.
+static bool is_for_kernels(const json_t *row, const json_t *capabilities)
+{
+    const json_t *needs = json_object_get(row, "capabilities");
+    bool is_open = json_array_size(needs) == 0;
+    for (size_t n = 0; n < json_array_size(needs); n++) {
+        for (size_t c = 0; c < json_array_size(capabilities); c++) {
+            const json_t *capability = json_array_get(capabilities, c);
+            const json_t *name = json_object_get(capability, "enumerant");
+            is_open |= json_equal(name, json_array_get(needs, n)) &&
+                       strcmp(json_string_value(name), "Matrix") != 0 &&
+                       is_for_kernels(capability, capabilities);
+        }
+    }
+    return is_open;
+}
+
 static void end_table(const char *table)
 {
     printf("};\nconst struct grammar_table grammar_%s = {%s, sizeof %s / sizeof *%s};\n", table,
@@ -35,7 +67,7 @@ static void end_table(const char *table)
 
 // Other names for a value are left out.
 static void write_table(const char *table, const json_t *rows, const char *name_key,
-                        const char *value_key, json_t *classes)
+                        const char *value_key, json_t *classes, const json_t *capabilities)
 {
     printf("static const struct grammar_entry %s[] = {\n", table);
     json_t *shapes = json_array();
@@ -53,10 +85,11 @@ static void write_table(const char *table, const json_t *rows, const char *name_
         if (!next)
             break;
         json_t *class = json_object_get(next, "class");
-        printf("{%lld, \"%s\", %zu, %zu},\n", (long long)least,
+        printf("{%lld, \"%s\", %zu, %zu, %d},\n", (long long)least,
                json_string_value(json_object_get(next, name_key)),
                class ? number_of(classes, json_incref(class)) : 0,
-               number_of(shapes, operand_kinds(next)));
+               number_of(shapes, operand_kinds(next)),
+               least < FIRST_EXTENSION_OPCODE && is_for_kernels(next, capabilities));
         last = least;
     }
     json_decref(shapes);
@@ -65,12 +98,7 @@ static void write_table(const char *table, const json_t *rows, const char *name_
 
 static void write_enumerants(const char *table, const json_t *core, const char *kind)
 {
-    const json_t *kinds = json_object_get(core, "operand_kinds");
-    for (size_t i = 0; i < json_array_size(kinds); i++) {
-        const json_t *row = json_array_get(kinds, i);
-        if (strcmp(json_string_value(json_object_get(row, "kind")), kind) == 0)
-            write_table(table, json_object_get(row, "enumerants"), "enumerant", "value", NULL);
-    }
+    write_table(table, enumerants(core, kind), "enumerant", "value", NULL, NULL);
 }
 
 int main(int argc, char **argv)
@@ -84,15 +112,17 @@ int main(int argc, char **argv)
     }
     puts("#include \"case/grammar/grammar.h\"");
     json_t *classes = json_array();
-    write_table("instructions", json_object_get(core, "instructions"), "opname", "opcode", classes);
-    write_table("opencl_std", json_object_get(std, "instructions"), "opname", "opcode", classes);
+    write_table("instructions", json_object_get(core, "instructions"), "opname", "opcode", classes,
+                enumerants(core, "Capability"));
+    write_table("opencl_std", json_object_get(std, "instructions"), "opname", "opcode", classes,
+                enumerants(core, "Capability"));
     write_enumerants("storage_classes", core, "StorageClass");
     write_enumerants("capabilities", core, "Capability");
     write_enumerants("decorations", core, "Decoration");
     write_enumerants("parameter_attributes", core, "FunctionParameterAttribute");
     puts("static const struct grammar_entry classes[] = {");
     for (size_t i = 0; i < json_array_size(classes); i++)
-        printf("{%zu, \"%s\", 0, 0},\n", i + 1, json_string_value(json_array_get(classes, i)));
+        printf("{%zu, \"%s\", 0, 0, 0},\n", i + 1, json_string_value(json_array_get(classes, i)));
     end_table("classes");
     json_decref(classes);
     json_decref(core);

@@ -24,6 +24,13 @@ struct survey {
     size_t variables[SpvStorageClassGeneric + 1];
 };
 
+uint16_t site_operation(const struct instruction *instruction)
+{
+    return (uint16_t)(instruction->op == SpvOpExtInst
+                          ? OPERATION_STD + (instruction->operands[1] & 0xfff)
+                          : instruction_operation(instruction).op);
+}
+
 uint16_t operation_class(uint16_t operation)
 {
     if (operation >= OPERATION_STEP)
@@ -210,9 +217,7 @@ static struct site instruction_site(struct survey *survey, const struct instruct
     const struct test_case *test = survey->test;
     const struct instruction operation = instruction_operation(next);
     struct site site = {.position = (uint32_t)(next - test->module.code.items)};
-    set_measure(&site, MEASURE_OPERATION,
-                next->op == SpvOpExtInst ? OPERATION_STD + (next->operands[1] & 0xfff)
-                                         : operation.op);
+    set_measure(&site, MEASURE_OPERATION, site_operation(next));
     set_measure(&site, MEASURE_CLASS, operation_class(site.measures[MEASURE_OPERATION]));
     const struct type *type = test->types[next->id];
     const struct type *operand = NULL;

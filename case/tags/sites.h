@@ -104,6 +104,8 @@ struct sites case_sites(struct arena *arena, const struct test_case *test);
 // A copy that is as good for matching, with each distinct site once.
 struct sites sites_distinct(struct arena *arena, const struct sites *sites);
 
+// Its value of MEASURE_OPERATION.
+uint16_t site_operation(const struct instruction *instruction);
 // The value of MEASURE_CLASS that goes with one of MEASURE_OPERATION.
 uint16_t operation_class(uint16_t operation);
 

@@ -57,12 +57,13 @@ static void add_target(struct campaign *campaign, size_t index)
     struct tally *tally = add_tally(campaign, target);
     if (tally->next_seed != tally->shard.base + tally->shard.index)
         console_say("%s: resuming at seed %" PRIu64, target->label, tally->next_seed);
-    const struct subject subject = {settings,
-                                    campaign->catalog->folder,
-                                    target,
-                                    index,
-                                    mask_for_device(&target->device.limits, settings->profile),
-                                    {.limits = {settings->timeout, campaign->deadline}}};
+    const struct subject subject = {
+        settings,
+        campaign->catalog->folder,
+        target,
+        index,
+        mask_aimed(mask_for_device(&target->device.limits, ALL_FEATURES), &settings->aim),
+        {.limits = {settings->timeout, campaign->deadline}}};
     APPEND(&campaign->arena, campaign->states,
            (struct target_state){.subject = subject,
                                  .tally = tally,

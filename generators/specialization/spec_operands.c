@@ -203,7 +203,8 @@ size_t random_lane_count(struct generator *generator)
     return counts[choose_weighted(generator->choices, weights, COUNT_OF(weights))];
 }
 
-const struct type *with_lanes(struct generator *generator, const struct type *lane, size_t count)
+const struct type *spec_type_with_lanes(struct generator *generator, const struct type *lane,
+                                        size_t count)
 {
     return count == 1 ? lane : builder_vector(generator->builder, lane, count);
 }

@@ -20,7 +20,6 @@ static struct campaign_settings endless(size_t jobs)
     return (struct campaign_settings){.seconds = INFINITY,
                                       .cases = UINT64_MAX,
                                       .shard.base = FIRST_SEED,
-                                      .profile = ALL_FEATURES,
                                       .jobs = jobs,
                                       .batch = 1,
                                       .timeout = 60};

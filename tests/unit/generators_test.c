@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x789a707e125bed89;
+static const uint64_t golden_hash = 0x904f87f0791dbe08;
 
 static const struct device_limits usual_device = {
     .il_versions = 0x1f,
@@ -112,14 +112,16 @@ TEST(each_profile)
         const char *name, *without;
     } profiles[] = {{"all", ""},
                     {"structs", "spec-constant spec-bool spec-set spec-vector spec-aggregate"},
-                    {"spec-constants", "direct-struct byval-struct"}};
+                    {"spec-constants", "direct-struct byval-struct"},
+                    {"compute", "spec-op spec-length"}};
     for (size_t p = 0; p < COUNT_OF(profiles); p++) {
-        feature_set profile = 0;
+        struct aim aim = {0};
         struct error error;
-        assert_true(profile_features(profiles[p].name, &profile, &error));
+        assert_true(aim_set_profile(&aim, profiles[p].name, &error));
+        const struct mask mask = mask_aimed(mask_for_device(&usual_device, ALL_FEATURES), &aim);
         for (uint64_t seed = 0; seed < SEEDS(120); seed++) {
-            assert_sound(generated(seed, mask_for_device(&usual_device, profile)), &usual_device,
-                         profile & ~features_parse(profiles[p].without));
+            assert_sound(generated(seed, mask), &usual_device,
+                         ALL_FEATURES & ~features_parse(profiles[p].without));
             arena_free(&scratch);
         }
     }
@@ -201,8 +203,10 @@ static size_t check_poison(const struct argument *argument, const struct type *t
 TEST(input_padding_is_poisoned_and_values_are_not)
 {
     size_t padding = 0;
+    // Computation takes any number as an operand.
+    const struct mask mask = mask_aimed(mask_default(), &(struct aim){.subjects = NO_COMPUTATION});
     for (uint64_t seed = 0; seed < SEEDS(200); seed++) {
-        const struct test_case *test = generated(seed, mask_default());
+        const struct test_case *test = generated(seed, mask);
         for (size_t s = 0; s < test->launch.steps.count; s++) {
             const struct step *step = &test->launch.steps.items[s];
             for (size_t a = 0; a < step->arguments.count; a++)
@@ -252,12 +256,12 @@ TEST(a_mask_reads_back)
     struct error error;
     assert_true(mask_parse("0x1234:0x5:32:256:1:0:9", &mask, &error));
     assert_string_equal(mask_write(&scratch, &mask), "0x1234:0x5:32:256:1:0:9");
-    mask = (struct mask){
-        ALL_FEATURES, FEATURE_BIT(FEATURE_COUNT - 1), 1, 64, 1024, 1, 0, 0, true, 1, 2, 3};
-    struct mask again;
-    assert_true(mask_parse(mask_write(&scratch, &mask), &again, &error));
-    assert_true(again.features == mask.features && again.wanted == mask.wanted &&
-                again.is_opencl_1_2);
+    const char *const full = "0x1:0x1:64:1024:1:0:0:cl1.2:groups:0x1:0x2:0x3:compute:7:16"
+                             ":with=OpSDiv,std.select,select:without=s_mad_sat,int8";
+    assert_true(mask_parse(full, &mask, &error));
+    assert_string_equal(mask_write(&scratch, &mask), full);
+    assert_true(mask_parse("0x7:0x1:64:1024:1:0:0:0x4", &mask, &error));
+    assert_string_equal(mask_write(&scratch, &mask), "0x7:0x1:64:1024:1:0:0:with=int64");
     const char *const bad[] = {"",
                                "0x1:0:64:1024:1:0:0",
                                "0x1:1:48:1024:1:0:0",

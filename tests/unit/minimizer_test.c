@@ -142,7 +142,7 @@ static void assert_shrinks(predicate *holds, feature_set wanted, struct effort u
         REQUIRE(seed < MOST_SEEDS, "too few cases have the trait");
         arena_free(&scratch);
         struct mask mask = mask_default();
-        mask.wanted = wanted;
+        mask.with.features = wanted;
         const struct test_case *test = generated(seed, mask);
         if (!is_defined_and(holds, test))
             continue;

@@ -186,7 +186,7 @@ static void survey_next_seed(void)
         FEATURE_BIT(FEATURE_STRUCT_PARAMETER) | FEATURE_BIT(FEATURE_SPEC_AGGREGATE) |
             FEATURE_BIT(FEATURE_SHARED_SPEC_ID)};
     struct mask mask = mask_default();
-    mask.wanted = wanted[survey.seeds % COUNT_OF(wanted)];
+    mask.with.features = wanted[survey.seeds % COUNT_OF(wanted)];
     const struct test_case *test = generated(survey.seeds++, mask);
     bool has_struct_parameter = false;
     bool has_composite = false;
