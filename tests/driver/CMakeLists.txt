@@ -1,4 +1,4 @@
-file(GLOB planted CONFIGURE_DEPENDS planted/*.c)
+file(GLOB_RECURSE planted CONFIGURE_DEPENDS planted/*.c)
 add_library(spirvet-test-driver MODULE ${planted}
     compute.c corruption.c fault_kinds.c faults.c icd.c journal.c kernel.c platform.c program.c)
 target_include_directories(spirvet-test-driver SYSTEM PRIVATE ${OPENCL_INCLUDE_DIRS})

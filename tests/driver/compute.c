@@ -97,6 +97,7 @@ static void start(struct arena *arena, struct executable *executable)
 {
     struct machine *machine = &executable->machine;
     machine_start(machine, arena, executable->test, executable->test->launch.steps.count - 1);
+    executable->memos = NULL;
     if (executable->miscompilations.count == 0)
         return;
     executable->sound_operations = machine->operations;

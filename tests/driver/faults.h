@@ -24,6 +24,10 @@ struct executable {
     LIST(miscompilation *) miscompilations;
     LIST(struct corruption) corruptions;
     operation_function **sound_operations;
+    // Made when a fault first needs them:
+    struct flow *flow;
+    struct memo *memos;               // by id
+    LIST(struct work_item *) waiters; // at collectives, by linear local id
 };
 
 // Two steps inside the driver, at which faults strike as they do at calls.

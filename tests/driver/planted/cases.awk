@@ -43,6 +43,19 @@ function add_parameter(id, type, value) {
     arguments = arguments ";   arg: " value "\n"
 }
 
+function load_built_in(id, type, name) {
+    interface = interface " %" name
+    annotations = annotations "OpDecorate %" name " BuiltIn " name "\n"
+    define("%" name, "OpVariable %ptr_Input_" type " Input")
+    body = body id " = OpLoad %" type " %" name "\n"
+}
+
+function store_for_each(id, type) {
+    add_parameter(id "_buffer", "%ptr_CrossWorkgroup_" type, "buffer " items)
+    body = body id "_own = OpPtrAccessChain %ptr_CrossWorkgroup_" type " " id "_buffer %id64\n"
+    body = body "OpStore " id "_own " id "\n"
+}
+
 function write_launch(    lines, count, l) {
     if (launch !~ /; (build|compile-and-link):/)
         launch = launch ~ /; run:/ ? "; build:\n" launch : launch "; build:\n"
@@ -58,9 +71,12 @@ function write_case(    capabilities, count, c) {
     define("%kernel_type", "OpTypeFunction %void" signature)
     write_launch()
     count = split("Addresses Kernel Int8 Int16 Int64 Vector16" ("%f16" in declared ? " Float16" : "") \
-        ("%f64" in declared ? " Float64" : ""), capabilities, " ")
+        ("%f64" in declared ? " Float64" : "") (body ~ /OpGroup/ ? " Groups" : "") \
+        (body ~ /OpAtomic[A-Za-z]* %u64/ ? " Int64Atomics" : ""), capabilities, " ")
     for (c = 1; c <= count; c++)
         print "OpCapability " capabilities[c] >file
+    if ("%std" in declared)
+        print "%std = OpExtInstImport \"OpenCL.std\"" >file
     print "OpMemoryModel Physical64 OpenCL\nOpEntryPoint Kernel %k \"k\" " interface >file
     print annotations globals helper "%k = OpFunction %void None %kernel_type" >file
     print parameters "%entry = OpLabel\n" body "OpReturn\nOpFunctionEnd" >file
@@ -75,7 +91,7 @@ $1 == "==" {
     file = $2 ".spvasm"
     launch = interface = annotations = globals = helper = ""
     signature = parameters = arguments = body = ""
-    inputs = 0
+    inputs = items = 0
     split("", declared)
     next
 }
@@ -83,6 +99,30 @@ $1 == "==" {
 $1 == ";" { launch = launch $0 "\n"; next }
 $1 == "interface" { interface = $2; next }
 /Op(Group)?Decorat/ { annotations = annotations $0 "\n"; next }
+
+$1 == "each" {
+    load_built_in("%id64", "u64", "GlobalLinearId")
+    declare("%u32")
+    body = body "%id = OpUConvert %u32 %id64\n"
+    items = $2
+    sub(/^each [0-9]+ */, "")
+    launch = launch "; run: \"k\" " (NF ? $0 : "global " items " local " items) "\n"
+    next
+}
+
+$1 == "sub-groups" {
+    load_built_in("%sub_group", "u32", "SubgroupId")
+    load_built_in("%lane", "u32", "SubgroupLocalInvocationId")
+    load_built_in("%size", "u32", "SubgroupSize")
+    store_for_each("%sub_group", "u32")
+    store_for_each("%lane", "u32")
+    next
+}
+
+$1 == "out" && items {
+    store_for_each("%result", substr($2, 2))
+    next
+}
 
 $1 == "in" || $1 == "repeat" {
     times = $1 == "repeat" ? $2 : 1

@@ -2,9 +2,11 @@
 
 const struct fault_kind *planted_fault_named(const char *name)
 {
-    static const struct fault_kind *const tables[] = {argument_faults,       layout_faults,
-                                                      memory_faults,         sequence_faults,
-                                                      specialization_faults, value_faults};
+    static const struct fault_kind *const tables[] = {
+        argument_faults,       layout_faults,         memory_faults, sequence_faults,
+        specialization_faults, value_faults,          access_faults, collective_faults,
+        control_faults,        conversion_faults,     float_faults,  integer_faults,
+        peephole_faults,       synchronisation_faults};
     for (size_t t = 0; t < COUNT_OF(tables); t++)
         for (const struct fault_kind *kind = tables[t]; kind->name; kind++)
             if (same_string(name, kind->name))
@@ -83,5 +85,7 @@ void zero_bytes(const struct value *value, size_t start, size_t end)
 
 void zero_last_leaf(const struct value *value)
 {
-    zero_bytes(value, type_leaf(value->type, value->type->leaves - 1).offset, value->type->size);
+    if (value->type->leaves > 0)
+        zero_bytes(value, type_leaf(value->type, value->type->leaves - 1).offset,
+                   value->type->size);
 }
