@@ -37,6 +37,10 @@ const struct census *census_take(struct arena *arena, const struct mask *mask, u
         const struct test_case *test =
             generate_unchecked(&scratch, first_seed + census->cases, mask, &checks);
         count_instructions(&scratch, census, &test->module);
+        const struct reference reference = reference_run(&scratch, test);
+        const struct comparison values = comparison_by_reference(&reference);
+        census->values.compared += values.compared;
+        census->values.not_compared += values.not_compared;
         const feature_set features = case_features(test);
         for (enum feature a = 0; a < FEATURE_COUNT; a++)
             for (enum feature b = 0; HAS_FEATURE(features, a) && b < FEATURE_COUNT; b++)
@@ -136,6 +140,9 @@ const char *census_text(struct arena *arena, const struct census *census)
                  census->opcodes);
     add_coverage(&text, "instructions of OpenCL.std", &grammar_opencl_std,
                  census->std_instructions);
+    const size_t written = census->values.compared + census->values.not_compared;
+    text_add(&text, "\nThey write %zu values, of which %.1f%% are compared.\n", written,
+             100.0 * (double)census->values.compared / (double)MAX(written, 1));
     return text.data;
 }
 
@@ -153,7 +160,7 @@ const char *census_json(struct arena *arena, const struct census *census)
             json_pack("{s:I, s:o}", "cases", (json_int_t)census->together[a][a], "with", with));
     }
     return json_write(arena,
-                      json_pack("{s:I, s:o, s:o, s:o}", "cases", (json_int_t)census->cases,
+                      json_pack("{s:I, s:I, s:I, s:o, s:o, s:o}", "cases", (json_int_t)census->cases, "compared", (json_int_t)census->values.compared, "not_compared", (json_int_t)census->values.not_compared,
                                 "features", features, "opcodes",
                                 coverage_json(&grammar_instructions, census->opcodes), "opencl_std",
                                 coverage_json(&grammar_opencl_std, census->std_instructions)));

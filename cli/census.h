@@ -3,9 +3,11 @@
 #pragma once
 
 #include "generators/mask.h"
+#include "oracle/comparison.h"
 
 struct census {
     uint64_t cases;
+    struct comparison values;
     uint64_t together[FEATURE_COUNT][FEATURE_COUNT]; // a feature's own count is on the diagonal
     uint64_t *opcodes, *std_instructions;            // cases, parallel to the grammar's tables
 };

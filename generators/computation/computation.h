@@ -208,9 +208,12 @@ void add_branch(struct computation *computation);          // branches.c
 void add_switch(struct computation *computation);
 void add_jump(struct computation *computation);
 void add_decoy(struct computation *computation);
-void add_loop(struct computation *computation);   // loops.c
-void add_helper(struct computation *computation); // helpers.c
-void add_areas(struct computation *computation);  // memory.c
+void add_loop(struct computation *computation);        // loops.c
+void add_array_loop(struct computation *computation);  // array_loops.c
+void add_built_in(struct computation *computation);    // built_ins.c
+void add_float_idiom(struct computation *computation); // idioms.c
+void add_helper(struct computation *computation);      // helpers.c
+void add_areas(struct computation *computation);       // memory.c
 void observe_areas(struct computation *computation);
 void add_memory_access(struct computation *computation);
 void add_lifetime(struct computation *computation);

@@ -11,6 +11,17 @@ struct count {
     size_t most_trips;
 };
 
+static struct value item_below(struct computation *computation, const struct type *type,
+                               uint32_t end)
+{
+    const struct type *int32 = int32_type(computation->generator);
+    const struct value item =
+        unknown_value(in_function(computation, computation->item, int32), int32, true);
+    return resize(computation,
+                  EMIT(computation, SpvOpUMod, int32, item, splat(computation, int32, end)), type,
+                  false);
+}
+
 static struct count choose_counting(struct computation *computation, enum variability variability,
                                     uint32_t least_trips)
 {
@@ -45,7 +56,12 @@ static struct count choose_counting(struct computation *computation, enum variab
         limits[r] = truncate_bits(start + trips * step, type->bits);
     }
     count.start = splat(computation, type, start);
-    count.limit = input_with(computation, type, variability, limits);
+    // Compilers for CPUs run work-items in a loop of their own, which then bounds this one.
+    const bool may_take_id =
+        variability == PER_ITEM && start == 0 && step != UINT64_MAX && count.test != SpvOpINotEqual;
+    count.limit = may_take_id && choose_percent(choices, 50)
+                      ? item_below(computation, type, most + 1)
+                      : input_with(computation, type, variability, limits);
     return count;
 }
 

@@ -161,8 +161,10 @@ static struct value random_pointer(struct computation *computation, bool may_pun
     const struct type *element = computation->areas.items[0].pointer_type->element;
     const struct type *type = element;
     if (may_pun && choose_feature(computation->generator, FEATURE_POINTER_CAST, 40)) {
-        const struct type *other =
-            integer_of_width(computation, 8U << choose(computation->choices, 4));
+        const uint32_t bits = 8U << choose(computation->choices, 4);
+        const struct type *other = choose_percent(computation->choices, 25)
+                                       ? float_of_width(computation, bits)
+                                       : integer_of_width(computation, bits);
         type = other && other->size <= element->size ? other : element;
     }
     const struct value start = random_start(computation, type);
@@ -209,7 +211,7 @@ void add_memory_access(struct computation *computation)
         if (kind == LOAD) {
             loaded = load(computation, pointer, choose_percent(choices, 12));
             add_result(computation, loaded);
-        } else if (kind == UPDATE) {
+        } else if (kind == UPDATE && type->kind != TYPE_FLOAT) {
             const struct value old = load(computation, pointer, false);
             store(computation, pointer,
                   EMIT(computation, SpvOpIAdd, type, old,
@@ -218,7 +220,7 @@ void add_memory_access(struct computation *computation)
             compare_pointers(computation, pointer);
         } else {
             store(computation, pointer,
-                  kind == STORE_BACK && loaded.type == type
+                  kind == STORE_BACK && loaded.type == type && loaded.is_certain
                       ? loaded
                       : any_value(computation, type, PER_ITEM, true));
         }

@@ -61,7 +61,8 @@ test_a_drivers_edges_keep_inputs() {
     local early
     early=$(figure 'edges of')
     expect_less 100 "$early"
-    guided 0 --cases 400 --seed 3 --jobs 1
+    # With edge counters, the mutants of one case of thousands of work-items take minutes.
+    guided 0 --cases 200 --seed 3 --jobs 1 --without many-items
     expect_less "$early" "$(figure 'edges of')"
     expect_less 0 "$(figure 'for edges alone')"
 }
