@@ -159,9 +159,10 @@ const char *census_json(struct arena *arena, const struct census *census)
             features, feature_name(a),
             json_pack("{s:I, s:o}", "cases", (json_int_t)census->together[a][a], "with", with));
     }
-    return json_write(arena,
-                      json_pack("{s:I, s:I, s:I, s:o, s:o, s:o}", "cases", (json_int_t)census->cases, "compared", (json_int_t)census->values.compared, "not_compared", (json_int_t)census->values.not_compared,
-                                "features", features, "opcodes",
-                                coverage_json(&grammar_instructions, census->opcodes), "opencl_std",
-                                coverage_json(&grammar_opencl_std, census->std_instructions)));
+    return json_write(
+        arena, json_pack("{s:I, s:I, s:I, s:o, s:o, s:o}", "cases", (json_int_t)census->cases,
+                         "compared", (json_int_t)census->values.compared, "not_compared",
+                         (json_int_t)census->values.not_compared, "features", features, "opcodes",
+                         coverage_json(&grammar_instructions, census->opcodes), "opencl_std",
+                         coverage_json(&grammar_opencl_std, census->std_instructions)));
 }

@@ -129,9 +129,16 @@ static struct test_case *generate_once(struct arena *arena, struct choices choic
     return test;
 }
 
-enum { TRIES_FOR_ALL_TAGS = 40, TRIES_TO_PROBE = 1000, MOST_TRIES = 10 * TRIES_TO_PROBE };
+enum { TRIES_FOR_ALL_TAGS = 300, TRIES_TO_PROBE = 1000, MOST_TRIES = 10 * TRIES_TO_PROBE };
 
-// How many of the tags of `with` the case has; or -1 if it has one of `without`.
+// A small case cannot hold each of a long list of instructions.
+static int worth(const struct tags *tags)
+{
+    enum { ENOUGH_OPERATIONS = 3 };
+    return count_features(tags->features) + (int)MIN(tags->count, ENOUGH_OPERATIONS);
+}
+
+// The worth of the tags of `with` that the case has; or -1 if it has one of `without`.
 static int score(struct choices choices, const struct mask *mask, struct tags *found)
 {
     struct arena scratch = {0};
@@ -140,13 +147,13 @@ static int score(struct choices choices, const struct mask *mask, struct tags *f
     const struct tags unwanted = test ? tags_found(&mask->without, test, true) : (struct tags){0};
     *found = test ? tags_found(&mask->with, test, false) : (struct tags){0};
     arena_free(&scratch);
-    return tags_count(&unwanted) > 0 ? -1 : (int)tags_count(found);
+    return tags_count(&unwanted) > 0 ? -1 : worth(found);
 }
 
 // The generators only make a tag likely or unlikely, so they try again until a case suits.
 static struct choices aimed_choices(struct choices choices, const struct mask *mask)
 {
-    const int all = (int)tags_count(&mask->with);
+    const int all = worth(&mask->with);
     if (all == 0 && tags_count(&mask->without) == 0)
         return choices;
     struct choices retries = choices_from_seed(choose_bits(&choices, 64));

@@ -46,7 +46,7 @@ static void start_work_items(struct computation *computation)
 
 bool chooses_computation(struct generator *generator)
 {
-    enum { AIMED_PERCENT = 90 };
+    enum { AIMED_PERCENT = 60 };
     const struct mask *mask = generator->mask;
     // It has to name the size of an address.
     const feature_set needs = BASICS | (mask->address_bits == 64 ? NEEDS(INT64) : 0);

@@ -32,7 +32,7 @@ test_an_origin_line_makes_the_case_again() {
 
 test_an_unknown_tag_gets_the_nearest_names() {
     spirvet 2 gen --seed 1 --with OpSDiv,mad_sat -o generated
-    expect_text err "'mad_sat' is no opcode, OpenCL.std instruction or feature; the nearest are s_mad_sat, u_mad_sat"
+    expect_text err "'mad_sat' is no opcode, OpenCL.std instruction or feature; the nearest are u_mad_sat, s_mad_sat"
     spirvet 2 fuzz --without sdiv
     expect_text err "the nearest are OpSDiv"
     spirvet 2 fuzz --with int46
