@@ -135,14 +135,19 @@ void add_switch(struct computation *computation)
     finish_at(computation, construct, exit);
 }
 
-// Begins a block that only `condition` leads to. Returns the label of the other way.
-static uint32_t open_side_block(struct computation *computation, struct value condition)
+uint32_t open_side_block(struct computation *computation, struct value condition)
 {
     const uint32_t side = builder_id(computation->builder);
     const uint32_t rest = builder_id(computation->builder);
     branch_if(computation, condition, side, rest);
     builder_begin_block(computation->builder, side);
     return rest;
+}
+
+void close_side_block(struct computation *computation, uint32_t rest)
+{
+    builder_statement(computation->builder, SpvOpBranch, OPERANDS(rest));
+    builder_begin_block(computation->builder, rest);
 }
 
 static void add_early_return(struct computation *computation)

@@ -15,6 +15,9 @@ static void start_work_items(struct computation *computation)
     uint32_t weights[COUNT_OF(shapes)];
     for (size_t s = 0; s < COUNT_OF(shapes); s++)
         weights[s] = s == 0 || can_run_shape(generator, &shapes[s]) ? shapes[s].weight : 0;
+    // One work-item has nobody to synchronise with.
+    if (computation->context.is_converged)
+        weights[0] = 1;
     set_work_shape(generator,
                    &shapes[choose_weighted(computation->choices, weights, COUNT_OF(weights))]);
     const struct kernel *kernel = &generator->kernel;

@@ -53,6 +53,7 @@ struct context {
     size_t executions;     // the most, of each statement here in one work-item
     bool is_converged;     // the whole work-group comes here together, so a barrier is legal
     bool may_return_alone; // no barrier follows
+    bool has_stored_sub_groups;
 };
 
 // Bytes of each work-item's own.
@@ -198,6 +199,12 @@ struct value random_condition(struct computation *computation, enum variability 
 // One that is false in every work-item, though a compiler cannot know.
 struct value false_condition(struct computation *computation, enum variability variability);
 
+// branches.c
+// Begins a block that only `condition` leads to. Returns the label of the other way.
+uint32_t open_side_block(struct computation *computation, struct value condition);
+// Joins the other way. The block must have left the pool and the state as they were.
+void close_side_block(struct computation *computation, uint32_t rest);
+
 // The kinds of statement.
 void choose_favourites(struct computation *computation); // operations.c
 void add_operation(struct computation *computation);
@@ -217,3 +224,11 @@ void add_areas(struct computation *computation);       // memory.c
 void observe_areas(struct computation *computation);
 void add_memory_access(struct computation *computation);
 void add_lifetime(struct computation *computation);
+void add_exchange(struct computation *computation);    // barriers.c
+void add_fence(struct computation *computation);       // group_memory.c
+void add_own_atomics(struct computation *computation); // atomics.c
+void add_shared_atomics(struct computation *computation);
+void add_atomic_flag(struct computation *computation);
+void add_group_functions(struct computation *computation);       // group_functions.c
+void add_non_uniform_functions(struct computation *computation); // non_uniform.c
+void add_group_copy(struct computation *computation);            // group_copies.c

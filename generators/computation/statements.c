@@ -25,6 +25,15 @@ static const struct statement {
     {add_helper, 10, 22, 0, 0, false},
     {add_memory_access, 30, 22, SpvOpPtrEqual, SpvOpPtrDiff, false},
     {add_lifetime, 8, 8, SpvOpLifetimeStart, SpvOpLifetimeStop, false},
+    {add_exchange, 22, 13, SpvOpControlBarrier, SpvOpControlBarrier, true},
+    {add_fence, 6, 2, SpvOpMemoryBarrier, SpvOpMemoryBarrier, false},
+    {add_own_atomics, 14, 4, SpvOpAtomicLoad, SpvOpAtomicXor, true},
+    {add_shared_atomics, 16, 6, SpvOpAtomicStore, SpvOpAtomicXor, true},
+    {add_atomic_flag, 8, 1, SpvOpAtomicFlagTestAndSet, SpvOpAtomicFlagClear, true},
+    {add_group_functions, 18, 6, SpvOpGroupAll, SpvOpGroupSMax, true},
+    {add_non_uniform_functions, 22, 8, SpvOpGroupNonUniformElect, SpvOpGroupNonUniformLogicalXor,
+     true},
+    {add_group_copy, 12, 2, SpvOpGroupAsyncCopy, SpvOpGroupWaitEvents, true},
 };
 
 bool aims_at(const struct computation *computation, uint32_t operation)

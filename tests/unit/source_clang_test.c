@@ -1,4 +1,5 @@
-// What the source route writes must be OpenCL C 1.2 that clang takes without a warning.
+// What the source route writes must be OpenCL C that clang takes without a warning.
+#include "case/legality/language.h"
 #include "runner/process.h"
 #include "runner/source/lower.h"
 #include "support/clock.h"
@@ -7,11 +8,12 @@
 #include "tests/unit/sketch.h"
 
 // It takes clang, the test's folder, and two words more. Without -cc1, clang would start a process
-// for each file, which takes far longer than the check.
+// for each file, which takes far longer than the check. A file's name ends with its version.
 static const char check_script[] =
-    "\"$1\" -cc1 -x cl -cl-std=CL1.2 -triple $3 -finclude-default-header -fdeclare-opencl-builtins "
-    "-fsyntax-only -Werror -pedantic -Wspir-compat $4 \"$2\"/*.cl "
-    "2>\"$2/log\" || { grep -m1 error: \"$2/log\" >&2; exit 1; }";
+    "for version in 1.2 2.0; do find \"$2\" -name \"*-$version.cl\" | xargs -r -d '\\n' "
+    "\"$1\" -cc1 -x cl -cl-std=CL$version -triple $3 -finclude-default-header "
+    "-fdeclare-opencl-builtins -fsyntax-only -Werror -pedantic -Wspir-compat $4 "
+    "2>\"$2/log\" || { grep -m1 error: \"$2/log\" >&2; exit 1; }; done";
 
 // The last line of a script that fails, or NULL.
 static const char *failure_of(const char *script, const char *folder, const char *first,
@@ -35,7 +37,8 @@ static void write_source(const char *folder, const char *name, const struct test
             continue;
         const char *source = lower_to_source(&scratch, test, s, &error);
         REQUIRE(source, "%s: %s", name, error.message);
-        const char *path = arena_format(&scratch, "%s/%s-%zu.cl", folder, name, s);
+        const char *path = arena_format(&scratch, "%s/%s-%zu-%s.cl", folder, name, s,
+                                        module_needs_opencl_c_2(&test->module) ? "2.0" : "1.2");
         REQUIRE(file_write(path, source, strlen(source), &error), "%s", error.message);
     }
 }
@@ -94,6 +97,7 @@ TEST(a_case_needs_no_extension_that_it_does_not_use)
     const char *without = "-cl-ext=-all";
     struct mask mask = mask_default();
     mask.features &= ~features_parse("half double");
+    mask.group_features = 0;
     write_generated(*state, mask, 2000, SEEDS(50));
     assert_all_compile(*state, "spir64", without);
     write_source(*state, "with_half", sketch_case((struct sketch){0}));
