@@ -23,6 +23,11 @@ bool float_is_nan(uint64_t bits, uint32_t width)
     return truncate_bits(bits, width - 1) > exponent_mask(width);
 }
 
+bool float_is_signaling(uint64_t bits, uint32_t width)
+{
+    return float_is_nan(bits, width) && !(bits >> (fraction_width(width) - 1) & 1);
+}
+
 bool float_is_denormal(uint64_t bits, uint32_t width)
 {
     return (bits & exponent_mask(width)) == 0 && !float_is_zero(bits, width);

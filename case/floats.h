@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 bool float_is_nan(uint64_t bits, uint32_t width);
+bool float_is_signaling(uint64_t bits, uint32_t width);
 bool float_is_denormal(uint64_t bits, uint32_t width);
 // A half or float denormal, which a device may turn into zero.
 bool float_may_be_flushed(uint64_t bits, uint32_t width);

@@ -2,6 +2,7 @@
 
 #include "fuzzers/setup.h"
 
+#include <gmp.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,10 +18,19 @@ static void give_up(void)
     _Exit(STATUS_UNTESTED);
 }
 
-// Jansson would go on, and leave out what it has no room for.
-static void *allocate_for_json(size_t size)
+// Jansson would go on, and leave out what it has no room for. GMP would abort.
+static void *allocate(size_t size)
 {
     void *memory = malloc(size);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+static void *reallocate(void *old, size_t old_size, size_t size)
+{
+    (void)old_size;
+    void *memory = realloc(old, size);
     if (!memory)
         out_of_memory();
     return memory;
@@ -30,5 +40,6 @@ void exit_when_out_of_memory(void)
 {
     on_out_of_memory(give_up);
     set_new_handler(give_up);
-    json_set_alloc_funcs(allocate_for_json, free);
+    json_set_alloc_funcs(allocate, free);
+    mp_set_memory_functions(allocate, reallocate, NULL);
 }

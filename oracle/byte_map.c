@@ -36,9 +36,7 @@ static void mark_wrong_leaves(const struct test_case *test, const struct referen
     for (size_t i = 0; i < leaf_count(buffer); i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
         const size_t size = leaf.type->size;
-        if (!leaf_is_defined(buffer, leaf) ||
-            leaf_matches(leaf.type, load_little_endian(buffer->bytes + leaf.offset, size),
-                         load_little_endian(seen + leaf.offset, size)))
+        if (!leaf_is_wrong(buffer, leaf, load_little_endian(seen + leaf.offset, size)))
             continue;
         for (size_t at = leaf.offset; at < leaf.offset + size; at++) {
             mark(&maps[index], at, seen[at]);
@@ -68,7 +66,8 @@ static void add_column(struct rows *rows, const struct byte_map *map, struct lea
         type_describe_path(&member, argument->type, leaf.offset % argument->type->size);
     if (member.length == 0)
         text_add(&member, "%s", leaf.type ? "value" : "pad");
-    const bool is_defined = leaf.type && (!argument->is_buffer || leaf_is_defined(argument, leaf));
+    const bool is_defined = leaf.type && (!argument->is_buffer || leaf_is_defined(argument, leaf) ||
+                                          leaf_range(argument, leaf));
     struct text expected = text_new(arena);
     struct text seen = text_new(arena);
     for (size_t at = leaf.offset; at < end; at++) {

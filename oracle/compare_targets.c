@@ -1,6 +1,10 @@
 // What targets say about each other, and about the reference.
 #include "oracle/verdict.h"
 
+#include "case/floats.h"
+
+#include <math.h>
+
 const char *result_label(struct arena *arena, const struct result *result)
 {
     return result->route == ROUTE_IL
@@ -33,7 +37,9 @@ static bool fail_alike(const struct result *a, const struct result *b)
         uint64_t bits = 0;
         if (read_leaf(b, mismatch->buffer->step, mismatch->buffer->argument, mismatch->leaf,
                       &bits) &&
-            bits == mismatch->seen)
+            (bits == mismatch->seen ||
+             (mismatch->leaf.type && leaf_range(mismatch->buffer, mismatch->leaf) &&
+              leaf_is_wrong(mismatch->buffer, mismatch->leaf, bits))))
             return true;
     }
     return a->verdict.outcome != OUTCOME_MISMATCH &&
@@ -52,6 +58,16 @@ static void flag_suspects(struct result *results, size_t count)
                 !same_string(results[i].vendor, results[j].vendor) &&
                 fail_alike(&results[i], &results[j]))
                 results[i].verdict.is_suspect = true;
+}
+
+// With no reference there is no bound, so the reader must judge whether this is only rounding.
+static void add_distance(struct text *text, uint64_t a, uint64_t b, uint32_t width)
+{
+    const long double x = float_to_double(a, width);
+    const long double y = float_to_double(b, width);
+    if (isfinite(x) && isfinite(y))
+        text_add(text, " (%.4Lg ULP apart)",
+                 fabsl(x - y) / float_ulp(fmaxl(fabsl(x), fabsl(y)), width));
 }
 
 static const char *buffer_difference(struct arena *arena, const struct test_case *test,
@@ -79,6 +95,8 @@ static const char *buffer_difference(struct arena *arena, const struct test_case
         text_add(&text, ", but ");
         write_scalar(&text, there, leaf.type);
         text_add(&text, " on %s", result_label(arena, b));
+        if (leaf.type->kind == TYPE_FLOAT)
+            add_distance(&text, here, there, leaf.type->bits);
         return text.data;
     }
     return NULL;

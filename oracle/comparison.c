@@ -16,7 +16,9 @@ static void count_by_reference(const struct traced_argument *buffer, struct comp
     for (size_t i = 0; i < leaves; i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
         if (is_written(buffer, leaf))
-            ++*(leaf_is_defined(buffer, leaf) ? &comparison->compared : &comparison->not_compared);
+            ++*(leaf_is_defined(buffer, leaf) || leaf_range(buffer, leaf)
+                    ? &comparison->compared
+                    : &comparison->not_compared);
     }
 }
 
@@ -93,7 +95,7 @@ const char *comparison_describe(struct arena *arena, const struct test_case *tes
                  written == 1 ? "" : "s",
                  !has_reference && comparison.compared ? ", with the other targets only" : "");
     if (has_reference && comparison.not_compared > 0)
-        text_add(&text, "; the others are inexact, undefined or addresses");
+        text_add(&text, "; the others have no error bound, or are undefined or addresses");
     if (has_text)
         text_add(&text, "; the text of printf is not compared");
     return text.data;

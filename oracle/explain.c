@@ -168,10 +168,16 @@ static void add_mismatch(struct text *text, const struct test_case *test,
     text_add(text, ", ");
     add_position(text, buffer, leaf.offset);
     text_add(text, ": expected ");
-    write_scalar(text, mismatch->expected, leaf.type);
+    const struct float_range *range = leaf_range(buffer, leaf);
+    if (range)
+        range_write(text, range);
+    else
+        write_scalar(text, mismatch->expected, leaf.type);
     text_add(text, ", seen ");
     write_scalar(text, mismatch->seen, leaf.type);
     text_add(text, "\n");
+    if (range)
+        range_explain(text, range, mismatch->seen);
 
     const struct origin origin = reference_origin(test, reference, buffer->tags[leaf.offset]);
     if (origin.argument == buffer && origin.offset == leaf.offset) {
@@ -241,7 +247,7 @@ const char *explain(struct arena *arena, const struct test_case *test,
         if (signature && !same_string(signature->reason, mismatch->reason))
             continue;
         shown++;
-        add_mismatch(&text, test, reference, mismatch);
+        add_mismatch(&text, test, verdict->followed ? verdict->followed : reference, mismatch);
         if (mismatch->leaf.type)
             add_others(&text, mismatch, results, count, index);
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "case/case.h"
+#include "oracle/float_range.h"
 
 // What is known about one byte. Besides these, a tag can name an origin; see reference_origin().
 typedef uint32_t byte_tag;
@@ -14,13 +15,35 @@ enum {
     TAG_COMPUTED,    // known, with no origin worth naming
     TAG_ROUNDED,     // known, but arithmetic on it may be contracted and see it unrounded
     TAG_FIRST_ORIGIN,       // plain constants, then specialization constants, then arguments
+    TAG_RANGE = 7U << 27,   // and above: part of a float that is known to within a range
     TAG_ADDRESS = 1U << 30, // and above: part of a pointer; the rest says to which object
 };
 
 static inline bool tag_is_known(byte_tag tag)
 {
+    return tag >= TAG_COMPUTED && tag < TAG_RANGE;
+}
+
+// Known, or part of a range.
+static inline bool tag_is_predicted(byte_tag tag)
+{
     return tag >= TAG_COMPUTED && tag < TAG_ADDRESS;
 }
+
+// The tag of one byte of a range. The bytes themselves hold the float nearest to its true value.
+static inline byte_tag range_tag(size_t range, size_t byte)
+{
+    return TAG_RANGE + (byte_tag)(range * sizeof(double) + byte);
+}
+
+struct float_ranges {
+    struct float_range *items;
+    size_t count, capacity;
+};
+
+// The range whose bytes, all of them and in order, have these tags; or NULL.
+const struct float_range *tags_range(const struct float_ranges *ranges, const byte_tag *tags,
+                                     size_t size);
 
 enum reference_status {
     REFERENCE_FINISHED,
@@ -37,6 +60,7 @@ struct traced_argument {
     byte_tag first_tag; // byte N of what the host passed has this tag plus N
     uint8_t *bytes;
     byte_tag *tags;
+    struct float_ranges ranges; // the reference's, once it has ended
 };
 
 // How a driver divides each work-group of a run. All sub-groups but the last have one size.
@@ -69,13 +93,20 @@ struct reference {
     LIST(size_t) sub_group_runs; // the steps that depend on how sub-groups are formed
     LIST(struct stored_id) stored_ids;
     bool may_overrun_sub_group; // whether a broadcast or a cluster is defined depends on that too
+    struct float_ranges ranges;
+    bool is_embedded; // it ran by that profile's rules
 };
 
-// No value that depends on how sub-groups are formed is known.
+// What the specifications leave to a device.
+struct device_ways {
+    const struct sub_groups *choices; // one for each step of the launch, or NULL
+    bool is_embedded;
+};
+
+// For the full profile. No value that depends on how sub-groups are formed is known.
 struct reference reference_run(struct arena *arena, const struct test_case *test);
-// With one choice of sub-groups for each step of the launch.
 struct reference reference_follow(struct arena *arena, const struct test_case *test,
-                                  const struct sub_groups *choices);
+                                  struct device_ways ways);
 // By id: the bytes of each value when an instruction last read it, or NULL if none did.
 const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test);
 // A generated case must finish; anything else is an error of spirvet's own.
@@ -93,6 +124,8 @@ struct origin reference_origin(const struct test_case *test, const struct refere
                                byte_tag tag);
 // Whether drivers must agree on a leaf of a buffer.
 bool leaf_is_defined(const struct traced_argument *buffer, struct leaf leaf);
+// What drivers may give for a leaf that is known to within a range; NULL for any other.
+const struct float_range *leaf_range(const struct traced_argument *buffer, struct leaf leaf);
 // Fills in the `expected` text of every buffer argument. Returns the line of the first one that
 // was there already and said something else, or 0.
 size_t reference_annotate(struct arena *arena, const struct reference *reference,

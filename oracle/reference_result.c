@@ -26,12 +26,34 @@ bool leaf_is_defined(const struct traced_argument *buffer, struct leaf leaf)
     return leaf.type->kind != TYPE_POINTER;
 }
 
+const struct float_range *tags_range(const struct float_ranges *ranges, const byte_tag *tags,
+                                     size_t size)
+{
+    const size_t number = (tags[0] - TAG_RANGE) / sizeof(double);
+    if (tags[0] < TAG_RANGE || number >= ranges->count || ranges->items[number].width != 8 * size)
+        return NULL;
+    for (size_t at = 0; at < size; at++)
+        if (tags[at] != range_tag(number, at))
+            return NULL;
+    return &ranges->items[number];
+}
+
+const struct float_range *leaf_range(const struct traced_argument *buffer, struct leaf leaf)
+{
+    return leaf.type->kind == TYPE_POINTER
+               ? NULL
+               : tags_range(&buffer->ranges, buffer->tags + leaf.offset, leaf.type->size);
+}
+
 static void write_expected(struct text *text, const struct traced_argument *buffer,
                            const struct type *type, size_t offset)
 {
     const size_t longest_text = 2000;
     if (!type_is_composite(type)) {
-        if (leaf_is_defined(buffer, (struct leaf){type, offset}))
+        const struct float_range *range = leaf_range(buffer, (struct leaf){type, offset});
+        if (range)
+            range_write(text, range);
+        else if (leaf_is_defined(buffer, (struct leaf){type, offset}))
             write_scalar(text, load_little_endian(buffer->bytes + offset, type->size), type);
         else
             text_add(text, "?");
@@ -69,12 +91,17 @@ size_t reference_annotate(struct arena *arena, const struct reference *reference
         struct argument *argument =
             &test->launch.steps.items[buffer->step].arguments.items[buffer->argument];
         struct text text = text_new(arena);
-        write_expected(
-            &text, buffer,
-            &(struct type){.kind = TYPE_ARRAY, .element = buffer->type, .count = argument->count},
-            0);
-        if (!stale_line && argument->expected && !says_the_same(argument->expected, text.data))
-            stale_line = argument->line;
+        const struct type whole = {
+            .kind = TYPE_ARRAY, .element = buffer->type, .count = argument->count};
+        write_expected(&text, buffer, &whole, 0);
+        if (!stale_line && argument->expected && !says_the_same(argument->expected, text.data)) {
+            // Older files have "?" for a range.
+            struct traced_argument plain = *buffer;
+            plain.ranges.count = 0;
+            struct text older = text_new(arena);
+            write_expected(&older, &plain, &whole, 0);
+            stale_line = says_the_same(argument->expected, older.data) ? 0 : argument->line;
+        }
         argument->expected = text.data;
     }
     return stale_line;

@@ -82,21 +82,23 @@ static const struct sub_groups *stored_choices(struct arena *arena, const struct
 }
 
 static const struct reference *follow(struct arena *arena, const struct test_case *test,
+                                      const struct reference *plain,
                                       const struct sub_groups *choices)
 {
-    const struct reference reference = reference_follow(arena, test, choices);
+    const struct reference reference =
+        reference_follow(arena, test, (struct device_ways){choices, plain->is_embedded});
     return reference.status == REFERENCE_FINISHED ? arena_copy(arena, &reference, sizeof reference)
                                                   : NULL;
 }
 
 // Consecutive sub-groups of one size; with 0, a row of the work-group each.
 static const struct reference *follow_size(struct arena *arena, const struct test_case *test,
-                                           size_t size)
+                                           const struct reference *plain, size_t size)
 {
     struct sub_groups *choices = NEW(arena, struct sub_groups, test->launch.steps.count);
     for (size_t s = 0; s < test->launch.steps.count; s++)
         choices[s].size = size ? size : MAX(test->launch.steps.items[s].local[0], 1);
-    return follow(arena, test, choices);
+    return follow(arena, test, plain, choices);
 }
 
 static size_t largest_group(const struct test_case *test)
@@ -131,13 +133,13 @@ static void excuse(struct arena *arena, struct verdict *verdict, const char *why
 
 // `plain` is the verdict on the values that no choice changes, which have passed.
 static struct verdict try_usual_choices(struct arena *arena, const struct test_case *test,
-                                        struct verdict plain)
+                                        const struct reference *reference, struct verdict plain)
 {
     size_t best = 0;
     size_t fewest = SIZE_MAX;
     for (size_t size = 0; size < 2 * largest_group(test) && fewest > 0; size = MAX(2 * size, 1)) {
         struct arena scratch = {0};
-        const struct reference *followed = follow_size(&scratch, test, size);
+        const struct reference *followed = follow_size(&scratch, test, reference, size);
         const size_t wrong =
             followed ? judge_by(&scratch, test, followed, plain.execution).mismatch_count
                      : SIZE_MAX;
@@ -148,7 +150,7 @@ static struct verdict try_usual_choices(struct arena *arena, const struct test_c
     if (fewest == SIZE_MAX)
         return plain;
     struct verdict verdict =
-        judge_following(arena, test, follow_size(arena, test, best), plain.execution);
+        judge_following(arena, test, follow_size(arena, test, reference, best), plain.execution);
     if (fewest > 0) {
         name_mismatches(arena, &verdict, "values that no usual sub-groups explain");
         excuse(arena, &verdict,
@@ -157,20 +159,21 @@ static struct verdict try_usual_choices(struct arena *arena, const struct test_c
     return verdict;
 }
 
-static bool is_defined_for_all_sizes(const struct test_case *test)
+static bool is_defined_for_all_sizes(const struct test_case *test,
+                                     const struct reference *reference)
 {
     bool is_defined = true;
     for (size_t size = 1; size <= MIN(largest_group(test), MOST_SIZES_TRIED) && is_defined;
          size++) {
         struct arena scratch = {0};
-        is_defined = follow_size(&scratch, test, size) != NULL;
+        is_defined = follow_size(&scratch, test, reference, size) != NULL;
         arena_free(&scratch);
     }
     return is_defined;
 }
 
-struct verdict judge(struct arena *arena, const struct test_case *test,
-                     const struct reference *reference, struct execution execution)
+struct verdict judge_sub_groups(struct arena *arena, const struct test_case *test,
+                                const struct reference *reference, struct execution execution)
 {
     static const char undefined[] = "the case is not defined for every choice of sub-groups";
     struct verdict plain = judge_by(arena, test, reference, execution);
@@ -183,7 +186,7 @@ struct verdict judge(struct arena *arena, const struct test_case *test,
         has_outputs && reference->status == REFERENCE_FINISHED
             ? stored_choices(arena, test, reference, &execution, &is_legal)
             : NULL;
-    const struct reference *followed = choices ? follow(arena, test, choices) : NULL;
+    const struct reference *followed = choices ? follow(arena, test, reference, choices) : NULL;
     if (followed) {
         struct verdict verdict = judge_following(arena, test, followed, execution);
         if (!is_legal && plain.outcome == OUTCOME_PASS)
@@ -191,9 +194,9 @@ struct verdict judge(struct arena *arena, const struct test_case *test,
         return is_legal || plain.outcome == OUTCOME_PASS ? verdict : plain;
     }
     if (!choices && has_outputs && plain.outcome == OUTCOME_PASS)
-        return try_usual_choices(arena, test, plain);
-    if (verdict_accuses(&plain) &&
-        (choices || (reference->may_overrun_sub_group && !is_defined_for_all_sizes(test))))
+        return try_usual_choices(arena, test, reference, plain);
+    if (verdict_accuses(&plain) && (choices || (reference->may_overrun_sub_group &&
+                                                !is_defined_for_all_sizes(test, reference))))
         excuse(arena, &plain, undefined);
     return plain;
 }

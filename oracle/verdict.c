@@ -1,6 +1,7 @@
 #include "oracle/verdict.h"
 
 #include "case/floats.h"
+#include "case/legality/device_limits.h"
 
 #include <assert.h>
 
@@ -13,6 +14,16 @@ bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen)
     if (float_is_nan(expected, type->bits))
         return float_is_nan(seen, type->bits);
     return float_may_be_flushed(expected, type->bits) && float_is_zero(seen, type->bits);
+}
+
+bool leaf_is_wrong(const struct traced_argument *buffer, struct leaf leaf, uint64_t seen)
+{
+    const struct float_range *range = leaf_range(buffer, leaf);
+    if (range)
+        return !range_allows(range, seen);
+    return leaf_is_defined(buffer, leaf) &&
+           !leaf_matches(leaf.type,
+                         load_little_endian(buffer->bytes + leaf.offset, leaf.type->size), seen);
 }
 
 // Wrong values are told apart by where the right one should have come from.
@@ -69,8 +80,7 @@ static void compare_buffer(struct arena *arena, const struct test_case *test,
         const struct leaf leaf = mismatch.leaf;
         mismatch.expected = load_little_endian(buffer->bytes + leaf.offset, leaf.type->size);
         mismatch.seen = load_little_endian(seen->bytes.data + leaf.offset, leaf.type->size);
-        if (!leaf_is_defined(buffer, leaf) ||
-            leaf_matches(leaf.type, mismatch.expected, mismatch.seen))
+        if (!leaf_is_wrong(buffer, leaf, mismatch.seen))
             continue;
         mismatch.reason =
             mismatch_reason(test, reference, buffer, leaf.offset, verdict->execution.route);
@@ -109,6 +119,20 @@ struct verdict judge_by(struct arena *arena, const struct test_case *test,
     verdict.caveats = failure_caveats(arena, test, reference, &execution);
     for (size_t i = 0; i < verdict.caveats.count; i++)
         verdict.class = MAX(verdict.class, verdict.caveats.items[i].class);
+    return verdict;
+}
+
+struct verdict judge(struct arena *arena, const struct test_case *test,
+                     const struct reference *reference, struct execution execution)
+{
+    struct verdict verdict = judge_sub_groups(arena, test, reference, execution);
+    // What is right in the full profile is right in the embedded one, so only a failure needs more.
+    if (!execution.limits || !execution.limits->is_embedded || !verdict_accuses(&verdict))
+        return verdict;
+    struct reference *embedded = NEW(arena, struct reference, 1);
+    *embedded = reference_follow(arena, test, (struct device_ways){.is_embedded = true});
+    verdict = judge_sub_groups(arena, test, embedded, execution);
+    verdict.followed = verdict.followed ? verdict.followed : embedded;
     return verdict;
 }
 

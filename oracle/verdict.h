@@ -28,7 +28,7 @@ struct mismatch {
 };
 
 struct verdict {
-    // The reference as it ran with this driver's sub-groups, or NULL.
+    // The reference as it ran with this device's sub-groups or profile, or NULL.
     const struct reference *followed;
     struct execution execution;
     enum outcome outcome;
@@ -46,9 +46,13 @@ struct verdict {
     const char *remark; // what else the user should know, or NULL
 };
 
-// Takes the reference as it is. judge() also follows the driver's choice of sub-groups.
+// Takes the reference as it is.
 struct verdict judge_by(struct arena *arena, const struct test_case *test,
                         const struct reference *reference, struct execution execution);
+// Follows the driver's choice of sub-groups.
+struct verdict judge_sub_groups(struct arena *arena, const struct test_case *test,
+                                const struct reference *reference, struct execution execution);
+// Follows the device's profile as well.
 struct verdict judge(struct arena *arena, const struct test_case *test,
                      const struct reference *reference, struct execution execution);
 // A failure that is held against the driver.
@@ -60,6 +64,8 @@ bool verdict_find_signature(const struct verdict *verdict, const char *recorded,
 
 // NaNs are all alike, and a float or half denormal may be flushed.
 bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen);
+// False too for a leaf that is not compared.
+bool leaf_is_wrong(const struct traced_argument *buffer, struct leaf leaf, uint64_t seen);
 
 const char *class_name(enum finding_class class);
 bool class_parse(const char *name, enum finding_class *class);

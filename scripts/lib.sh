@@ -42,7 +42,7 @@ install_packages() {
 
 install_build_packages() {
     install_packages gcc g++ libc6-dev cmake make pkgconf spirv-tools spirv-headers ocl-icd-opencl-dev \
-        libxxhash-dev libjansson-dev libinih-dev libdw-dev libpcre2-dev
+        libxxhash-dev libjansson-dev libinih-dev libdw-dev libpcre2-dev libmpfr-dev
     # Later releases moved the library out of spirv-tools.
     pkgconf --exists SPIRV-Tools || install_packages spirv-tools-dev
 }

@@ -33,7 +33,8 @@ struct device_limits {
     uint64_t buffer_alignment;                        // in bytes; 0 if the device does not say
     uint64_t global_variable_bytes;                   // of one program-scope variable
     uint64_t atomic_capabilities, fence_capabilities; // 0 on OpenCL 1.2, which has its own rules
-    // The float widths, of 16 | 32 | 64, whose results may differ from the full profile's.
+    bool is_embedded;
+    // The float widths, of 16 | 32 | 64, whose results the reference cannot predict.
     uint32_t loose_arithmetic, loose_conversions;
 };
 

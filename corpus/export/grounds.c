@@ -99,6 +99,11 @@ const char *grounds(struct arena *arena, const struct test_case *test, enum rout
         if (ground && HAS_FEATURE(features, table[i].feature))
             text_add(&text, "%s\n", ground);
     }
+    if (reference_run(arena, test).ranges.count > 0)
+        text_add(&text,
+                 "%s\"Relative Error as ULPs\": a float must be within its instruction's "
+                 "error bound.\n",
+                 route == ROUTE_IL ? ENVIRONMENT : "OpenCL C Specification, ");
     return text.data;
 }
 

@@ -78,6 +78,33 @@ static const char value_helpers[] =
     "    return 0;\n"
     "}\n";
 
+static const char range_helpers[] =
+    "\n"
+    "// The bits of a float, as a number that has the float's order.\n"
+    "static inline cl_long float_order(cl_ulong bits, size_t size)\n"
+    "{\n"
+    "    const cl_ulong sign = (cl_ulong)1 << (8 * size - 1);\n"
+    "    return bits & sign ? -(cl_long)(bits - sign) : (cl_long)bits;\n"
+    "}\n"
+    "\n"
+    "// A float with an error bound. If `low` is above `high`, it must be a NaN.\n"
+    "static inline int expect_range(const cl_uchar *bytes, size_t offset,\n"
+    "                               size_t size, cl_ulong low, cl_ulong high,\n"
+    "                               int may_be_nan, const char *what)\n"
+    "{\n"
+    "    const cl_ulong magnitude = ((cl_ulong)1 << (8 * size - 1)) - 1;\n"
+    "    const int fraction = size == 2 ? 10 : size == 4 ? 23 : 52;\n"
+    "    const cl_ulong seen = get(bytes, offset, size);\n"
+    "    const int is_right = (seen & magnitude) > magnitude >> fraction << fraction\n"
+    "        ? may_be_nan\n"
+    "        : float_order(seen, size) >= float_order(low, size)\n"
+    "            && float_order(seen, size) <= float_order(high, size);\n"
+    "    log_comparison(is_right, \"%s: expected 0x%llx..0x%llx%s, seen 0x%llx\\n\",\n"
+    "                   what, (unsigned long long)low, (unsigned long long)high,\n"
+    "                   may_be_nan ? \" or a NaN\" : \"\", (unsigned long long)seen);\n"
+    "    return !is_right;\n"
+    "}\n";
+
 static const char device_helpers[] =
     "\n"
     "static inline cl_ulong device_number(cl_device_id device, cl_device_info name,\n"
@@ -150,5 +177,5 @@ static const char device_helpers[] =
 
 const char *host_helpers(struct arena *arena)
 {
-    return arena_format(arena, "%s%s", value_helpers, device_helpers);
+    return arena_format(arena, "%s%s%s", value_helpers, range_helpers, device_helpers);
 }

@@ -119,6 +119,21 @@ static void write_unchanged(const struct writer *writer, size_t index, size_t st
              index, index, start, end - start, index);
 }
 
+static void write_range(const struct writer *writer, const struct traced_argument *buffer,
+                        struct leaf leaf)
+{
+    const struct float_range *range = leaf_range(buffer, leaf);
+    struct text ends = text_new(writer->arena);
+    write_scalar(&ends, float_nearest(range->low, range->width), leaf.type);
+    text_add(&ends, ", ");
+    write_scalar(&ends, float_nearest(range->high, range->width), leaf.type);
+    line(writer, "failures += expect_range(result%zu, %zu, %zu, %s, %d,", buffer->argument,
+         leaf.offset, leaf.type->size, ends.data, range->may_be_nan);
+    line(writer, "                         %s);",
+         c_string(writer->arena, explain_leaf(writer->arena, writer->exported->test,
+                                              &writer->exported->reference, buffer, leaf.offset)));
+}
+
 static void write_comparisons(const struct writer *writer, const struct traced_argument *buffer)
 {
     const size_t index = buffer->argument;
@@ -134,6 +149,8 @@ static void write_comparisons(const struct writer *writer, const struct traced_a
     size_t end = 0;
     for (size_t i = 0; i < buffer->size / buffer->type->size * buffer->type->leaves; i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
+        if (leaf_range(buffer, leaf))
+            write_range(writer, buffer, leaf);
         if (!leaf_is_defined(buffer, leaf))
             continue;
         const uint64_t bits = load_little_endian(buffer->bytes + leaf.offset, leaf.type->size);

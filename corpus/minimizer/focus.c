@@ -11,7 +11,8 @@ static size_t count_earlier_runs(const struct launch *launch, size_t run)
 
 static bool is_written(const struct traced_argument *buffer, size_t offset)
 {
-    return tag_is_known(buffer->tags[offset]) && buffer->tags[offset] != buffer->first_tag + offset;
+    return tag_is_predicted(buffer->tags[offset]) &&
+           buffer->tags[offset] != buffer->first_tag + offset;
 }
 
 // NULL if the value is gone, or no longer known.
@@ -26,7 +27,7 @@ static const struct traced_argument *find_buffer(const struct focus *focus,
             !same_string(test->launch.steps.items[buffer->step].kernel, focus->kernel) ||
             count_earlier_runs(&test->launch, buffer->step) != focus->earlier_runs)
             continue;
-        return tag_is_known(buffer->tags[place.offset]) ? buffer : NULL;
+        return tag_is_predicted(buffer->tags[place.offset]) ? buffer : NULL;
     }
     return NULL;
 }

@@ -228,5 +228,6 @@ const struct operation control_operations[] = {
     {SpvOpNoLine, run_nothing},
     {SpvOpLoopMerge, run_nothing},
     {SpvOpSelectionMerge, run_nothing},
+    {STD(Prefetch), run_nothing},
     {0},
 };

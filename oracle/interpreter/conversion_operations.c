@@ -1,5 +1,5 @@
 // Conversions between numbers, with their rounding and saturation decorations.
-#include "oracle/interpreter/machine.h"
+#include "oracle/interpreter/ranges.h"
 
 #include <math.h>
 
@@ -67,6 +67,7 @@ static void run_integer_to_float(struct machine *machine, const struct instructi
                                           machine->has_relaxed_floats ? TAG_UNSPECIFIED : lane.tag);
         value_set_lane(result, i,
                        real_result(machine, rounded, width, tag, mode != SpvFPRoundingModeMax));
+        bound_lane(machine, instruction, SpvOpFConvert, result, i);
     }
 }
 
@@ -119,10 +120,12 @@ static void run_float_to_float(struct machine *machine, const struct instruction
     const SpvFPRoundingMode mode = stated_rounding(machine, instruction);
     const struct value *from = machine_operand(machine, instruction, 0);
     struct value *result = machine_result(machine, instruction);
-    for (size_t i = 0; i < type_lane_count(result->type); i++)
+    for (size_t i = 0; i < type_lane_count(result->type); i++) {
         value_set_lane(result, i,
                        convert_float(machine, instruction, value_lane(from, i), value_width(from),
                                      value_width(result), mode));
+        bound_lane(machine, instruction, instruction->op, result, i);
+    }
 }
 
 const struct operation conversion_operations[] = {

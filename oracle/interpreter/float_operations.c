@@ -1,6 +1,7 @@
 // Float instructions with one right result. They compute in doubles, where a sum or product of
 // floats can be rounded a second time without harm.
 #include "oracle/interpreter/memory.h"
+#include "oracle/interpreter/ranges.h"
 
 #include <math.h>
 
@@ -8,6 +9,7 @@ struct operands {
     double x, y, z;
     uint32_t width;
     byte_tag tag;
+    bool is_embedded;
     bool has_rounded; // one of them is TAG_ROUNDED
 };
 
@@ -16,7 +18,8 @@ static struct operands read_operands(struct machine *machine, const struct instr
 {
     double values[3] = {0};
     struct operands in = {.width = value_width(machine_operand(machine, instruction, 0)),
-                          .tag = TAG_COMPUTED};
+                          .tag = TAG_COMPUTED,
+                          .is_embedded = machine->is_embedded};
     for (uint32_t o = 0; o < instruction->count && o < COUNT_OF(values); o++) {
         const struct value *operand = machine_operand(machine, instruction, o);
         const struct lane lane = value_lane(operand, index);
@@ -75,6 +78,7 @@ static struct estimate multiply_add(const struct operands *in)
 static struct estimate calculate(uint32_t op, const struct operands *in)
 {
     const double widest_scale = 4096;
+    const bool divides_exactly = in->width == 64 && !in->is_embedded;
     switch (op) {
     case SpvOpFAdd:
         return add(in->x, in->y);
@@ -88,11 +92,10 @@ static struct estimate calculate(uint32_t op, const struct operands *in)
         const double scaled = ldexp(in->x, (int)fmax(-widest_scale, fmin(in->y, widest_scale)));
         return (struct estimate){isnormal(scaled) || in->x == 0 ? scaled : NAN, false};
     }
-    // Only for doubles are these two correctly rounded.
     case SpvOpFDiv:
-        return (struct estimate){in->width == 64 ? in->x / in->y : NAN, true};
+        return (struct estimate){divides_exactly ? in->x / in->y : NAN, true};
     case STD(Sqrt):
-        return (struct estimate){in->width == 64 ? sqrt(in->x) : NAN, true};
+        return (struct estimate){divides_exactly ? sqrt(in->x) : NAN, true};
     default:
         return multiply(in->x, in->y);
     }
@@ -110,15 +113,25 @@ static void run_arithmetic(struct machine *machine, const struct instruction *in
         const byte_tag tag =
             in.has_rounded || has_mode ? combine_tags(in.tag, TAG_UNSPECIFIED) : in.tag;
         value_set_lane(result, i, real_result(machine, rounded, in.width, tag, false));
+        if (!has_mode)
+            bound_lane(machine, instruction, instruction->op, result, i);
     }
 }
 
-// Either zero may be the lesser. Only a quiet NaN is sure to be passed over.
+// Either zero may be the lesser. A NaN is passed over; one that is known is quiet.
 static double extreme(double x, double y, bool wants_greater)
 {
-    if (isnan(x) || isnan(y) || (x == y && !signbit(x) != !signbit(y)))
+    if (isunordered(x, y))
+        return isnan(x) ? y : x;
+    if (x == y && !signbit(x) != !signbit(y))
         return NAN;
     return (x > y) == wants_greater ? x : y;
+}
+
+static double clamp(double x, double least, double most)
+{
+    const double raised = extreme(x, least, true);
+    return least <= most && !isnan(raised) ? extreme(raised, most, false) : NAN;
 }
 
 static double next_after(const struct operands *in)
@@ -166,14 +179,14 @@ static double pick(uint32_t op, const struct operands *in)
         return extreme(x, y, op == STD(Fmax));
     case STD(FMax_common):
     case STD(FMin_common):
-        return isinf(x) || isinf(y) ? NAN : extreme(x, y, op == STD(FMax_common));
+        return !isfinite(x) || !isfinite(y) ? NAN : extreme(x, y, op == STD(FMax_common));
     case STD(Maxmag):
     case STD(Minmag):
         return fabs(x) == fabs(y) || isunordered(x, y)      ? extreme(x, y, op == STD(Maxmag))
                : (fabs(x) > fabs(y)) == (op == STD(Maxmag)) ? x
                                                             : y;
     case STD(FClamp):
-        return y > in->z ? NAN : extreme(extreme(x, y, true), in->z, false);
+        return clamp(x, y, in->z);
     case STD(Step):
         return isunordered(x, y) ? NAN : y < x ? 0.0 : 1.0;
     default:
@@ -197,6 +210,7 @@ static void run_exact(struct machine *machine, const struct instruction *instruc
     for (size_t i = 0; i < type_lane_count(result->type); i++) {
         const struct operands in = read_operands(machine, instruction, i);
         value_set_lane(result, i, exact_result(machine, &in, pick(instruction->op, &in)));
+        bound_lane(machine, instruction, instruction->op, result, i);
     }
 }
 

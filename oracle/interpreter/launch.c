@@ -1,6 +1,7 @@
 // Runs a launch: for each build the constants and variables, and for each run the arguments and
 // then the work-groups.
 #include "oracle/interpreter/memory.h"
+#include "oracle/interpreter/ranges.h"
 
 // In the full profile, CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least the size of a long16.
 enum { BUFFER_ALIGNMENT = 128 };
@@ -234,10 +235,11 @@ static void blur_variables(struct machine *rebuilt, struct machine *before)
 }
 
 static struct reference run_pass(struct arena *arena, const struct test_case *test,
-                                 const struct sub_groups *choices, struct contention *contention,
+                                 struct device_ways ways, struct contention *contention,
                                  uint8_t **last_read)
 {
-    struct reference reference = {.status = REFERENCE_FINISHED, .reason = ""};
+    struct reference reference = {
+        .status = REFERENCE_FINISHED, .reason = "", .is_embedded = ways.is_embedded};
     // Each program has its own constants and variables.
     struct arena scratches[MAX_PROGRAMS] = {0};
     struct machine machines[MAX_PROGRAMS] = {0};
@@ -255,47 +257,51 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
             machine->reference_arena = arena;
             machine->last_read = last_read;
             machine->contention = contention;
+            machine->is_embedded = ways.is_embedded;
             if (before.test && has_global_variables(&test->module))
                 blur_variables(machine, &before);
             arena_free(&old_scratch);
         }
         machine->step = s;
-        if (choices)
-            machine->sub_groups = choices[s];
+        if (ways.choices)
+            machine->sub_groups = ways.choices[s];
         if (step->kind == STEP_RUN)
             machine_run(machine, step);
     }
     for (size_t p = 0; p < MAX_PROGRAMS; p++)
         arena_free(&scratches[p]);
+    for (size_t a = 0; a < reference.arguments.count; a++)
+        reference.arguments.items[a].ranges = reference.ranges;
+    true_values_forget();
     return reference;
 }
 
 static struct reference run_launch(struct arena *arena, const struct test_case *test,
-                                   const struct sub_groups *choices, uint8_t **last_read)
+                                   struct device_ways ways, uint8_t **last_read)
 {
     struct contention contention = {.is_contended = NEW(arena, bool, test->module.bound)};
     struct reference reference;
     do {
         contention.has_grown = false;
-        reference = run_pass(arena, test, choices, &contention, last_read);
+        reference = run_pass(arena, test, ways, &contention, last_read);
     } while (contention.has_grown && reference.status == REFERENCE_FINISHED);
     return reference;
 }
 
 struct reference reference_follow(struct arena *arena, const struct test_case *test,
-                                  const struct sub_groups *choices)
+                                  struct device_ways ways)
 {
-    return run_launch(arena, test, choices, NULL);
+    return run_launch(arena, test, ways, NULL);
 }
 
 struct reference reference_run(struct arena *arena, const struct test_case *test)
 {
-    return run_launch(arena, test, NULL, NULL);
+    return run_launch(arena, test, (struct device_ways){0}, NULL);
 }
 
 const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test)
 {
     uint8_t **last_read = NEW(arena, uint8_t *, test->module.bound);
-    run_launch(arena, test, NULL, last_read);
+    run_launch(arena, test, (struct device_ways){0}, last_read);
     return (const uint8_t *const *)last_read;
 }

@@ -8,6 +8,7 @@
 #include "case/floats.h"
 #include "case/integers.h"
 #include "oracle/reference.h"
+#include "support/map.h"
 
 #include <setjmp.h>
 #include <spirv/unified1/OpenCL.std.h>
@@ -100,8 +101,8 @@ struct operation {
 
 extern const struct operation atomic_operations[], bit_operations[], composite_operations[],
     constant_operations[], control_operations[], conversion_operations[], float_operations[],
-    float_test_operations[], inexact_operations[], integer_operations[], memory_operations[],
-    pointer_operations[], std_integer_operations[], vector_memory_operations[];
+    float_test_operations[], geometric_operations[], inexact_operations[], integer_operations[],
+    memory_operations[], pointer_operations[], std_integer_operations[], vector_memory_operations[];
 
 // It lasts for one build, as program-scope variables do.
 struct machine {
@@ -122,6 +123,8 @@ struct machine {
     LIST(size_t) local_objects; // those that are in Workgroup storage and live
     const struct loop **loops;  // by label; NULL if the module has no barrier
     bool has_relaxed_options, has_relaxed_floats, may_contract;
+    bool is_embedded;       // the profile whose rules for floats hold
+    struct map true_values; // those that have been computed
 
     // The run. If the driver chooses the local size, each work-item is taken as a group of one.
     size_t dimensions, global_size[3], local_size[3], group_id[3];
@@ -240,6 +243,8 @@ struct real {
     byte_tag tag;
 };
 
+// Whether build options, execution modes or a decoration let a driver bend the rules.
+bool floats_are_relaxed(const struct machine *machine, const struct instruction *instruction);
 // A float operand; unspecified if a driver may flush it, or may bend the rules of `instruction`.
 struct real real_read(const struct machine *machine, const struct instruction *instruction,
                       struct lane lane, uint32_t width);

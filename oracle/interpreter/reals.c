@@ -8,20 +8,20 @@ byte_tag float_bits_tag(struct lane lane, uint32_t width)
     return may_change ? combine_tags(lane.tag, TAG_UNSPECIFIED) : lane.tag;
 }
 
-// "Support for signaling NaNs is not required."
-static bool is_signaling(uint64_t bits, uint32_t width)
+bool floats_are_relaxed(const struct machine *machine, const struct instruction *instruction)
 {
-    const uint32_t quiet_bit = width == 16 ? 9 : width == 32 ? 22 : 51;
-    return float_is_nan(bits, width) && !(bits >> quiet_bit & 1);
+    const struct decoration *fast =
+        machine_decoration(machine, instruction, SpvDecorationFPFastMathMode);
+    return machine->has_relaxed_floats || (fast && fast->value);
 }
 
 struct real real_read(const struct machine *machine, const struct instruction *instruction,
                       struct lane lane, uint32_t width)
 {
-    const struct decoration *fast =
-        machine_decoration(machine, instruction, SpvDecorationFPFastMathMode);
-    const bool is_loose = machine->has_relaxed_floats || (fast && fast->value) ||
-                          float_may_be_flushed(lane.bits, width) || is_signaling(lane.bits, width);
+    // "Support for signaling NaNs is not required."
+    const bool is_loose = floats_are_relaxed(machine, instruction) ||
+                          float_may_be_flushed(lane.bits, width) ||
+                          float_is_signaling(lane.bits, width);
     return (struct real){float_to_double(lane.bits, width),
                          combine_tags(lane.tag, is_loose ? TAG_UNSPECIFIED : lane.tag)};
 }
@@ -32,6 +32,9 @@ struct lane real_result(const struct machine *machine, struct rounded rounded, u
     // A half's default rounding may be toward zero.
     if (float_is_nan(rounded.bits, width) || (width < 64 && rounded.is_tiny) ||
         (width == 16 && rounded.is_inexact && !has_stated_rounding))
+        tag = combine_tags(tag, TAG_UNSPECIFIED);
+    // In the embedded profile, "zero results may always be positive".
+    if (machine->is_embedded && rounded.bits == UINT64_C(1) << (width - 1))
         tag = combine_tags(tag, TAG_UNSPECIFIED);
     if (tag_is_known(tag) && rounded.is_inexact && machine->may_contract)
         tag = TAG_ROUNDED;

@@ -124,6 +124,9 @@ static inline struct lane read_lane(struct value part, size_t size)
     for (size_t i = 1; differences && i < size; i++)
         if (!tag_is_known(part.tags[i]) || !tag_is_known(lane.tag))
             lane.tag = combine_tags(lane.tag, part.tags[i]);
+    // One byte of a range is no number.
+    if (size == 1 && lane.tag >= TAG_RANGE && lane.tag < TAG_ADDRESS)
+        lane.tag = TAG_UNSPECIFIED;
     return lane;
 }
 

@@ -1,5 +1,6 @@
 // The vload and vstore instructions of OpenCL.std.
 #include "oracle/interpreter/memory.h"
+#include "oracle/interpreter/ranges.h"
 
 // The lanes in memory, as a vector with no padding. Its operands are an offset and a pointer.
 static struct value locate(struct machine *machine, const struct instruction *instruction,
@@ -58,6 +59,8 @@ static void run_store(struct machine *machine, const struct instruction *instruc
     transfer(machine, instruction, &memory, data,
              instruction->count > 3 ? (SpvFPRoundingMode)instruction->operands[3]
                                     : SpvFPRoundingModeMax);
+    for (size_t i = 0; value_width(&memory) != value_width(data) && i < vector.count; i++)
+        bound_lane(machine, instruction, SpvOpFConvert, &memory, i);
 }
 
 const struct operation vector_memory_operations[] = {

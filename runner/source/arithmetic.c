@@ -59,8 +59,13 @@ static void lower_test(struct lowering *lowering, const struct instruction *test
 
 static void lower_dot(struct lowering *lowering, const struct instruction *dot, const char *form)
 {
-    if (type_of(lowering, dot->operands[0])->count > 4)
-        refuse(lowering, "dot() takes at most four lanes");
+    // dot() takes at most four lanes.
+    const size_t lanes = type_of(lowering, dot->operands[0])->count;
+    if (lanes == 8)
+        form = "dot($0.lo, $1.lo) + dot($0.hi, $1.hi)";
+    else if (lanes == 16)
+        form = "dot($0.lo.lo, $1.lo.lo) + dot($0.lo.hi, $1.lo.hi) + dot($0.hi.lo, $1.hi.lo) + "
+               "dot($0.hi.hi, $1.hi.hi)";
     lower_plain(lowering, dot, form);
 }
 

@@ -282,7 +282,10 @@ static void lower_extended(struct lowering *lowering, const struct instruction *
     } else if (shape == LOAD || shape == STORE) {
         lower_transfer(lowering, call, function);
     } else if (shape != HINT) {
-        const char *text = expand(lowering, function->form, call->operands + 2);
+        // OpenCL C gives mad() a bound only for floats, and the Environment for every width.
+        const bool is_unbounded = function->number == OpenCLstd_Mad && type_lane(type)->bits != 32;
+        const char *text =
+            expand(lowering, is_unbounded ? "$0 * $1 + $2" : function->form, call->operands + 2);
         define(lowering, call->id, shape == SIGNED ? from_signed(lowering, type, text) : text);
     }
 }

@@ -7,7 +7,8 @@
 
 bool byte_was_written(const struct traced_argument *buffer, size_t offset)
 {
-    return tag_is_known(buffer->tags[offset]) && buffer->tags[offset] != buffer->first_tag + offset;
+    return tag_is_predicted(buffer->tags[offset]) &&
+           buffer->tags[offset] != buffer->first_tag + offset;
 }
 
 static cl_int refuse(const char *reason)
@@ -140,7 +141,7 @@ static cl_int run_kernel(struct arena *arena, cl_kernel kernel, const struct tes
     for (size_t a = 0; a < reference.arguments.count; a++) {
         const struct traced_argument *buffer = &reference.arguments.items[a];
         for (size_t at = 0; buffer->is_buffer && at < buffer->size; at++)
-            if (tag_is_known(buffer->tags[at]))
+            if (tag_is_predicted(buffer->tags[at]))
                 kernel->buffers[buffer->argument]->bytes[at] = buffer->bytes[at];
     }
     return faults_strike(&(struct call){.name = "clEnqueueNDRangeKernel",

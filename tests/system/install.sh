@@ -110,7 +110,7 @@ test_the_package_works_where_it_is_unpacked() {
     expect_status 0 cpack --config "$build/CPackConfig.cmake" -B packages
     dpkg-deb --field packages/spirvet_*.deb >fields
     spirvet 0 --version
-    expect_text fields "Version: $(cut -d' ' -f2 out)" libopencl1 libjansson4 libinih1 libdw1 libpcre2-8-0
+    expect_text fields "Version: $(cut -d' ' -f2 out)" libopencl1 libjansson4 libinih1 libdw1 libpcre2-8-0 libmpfr6
     dpkg-deb --contents packages/spirvet_*.deb >contents
     expect_equal "$(grep -vE '^(drwxr-xr-x|-rwxr-xr-x|-rw-r--r--|lrwxrwxrwx) root/root' contents)" ""
     expect_text contents doc/spirvet/{copyright,LICENSE,README.md,docs/install.md} \

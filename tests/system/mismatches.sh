@@ -94,7 +94,7 @@ test_a_divergence_accuses_nobody() {
 test_targets_that_agree_pass_where_the_reference_cannot_judge() {
     add_target pair DEVICES=2
     spirvet 0 replay "$cases/unsupported.spvasm"
-    expect_text out "the reference cannot judge this: OpExtInst" "pair.0 (il): pass" \
+    expect_text out "the reference cannot judge this: OpCopyMemory" "pair.0 (il): pass" \
         "its buffers hold the same as on the other targets"
 }
 

@@ -127,7 +127,11 @@ test_correctly_rounded_division() {
 
 test_float_arithmetic_in_the_embedded_profile() {
     with_code '%float = OpTypeFloat 32\n%zero = OpConstant %float -0' '%sum = OpFAdd %float %zero %zero'
-    expect_skip PROFILE=EMBEDDED_PROFILE "floats more loosely" case.spvasm
+    add_target finite PROFILE=EMBEDDED_PROFILE FLOAT_CONFIG=4
+    add_target truncating PROFILE=EMBEDDED_PROFILE FLOAT_CONFIG=10
+    add_target usual PROFILE=EMBEDDED_PROFILE
+    spirvet 0 replay --json case.spvasm
+    expect_json '.results | map(.outcome)' '["skip","skip","pass"]'
 }
 
 test_conversions_on_a_device_that_rounds_toward_zero() {

@@ -1,7 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(SPIRVET_CLANG clang REQUIRED DOC "The compiler that struct layouts are compared with")
 
-add_library(unit_fixture STATIC compiler.c fixture.c outputs.c sketch.c)
+add_library(unit_fixture STATIC compiler.c fixture.c outputs.c sketch.c trials.c)
 target_link_libraries(unit_fixture PUBLIC spirvet_cli PkgConfig::CMOCKA)
 target_compile_definitions(unit_fixture PUBLIC
     CLANG_PROGRAM="${SPIRVET_CLANG}"

@@ -209,7 +209,7 @@ TEST(a_pass_counts_the_written_values_that_it_compared)
                                                     "OpStore %p0 %address")),
                     "warning: 0 of 1 written");
     ASSERT_CONTAINS(comparison_text(with_buffer("%x = OpConstant %float 1",
-                                                "%y = OpExtInst %float %std sin %x\n"
+                                                "%y = OpExtInst %float %std native_sin %x\n"
                                                 "%bits = OpBitcast %i32 %y\nOpStore %p0 %bits")),
                     "warning: 0 of 1 written");
 }

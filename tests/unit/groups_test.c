@@ -203,15 +203,19 @@ TEST(a_sub_group_barrier_orders_only_its_own_work_items)
                   "%r = OpLoad %i32 %other");
     for (size_t size = 1; size <= 4; size++)
         assert_int_equal(
-            reference_follow(&scratch, test, (const struct sub_groups[]){{0}, {size, NULL}}).status,
+            reference_follow(
+                &scratch, test,
+                (struct device_ways){.choices = (const struct sub_groups[]){{0}, {size, NULL}}})
+                .status,
             size % 2 ? REFERENCE_UNDEFINED : REFERENCE_FINISHED);
 }
 
 // The first buffer, in one work-group with sub-groups of a size.
 static void assert_sub_groups_give(size_t size, const char *body, const char *expected)
 {
-    const struct reference reference =
-        reference_follow(&scratch, kernel(4, body), (const struct sub_groups[]){{0}, {size, NULL}});
+    const struct reference reference = reference_follow(
+        &scratch, kernel(4, body),
+        (struct device_ways){.choices = (const struct sub_groups[]){{0}, {size, NULL}}});
     REQUIRE(reference.status == REFERENCE_FINISHED, "%s\nstops: %s", body, reference.reason);
     const struct traced_argument *buffer = reference.arguments.items;
     struct text words = text_new(&scratch);

@@ -200,7 +200,7 @@ TEST(floats_that_drivers_may_differ_on)
 {
     static const struct example examples[] = {
         {"float", "OpFDiv", "float:4 float:2", NULL, "........"},
-        {"float", "sin", "float:0", NULL, "........"},
+        {"float", "sin", "float:1", NULL, "........"},
         {"float", "sqrt", "float:4", NULL, "........"},
         {"float", "mad", "float:1 float:1 float:1", NULL, "........"},
         {"float", "OpFAdd", "float:0x1p-130 float:1", NULL, "........"},

@@ -261,7 +261,7 @@ TEST(some_instructions_return_a_second_result_through_a_pointer)
                         "02000000");
     assert_string_equal(result("%e = OpVariable %word Function %c0\n%m = OpExtInst %float %std "
                                "lgamma_r %three %e\n%r = OpLoad %i32 %e"),
-                        "........");
+                        "01000000");
 }
 
 // The length of an array of 2 * SpecId 1 + 1 words.

@@ -62,8 +62,8 @@ static void query_newer_features(cl_device_id device, uint64_t version,
                                                sizeof(cl_device_atomic_capabilities));
 }
 
-// The embedded profile may lose the sign of a zero, do without infinities, round toward zero, and
-// divide doubles inexactly. In either profile halves may do without infinities.
+// The embedded profile may do without infinities, and round toward zero. In either profile halves
+// may do without infinities.
 static void query_floats(cl_device_id device, bool is_full_profile, struct device_limits *limits)
 {
     const size_t size = sizeof(cl_device_fp_config);
@@ -73,10 +73,11 @@ static void query_floats(cl_device_id device, bool is_full_profile, struct devic
     if (limits->has_half &&
         !(device_number(device, CL_DEVICE_HALF_FP_CONFIG, size) & CL_FP_INF_NAN))
         limits->loose_arithmetic = 16;
-    if (!is_full_profile) {
+    limits->is_embedded = !is_full_profile;
+    if (limits->is_embedded && !(single & CL_FP_ROUND_TO_NEAREST))
+        limits->loose_conversions = 32;
+    if (limits->is_embedded && (limits->loose_conversions || !(single & CL_FP_INF_NAN)))
         limits->loose_arithmetic = 16 | 32 | 64;
-        limits->loose_conversions = single & CL_FP_ROUND_TO_NEAREST ? 0 : 32;
-    }
 }
 
 // With cl_khr_spirv_queries, which is part of OpenCL 3.1, a device names what its modules may use.
