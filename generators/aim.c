@@ -131,10 +131,7 @@ const char *tags_write(struct arena *arena, const struct tags *tags)
 {
     struct text text = text_new(arena);
     for (size_t i = 0; i < tags->count; i++) {
-        const uint32_t operation = tags->operations[i];
-        const char *name = operation >= OPERATION_STD
-                               ? grammar_find(&grammar_opencl_std, operation - OPERATION_STD)->name
-                               : grammar_find(&grammar_instructions, operation)->name;
+        const char *name = operation_name(tags->operations[i]);
         text_add(&text, "%s%s%s", i ? "," : "", features_parse(name) ? "std." : "", name);
     }
     for (enum feature f = 0; f < FEATURE_COUNT; f++)

@@ -53,6 +53,11 @@ static const char *value_name(enum measure measure, uint32_t value)
     }
 }
 
+const char *operation_name(uint16_t operation)
+{
+    return value_name(MEASURE_OPERATION, operation);
+}
+
 // NULL if no site can have it.
 static const char *flag_name(struct arena *arena, uint32_t flag)
 {

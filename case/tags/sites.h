@@ -106,6 +106,8 @@ struct sites sites_distinct(struct arena *arena, const struct sites *sites);
 
 // Its value of MEASURE_OPERATION.
 uint16_t site_operation(const struct instruction *instruction);
+// The name of an opcode, of an instruction of OpenCL.std or of a step; or NULL.
+const char *operation_name(uint16_t operation);
 // The value of MEASURE_CLASS that goes with one of MEASURE_OPERATION.
 uint16_t operation_class(uint16_t operation);
 

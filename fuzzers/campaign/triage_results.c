@@ -110,6 +110,17 @@ static struct avoided_bug *avoided_of(struct target_state *state, const struct k
     return &state->avoided.items[bug->index];
 }
 
+// The features, behind the key operation if they do not say enough.
+static const char *needs_text(struct arena *arena, const struct study *study)
+{
+    const uint16_t key =
+        study->pattern.count ? study->pattern.items[0].least[MEASURE_OPERATION] : 0;
+    const char *features = features_write(arena, study->needs);
+    if (!key || (*features && !operation_computes(key)))
+        return *features ? features : "no named feature";
+    return arena_format(arena, "%s%s%s", operation_name(key), *features ? " " : "", features);
+}
+
 static void announce(struct triage_job *triage, const struct finding *stored)
 {
     const char *label = triage->job.subject->target->label;
@@ -122,9 +133,7 @@ static void announce(struct triage_job *triage, const struct finding *stored)
     console_say(
         "%s: minimised to %" PRIu64 " instructions in %" PRIu64 " builds: %s%s, which needs: %s",
         label, stored->instructions, stored->builds, original == stored ? "" : "a duplicate of ",
-        original->file,
-        triage->added->study.needs ? features_write(&triage->job.arena, triage->added->study.needs)
-                                   : "no named feature");
+        original->file, needs_text(&triage->job.arena, &triage->added->study));
 }
 
 // The failure's hits, and its place in the queue, go to what it has become.

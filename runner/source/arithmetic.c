@@ -76,6 +76,15 @@ static void lower_bit_count(struct lowering *lowering, const struct instruction 
                 FORMAT(lowering, "convert_%s(%s)", c_type_of(lowering, count->id), form));
 }
 
+// `form` gives both members of the result.
+static void lower_halves(struct lowering *lowering, const struct instruction *operation,
+                         const char *form)
+{
+    define(lowering, operation->id,
+           composite_initialiser(lowering, type_of(lowering, operation->id),
+                                 expand(lowering, form, operation->operands)));
+}
+
 const struct rule arithmetic_rules[] = {
     {SpvOpIAdd, lower_plain, "$0 + $1"},
     {SpvOpISub, lower_plain, "$0 - $1"},
@@ -86,6 +95,10 @@ const struct rule arithmetic_rules[] = {
     {SpvOpSDiv, lower_signed, "$s0 / $s1"},
     {SpvOpSRem, lower_signed, "$s0 % $s1"},
     {SpvOpSMod, lower_modulo, "$s0 % $s1"},
+    {SpvOpIAddCarry, lower_halves, "($T)($0 + $1), ($T)($0 + $1) < $0 ? ($T)1 : ($T)0"},
+    {SpvOpISubBorrow, lower_halves, "($T)($0 - $1), $0 < $1 ? ($T)1 : ($T)0"},
+    {SpvOpUMulExtended, lower_halves, "($T)($w0 * $w1), mul_hi($0, $1)"},
+    {SpvOpSMulExtended, lower_halves, "($T)($w0 * $w1), as_$T(mul_hi($s0, $s1))"},
     {SpvOpNot, lower_plain, "~$0"},
     {SpvOpBitwiseAnd, lower_plain, "$0 & $1"},
     {SpvOpBitwiseOr, lower_plain, "$0 | $1"},

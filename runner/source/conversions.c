@@ -33,6 +33,9 @@ static void lower_conversion(struct lowering *lowering, const struct instruction
         module_decoration(lowering->module, conversion->id, SpvDecorationSaturatedConversion);
     if (saturates && !to_integer)
         refuse(lowering, "only a conversion to an integer can saturate");
+    // SPIR-V saturates a NaN to 0. OpenCL C says only "should", and its tests take any integer.
+    if (saturates && !between_integers)
+        form = "isnan($0) ? ($T)0 : $0";
     const char *operand = expand(lowering, form, conversion->operands);
     if (between_integers && !saturates && type->kind == TYPE_INT) {
         define(lowering, conversion->id,

@@ -82,8 +82,8 @@ const char *value_of(struct lowering *lowering, uint32_t id);
 const char *signed_value_of(struct lowering *lowering, uint32_t id);
 // An expression of the signed counterpart of `type`, as `type`.
 const char *from_signed(struct lowering *lowering, const struct type *type, const char *expression);
-// In `form`, $0 is an operand, $s0 its signed view, $w0 its value safe from promotion to int, and
-// $T the type of the first operand.
+// In `form`, $0 is an operand, $s0 its signed view, $w0 its value safe from promotion to int,
+// $T the type of the first operand, and $P the type that it points to.
 const char *expand(struct lowering *lowering, const char *form, const uint32_t *operands);
 void lower_instruction(struct lowering *lowering, const struct instruction *instruction);
 

@@ -86,6 +86,8 @@ const char *expand(struct lowering *lowering, const char *form, const uint32_t *
             text_append(&text, form, 1);
         else if (*++form == 'T')
             text_add(&text, "%s", c_type_of(lowering, operands[0]));
+        else if (*form == 'P')
+            text_add(&text, "%s", c_type(lowering, type_of(lowering, operands[0])->element));
         else if (*form == 's')
             text_add(&text, "%s", signed_value_of(lowering, operands[*++form - '0']));
         else if (*form == 'w')

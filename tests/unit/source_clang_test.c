@@ -12,7 +12,8 @@
 static const char check_script[] =
     "for version in 1.2 2.0; do find \"$2\" -name \"*-$version.cl\" | xargs -r -d '\\n' "
     "\"$1\" -cc1 -x cl -cl-std=CL$version -triple $3 -finclude-default-header "
-    "-fdeclare-opencl-builtins -fsyntax-only -Werror -pedantic -Wspir-compat $4 "
+    "-fdeclare-opencl-builtins -fsyntax-only -Werror -pedantic -Wspir-compat "
+    "-Wno-tautological-compare $4 "
     "2>\"$2/log\" || { grep -m1 error: \"$2/log\" >&2; exit 1; }; done";
 
 // The last line of a script that fails, or NULL.
@@ -49,15 +50,16 @@ static void assert_all_compile(const char *folder, const char *target, const cha
     REQUIRE(!failure, "%s", failure);
 }
 
-// OpenCL C has no constant expression for these.
-static bool has_inexpressible_initialiser(const struct test_case *test)
+// OpenCL C has no constant expression for these initialisers, and no volatile type punning.
+static bool is_inexpressible(const struct test_case *test)
 {
     const struct step *run = &test->launch.steps.items[test->launch.steps.count - 1];
     while (run->kind != STEP_BUILD)
         run--;
     struct error error = {0};
     return !lower_to_source(&scratch, test, (size_t)(run - test->launch.steps.items), &error) &&
-           (strstr(error.message, "bits of a NaN") || strstr(error.message, "is computed"));
+           (strstr(error.message, "bits of a NaN") || strstr(error.message, "is computed") ||
+            strstr(error.message, "a volatile access"));
 }
 
 static void write_generated(const char *folder, struct mask mask, uint64_t first, uint64_t count)
@@ -69,7 +71,7 @@ static void write_generated(const char *folder, struct mask mask, uint64_t first
     uint64_t refused = 0;
     for (uint64_t seed = first; seed < first + count; seed++) {
         const struct test_case *test = generated(seed, mask);
-        if (has_inexpressible_initialiser(test))
+        if (is_inexpressible(test))
             refused++;
         else
             write_source(folder, arena_format(&scratch, "seed%zu", (size_t)seed), test);
