@@ -176,8 +176,11 @@ static void add_mismatch(struct text *text, const struct test_case *test,
     text_add(text, ", seen ");
     write_scalar(text, mismatch->seen, leaf.type);
     text_add(text, "\n");
-    if (range)
+    if (range && !is_filled_with(mismatch->seen, leaf.type->size, POISON_UNWRITTEN))
         range_explain(text, range, mismatch->seen);
+    if (buffer->tags[leaf.offset] == TAG_PRESCRIBED)
+        text_add(text,
+                 "  this is an edge case of a function, where the specification allows no error\n");
 
     const struct origin origin = reference_origin(test, reference, buffer->tags[leaf.offset]);
     if (origin.argument == buffer && origin.offset == leaf.offset) {

@@ -13,6 +13,7 @@ enum {
     TAG_UNSPECIFIED, // a proper value, but one that drivers may differ on
     TAG_FLAG,        // the state of an atomic flag, whose bits each driver chooses
     TAG_COMPUTED,    // known, with no origin worth naming
+    TAG_PRESCRIBED,  // known, as an edge case of a function that is otherwise inexact
     TAG_ROUNDED,     // known, but arithmetic on it may be contracted and see it unrounded
     TAG_FIRST_ORIGIN,       // plain constants, then specialization constants, then arguments
     TAG_RANGE = 7U << 27,   // and above: part of a float that is known to within a range
@@ -94,7 +95,8 @@ struct reference {
     LIST(struct stored_id) stored_ids;
     bool may_overrun_sub_group; // whether a broadcast or a cluster is defined depends on that too
     struct float_ranges ranges;
-    bool is_embedded; // it ran by that profile's rules
+    bool has_edge_case; // it has made a value with TAG_PRESCRIBED
+    bool is_embedded;   // it ran by that profile's rules
 };
 
 // What the specifications leave to a device.

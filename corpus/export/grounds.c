@@ -99,11 +99,18 @@ const char *grounds(struct arena *arena, const struct test_case *test, enum rout
         if (ground && HAS_FEATURE(features, table[i].feature))
             text_add(&text, "%s\n", ground);
     }
-    if (reference_run(arena, test).ranges.count > 0)
+    const struct reference reference = reference_run(arena, test);
+    const char *numerics = route == ROUTE_IL ? ENVIRONMENT : "OpenCL C Specification, ";
+    if (reference.ranges.count > 0)
         text_add(&text,
                  "%s\"Relative Error as ULPs\": a float must be within its instruction's "
                  "error bound.\n",
-                 route == ROUTE_IL ? ENVIRONMENT : "OpenCL C Specification, ");
+                 numerics);
+    if (reference.has_edge_case)
+        text_add(&text,
+                 "%s\"Edge Case Behavior\": the values that it or C99's F.9 lists "
+                 "\"shall produce exactly the prescribed answers\".\n",
+                 numerics);
     return text.data;
 }
 

@@ -20,8 +20,9 @@ static long double extra_error(uint32_t op, uint32_t width, const double *operan
                : 2 * float_ulp(product, width) + float_least_normal(width);
 }
 
-static bool store_prescribed(const struct instruction *instruction, const double *operands,
-                             long double value, struct value *result, size_t index)
+static bool store_prescribed(struct machine *machine, const struct instruction *instruction,
+                             const double *operands, long double value, struct value *result,
+                             size_t index)
 {
     const uint32_t width = value_width(result);
     const uint64_t bits = float_nearest(value, width);
@@ -29,7 +30,8 @@ static bool store_prescribed(const struct instruction *instruction, const double
         !is_prescribed(instruction->op, operands[0], instruction->count > 1 ? &operands[1] : NULL,
                        value))
         return false;
-    value_set_lane(result, index, (struct lane){bits, TAG_COMPUTED});
+    value_set_lane(result, index, (struct lane){bits, TAG_PRESCRIBED});
+    machine->reference->has_edge_case = true;
     return true;
 }
 
@@ -65,7 +67,8 @@ static void apply_bound(struct machine *machine, const struct instruction *instr
             return;
         const long double value =
             true_value(machine, bound->function ? bound->function : bound->op, width, operands);
-        if (has_edge_cases && store_prescribed(instruction, operands, value, result, index))
+        if (has_edge_cases &&
+            store_prescribed(machine, instruction, operands, value, result, index))
             return;
         if (c == 0) {
             memcpy(range.operands, operands, sizeof operands);
@@ -110,18 +113,24 @@ static void run_nan(struct machine *machine, const struct instruction *instructi
             range_store_near(machine, result, i, NAN, 0, 0);
 }
 
-// The Environment gives these no bound, but the conformance suite wants them equal to fmod. It and
-// SPIR-V differ on OpFMod of opposite signs.
+// The Environment gives these no bound, so they may be x - y * trunc(x / y), with that formula's
+// errors. SPIR-V and the conformance suite differ on OpFMod of opposite signs.
 static void run_remainder(struct machine *machine, const struct instruction *instruction)
 {
+    const long double division_ulps = 4;
     struct value *result = range_result(machine, instruction);
-    for (size_t i = 0; !machine->is_embedded && i < type_lane_count(result->type); i++) {
+    const uint32_t width = value_width(result);
+    for (size_t i = 0; i < type_lane_count(result->type); i++) {
         long double x = 0;
         long double y = 0;
-        if (range_read_plain(machine, instruction, 0, i, &x) &&
-            range_read_plain(machine, instruction, 1, i, &y) && y != 0 &&
-            (instruction->op == SpvOpFRem || x * y >= 0))
-            range_store_near(machine, result, i, fmodl(x, y), 0, 0);
+        if (!range_read_plain(machine, instruction, 0, i, &x) ||
+            !range_read_plain(machine, instruction, 1, i, &y) || y == 0 ||
+            (instruction->op == SpvOpFMod && x * y < 0))
+            continue;
+        const long double quotient = fabsl(x / y);
+        const long double error = division_ulps * float_ulp(quotient, width);
+        if (quotient < float_largest(width) && truncl(quotient - error) == truncl(quotient + error))
+            range_store_near(machine, result, i, fmodl(x, y), 0, 2 * float_ulp(x, width));
     }
 }
 

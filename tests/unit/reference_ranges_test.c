@@ -64,6 +64,8 @@ TEST(ranges_worked_out_by_hand)
         {"1e6", "0", STD "half_sin %x", "{?}"},
         {"1", "0", STD "native_sin %x", "{?}"},
         {"3", "0", STD "lgamma %x", "{?}"},
+        {"-7", "4", "%r = OpFRem %float %x %y", "{0xc0400004..0xc03ffffc}"},
+        {"8", "4", "%r = OpFRem %float %x %y", "{?}"},
         {"-7", "4", "%r = OpFMod %float %x %y", "{?}"},
         // Moves keep a range, unless they take it apart.
         {"27", "0",
@@ -185,6 +187,15 @@ TEST(the_verdict_follows_the_range)
     ASSERT_CONTAINS(text, "an error of 3 ULP; the bound is 2 ULP");
 }
 
+TEST(a_wrong_edge_case_is_explained_as_one)
+{
+    const struct test_case *test = computing("0", "0", STD "cos %x");
+    const struct reference reference = reference_run(&scratch, test);
+    const struct result result = {.target = "a",
+                                  .verdict = verdict_on(test, &reference, 0x3f7fffff, NULL)};
+    ASSERT_CONTAINS(explain(&scratch, test, &reference, &result, 1, 0, NULL), "allows no error");
+}
+
 // The C library is another implementation, and in long double it is well within every bound.
 TEST(the_c_library_is_within_every_range)
 {
@@ -233,6 +244,7 @@ int main(void)
                                        RUN(relaxed_options_remove_the_bound),
                                        RUN(an_older_expect_line_is_not_stale),
                                        RUN(the_verdict_follows_the_range),
+                                       RUN(a_wrong_edge_case_is_explained_as_one),
                                        RUN(the_c_library_is_within_every_range)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
