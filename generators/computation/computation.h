@@ -208,10 +208,13 @@ void close_side_block(struct computation *computation, uint32_t rest);
 // The kinds of statement.
 void choose_favourites(struct computation *computation); // operations.c
 void add_operation(struct computation *computation);
+bool is_inexact_operation(uint32_t operation); // inexact.c
+void add_inexact_operation(struct computation *computation);
 void add_idiom(struct computation *computation);           // idioms.c
 void add_lane_operation(struct computation *computation);  // lanes.c
 void add_vector_transfer(struct computation *computation); // vector_transfers.c
-void add_branch(struct computation *computation);          // branches.c
+void add_prefetch(struct computation *computation);
+void add_branch(struct computation *computation); // branches.c
 void add_switch(struct computation *computation);
 void add_jump(struct computation *computation);
 void add_decoy(struct computation *computation);

@@ -10,10 +10,12 @@ static const struct statement {
     bool synchronises;    // it adds something only where `is_converged`
 } statements[] = {
     {add_operation, 30, 100, 0, 0, false},
+    {add_inexact_operation, 30, 28, 0, 0, false},
     {add_idiom, 20, 40, 0, 0, false},
     {add_state_update, 6, 40, 0, 0, false},
     {add_lane_operation, 10, 20, STD_OP(Shuffle), STD_OP(Shuffle2), false},
     {add_vector_transfer, 12, 14, STD_OP(Vloadn), STD_OP(Vstorea_halfn_r), false},
+    {add_prefetch, 4, 3, STD_OP(Prefetch), STD_OP(Prefetch), false},
     {add_branch, 14, 35, SpvOpSelectionMerge, SpvOpSelectionMerge, false},
     {add_switch, 10, 18, SpvOpSwitch, SpvOpSwitch, false},
     {add_loop, 16, 35, SpvOpLoopMerge, SpvOpLoopMerge, false},
@@ -49,11 +51,18 @@ uint32_t weight_of_operation(const struct computation *computation, uint32_t ope
     return aims_at(computation, operation) ? AIM_FACTOR * weight : weight;
 }
 
+static bool makes(const struct statement *statement, uint32_t operation)
+{
+    return statement->add == add_inexact_operation
+               ? is_inexact_operation(operation)
+               : operation >= statement->first && operation <= statement->last;
+}
+
 static bool is_aimed_at(const struct computation *computation, const struct statement *statement)
 {
     const struct tags *with = &computation->generator->mask->with;
     for (size_t i = 0; i < with->count; i++)
-        if (with->operations[i] >= statement->first && with->operations[i] <= statement->last)
+        if (makes(statement, with->operations[i]))
             return true;
     return false;
 }

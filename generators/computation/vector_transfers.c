@@ -1,4 +1,4 @@
-// The vload and vstore instructions of OpenCL.std. Each work-item takes the next vector.
+// The vload, vstore and prefetch instructions of OpenCL.std. Each work-item takes the next vector.
 #include "generators/computation/computation.h"
 
 static const struct transfer {
@@ -96,4 +96,22 @@ void add_vector_transfer(struct computation *computation)
                                   transfer->is_aligned && lanes == 3 ? 4 : lanes};
     if (access.type && access.element)
         (transfer->stores ? add_store : add_load)(computation, access);
+}
+
+// A hint, which a driver must still be able to build.
+void add_prefetch(struct computation *computation)
+{
+    struct builder *builder = computation->builder;
+    const struct type *scalar = palette_integer(computation);
+    const struct type *type = with_lanes(computation, scalar, palette_lanes(computation));
+    const uint32_t pointer = weight_of_operation(computation, STD_OP(Prefetch), 1)
+                                 ? input_elements(computation, type, new_numbers(computation, type),
+                                                  computation->rows, 1)
+                                 : 0;
+    if (!pointer)
+        return;
+    const struct type *size = builder_scalar(builder, TYPE_INT, builder->address_bits);
+    const struct value count =
+        input_between(computation, size, choose_variability(computation), 1, computation->rows);
+    builder_std(builder, OpenCLstd_Prefetch, builder_void(builder), OPERANDS(pointer, count.id));
 }
