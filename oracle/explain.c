@@ -1,5 +1,6 @@
 #include "oracle/explain.h"
 
+#include "oracle/computed_values.h"
 #include "oracle/explain_sequence.h"
 
 static void add_type(struct text *text, const struct type *type)
@@ -152,9 +153,11 @@ static void add_others(struct text *text, const struct mismatch *mismatch,
     text_add(text, "%s", has_any ? "\n" : "");
 }
 
-static void add_mismatch(struct text *text, const struct test_case *test,
-                         const struct reference *reference, const struct mismatch *mismatch)
+static void add_mismatch(struct text *text, struct tracer *tracer, const struct mismatch *mismatch,
+                         bool is_first)
 {
+    const struct test_case *test = tracer->test;
+    const struct reference *reference = tracer->reference;
     const struct traced_argument *buffer = mismatch->buffer;
     const struct leaf leaf = mismatch->leaf;
     text_add(text, "kernel ");
@@ -182,7 +185,17 @@ static void add_mismatch(struct text *text, const struct test_case *test,
         text_add(text,
                  "  this is an edge case of a function, where the specification allows no error\n");
 
-    const struct origin origin = reference_origin(test, reference, buffer->tags[leaf.offset]);
+    const bool is_computed = signature_is_computed(&mismatch->signature);
+    if (mismatch->culprit)
+        text_add(
+            text,
+            "  %s\n  that is the first instruction on its way that fails in a kernel of its own\n",
+            mismatch->culprit);
+    else if (is_computed && is_first)
+        tracer_describe(tracer, text, mismatch);
+    const struct origin origin = is_computed || mismatch->culprit
+                                     ? (struct origin){0}
+                                     : reference_origin(test, reference, buffer->tags[leaf.offset]);
     if (origin.argument == buffer && origin.offset == leaf.offset) {
         text_add(text, "  the kernel should leave it as it was\n");
         return;
@@ -244,16 +257,25 @@ const char *explain(struct arena *arena, const struct test_case *test,
     struct text text = text_new(arena);
     if (outcome_is_failure(verdict->execution.outcome))
         add_failed_call(&text, test, &verdict->execution);
+    struct arena scratch = {0};
+    struct tracer tracer = {.arena = &scratch,
+                            .test = test,
+                            .reference = verdict->followed ? verdict->followed : reference};
     size_t shown = 0;
     for (size_t i = 0; i < verdict->mismatches.count; i++) {
         const struct mismatch *mismatch = &verdict->mismatches.items[i];
-        if (signature && !same_string(signature->reason, mismatch->reason))
+        if (signature && !signature_covers(signature, &mismatch->signature))
             continue;
         shown++;
-        add_mismatch(&text, test, verdict->followed ? verdict->followed : reference, mismatch);
+        bool is_first = true;
+        for (const struct mismatch *earlier = verdict->mismatches.items; earlier < mismatch;
+             earlier++)
+            is_first &= !signature_covers(&earlier->signature, &mismatch->signature);
+        add_mismatch(&text, &tracer, mismatch, is_first);
         if (mismatch->leaf.type)
             add_others(&text, mismatch, results, count, index);
     }
+    arena_free(&scratch);
     if (verdict->mismatch_count > shown)
         text_add(&text, "and %zu more wrong values\n", verdict->mismatch_count - shown);
     if (verdict->remark)

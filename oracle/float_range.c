@@ -104,7 +104,8 @@ void range_explain(struct text *text, const struct float_range *range, uint64_t 
                  : "the operation");
     for (size_t o = 0; o < range->operand_count; o++)
         text_add(text, "%s%.*g", o ? ", " : " on ", digits, range->operands[o]);
-    text_add(text, " gave %.*g, and the true value is %.*Lg", digits, value, digits, range->exact);
+    // What was seen may have gone wrong before this instruction, or after it.
+    text_add(text, " has the true value %.*Lg; %.*g was seen", digits, range->exact, digits, value);
     const bool is_number = fabsl(range->exact) <= float_largest(range->width);
     if (is_number && isfinite(value))
         text_add(text, ", an error of %.4Lg ULP",

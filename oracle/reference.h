@@ -2,7 +2,7 @@
 // specifications define it and where it came from.
 #pragma once
 
-#include "case/case.h"
+#include "case/trace.h"
 #include "oracle/float_range.h"
 
 // What is known about one byte. Besides these, a tag can name an origin; see reference_origin().
@@ -110,7 +110,9 @@ struct reference reference_run(struct arena *arena, const struct test_case *test
 struct reference reference_follow(struct arena *arena, const struct test_case *test,
                                   struct device_ways ways);
 // By id: the bytes of each value when an instruction last read it, or NULL if none did.
-const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test);
+const uint8_t **reference_values(struct arena *arena, const struct test_case *test);
+// Of one run of the launch. NULL if the reference does not finish, or the run is very long.
+const struct trace *reference_trace(struct arena *arena, const struct test_case *test, size_t step);
 // A generated case must finish; anything else is an error of spirvet's own.
 bool reference_of_generated(struct arena *arena, const struct test_case *test,
                             struct reference *reference, struct error *error);

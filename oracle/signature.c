@@ -2,19 +2,37 @@
 
 #include <xxhash.h>
 
-static const char *const marks[] = {
-    [DETAIL_NONE] = "",        [DETAIL_HEAP_CHECK] = ", heap check: ", [DETAIL_FATAL] = ", fatal: ",
-    [DETAIL_FRAMES] = ", at ", [DETAIL_GENERATED_CODE] = ", ",         [DETAIL_LOG] = ", log: "};
+static const char *const marks[] = {[DETAIL_NONE] = "",
+                                    [DETAIL_HEAP_CHECK] = ", heap check: ",
+                                    [DETAIL_FATAL] = ", fatal: ",
+                                    [DETAIL_FRAMES] = ", at ",
+                                    [DETAIL_GENERATED_CODE] = ", ",
+                                    [DETAIL_LOG] = ", log: ",
+                                    [DETAIL_OPERATION] = ", from "};
 
 struct signature mismatch_signature(const char *reason)
 {
     return (struct signature){OUTCOME_MISMATCH, "", reason, DETAIL_NONE, ""};
 }
 
+static const char computed_reason[] = "wrong computed value";
+
+struct signature computed_signature(const char *operation)
+{
+    return (struct signature){OUTCOME_MISMATCH, "", computed_reason,
+                              *operation ? DETAIL_OPERATION : DETAIL_NONE, operation};
+}
+
+bool signature_is_computed(const struct signature *signature)
+{
+    return same_string(signature->reason, computed_reason);
+}
+
 const char *signature_text(struct arena *arena, const struct signature *signature)
 {
     if (signature->outcome == OUTCOME_MISMATCH)
-        return arena_strdup(arena, signature->reason);
+        return arena_format(arena, "%s%s%s", signature->reason, marks[signature->kind],
+                            signature->detail);
     return arena_format(arena, "%s in %s%s%s%s%s", outcome_name(signature->outcome),
                         signature->call, *signature->reason ? ": " : "", signature->reason,
                         marks[signature->kind], signature->detail);

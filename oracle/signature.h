@@ -9,10 +9,11 @@ enum detail_kind {
     DETAIL_FATAL,
     DETAIL_FRAMES,
     DETAIL_GENERATED_CODE,
-    DETAIL_LOG
+    DETAIL_LOG,
+    DETAIL_OPERATION,
 };
 
-// No string is NULL. A mismatch has only a reason, and a hang only a call.
+// No string is NULL. A mismatch has no call, and a hang only a call.
 struct signature {
     enum outcome outcome;
     const char *call, *reason;
@@ -26,6 +27,9 @@ struct signatures {
 };
 
 struct signature mismatch_signature(const char *reason);
+// Of a wrong value that comes from one operation, or with "" from several.
+struct signature computed_signature(const char *operation);
+bool signature_is_computed(const struct signature *signature);
 // Only the outcome and the call.
 struct signature failure_place(const struct execution *execution);
 // The same, with what tells this failure from others there.

@@ -120,7 +120,7 @@ static struct verdict judge_following(struct arena *arena, const struct test_cas
 static void name_mismatches(struct arena *arena, struct verdict *verdict, const char *reason)
 {
     for (size_t i = 0; i < verdict->mismatches.count; i++)
-        verdict->mismatches.items[i].reason = reason;
+        verdict->mismatches.items[i].signature = mismatch_signature(reason);
     verdict->signatures.count = 0;
     APPEND(arena, verdict->signatures, mismatch_signature(reason));
 }

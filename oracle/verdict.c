@@ -2,6 +2,7 @@
 
 #include "case/floats.h"
 #include "case/legality/device_limits.h"
+#include "oracle/computed_values.h"
 
 #include <assert.h>
 
@@ -26,7 +27,7 @@ bool leaf_is_wrong(const struct traced_argument *buffer, struct leaf leaf, uint6
                          load_little_endian(buffer->bytes + leaf.offset, leaf.type->size), seen);
 }
 
-// Wrong values are told apart by where the right one should have come from.
+// Wrong values that were only moved are told apart by where the right one should have come from.
 static const char *mismatch_reason(const struct test_case *test, const struct reference *reference,
                                    const struct traced_argument *buffer, size_t offset,
                                    enum route route)
@@ -38,8 +39,6 @@ static const char *mismatch_reason(const struct test_case *test, const struct re
         return is_il && is_scalar_spec_constant(origin.constant->op)
                    ? "wrong specialization constant"
                    : "wrong constant";
-    if (!origin.argument)
-        return "wrong computed value";
     if (origin.argument == buffer && origin.offset == offset)
         return "write to memory that should be untouched";
     if (origin.argument->is_buffer)
@@ -54,22 +53,32 @@ static const char *mismatch_reason(const struct test_case *test, const struct re
                : "wrong member of a struct parameter";
 }
 
+static struct signature signature_of(struct tracer *tracer, const struct mismatch *mismatch,
+                                     enum route route)
+{
+    const char *operation = NULL;
+    return tracer_finds_computation(tracer, mismatch, &operation)
+               ? computed_signature(operation)
+               : mismatch_signature(mismatch_reason(tracer->test, tracer->reference,
+                                                    mismatch->buffer, mismatch->leaf.offset,
+                                                    route));
+}
+
 static void add_mismatch(struct arena *arena, struct verdict *verdict, struct mismatch mismatch)
 {
     size_t alike = 0;
     for (size_t i = 0; i < verdict->mismatches.count; i++)
-        alike += same_string(verdict->mismatches.items[i].reason, mismatch.reason);
+        alike += signature_covers(&verdict->mismatches.items[i].signature, &mismatch.signature);
     if (alike == 0)
-        APPEND(arena, verdict->signatures, mismatch_signature(mismatch.reason));
+        APPEND(arena, verdict->signatures, mismatch.signature);
     if (alike < MISMATCHES_PER_SIGNATURE)
         APPEND(arena, verdict->mismatches, mismatch);
     verdict->mismatch_count++;
     verdict->outcome = OUTCOME_MISMATCH;
 }
 
-static void compare_buffer(struct arena *arena, const struct test_case *test,
-                           const struct reference *reference, const struct traced_argument *buffer,
-                           struct verdict *verdict)
+static void compare_buffer(struct arena *arena, struct tracer *tracer,
+                           const struct traced_argument *buffer, struct verdict *verdict)
 {
     const struct readback *seen =
         execution_buffer(&verdict->execution, buffer->step, buffer->argument);
@@ -82,18 +91,18 @@ static void compare_buffer(struct arena *arena, const struct test_case *test,
         mismatch.seen = load_little_endian(seen->bytes.data + leaf.offset, leaf.type->size);
         if (!leaf_is_wrong(buffer, leaf, mismatch.seen))
             continue;
-        mismatch.reason =
-            mismatch_reason(test, reference, buffer, leaf.offset, verdict->execution.route);
+        mismatch.signature = signature_of(tracer, &mismatch, verdict->execution.route);
         add_mismatch(arena, verdict, mismatch);
     }
     for (size_t at = buffer->size; at < seen->bytes.size; at++) {
         if (seen->bytes.data[at] != POISON_GUARD) {
             add_mismatch(arena, verdict,
-                         (struct mismatch){.buffer = buffer,
-                                           .leaf.offset = at,
-                                           .expected = POISON_GUARD,
-                                           .seen = seen->bytes.data[at],
-                                           .reason = "write past the end of a buffer"});
+                         (struct mismatch){
+                             .buffer = buffer,
+                             .leaf.offset = at,
+                             .expected = POISON_GUARD,
+                             .seen = seen->bytes.data[at],
+                             .signature = mismatch_signature("write past the end of a buffer")});
             break;
         }
     }
@@ -106,10 +115,13 @@ struct verdict judge_by(struct arena *arena, const struct test_case *test,
     const bool can_judge = reference->status == REFERENCE_FINISHED;
     if (outcome_is_failure(execution.outcome))
         APPEND(arena, verdict.signatures, failure_signature(arena, &execution));
+    struct arena scratch = {0};
+    struct tracer tracer = {.arena = &scratch, .test = test, .reference = reference};
     for (size_t a = 0; a < reference->arguments.count; a++)
         if (can_judge && execution.outcome == OUTCOME_PASS && !execution.builds_only &&
             reference->arguments.items[a].is_buffer)
-            compare_buffer(arena, test, reference, &reference->arguments.items[a], &verdict);
+            compare_buffer(arena, &tracer, &reference->arguments.items[a], &verdict);
+    arena_free(&scratch);
     if (!can_judge)
         verdict.class = CLASS_DIVERGENCE;
     if (!can_judge || !outcome_is_failure(verdict.outcome))
@@ -159,7 +171,9 @@ bool verdict_find_signature(const struct verdict *verdict, const char *recorded,
         if (found->outcome != OUTCOME_MISMATCH &&
             !same_string(signature_text(&arena, found), recorded))
             *found = failure_place(&verdict->execution);
-        is_found = same_string(signature_text(&arena, found), recorded);
+        // Older files do not say which operation a wrong value comes from.
+        is_found = same_string(signature_text(&arena, found), recorded) ||
+                   (signature_is_computed(found) && same_string(found->reason, recorded));
     }
     arena_free(&arena);
     return is_found && verdict_shows(verdict, found);

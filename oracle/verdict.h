@@ -24,7 +24,10 @@ struct mismatch {
     const struct traced_argument *buffer;
     struct leaf leaf; // with no type for the guard
     uint64_t expected, seen;
-    const char *reason; // of its signature
+    struct signature signature;
+    // What corpus/triage/culprit.h has found out, if it was asked.
+    const char *culprit; // one execution of an instruction, with what it gave; or NULL
+    bool is_right_alone; // all that was tried passed
 };
 
 struct verdict {

@@ -103,6 +103,7 @@ static void place_added(struct draft *draft)
     struct module placed = {.version = draft->module.version, .bound = draft->module.bound};
     for (size_t i = 0; i < draft->capabilities.count; i++)
         APPEND(draft->arena, placed.code, draft->capabilities.items[i]);
+    size_t decorated = 0;
     size_t first = 0;
     size_t last = 0;
     size_t inserted = 0;
@@ -110,6 +111,8 @@ static void place_added(struct draft *draft)
     for (size_t i = 0; i < draft->module.code.count; i++) {
         const struct instruction *next = &draft->module.code.items[i];
         const bool is_type = is_type_declaration(next->op);
+        while (is_type && decorated < draft->decorations.count)
+            APPEND(draft->arena, placed.code, draft->decorations.items[decorated++]);
         while (is_type && first < draft->first_globals.count)
             APPEND(draft->arena, placed.code, draft->first_globals.items[first++]);
         while (next->op == SpvOpFunction && last < draft->last_globals.count)

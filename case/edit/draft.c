@@ -168,6 +168,15 @@ void draft_set_literal(struct draft *draft, struct instruction *constant, uint32
     constant->is_id = NEW(draft->arena, bool, 2);
 }
 
+void draft_require(struct draft *draft, SpvCapability capability)
+{
+    if (declares_capability(&draft->test->module, capability))
+        return;
+    struct instruction added = {.op = SpvOpCapability};
+    draft_set_literal(draft, &added, 32, capability);
+    APPEND(draft->arena, draft->capabilities, added);
+}
+
 static uint32_t add_global(struct draft *draft, struct instruction instruction)
 {
     instruction.id = draft->module.bound++;

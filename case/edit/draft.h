@@ -9,6 +9,7 @@
 
 #include "case/edit/variations.h"
 #include "case/flow.h"
+#include "case/trace.h"
 
 struct new_variable {
     uint32_t function;
@@ -35,8 +36,10 @@ struct draft {
     // costliest of candidates.
     const bool *steers_loop;
     struct flow flow; // of `test`
-    // By id: the bytes of each value when the reference last read it, or NULL. May be NULL itself.
+    // By id: the bytes that each value had on the way to the wrong one, or else when the reference
+    // last read it, or NULL. May be NULL itself.
     const uint8_t *const *values;
+    const struct slice *slice; // of the wrong value, or NULL
 
     struct module module;
     struct launch launch;
@@ -46,6 +49,7 @@ struct draft {
     struct trail *trail;
 
     LIST(struct instruction) capabilities;  // new ones
+    LIST(struct instruction) decorations;   // likewise
     LIST(struct instruction) first_globals; // new ones, before all other types and constants
     LIST(struct instruction) last_globals;  // and after them
     LIST(struct new_variable) variables;
@@ -118,6 +122,7 @@ void draft_replace(struct draft *draft, uint32_t id, uint32_t replacement);
 uint32_t draft_resolve(const struct draft *draft, uint32_t id);
 // Gives a function a type that no other has, to be edited until the next call of this.
 struct instruction *draft_own_signature(struct draft *draft, const struct instruction *function);
+void draft_require(struct draft *draft, SpvCapability capability);
 // Declared after all the module's own types.
 uint32_t draft_pointer_type(struct draft *draft, SpvStorageClass storage, uint32_t element);
 uint32_t draft_integer_type(struct draft *draft, uint32_t bits);
@@ -198,9 +203,19 @@ void split_copies(struct draft *draft);
 // run_passes.c
 void fold_values(struct draft *draft);
 void fold_spec_operations(struct draft *draft);
-void run_last_item(struct draft *draft);
+// Whether it is a built-in variable, or a part of one that is loaded or extracted.
+bool reads_built_in(const struct module *module, const struct instruction *instruction);
+void run_known_item(struct draft *draft);
 void reuse_equal_values(struct draft *draft);
 void pass_as_arguments(struct draft *draft);
+
+// trace_passes.c
+void drop_untaken_paths(struct draft *draft);
+void skip_iterations(struct draft *draft);
+void load_values(struct draft *draft);
+
+// excerpt.c
+void keep_excerpt(struct draft *draft);
 
 // output_passes.c
 void drop_outputs(struct draft *draft);

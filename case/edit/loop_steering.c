@@ -2,27 +2,27 @@
 // what its condition is computed from, and the stores to what that loads.
 #include "case/edit/draft.h"
 
-struct slice {
+struct steering {
     struct arena *arena;
     const struct flow *flow;
     bool *holds; // by position
     LIST(size_t) pending;
 };
 
-static void add(struct slice *slice, size_t position)
+static void add(struct steering *steering, size_t position)
 {
-    const struct block *block = slice->flow->by_position[position];
-    if (!block || !block->loop || slice->holds[position])
+    const struct block *block = steering->flow->by_position[position];
+    if (!block || !block->loop || steering->holds[position])
         return;
-    slice->holds[position] = true;
-    APPEND(slice->arena, slice->pending, position);
+    steering->holds[position] = true;
+    APPEND(steering->arena, steering->pending, position);
 }
 
 const bool *find_loop_steering(struct arena *arena, const struct module *module,
                                const struct flow *flow)
 {
     const struct instruction *code = module->code.items;
-    struct slice slice = {
+    struct steering steering = {
         .arena = arena, .flow = flow, .holds = NEW(arena, bool, module->code.count)};
     size_t *last_store = NEW(arena, size_t, module->bound);         // by pointer
     size_t *earlier_store = NEW(arena, size_t, module->code.count); // to the same pointer
@@ -31,7 +31,7 @@ const bool *find_loop_steering(struct arena *arena, const struct module *module,
             continue;
         FOR_EACH_BLOCK (target, block->successors)
             if (!block_is_in_loop(target, block->loop))
-                add(&slice, block->terminator);
+                add(&steering, block->terminator);
         for (size_t i = block->first; i < block->end; i++) {
             if (code[i].op != SpvOpStore)
                 continue;
@@ -39,14 +39,14 @@ const bool *find_loop_steering(struct arena *arena, const struct module *module,
             last_store[code[i].operands[0]] = i;
         }
     }
-    while (slice.pending.count) {
-        const struct instruction *next = &code[slice.pending.items[--slice.pending.count]];
+    while (steering.pending.count) {
+        const struct instruction *next = &code[steering.pending.items[--steering.pending.count]];
         for (uint32_t o = 0; o < next->count; o++)
             if (next->is_id[o] && !flow->by_label[next->operands[o]])
-                add(&slice, (size_t)(module_definition(module, next->operands[o]) - code));
+                add(&steering, (size_t)(module_definition(module, next->operands[o]) - code));
         for (size_t s = next->op == SpvOpLoad ? last_store[next->operands[0]] : 0; s;
              s = earlier_store[s])
-            add(&slice, s);
+            add(&steering, s);
     }
-    return slice.holds;
+    return steering.holds;
 }

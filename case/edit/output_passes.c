@@ -27,22 +27,20 @@ static bool find_output(const struct draft *draft, const struct instruction *sto
 {
     const struct module *module = &draft->test->module;
     const struct instruction *pointer = module_definition(module, store->operands[0]);
-    const struct instruction *chain = NULL;
+    const struct instruction *slot = NULL;
     uint32_t base = 0;
     uint32_t first = 0;
     while (draft->uses[pointer->id] == 1 &&
            (pointer->op == SpvOpBitcast || instruction_indices(pointer, &base, &first))) {
-        chain = pointer;
+        uint64_t element = 0;
+        if ((pointer->op == SpvOpPtrAccessChain || pointer->op == SpvOpInBoundsPtrAccessChain) &&
+            !module_integer_constant(module, pointer->operands[1], &element))
+            slot = pointer;
         pointer =
             module_definition(module, pointer->operands[pointer->op == SpvOpBitcast ? 0 : base]);
     }
-    uint64_t element = 0;
-    const bool has_slot =
-        chain && (chain->op == SpvOpPtrAccessChain || chain->op == SpvOpInBoundsPtrAccessChain) &&
-        !module_integer_constant(module, chain->operands[1], &element);
     const struct block *block = draft->flow.by_position[draft_position(draft, store)];
-    *output = (struct output){store, draft_original(draft, block->function), pointer,
-                              has_slot ? chain : NULL};
+    *output = (struct output){store, draft_original(draft, block->function), pointer, slot};
     return pointer->op == SpvOpFunctionParameter &&
            parameter_kind(draft->test, pointer) == ARGUMENT_BUFFER && draft->uses[pointer->id] == 1;
 }
@@ -64,6 +62,7 @@ static void retype_buffer(struct draft *draft, const struct output *output, uint
     draft_edit(draft, output->buffer)->type = pointer;
     if (output->slot) {
         draft_edit(draft, output->slot)->type = pointer;
+        draft_edit(draft, output->slot)->operands[0] = output->buffer->id;
         draft_edit(draft, output->slot)->count = 2;
     }
     for (size_t s = 0; s < draft->launch.steps.count; s++) {

@@ -63,7 +63,7 @@ void fold_spec_operations(struct draft *draft)
     }
 }
 
-static bool reads_built_in(const struct module *module, const struct instruction *instruction)
+bool reads_built_in(const struct module *module, const struct instruction *instruction)
 {
     uint32_t base = 0;
     uint32_t first = 0;
@@ -73,9 +73,9 @@ static bool reads_built_in(const struct module *module, const struct instruction
     return module_decoration(module, instruction->id, SpvDecorationBuiltIn) != NULL;
 }
 
-// Only the last work-item runs, with its ids as constants. After shrink_work(), that is the first
-// one that fails.
-void run_last_item(struct draft *draft)
+// Only the work-item whose values are known runs, with its ids as constants. That is the one with
+// the wrong value, or else the last, which after shrink_work() is the first that fails.
+void run_known_item(struct draft *draft)
 {
     bool has_several = false;
     for (size_t s = 0; s < draft->launch.steps.count; s++)

@@ -102,15 +102,6 @@ static void retype(const struct retyping *retyping)
     draft_rewrite_trees(draft, rewrite_tree, retyping);
 }
 
-static void require(struct draft *draft, SpvCapability capability)
-{
-    if (declares_capability(&draft->test->module, capability))
-        return;
-    struct instruction added = {.op = SpvOpCapability};
-    draft_set_literal(draft, &added, 32, capability);
-    APPEND(draft->arena, draft->capabilities, added);
-}
-
 // OpenCL has no atomics on narrow integers, and spirv-val does not know.
 static bool is_used_atomically(const struct draft *draft, const struct type *type)
 {
@@ -147,7 +138,7 @@ static void offer_integers(struct draft *draft, bool only_simplifies)
             const bool is_legal = bits >= 32 || !is_used_atomically(draft, type);
             draft->trail->at = next;
             if (is_offered && is_legal && draft_takes(draft)) {
-                require(draft, integers[i].capability);
+                draft_require(draft, integers[i].capability);
                 retype(&(struct retyping){draft, type, bits, false});
             }
         }
@@ -165,7 +156,7 @@ static void offer_floats(struct draft *draft, bool only_simplifies)
             if (bits == type->bits || (bits != 32 && (only_simplifies || type->bits != 32)) ||
                 !draft_takes(draft))
                 continue;
-            require(draft, capabilities[i]);
+            draft_require(draft, capabilities[i]);
             retype(&(struct retyping){draft, type, bits, true});
         }
     }

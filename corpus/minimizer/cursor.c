@@ -55,7 +55,7 @@ void cursor_lose_patience(struct cursor *at, size_t size)
 bool cursor_is_due(const struct cursor *at, const struct pass *pass, size_t size, unsigned holding)
 {
     const bool is_last_round = at->rounds_without_shrinking >= MOST_ROUNDS_WITHOUT_SHRINKING;
-    holding |= IS_FINAL | (size > SMALL_MODULE ? IF_LARGE : 0) |
+    holding |= IS_FINAL | ADDS_INPUTS | (size > SMALL_MODULE ? IF_LARGE : 0) |
                (!at->round_is_inconclusive || is_last_round ? IF_STUCK : 0) |
                (at->is_thorough ? IF_THOROUGH | IF_IT_COMPUTES : 0);
     return !(pass->when & ~holding) && (at->pass <= at->last_pass || (pass->when & IF_STUCK));

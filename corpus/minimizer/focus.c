@@ -51,7 +51,27 @@ struct focus focus_new(struct arena *arena, const struct test_case *test, struct
         focus.kernel = NULL;
     }
     arena_free(&scratch);
+    const struct trace *trace = buffer ? reference_trace(arena, test, wrong.step) : NULL;
+    if (trace) {
+        struct slice *slice = NEW(arena, struct slice, 1);
+        *slice = slice_of(arena, test, trace, wrong.argument, wrong.offset, BY_ADDRESSES_TOO);
+        focus.slice = slice;
+    }
     return focus;
+}
+
+void focus_prefer_values(const struct focus *focus, const uint8_t **values)
+{
+    const struct slice *slice = focus->slice;
+    if (!slice)
+        return;
+    const struct event *events = slice->trace->events.items;
+    // The work-item's last values, and over those the last that the wrong one comes from.
+    for (int round = 0; round < 2; round++)
+        for (uint32_t e = 1; e < slice->writer; e++)
+            if (events[e].value && events[e].item == events[slice->writer].item &&
+                (round == 0 || slice->holds[e]))
+                values[events[e].instruction->id] = events[e].value;
 }
 
 bool focus_is_kept(const struct focus *focus, const struct test_case *test,

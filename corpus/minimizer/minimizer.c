@@ -22,7 +22,7 @@ struct offer {
 struct minimizer {
     struct arena own, best_arena;
     const struct test_case *best;
-    const uint8_t *const *values; // of its run, if a pass can use them
+    const uint8_t **values; // of its run, if a pass can use them
     const struct pass_list *passes;
     struct rules rules;
     struct focus focus;
@@ -66,7 +66,8 @@ static void set_best(struct minimizer *minimizer, struct arena *arena, const str
                             ? reference_values(&minimizer->best_arena, test)
                             : NULL;
     // After an edit the wrong value can be another, or elsewhere.
-    minimizer->focus.kernel = NULL;
+    minimizer->focus = (struct focus){0};
+    minimizer->rules.allowed |= case_features(test);
     APPEND(&minimizer->own, minimizer->tried, hash);
     withdraw_offers(minimizer);
 }
@@ -108,6 +109,7 @@ static struct draft edit(const struct minimizer *minimizer, struct arena *arena,
     if (minimizer->at.is_thorough && minimizer->endless < MOST_ENDLESS)
         draft.steers_loop = NEW(arena, bool, draft.module.code.count);
     draft.values = minimizer->values;
+    draft.slice = minimizer->focus.slice;
     current_pass(minimizer)->edit(&draft);
     return draft;
 }
@@ -144,9 +146,9 @@ static bool advance(struct minimizer *minimizer)
             (is_shortcut(minimizer) || !cursor_start_round(at, size)))
             return false;
         const size_t sites = count_sites(minimizer);
-        const size_t chunk = current_pass(minimizer)->manner == ONE_BY_ONE ? 1
-                             : at->chunk                                   ? (at->chunk + 1) / 2
-                                                                           : sites;
+        const size_t chunk = current_pass(minimizer)->manner != BY_HALVES ? 1
+                             : at->chunk                                  ? (at->chunk + 1) / 2
+                                                                          : sites;
         at->chunk = MAX(MIN(chunk, sites), 1);
         at->end = sites;
     }
@@ -202,7 +204,13 @@ static void offer_next_edit(struct minimizer *minimizer)
     struct candidate candidate = {.test = test};
     offer.hash = test ? case_hash(test) : 0;
     const bool is_untried = test && is_new(minimizer, offer.hash);
-    const bool is_admitted = is_untried && rules_admit(&minimizer->rules, &offer.arena, &candidate);
+    struct rules rules = minimizer->rules;
+    const bool adds_inputs = offer.pass->when & ADDS_INPUTS;
+    rules.allowed = adds_inputs ? ALL_FEATURES : rules.allowed;
+    const bool is_admitted =
+        is_untried &&
+        !(adds_inputs && test->module.code.count > minimizer->best->module.code.count) &&
+        rules_admit(&rules, &offer.arena, &candidate);
     minimizer->endless +=
         candidate.reference.status == REFERENCE_UNSUPPORTED && candidate.reference.may_be_launch;
     if (!is_admitted) {
@@ -211,7 +219,7 @@ static void offer_next_edit(struct minimizer *minimizer)
         arena_free(&offer.arena);
         return;
     }
-    minimizer->at.refusals++; // unless it is accepted
+    minimizer->at.refusals += offer.pass->manner != AFRESH; // unless it is accepted
     offer.after = minimizer->at;
     minimizer->proposals++;
     minimizer->candidates[minimizer->offered] = candidate;
@@ -221,7 +229,8 @@ static void offer_next_edit(struct minimizer *minimizer)
 // A cut to the one wrong value is mostly accepted, so all that followed it would be wasted.
 static bool awaits_answer(const struct minimizer *minimizer)
 {
-    return minimizer->offered > 0 && (minimizer->offers[0].pass->when & IF_FOCUSED);
+    const struct pass *pass = minimizer->offers[0].pass;
+    return minimizer->offered > 0 && pass->manner == SHORTCUT && (pass->when & IF_FOCUSED);
 }
 
 size_t minimizer_offer(struct minimizer *minimizer, size_t most,
@@ -250,7 +259,7 @@ void minimizer_refuse(struct minimizer *minimizer, size_t count)
     }
 }
 
-void minimizer_choose(struct minimizer *minimizer, const bool *fails, size_t count)
+size_t minimizer_choose(struct minimizer *minimizer, const bool *fails, size_t count)
 {
     const struct candidate *candidates = minimizer->candidates;
     size_t chosen = 0;
@@ -262,9 +271,14 @@ void minimizer_choose(struct minimizer *minimizer, const bool *fails, size_t cou
     struct offer *offer = &minimizer->offers[chosen];
     minimizer->at = chosen == 0 ? offer->after : minimizer->offers[0].before;
     minimizer->at.refusals = 0;
+    if (offer->pass->manner == AFRESH) {
+        minimizer->at = offer->after;
+        minimizer->at.chunk = minimizer->at.end = 0;
+    }
     if (!(offer->pass->when & IS_FINAL))
         cursor_note_inconclusive(&minimizer->at);
     set_best(minimizer, &offer->arena, candidates[chosen].test, offer->hash);
+    return chosen;
 }
 
 const struct candidate *minimizer_propose(struct minimizer *minimizer)
@@ -281,8 +295,10 @@ void minimizer_accept(struct minimizer *minimizer)
 
 void minimizer_focus(struct minimizer *minimizer, struct wrong_value wrong)
 {
-    minimizer->focus = focus_new(&minimizer->own, minimizer->best, wrong);
-    minimizer->rules.needs_output = minimizer->focus.is_written;
+    minimizer->focus = focus_new(&minimizer->best_arena, minimizer->best, wrong);
+    minimizer->rules.needs_output |= minimizer->focus.is_written;
+    if (minimizer->values)
+        focus_prefer_values(&minimizer->focus, minimizer->values);
 }
 
 void minimizer_set_deadline(struct minimizer *minimizer, double deadline)

@@ -11,7 +11,8 @@ struct minimizer *minimizer_new(const struct test_case *failing);
 struct minimizer *minimizer_new_unjudged(const struct test_case *failing);
 // Forgets what was tried, and goes on from a case that came from the same original.
 void minimizer_restart(struct minimizer *minimizer, const struct test_case *failing);
-// Before the first candidate: it starts by cutting the case to what this value comes from.
+// Says which value of the best case is wrong, before any candidate is made of that case. The
+// minimiser cuts the case to what that value comes from.
 void minimizer_focus(struct minimizer *minimizer, struct wrong_value wrong);
 // After that time, or a request to stop, it proposes nothing.
 void minimizer_set_deadline(struct minimizer *minimizer, double deadline);
@@ -30,8 +31,8 @@ size_t minimizer_offer(struct minimizer *minimizer, size_t most,
 // The first `count` do not fail. The others move up.
 void minimizer_refuse(struct minimizer *minimizer, size_t count);
 // Says which of the first `count` still fail; the very first does. The smallest of them is the new
-// best, and all others are withdrawn.
-void minimizer_choose(struct minimizer *minimizer, const bool *fails, size_t count);
+// best, and all others are withdrawn. Returns which that is.
+size_t minimizer_choose(struct minimizer *minimizer, const bool *fails, size_t count);
 
 // Lasts until there is a new best.
 const struct test_case *minimizer_best(const struct minimizer *minimizer);

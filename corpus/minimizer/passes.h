@@ -6,6 +6,7 @@
 enum manner {
     BY_HALVES,
     ONE_BY_ONE, // its sites are alternatives, or seldom go together
+    AFRESH,     // each site is another case altogether; after one is accepted, it starts again
     SHORTCUT,   // passes that the reference alone judges; all that they do is one candidate
 };
 
@@ -18,9 +19,11 @@ enum {
     IF_THOROUGH = 8,
     IF_WRONG_VALUE = 16, // a candidate must then give the host a value
     UNLESS_WRONG_VALUE = 32,
-    IF_FOCUSED = 64, // the case is still the one with that value; the shortcut keeps the value
+    IF_FOCUSED = 64, // it is known which value is wrong; a shortcut keeps that value
     // No condition: what it changes gives other passes nothing new, so it needs no further round.
     IS_FINAL = 128,
+    // No condition: its inputs may bring new features, but it must not make the case larger.
+    ADDS_INPUTS = 256,
 };
 
 struct pass {

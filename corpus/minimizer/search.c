@@ -110,7 +110,8 @@ static void accept_smallest(struct search *search, const struct reply *replies, 
     bool fails[MOST_OFFERS];
     for (size_t i = 0; i < count; i++)
         fails[i] = replies[i].answer == ANSWER_FAILS_ALIKE;
-    minimizer_choose(search->minimizer, fails, count);
+    const size_t chosen = minimizer_choose(search->minimizer, fails, count);
+    minimizer_focus(search->minimizer, replies[chosen].wrong);
     extend_path(search, minimizer_best(search->minimizer));
     search->refusals = search->alone = 0;
 }

@@ -51,27 +51,35 @@ static struct verdict verdict_of(struct arena *arena, const struct candidate *ca
     return judge(arena, candidate->test, &candidate->reference, execution);
 }
 
+// The kind that was asked for comes first.
+static const struct mismatch *choose_mismatch(const struct probe *probe,
+                                              const struct verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->mismatches.count; i++)
+        if (signature_covers(&probe->signature, &verdict->mismatches.items[i].signature))
+            return &verdict->mismatches.items[i];
+    return verdict->mismatches.items;
+}
+
+static struct wrong_value place_of(const struct mismatch *mismatch)
+{
+    if (!mismatch)
+        return (struct wrong_value){0};
+    return (struct wrong_value){mismatch->buffer->step, mismatch->buffer->argument,
+                                mismatch->leaf.offset,
+                                mismatch->leaf.type ? mismatch->leaf.type->size : 0};
+}
+
 static struct reply reply_to(const struct probe *probe, const struct verdict *verdict)
 {
     if (!outcome_is_failure(verdict->outcome))
-        return (struct reply){verdict->outcome == OUTCOME_PASS ? ANSWER_PASSES : ANSWER_UNKNOWN, 0};
+        return (struct reply){.answer = verdict->outcome == OUTCOME_PASS ? ANSWER_PASSES
+                                                                         : ANSWER_UNKNOWN};
     const bool is_alike = probe_tells_apart(probe) ? verdict->outcome == OUTCOME_MISMATCH
                                                    : verdict_shows(verdict, &probe->signature);
     return (struct reply){is_alike ? ANSWER_FAILS_ALIKE : ANSWER_FAILS_OTHERWISE,
-                          signature_symptom(&verdict->signatures.items[0])};
-}
-
-// The kind that was asked for comes first. Its words are constants, so they outlast the verdict.
-static void note_mismatch(struct probe *probe, const struct verdict *verdict)
-{
-    const struct mismatch *chosen = verdict->mismatches.items;
-    for (size_t i = verdict->mismatches.count; i-- > 0;)
-        if (same_string(verdict->mismatches.items[i].reason, probe->signature.reason))
-            chosen = &verdict->mismatches.items[i];
-    probe->latest_mismatch = mismatch_signature(chosen->reason);
-    probe->wrong =
-        (struct wrong_value){chosen->buffer->step, chosen->buffer->argument, chosen->leaf.offset,
-                             chosen->leaf.type ? chosen->leaf.type->size : 0};
+                          signature_symptom(&verdict->signatures.items[0]),
+                          place_of(choose_mismatch(probe, verdict))};
 }
 
 static struct reply run_once(struct probe *probe, const struct candidate *candidate,
@@ -81,8 +89,11 @@ static struct reply run_once(struct probe *probe, const struct candidate *candid
     const struct verdict verdict =
         verdict_of(&arena, candidate, build(&arena, probe, candidate->test, options), options);
     const struct reply reply = reply_to(probe, &verdict);
-    if (probe_tells_apart(probe) && reply.answer == ANSWER_FAILS_ALIKE)
-        note_mismatch(probe, &verdict);
+    if (probe_tells_apart(probe) && reply.answer == ANSWER_FAILS_ALIKE) {
+        // Its words are constants, so they outlast the verdict.
+        probe->latest_mismatch = choose_mismatch(probe, &verdict)->signature;
+        probe->wrong = reply.wrong;
+    }
     arena_free(&arena);
     return reply;
 }

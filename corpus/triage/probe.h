@@ -43,7 +43,8 @@ enum answer {
 
 struct reply {
     enum answer answer;
-    uint64_t symptom; // of a failure
+    uint64_t symptom;         // of a failure
+    struct wrong_value wrong; // one value of a mismatch
 };
 
 // Tries the failing case a few times, and sets `attempts` and `batching`. False if it never fails

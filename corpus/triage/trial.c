@@ -1,6 +1,7 @@
 #include "corpus/triage/trial.h"
 
 #include "corpus/triage/control.h"
+#include "corpus/triage/culprit.h"
 #include "oracle/explain.h"
 
 enum { FRESH_ATTEMPTS = 4, FRESH_ATTEMPTS_FOR_HANG = 2, MOST_SLOWDOWNS = 2 };
@@ -216,8 +217,11 @@ static struct result *try_targets(const struct trial *trial, const struct target
             known && target == known
                 ? *known_verdict
                 : confirmed(trial, target, own_workers ? &own_workers[t] : NULL);
-        if (target->route == ROUTE_IL && (!known || target == known) && verdict_accuses(&verdict) &&
-            verdict.outcome != OUTCOME_FLAKY && !trial->options.debugger)
+        const bool deserves_more = (!known || target == known) && verdict_accuses(&verdict) &&
+                                   verdict.outcome != OUTCOME_FLAKY && !trial->options.debugger;
+        if (deserves_more)
+            find_culprits(trial, target, &verdict);
+        if (deserves_more && target->route == ROUTE_IL)
             verdict.in_opencl_c = try_opencl_c(trial, target, &verdict);
         results[t] = target_result(target, verdict);
     }

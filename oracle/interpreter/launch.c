@@ -145,6 +145,9 @@ static void pass_argument(struct machine *machine, const struct instruction *par
         object.bytes = traced.bytes;
         object.tags = traced.tags;
         object.size = traced.size;
+        if (machine->recorder)
+            object.writers = machine->recorder->trace.writers.items[index] =
+                NEW(machine->reference_arena, uint32_t, traced.size);
     }
     if (argument->kind == ARGUMENT_BUFFER)
         object.alignment = BUFFER_ALIGNMENT;
@@ -164,6 +167,8 @@ static void run_kernel(struct machine *machine, const struct step *run)
 {
     machine->executed = 0;
     machine->item = NULL;
+    if (machine->recorder)
+        recorder_start(machine, run->arguments.count);
     if (machine->objects.count == 0)
         load_program(machine);
     const struct instruction *kernel = module_kernel(&machine->test->module, run->kernel);
@@ -236,7 +241,7 @@ static void blur_variables(struct machine *rebuilt, struct machine *before)
 
 static struct reference run_pass(struct arena *arena, const struct test_case *test,
                                  struct device_ways ways, struct contention *contention,
-                                 uint8_t **last_read)
+                                 struct recorder *recorder)
 {
     struct reference reference = {
         .status = REFERENCE_FINISHED, .reason = "", .is_embedded = ways.is_embedded};
@@ -255,7 +260,7 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
             machine_start(machine, &scratches[step->program], test, s);
             machine->reference = &reference;
             machine->reference_arena = arena;
-            machine->last_read = last_read;
+            machine->last_read = recorder ? recorder->last_read : NULL;
             machine->contention = contention;
             machine->is_embedded = ways.is_embedded;
             if (before.test && has_global_variables(&test->module))
@@ -263,6 +268,7 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
             arena_free(&old_scratch);
         }
         machine->step = s;
+        machine->recorder = recorder && recorder->trace.step == s ? recorder : NULL;
         if (ways.choices)
             machine->sub_groups = ways.choices[s];
         if (step->kind == STEP_RUN)
@@ -277,13 +283,13 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
 }
 
 static struct reference run_launch(struct arena *arena, const struct test_case *test,
-                                   struct device_ways ways, uint8_t **last_read)
+                                   struct device_ways ways, struct recorder *recorder)
 {
     struct contention contention = {.is_contended = NEW(arena, bool, test->module.bound)};
     struct reference reference;
     do {
         contention.has_grown = false;
-        reference = run_pass(arena, test, ways, &contention, last_read);
+        reference = run_pass(arena, test, ways, &contention, recorder);
     } while (contention.has_grown && reference.status == REFERENCE_FINISHED);
     return reference;
 }
@@ -299,9 +305,19 @@ struct reference reference_run(struct arena *arena, const struct test_case *test
     return run_launch(arena, test, (struct device_ways){0}, NULL);
 }
 
-const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test)
+const uint8_t **reference_values(struct arena *arena, const struct test_case *test)
 {
-    uint8_t **last_read = NEW(arena, uint8_t *, test->module.bound);
-    run_launch(arena, test, (struct device_ways){0}, last_read);
-    return (const uint8_t *const *)last_read;
+    struct recorder recorder = {.last_read = NEW(arena, uint8_t *, test->module.bound),
+                                .trace.step = SIZE_MAX};
+    run_launch(arena, test, (struct device_ways){0}, &recorder);
+    return (const uint8_t **)recorder.last_read;
+}
+
+const struct trace *reference_trace(struct arena *arena, const struct test_case *test, size_t step)
+{
+    struct recorder *recorder = NEW(arena, struct recorder, 1);
+    recorder->trace.step = step;
+    return run_launch(arena, test, (struct device_ways){0}, recorder).status == REFERENCE_FINISHED
+               ? &recorder->trace
+               : NULL;
 }

@@ -30,6 +30,7 @@ struct local {
     struct value value;
     uint32_t object;     // of a variable or a ByVal parameter: the last that it had, or 0
     uint32_t iterations; // of a loop's header: since the loop was entered
+    uint32_t event;      // of the trace, that gave it its value
     uint32_t missed;     // of a non-uniform instruction: `meetings` when others ran it alone
 };
 
@@ -61,6 +62,7 @@ struct work_item {
     uint16_t sub_group;
     uint16_t local_phase, global_phase; // its sub-group's barriers that have ordered that memory
     uint32_t meetings;                  // grows whenever its whole sub-group has to be together
+    uint32_t decision;                  // as in struct event
     uint64_t path;                      // a hash of its branches since then
 };
 
@@ -84,6 +86,14 @@ struct epochs {
     uint32_t now;
     uint32_t group_start;
     uint32_t horizon; // all before it is ordered with all that follows
+};
+
+// What is wanted of a launch besides its result. It lives in the reference's arena.
+struct recorder {
+    uint8_t **last_read;  // by id, or NULL
+    struct trace trace;   // of the run that its `step` names, if that is one
+    uint32_t *globals;    // by id: their events
+    struct words sources; // of the current instruction
 };
 
 struct machine;
@@ -115,9 +125,10 @@ struct machine {
     size_t executed;                 // in this run
     operation_function **operations; // by opcode
     const struct instruction *current;
-    struct value *globals;  // by id
-    struct value *incoming; // by id: what each OpPhi is about to take
-    uint8_t **last_read;    // by id, in the reference's arena; NULL unless they are wanted
+    struct value *globals;     // by id
+    struct value *incoming;    // by id: what each OpPhi is about to take
+    uint8_t **last_read;       // by id, in the reference's arena; NULL unless they are wanted
+    struct recorder *recorder; // NULL unless this run is traced
     struct set_index sets;
     LIST(struct object) objects;
     LIST(size_t) local_objects; // those that are in Workgroup storage and live
@@ -217,6 +228,11 @@ void machine_need_local_size(struct machine *machine, const char *what);
 
 // Makes the current work-item wait at an instruction whose first operand is the scope.
 void machine_wait(struct machine *machine, const struct instruction *instruction);
+
+// recorder.c
+void recorder_start(struct machine *machine, size_t arguments);
+// Stands for machine_execute() in a work-item.
+void recorder_execute(struct machine *machine, const struct instruction *instruction);
 
 // sub_groups.c
 void sub_groups_note_use(struct machine *machine);

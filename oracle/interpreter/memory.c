@@ -164,6 +164,8 @@ struct value memory_access(struct machine *machine, struct pointer pointer, size
     machine_spend_bytes(machine, size);
     if (object->stored_ids && (access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE))
         sub_groups_note_write(machine, object, offset, size);
+    if (machine->recorder)
+        recorder_note_access(machine, object, offset, size, access);
     if (object->built_in) {
         machine_read_built_in(machine, (SpvBuiltIn)object->built_in->value,
                               &(struct value){object->type, object->bytes, object->tags});

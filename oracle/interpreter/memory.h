@@ -20,6 +20,7 @@ struct object {
     bool is_read_only;
     bool is_sized_by_launch;
     struct history_page *history; // of shared memory, made when first touched
+    uint32_t *writers;            // by byte, in a run that is traced: the events
     uint32_t *stored_ids;         // by byte: which of the reference's is there, from 1; or NULL
 };
 
@@ -79,6 +80,10 @@ struct lane address_arithmetic(const struct machine *machine, SpvOp op, struct l
 void sub_groups_note_store(struct machine *machine, const struct instruction *store);
 void sub_groups_note_write(struct machine *machine, struct object *object, size_t offset,
                            size_t size);
+
+// recorder.c
+void recorder_note_access(struct machine *machine, struct object *object, size_t offset,
+                          size_t size, enum access access);
 
 // group_copies.c
 // Stops if the access races with an asynchronous copy that nobody has waited for.

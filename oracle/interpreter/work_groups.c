@@ -96,7 +96,7 @@ static struct work_item *start_item(struct machine *machine, const struct instru
     item->sub_group = (uint16_t)(item->place / sub_group_stride(machine));
     item->local_phase = item->global_phase = 0;
     item->meetings++;
-    item->path = 0;
+    item->path = item->decision = 0;
     machine->item = item;
     machine->current = kernel;
     machine_enter(machine, kernel, NULL);
@@ -134,7 +134,7 @@ static void advance(struct machine *machine, const struct crew *crew, struct wor
     machine->item = item;
     item->barrier = NULL;
     while (item->frames.count > 0 && !item->barrier)
-        machine_execute(machine, item->next++);
+        (machine->recorder ? recorder_execute : machine_execute)(machine, item->next++);
     if (!item->barrier)
         APPEND(machine->arena, machine->idle_items, item);
     crew->by_id[(item->number - 1) % crew->count] = crew->by_place[item->place] =

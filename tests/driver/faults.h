@@ -12,7 +12,7 @@ struct corruption {
     SpvOp op;
     enum type_kind kind;
     uint32_t bits;
-    bool needs_odd, needs_negative;
+    bool needs_odd, needs_negative, needs_rare, needs_loop, needs_items, needs_rounding;
 };
 
 // One build of a program. It lives in the program's arena.

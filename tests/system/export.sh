@@ -188,7 +188,7 @@ test_a_reproducer_fails_only_on_the_faulty_driver() {
 test_a_reproducer_checks_an_error_bound() {
     add_target faulty FAULTS=wrong-byte+float
     spirvet 0 export "$cases/inexact.spvasm" --repro bugs
-    expect_text bugs/inexact/report.md "Relative Error as ULPs" "the true value is 3," "the bound is 2 ULP"
+    expect_text bugs/inexact/report.md "Relative Error as ULPs" "has the true value 3;" "the bound is 2 ULP"
     build_reproducer bugs/inexact
     on_driver 0 ./repro
     expect_text out 'expected 0x403ffffe..0x40400002, seen 0x40400000' PASS

@@ -169,7 +169,7 @@ TEST(the_verdict_follows_the_sub_groups_that_a_kernel_stores)
     assert_int_equal(wrong.mismatches.items[0].expected, 6);
     wrong = VERDICT(test, 1, 2, 5, 9, 0, 1, 1, 1, 0, 0, 1, 2);
     assert_true(verdict_accuses(&wrong));
-    ASSERT_CONTAINS(wrong.mismatches.items[0].reason, "illegal division");
+    ASSERT_CONTAINS(wrong.mismatches.items[0].signature.reason, "illegal division");
 }
 
 TEST(without_stored_ids_a_driver_is_cleared_but_never_accused)

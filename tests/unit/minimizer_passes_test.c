@@ -87,7 +87,7 @@ TEST(the_last_work_item_runs_alone)
                 "%x = OpUConvert %i32 %id\n"
                 "%slot = OpPtrAccessChain %out %p0 %id\nOpStore %slot %x"};
     const char *text = replaced(sketch_text(sketch), "%k \"k\"", "%k \"k\" %ids");
-    const struct test_case *test = edit_sites(parsed(text), run_last_item, 0, 1);
+    const struct test_case *test = edit_sites(parsed(text), run_known_item, 0, 1);
     assert_int_equal(output(test, 3), 3);
     assert_int_equal(step_work_items(&test->launch.steps.items[1]), 1);
     assert_int_equal(count_opcode(test, SpvOpVariable), 0);

@@ -183,7 +183,7 @@ TEST(the_verdict_follows_the_range)
     }
     const char *text = explain(&scratch, test, &reference, &result, 1, 0, NULL);
     ASSERT_CONTAINS(text, "expected 0x403ffffe..0x40400002, seen 0x40400003");
-    ASSERT_CONTAINS(text, "cbrt on 27 gave 3.00000072, and the true value is 3,");
+    ASSERT_CONTAINS(text, "cbrt on 27 has the true value 3; 3.00000072 was seen,");
     ASSERT_CONTAINS(text, "an error of 3 ULP; the bound is 2 ULP");
 }
 
