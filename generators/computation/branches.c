@@ -74,10 +74,11 @@ static size_t choose_literals(struct computation *computation, const struct type
 
 // It mostly hits a literal, and otherwise often differs from one in a single bit.
 static struct value choose_selector(struct computation *computation, const struct type *type,
-                                    bool is_dense, const uint64_t *literals, size_t count)
+                                    bool is_dense, bool always_hits, const uint64_t *literals,
+                                    size_t count)
 {
     const enum variability variability = choose_control(computation);
-    if (is_dense) {
+    if (is_dense && !always_hits) {
         const struct value value = any_value(computation, type, variability, true);
         const uint64_t mask = choose_percent(computation->choices, 50) ? 3 : 7;
         return EMIT(computation, SpvOpBitwiseAnd, type, value, splat(computation, type, mask));
@@ -85,7 +86,7 @@ static struct value choose_selector(struct computation *computation, const struc
     uint64_t *numbers = new_numbers(computation, type);
     for (size_t r = 0; r < computation->rows; r++) {
         numbers[r] = literals[choose(computation->choices, (uint32_t)count)];
-        if (choose_percent(computation->choices, 30))
+        if (!always_hits && choose_percent(computation->choices, 30))
             numbers[r] ^= UINT64_C(1) << choose(computation->choices, type->bits);
     }
     return input_with(computation, type, variability, numbers);
@@ -100,16 +101,19 @@ void add_switch(struct computation *computation)
     const bool is_dense = choose_percent(choices, 40);
     uint64_t literals[MOST_CASES];
     const size_t count = choose_literals(computation, type, is_dense, literals);
-    const struct value selector = choose_selector(computation, type, is_dense, literals, count);
+    // The default is then OpUnreachable.
+    const uint32_t never = choose_percent(choices, 20) ? builder_id(computation->builder) : 0;
+    const struct value selector =
+        choose_selector(computation, type, is_dense, never != 0, literals, count);
     const bool has_hint = choose_percent(choices, HINT_PERCENT);
 
     // The default comes first. Literals may share a block, and one block may be the exit.
     struct join *exit = join_new(computation);
     struct join *blocks[MOST_CASES + 1];
     size_t block_count = 0;
-    uint32_t operands[2 + 3 * MOST_CASES] = {selector.id};
-    size_t words = 1;
-    for (size_t c = 0; c <= count; c++) {
+    uint32_t operands[2 + 3 * MOST_CASES] = {selector.id, never};
+    size_t words = never ? 2 : 1;
+    for (size_t c = never != 0; c <= count; c++) {
         struct join *target = choose_percent(choices, 15) ? exit
                               : block_count > 0 && choose_percent(choices, 20)
                                   ? blocks[block_count - 1]
@@ -124,6 +128,10 @@ void add_switch(struct computation *computation)
     if (has_hint)
         add_hint(computation, exit);
     builder_statement(computation->builder, SpvOpSwitch, (struct operands){operands, words});
+    if (never) {
+        builder_begin_block(computation->builder, never);
+        builder_statement(computation->builder, SpvOpUnreachable, NO_OPERANDS);
+    }
     const struct construct construct =
         enter_construct(computation, exit, selector.variability == PER_ITEM, has_hint);
     for (size_t b = 0; b < block_count; b++) {

@@ -12,12 +12,11 @@ static void start_work_items(struct computation *computation)
     struct generator *generator = computation->generator;
     struct builder *builder = computation->builder;
     const struct type *int32 = int32_type(generator);
-    uint32_t weights[COUNT_OF(shapes)];
+    uint32_t weights[COUNT_OF(shapes)] = {0};
     for (size_t s = 0; s < COUNT_OF(shapes); s++)
-        weights[s] = s == 0 || can_run_shape(generator, &shapes[s]) ? shapes[s].weight : 0;
-    // One work-item has nobody to synchronise with.
-    if (computation->context.is_converged)
-        weights[0] = 1;
+        // Where work-items synchronise, the shape matters as much as the code.
+        if (s == 0 || can_run_shape(generator, &shapes[s]))
+            weights[s] = computation->context.is_converged ? 1 + 3U * (s > 0) : shapes[s].weight;
     set_work_shape(generator,
                    &shapes[choose_weighted(computation->choices, weights, COUNT_OF(weights))]);
     const struct kernel *kernel = &generator->kernel;
@@ -77,7 +76,7 @@ void add_computation(struct generator *generator)
     start_work_items(computation);
     whole.context.may_return_alone = !whole.context.is_converged;
     whole.observes_all = choose_percent(whole.choices, 50);
-    whole.statements_left = choose_between(whole.choices, 3, 14);
+    whole.statements_left = choose_between(whole.choices, 4, 18);
     if (whole.items > 1)
         offer_value(computation, unknown_value(whole.item, int32_type(generator), true));
     if (choose_percent(whole.choices, 20))

@@ -226,6 +226,7 @@ void add_helper(struct computation *computation);      // helpers.c
 void add_areas(struct computation *computation);       // memory.c
 void observe_areas(struct computation *computation);
 void add_memory_access(struct computation *computation);
+void add_counter_variable(struct computation *computation);
 void add_lifetime(struct computation *computation);
 void add_exchange(struct computation *computation);    // barriers.c
 void add_fence(struct computation *computation);       // group_memory.c

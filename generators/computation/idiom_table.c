@@ -9,7 +9,7 @@ const char *const integer_idioms[] = {
     "x d UMod 0 IEqual", "x d SRem 0 IEqual", "x d UDiv d UDiv", "x 1 a ShiftLeftLogical UDiv",
     "x 1 a ShiftLeftLogical UMod", "x y 1 BitwiseOr UDiv", "x y 1 BitwiseOr UMod",
     "x y G BitwiseAnd 1 BitwiseOr SDiv", "x y G BitwiseAnd 1 BitwiseOr SRem",
-    "y 0 IEqual 0 x y 0 IEqual 1 y Select UDiv Select", "x d IMul d SDiv",
+    "! y 0 IEqual 0 x y 0 IEqual 1 y Select UDiv Select", "x d IMul d SDiv",
     // Rotates, funnel shifts and guarded shifts.
     "x n ShiftLeftLogical x w n ISub ShiftRightLogical BitwiseOr",
     "x n ShiftRightLogical x w n ISub ShiftLeftLogical BitwiseOr",

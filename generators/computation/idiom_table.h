@@ -8,6 +8,7 @@
 // For floats:
 //   N  negative zero             i  infinity            q  a NaN
 // Words are instructions. `zext`, `sext` and `fext` go to a wider type, and `narrow` goes back.
+// Comparisons and the order of operands vary at random, unless a guard needs them: `!` says so.
 #pragma once
 
 // Each ends with NULL.

@@ -1,8 +1,10 @@
 // Evaluates an idiom of idiom_table.h.
 #include "case/floats.h"
 #include "case/grammar/grammar.h"
-#include "generators/computation/computation.h"
+#include "case/integers.h"
 #include "generators/computation/idiom_table.h"
+#include "generators/computation/operation_table.h"
+#include "support/scan.h"
 
 #include <assert.h>
 #include <math.h>
@@ -15,6 +17,8 @@ struct evaluation {
     struct value letters[128]; // those that have been used
     struct value stack[MOST_STACK];
     size_t depth;
+    bool is_exact; // as the table has it
+    bool is_small; // its integers have half the width, so that it can promise not to wrap
 };
 
 // Never 0, 1 or -1.
@@ -29,6 +33,27 @@ static uint64_t random_divisor(struct evaluation *evaluation)
     else if (choose_percent(computation->choices, 35))
         divisor = random_number(computation, scalar, 0);
     return truncate_bits(divisor + 1, scalar->bits) <= 2 ? 2 : divisor;
+}
+
+static uint64_t new_number(struct evaluation *evaluation)
+{
+    const struct type *scalar = type_lane(evaluation->type);
+    const uint64_t bits = random_number(evaluation->computation, scalar, 0);
+    return evaluation->is_small
+               ? truncate_bits((uint64_t)integer_value(truncate_bits(bits, scalar->bits / 2),
+                                                       scalar->bits / 2, true),
+                               scalar->bits)
+               : bits;
+}
+
+static struct value new_input(struct evaluation *evaluation, enum variability variability)
+{
+    struct computation *computation = evaluation->computation;
+    uint64_t *numbers = new_numbers(computation, evaluation->type);
+    const size_t rows = variability == PER_ITEM ? computation->rows : 1;
+    for (size_t i = 0; i < rows * type_lane_count(evaluation->type); i++)
+        numbers[i] = new_number(evaluation);
+    return input_with(computation, evaluation->type, variability, numbers);
 }
 
 static uint64_t float_of_letter(char letter, uint32_t width)
@@ -52,9 +77,9 @@ static struct value value_of_letter(struct evaluation *evaluation, char letter)
                                         : (struct value){0};
         const enum variability variability = choose_variability(computation);
         // A constant `x` would leave nothing to match.
-        return picked.id ? picked
-                         : random_input(computation, type,
-                                        letter == 'x' ? MAX(variability, UNIFORM) : variability);
+        return picked.id
+                   ? picked
+                   : new_input(evaluation, letter == 'x' ? MAX(variability, UNIFORM) : variability);
     }
     if (letter == 'a' || letter == 'n') {
         const uint32_t least = letter == 'n';
@@ -66,8 +91,7 @@ static struct value value_of_letter(struct evaluation *evaluation, char letter)
     }
     if (letter == 'k' || letter == 'd')
         return splat(computation, type,
-                     letter == 'd' ? random_divisor(evaluation)
-                                   : random_number(computation, type_lane(type), 0));
+                     letter == 'd' ? random_divisor(evaluation) : new_number(evaluation));
     if (type_lane(type)->kind == TYPE_FLOAT)
         return splat(computation, type, float_of_letter(letter, width));
     static const char fixed[] = "012wmhlMLG";
@@ -108,6 +132,27 @@ static bool converts(const char *word)
     return has_word("zext sext fext narrow", word);
 }
 
+static bool compares(uint32_t operation)
+{
+    return operation >= SpvOpIEqual && operation <= SpvOpFUnordGreaterThanEqual;
+}
+
+// Makes a near miss, or another spelling.
+static uint32_t vary(struct choices *choices, uint32_t operation, struct value *last_two)
+{
+    const bool commutes = operation == SpvOpIAdd || operation == SpvOpIMul ||
+                          (operation >= SpvOpBitwiseOr && operation <= SpvOpBitwiseAnd);
+    if ((commutes || operation == SpvOpSelect) && choose_percent(choices, 30)) {
+        const struct value first = last_two[0];
+        last_two[0] = last_two[1];
+        last_two[1] = first;
+    }
+    if (!compares(operation) || !choose_percent(choices, 30))
+        return operation;
+    return operation >= SpvOpFOrdEqual ? SpvOpFOrdEqual + choose(choices, 12)
+                                       : SpvOpIEqual + choose(choices, 10);
+}
+
 static struct value apply(struct evaluation *evaluation, const char *word)
 {
     struct computation *computation = evaluation->computation;
@@ -122,14 +167,20 @@ static struct value apply(struct evaluation *evaluation, const char *word)
         return type_lane(type)->kind == TYPE_FLOAT ? EMIT(computation, SpvOpFConvert, type, value)
                                                    : resize(computation, value, type, *word == 's');
     }
-    const uint32_t operation = operation_named(word);
+    uint32_t operation = operation_named(word);
     const size_t count = operand_count(operation);
+    if (count >= 2 && !evaluation->is_exact)
+        operation =
+            vary(computation->choices, operation, evaluation->stack + evaluation->depth - 2);
     evaluation->depth -= count;
     const struct value *operands = evaluation->stack + evaluation->depth;
     const struct type *type = operands[count - 1].type;
-    const bool compares = operation >= SpvOpIEqual && operation <= SpvOpFUnordGreaterThanEqual;
-    return emit_operation(computation, operation, compares ? bools_like(computation, type) : type,
-                          operands, count);
+    const struct value result =
+        emit_operation(computation, operation,
+                       compares(operation) ? bools_like(computation, type) : type, operands, count);
+    if (evaluation->is_small)
+        promise_no_wrap(computation, operation, result.id, operands, count);
+    return result;
 }
 
 // The next word of an idiom, padded with zeros. False at its end.
@@ -175,6 +226,11 @@ static void add_idiom_on(struct computation *computation, const char *const *idi
             return;
     }
     struct evaluation evaluation = {.computation = computation};
+    evaluation.is_exact = scan_literal(&idiom, "! ");
+    evaluation.is_small =
+        scalar->kind == TYPE_INT &&
+        choose_percent(computation->choices,
+                       computation->builder->version >= SPIRV_VERSION(4) ? 60 : 15);
     evaluation.type = with_lanes(computation, scalar, lanes);
     evaluation.wide = with_lanes(computation, wide, lanes);
     for (char word[LONGEST_WORD]; next_word(&idiom, word);) {

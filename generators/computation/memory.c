@@ -156,19 +156,30 @@ static struct value random_index(struct computation *computation, size_t per_ele
                : input_between(computation, type, choose_variability(computation), 0, last);
 }
 
-static struct value random_pointer(struct computation *computation, bool may_pun)
+static struct value random_pointer(struct computation *computation)
 {
     const struct type *element = computation->areas.items[0].pointer_type->element;
     const struct type *type = element;
-    if (may_pun && choose_feature(computation->generator, FEATURE_POINTER_CAST, 40)) {
+    if (choose_feature(computation->generator, FEATURE_POINTER_CAST, 40)) {
         const uint32_t bits = 8U << choose(computation->choices, 4);
         const struct type *other = choose_percent(computation->choices, 25)
                                        ? float_of_width(computation, bits)
                                        : integer_of_width(computation, bits);
         type = other && other->size <= element->size ? other : element;
     }
+    // An earlier pointer is the same to a compiler too, in a loop or in a helper.
+    const struct type *pointer = builder_pointer(
+        computation->builder, computation->areas.items[0].pointer_type->storage, type);
+    const struct value earlier = choose_percent(computation->choices, 40)
+                                     ? pick_value(computation, pointer, PER_ITEM, true)
+                                     : (struct value){0};
+    if (earlier.id)
+        return earlier;
     const struct value start = random_start(computation, type);
-    return element_at(computation, start, random_index(computation, element->size / type->size));
+    const struct value made =
+        element_at(computation, start, random_index(computation, element->size / type->size));
+    offer_value(computation, made);
+    return made;
 }
 
 static void store(struct computation *computation, struct value pointer, struct value value)
@@ -196,18 +207,35 @@ static void compare_pointers(struct computation *computation, struct value point
     add_result(computation, EMIT(computation, op, type, first, second));
 }
 
-// One pointer is used again and again, with accesses through others in between.
+static void copy_out(struct computation *computation, struct value pointer)
+{
+    struct builder *builder = computation->builder;
+    const struct type *type = pointer.type->element;
+    const struct value copy =
+        unknown_value(builder_variable(builder, type, 0),
+                      builder_pointer(builder, SpvStorageClassFunction, type), true);
+    builder_statement(builder, SpvOpCopyMemory, OPERANDS(copy.id, pointer.id));
+    add_result(computation, load(computation, copy, false));
+}
+
+// One pointer is used again and again, with accesses through others and other statements in
+// between.
 void add_memory_access(struct computation *computation)
 {
-    enum { LOAD, STORE, UPDATE, STORE_BACK, COMPARE };
+    enum { LOAD, STORE, UPDATE, STORE_BACK, COPY, COMPARE };
     struct choices *choices = computation->choices;
-    const struct value kept = random_pointer(computation, true);
+    const struct value kept = random_pointer(computation);
     struct value loaded = {0};
-    for (uint32_t steps = choose_between(choices, 1, 4), step = 0; step < steps; step++) {
-        const struct value pointer = step % 2 == 0 ? kept : random_pointer(computation, true);
+    for (uint32_t steps = choose_between(choices, 1, 5), step = 0; step < steps; step++) {
+        if (step > 0 && choose_percent(choices, 25))
+            add_statements(computation, 1);
+        const struct value pointer = step % 2 == 0 ? kept : random_pointer(computation);
         const struct type *type = pointer.type->element;
-        const uint32_t kind =
-            choose_weighted(choices, (const uint32_t[]){8, 10, 4, 2, 1}, COMPARE + 1);
+        const uint32_t kind = choose_weighted(
+            choices,
+            (const uint32_t[]){9, 10, 4, 2,
+                               weight_if(computation->generator, FEATURE_COPY_MEMORY, 3), 1},
+            COMPARE + 1);
         if (kind == LOAD) {
             loaded = load(computation, pointer, choose_percent(choices, 12));
             add_result(computation, loaded);
@@ -216,6 +244,8 @@ void add_memory_access(struct computation *computation)
             store(computation, pointer,
                   EMIT(computation, SpvOpIAdd, type, old,
                        any_value(computation, type, PER_ITEM, true)));
+        } else if (kind == COPY) {
+            copy_out(computation, pointer);
         } else if (kind == COMPARE) {
             compare_pointers(computation, pointer);
         } else {
@@ -246,4 +276,20 @@ void add_lifetime(struct computation *computation)
         load(computation, element_at(computation, first, random_index(computation, 1)), false));
     builder_statement(builder, SpvOpLifetimeStop, OPERANDS(array, 0));
     computation->context = outer;
+}
+
+// It starts anew with each call of its function, and not with each turn of a loop.
+void add_counter_variable(struct computation *computation)
+{
+    struct builder *builder = computation->builder;
+    const struct type *type = palette_integer(computation);
+    const struct value first = splat(computation, type, random_number(computation, type, 0));
+    const struct value variable =
+        unknown_value(builder_variable(builder, type, first.id),
+                      builder_pointer(builder, SpvStorageClassFunction, type), true);
+    const struct value old = load(computation, variable, false);
+    const struct value sum =
+        EMIT(computation, SpvOpIAdd, type, old, any_value(computation, type, PER_ITEM, true));
+    store(computation, variable, sum);
+    add_result(computation, sum);
 }

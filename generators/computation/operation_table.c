@@ -254,3 +254,28 @@ const struct operation_row operation_rows[] = {
 };
 
 const size_t operation_row_count = COUNT_OF(operation_rows);
+
+void promise_no_wrap(struct computation *computation, uint32_t operation, uint32_t result,
+                     const struct value *operands, size_t count)
+{
+    const struct operation_row *row = operation_rows;
+    while (row < operation_rows + operation_row_count && row->operation != operation)
+        row++;
+    const struct value *last = &operands[count - 1];
+    if (row == operation_rows + operation_row_count || !operands->known || !last->known ||
+        computation->builder->version < SPIRV_VERSION(4))
+        return;
+    bool is_signed = row->flags & MAY_PROMISE_SIGNED;
+    bool is_unsigned = row->flags & MAY_PROMISE_UNSIGNED;
+    for (size_t i = 0; i < computation->rows * type_lane_count(operands->type); i++) {
+        const struct operand_numbers numbers = {.operation = operation,
+                                                .bits = {operands->known[i], last->known[i]},
+                                                .width = type_lane(operands->type)->bits};
+        is_signed = is_signed && stays_in_range(&numbers, true);
+        is_unsigned = is_unsigned && stays_in_range(&numbers, false);
+    }
+    if (is_signed)
+        builder_decorate(computation->builder, OPERANDS(result, SpvDecorationNoSignedWrap));
+    if (is_unsigned)
+        builder_decorate(computation->builder, OPERANDS(result, SpvDecorationNoUnsignedWrap));
+}

@@ -41,3 +41,7 @@ struct operation_row {
 
 extern const struct operation_row operation_rows[];
 extern const size_t operation_row_count;
+
+// Gives a result NoSignedWrap and NoUnsignedWrap, as far as the known operands allow.
+void promise_no_wrap(struct computation *computation, uint32_t operation, uint32_t result,
+                     const struct value *operands, size_t count);
