@@ -124,15 +124,18 @@ static struct site_pattern shared(const struct site_pattern *a, const struct sit
     return both;
 }
 
-// How many of its tags a site loses. The operation outweighs all the others.
+// How much a site loses. Its operation outweighs its own features, and one of those outweighs the
+// other tags: a large case has many sites that share those by chance.
 static size_t loss(const struct site_pattern *site, const struct site_pattern *widened)
 {
+    enum { FEATURE_WEIGHT = 8, OPERATION_WEIGHT = FEATURE_WEIGHT * 64 * FLAG_WORDS };
     size_t lost = 0;
     for (size_t w = 0; w < FLAG_WORDS; w++)
-        lost += (size_t)__builtin_popcountll(site->flags[w] & ~widened->flags[w]);
+        lost += (w < FLAGS_OPERAND_FEATURES ? FEATURE_WEIGHT : 1U) *
+                (size_t)__builtin_popcountll(site->flags[w] & ~widened->flags[w]);
     for (size_t m = 0; m < MEASURE_COUNT; m++)
         if (site->least[m] != widened->least[m] || site->most[m] != widened->most[m])
-            lost += m == MEASURE_OPERATION ? 64 * FLAG_WORDS : 1;
+            lost += m == MEASURE_OPERATION ? OPERATION_WEIGHT : 1;
     return lost;
 }
 

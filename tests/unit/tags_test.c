@@ -96,6 +96,17 @@ static void assert_survives_text(const struct pattern *pattern)
     }
 }
 
+TEST(a_site_widens_to_the_one_that_has_its_feature)
+{
+    const struct pattern bug = pattern_parse(
+        &scratch, "op=OpCompositeExtract type=int bits=8 operand-type=struct deep-lane-extract");
+    const struct pattern large_case = pattern_parse(
+        &scratch, "op=OpCompositeExtract type=int bits=8 operand-type=struct; "
+                  "op=OpCompositeExtract type=float bits=64 operand-type=array deep-lane-extract");
+    const struct pattern wider = pattern_widen(&scratch, &bug, &large_case, SAME_OPERATION);
+    assert_string_equal(pattern_write(&scratch, &wider), "op=OpCompositeExtract deep-lane-extract");
+}
+
 TEST(a_widened_pattern_covers_both_and_survives_text)
 {
     for (uint64_t seed = 0; seed < SEEDS(60); seed++) {
@@ -155,6 +166,7 @@ int main(void)
         RUN(the_grammar_knows_classes_and_shapes),
         RUN(tags_must_meet_in_one_site),
         RUN(sites_know_their_context),
+        RUN(a_site_widens_to_the_one_that_has_its_feature),
         RUN(a_widened_pattern_covers_both_and_survives_text),
         RUN(garbage_is_an_empty_pattern_which_matches_nothing),
     };
