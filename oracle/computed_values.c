@@ -102,8 +102,7 @@ void tracer_describe(struct tracer *tracer, struct text *text, const struct mism
     }
     text_add(text, "\n");
     if (mismatch->is_right_alone)
-        text_add(text,
-                 "  those that take and give only numbers are right in kernels of their own\n");
+        text_add(text, "  no arithmetic on its way fails in a kernel of its own\n");
 }
 
 void number_describe(struct text *text, const struct type *scalar, uint64_t bits)
@@ -146,12 +145,13 @@ static void add_lanes(struct text *text, const struct type *type, const uint8_t 
 
 static void add_decorations(struct text *text, const struct module *module, uint32_t id)
 {
-    static const char *const roundings[] = {" RTE", " RTZ", " RTP", " RTN"};
+
     const char *before = " with";
     for (const struct decoration *d = module->decorations[id]; d; d = d->next, before = " and") {
         const struct grammar_entry *kind = grammar_find(&grammar_decorations, d->kind);
-        text_add(text, "%s %s%s", before, kind ? kind->name : "a decoration",
-                 d->kind == SpvDecorationFPRoundingMode ? roundings[d->value % 4] : "");
+        text_add(text, "%s %s", before, kind ? kind->name : "a decoration");
+        if (d->kind == SpvDecorationFPRoundingMode && rounding_name(d->value))
+            text_add(text, " %s", rounding_name(d->value));
     }
 }
 

@@ -89,6 +89,7 @@ struct reference {
     // A conversion was out of range, or a promise not to wrap was broken. Compilers emit that where
     // the result goes unused, but by the letter of the specification it is undefined behaviour.
     bool has_overflow;
+    size_t steps;            // of its longest run
     size_t buffer_alignment; // the most that it relies on, of a buffer's address
     LIST(struct traced_argument) arguments;
     LIST(size_t) sub_group_runs; // the steps that depend on how sub-groups are formed
@@ -107,6 +108,9 @@ struct device_ways {
 
 // For the full profile. No value that depends on how sub-groups are formed is known.
 struct reference reference_run(struct arena *arena, const struct test_case *test);
+// For an edit of a case that took `steps`. It gives up early on a loop that the edit made endless.
+struct reference reference_run_edited(struct arena *arena, const struct test_case *test,
+                                      size_t steps);
 struct reference reference_follow(struct arena *arena, const struct test_case *test,
                                   struct device_ways ways);
 // By id: the bytes of each value when an instruction last read it, or NULL if none did.

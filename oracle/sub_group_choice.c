@@ -140,9 +140,7 @@ static struct verdict try_usual_choices(struct arena *arena, const struct test_c
     for (size_t size = 0; size < 2 * largest_group(test) && fewest > 0; size = MAX(2 * size, 1)) {
         struct arena scratch = {0};
         const struct reference *followed = follow_size(&scratch, test, reference, size);
-        const size_t wrong =
-            followed ? judge_by(&scratch, test, followed, plain.execution).mismatch_count
-                     : SIZE_MAX;
+        const size_t wrong = followed ? count_wrong_values(followed, &plain.execution) : SIZE_MAX;
         arena_free(&scratch);
         best = wrong < fewest ? size : best;
         fewest = MIN(fewest, wrong);

@@ -108,6 +108,23 @@ static void compare_buffer(struct arena *arena, struct tracer *tracer,
     }
 }
 
+size_t count_wrong_values(const struct reference *reference, const struct execution *execution)
+{
+    size_t count = 0;
+    for (size_t a = 0; a < reference->arguments.count; a++) {
+        const struct traced_argument *buffer = &reference->arguments.items[a];
+        const struct readback *seen = execution_buffer(execution, buffer->step, buffer->argument);
+        for (size_t i = 0;
+             buffer->is_buffer && i < buffer->size / buffer->type->size * buffer->type->leaves;
+             i++) {
+            const struct leaf leaf = type_leaf(buffer->type, i);
+            count += leaf_is_wrong(
+                buffer, leaf, load_little_endian(seen->bytes.data + leaf.offset, leaf.type->size));
+        }
+    }
+    return count;
+}
+
 struct verdict judge_by(struct arena *arena, const struct test_case *test,
                         const struct reference *reference, struct execution execution)
 {

@@ -49,6 +49,8 @@ struct verdict {
     const char *remark; // what else the user should know, or NULL
 };
 
+// Of an execution that has run to its end. It is much cheaper than a verdict on them.
+size_t count_wrong_values(const struct reference *reference, const struct execution *execution);
 // Takes the reference as it is.
 struct verdict judge_by(struct arena *arena, const struct test_case *test,
                         const struct reference *reference, struct execution execution);

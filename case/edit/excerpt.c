@@ -1,6 +1,5 @@
 #include "case/edit/excerpt.h"
 
-#include "case/collectives.h"
 #include "case/edit/new_buffers.h"
 
 enum {
@@ -99,7 +98,7 @@ static uint32_t add_input(struct writer *writer, const uint32_t *events)
     const size_t own_lanes =
         type_lane_count(draft->test->types[writer->events[*events].instruction->type]);
     struct values values = {0};
-    enum dependence dependence = ON_CONSTANTS;
+    enum dependence dependence = writer->excerpt->least;
     for (size_t v = 0; v < writer->excerpt->events.count * writer->lanes; v++) {
         const struct event *event = &writer->events[events[v / writer->lanes]];
         APPEND(draft->arena, values, event->value + v % writer->lanes % own_lanes * type->size);
@@ -146,12 +145,12 @@ static uint32_t add_value(struct writer *writer, const uint32_t *events, size_t 
     return *id = copy.id;
 }
 
-static size_t count_items(const struct writer *writer)
+// A driver may treat even a uniform value in another way when it has several work-items.
+static size_t count_items(const struct writer *writer, const struct step *run)
 {
     const struct excerpt *excerpt = writer->excerpt;
     const size_t rows = excerpt->events.count * writer->lanes;
-    const bool has_several = rows > 1 || is_collective(writer->root->op) ||
-                             writer->events[excerpt->events.items[0]].dependence == ON_ITEM;
+    const bool has_several = rows > 1 || excerpt->least == ON_ITEM || step_work_items(run) > 1;
     return has_several && excerpt->most == ON_ITEM ? MIN(align_up(rows, GROUP_ITEMS), MOST_ITEMS)
                                                    : 1;
 }
@@ -191,7 +190,7 @@ static void write_excerpt(struct draft *draft, const struct trace *trace,
         .root = trace->events.items[excerpt->events.items[0]].instruction,
         .ids = NEW(draft->arena, uint32_t, test->module.bound)};
     writer.lanes = excerpt->is_scalar ? type_lane_count(test->types[writer.root->type]) : 1;
-    writer.items = count_items(&writer);
+    writer.items = count_items(&writer, run);
     const size_t end = leave_empty_kernel(draft, writer.buffers.kernel);
 
     draft->launch = (struct launch){0};
@@ -233,7 +232,8 @@ static void offer_plainer(struct draft *draft, struct excerpt excerpt)
 {
     const struct event *first = &draft->slice->trace->events.items[excerpt.events.items[0]];
     const bool is_vector = draft->test->types[first->instruction->type]->kind == TYPE_VECTOR;
-    for (excerpt.most = ON_CONSTANTS; excerpt.events.count == 1 && excerpt.most < first->dependence;
+    for (excerpt.most = ON_CONSTANTS;
+         excerpt.events.count == 1 && excerpt.most <= MIN(first->dependence, ON_UNIFORMS);
          excerpt.most++)
         offer(draft, excerpt);
     excerpt.most = ON_ITEM;

@@ -9,8 +9,9 @@ struct excerpt {
     struct words events; // of the instruction, each with other operands, in the order of time
     size_t
         depth; // 1 for the instruction alone, more with what it is computed from, 0 for its result
-    enum dependence
-        most;        // operands are constant or uniform where they were, and wherever this says
+    // An operand is a constant, one load for all, or a load for each work-item, as it was in the
+    // run, but within these bounds.
+    enum dependence least, most;
     bool is_scalar;  // each lane of a vector becomes a work-item
     bool is_control; // the instruction is left out, and its operands and result are only copied
 };

@@ -21,6 +21,15 @@ static const char *name_in(const struct grammar_table *table, uint32_t value)
     return entry ? entry->name : NULL;
 }
 
+const char *rounding_name(uint32_t mode)
+{
+    static const char *const names[] = {[SpvFPRoundingModeRTE] = "RTE",
+                                        [SpvFPRoundingModeRTZ] = "RTZ",
+                                        [SpvFPRoundingModeRTP] = "RTP",
+                                        [SpvFPRoundingModeRTN] = "RTN"};
+    return mode < COUNT_OF(names) ? names[mode] : NULL;
+}
+
 // NULL if it has none.
 static const char *value_name(enum measure measure, uint32_t value)
 {
@@ -32,7 +41,23 @@ static const char *value_name(enum measure measure, uint32_t value)
         [TYPE_OPAQUE] = "opaque", [TYPE_BOOL] = "bool",       [TYPE_INT] = "int",
         [TYPE_FLOAT] = "float",   [TYPE_POINTER] = "pointer", [TYPE_VECTOR] = "vector",
         [TYPE_ARRAY] = "array",   [TYPE_STRUCT] = "struct"};
+    static const char *const scopes[] = {[SpvScopeCrossDevice] = "CrossDevice",
+                                         [SpvScopeDevice] = "Device",
+                                         [SpvScopeWorkgroup] = "Workgroup",
+                                         [SpvScopeSubgroup] = "Subgroup",
+                                         [SpvScopeInvocation] = "Invocation"};
+    static const char *const group_operations[] = {
+        [SpvGroupOperationReduce] = "Reduce",
+        [SpvGroupOperationInclusiveScan] = "InclusiveScan",
+        [SpvGroupOperationExclusiveScan] = "ExclusiveScan",
+        [SpvGroupOperationClusteredReduce] = "ClusteredReduce"};
     switch (measure) {
+    case MEASURE_ROUNDING:
+        return rounding_name(value - 1);
+    case MEASURE_SCOPE:
+        return value - 1 < COUNT_OF(scopes) ? scopes[value - 1] : NULL;
+    case MEASURE_GROUP_OPERATION:
+        return value - 1 < COUNT_OF(group_operations) ? group_operations[value - 1] : NULL;
     case MEASURE_OPERATION:
         if (value >= OPERATION_STEP)
             return value - OPERATION_STEP < COUNT_OF(steps) ? steps[value - OPERATION_STEP] : NULL;

@@ -5,6 +5,7 @@
 #include "case/flow.h"
 #include "case/grammar/grammar.h"
 
+#include <spirv/unified1/OpenCL.std.h>
 #include <stdlib.h>
 
 #define MARK_IF(condition, mark) ((uint64_t)(condition) << MARK_##mark)
@@ -12,6 +13,7 @@
 struct id_facts {
     feature_set features; // of a type, with all that it holds
     bool is_per_item, is_named, is_kernel;
+    bool is_uniform; // for certain; many values are neither this nor per work-item
 };
 
 struct survey {
@@ -47,6 +49,16 @@ bool operation_computes(uint16_t operation)
            (operation >= SpvOpSatConvertSToU && operation <= SpvOpSatConvertUToS) ||
            (operation >= SpvOpSNegate && operation <= SpvOpBitCount && operation != SpvOpSelect) ||
            is_atomic((SpvOp)operation) || is_collective((SpvOp)operation);
+}
+
+uint32_t rounding_operand(const struct instruction *instruction)
+{
+    const uint16_t operation = site_operation(instruction);
+    return operation == OPERATION_STD + OpenCLstd_Vstore_half_r ||
+                   operation == OPERATION_STD + OpenCLstd_Vstore_halfn_r ||
+                   operation == OPERATION_STD + OpenCLstd_Vstorea_halfn_r
+               ? instruction->count - 1
+               : 0;
 }
 
 static void set_measure(struct site *site, enum measure measure, size_t value)
@@ -153,6 +165,11 @@ static void describe_decorations(const struct survey *survey, uint32_t id, struc
         site->flags[FLAGS_MARKS] |= MARK_IF(d->kind == SpvDecorationBuiltIn, PER_ITEM);
         add_features(site, FLAGS_FEATURES,
                      when(d->source->operands[0] != id, FEATURE_DECORATION_GROUP));
+        site->flags[FLAGS_MARKS] |=
+            MARK_IF(d->kind == SpvDecorationNoSignedWrap || d->kind == SpvDecorationNoUnsignedWrap,
+                    NO_WRAP);
+        if (d->kind == SpvDecorationFPRoundingMode)
+            set_measure(site, MEASURE_ROUNDING, d->value + 1U);
         if (d->kind != SpvDecorationSpecId)
             continue;
         set_measure(site, MEASURE_SPEC_ID_BITS,
@@ -163,6 +180,45 @@ static void describe_decorations(const struct survey *survey, uint32_t id, struc
                 launch->steps.items[s].spec_id == d->value)
                 add_features(site, FLAGS_FEATURES, survey->step_features[s]);
     }
+}
+
+// The operands that say how an instruction is to work.
+static void describe_modes(const struct survey *survey, const struct instruction *next,
+                           struct site *site)
+{
+    const uint32_t scope_operand = is_atomic(next->op) ? 1 : 0;
+    uint64_t scope = 0;
+    if ((is_atomic(next->op) || involves_group(next->op)) &&
+        module_integer_constant(&survey->test->module, next->operands[scope_operand], &scope))
+        set_measure(site, MEASURE_SCOPE, scope + 1);
+    if (is_reduction(next->op))
+        set_measure(site, MEASURE_GROUP_OPERATION, next->operands[1] + 1U);
+    if (rounding_operand(next))
+        set_measure(site, MEASURE_ROUNDING, next->operands[rounding_operand(next)] + 1U);
+    const uint32_t mask = next->op == SpvOpLoad ? 1 : next->op == SpvOpStore ? 2 : next->count;
+    site->flags[FLAGS_MARKS] |= MARK_IF(
+        mask < next->count && (next->operands[mask] & SpvMemoryAccessVolatileMask), VOLATILE);
+}
+
+// The constant folder, the scalar unit and the vectoriser are three programs.
+static void describe_uniformity(struct survey *survey, const struct instruction *next,
+                                struct site *site)
+{
+    const struct module *module = &survey->test->module;
+    const uint64_t marks = site->flags[FLAGS_MARKS];
+    bool is_uniform =
+        !(marks >> MARK_PER_ITEM & 1) && next->op != SpvOpPhi && next->op != SpvOpFunctionCall &&
+        !is_atomic(next->op) && !is_collective(next->op) &&
+        !(next->op == SpvOpVariable && next->operands[0] == SpvStorageClassFunction) &&
+        !(next->op == SpvOpFunctionParameter && marks >> MARK_IN_HELPER & 1);
+    for (uint32_t o = 0; o < next->count; o++)
+        if (next->is_id[o] && module_definition(module, next->operands[o])->type)
+            is_uniform &= survey->ids[next->operands[o]].is_uniform;
+    survey->ids[next->id].is_uniform = is_uniform;
+    const bool has_run_time_value = marks >> MARK_OF_RUN_TIME_VALUE & 1;
+    if (is_uniform && next->op != SpvOpSpecConstantOp && operation_computes(site_operation(next)))
+        site->flags[FLAGS_MARKS] |=
+            MARK_IF(true, UNIFORM) | MARK_IF(!has_run_time_value, ONLY_CONSTANTS);
 }
 
 // What depends on the instructions before it.
@@ -239,7 +295,9 @@ static struct site instruction_site(struct survey *survey, const struct instruct
     }
     if (next->id)
         describe_decorations(survey, next->id, &site);
+    describe_modes(survey, next, &site);
     describe_place(survey, next, &site);
+    describe_uniformity(survey, next, &site);
     return site;
 }
 

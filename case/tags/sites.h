@@ -25,6 +25,9 @@
     MEASURE(SECOND_KIND, "second-type", EQUAL)                                                     \
     MEASURE(SECOND_STORAGE, "second-storage", EQUAL)                                               \
     MEASURE(CONSTANT, "constant", EQUAL_OR_AT_LEAST)                                               \
+    MEASURE(ROUNDING, "rounding", EQUAL)                                                           \
+    MEASURE(SCOPE, "scope", EQUAL)                                                                 \
+    MEASURE(GROUP_OPERATION, "group-operation", EQUAL)                                             \
     MEASURE(POSITION, "position", AT_LEAST)                                                        \
     MEASURE(OFFSET, "offset", AT_LEAST)                                                            \
     MEASURE(SPEC_ID_BITS, "spec-id-bits", AT_LEAST)                                                \
@@ -39,6 +42,10 @@
     MARK(AFTER_DIVERGENCE, "after-divergent-branch")                                               \
     MARK(AFTER_BARRIER, "after-barrier")                                                           \
     MARK(PER_ITEM, "per-work-item")                                                                \
+    MARK(UNIFORM, "uniform")                                                                       \
+    MARK(ONLY_CONSTANTS, "only-constants")                                                         \
+    MARK(NO_WRAP, "no-wrap")                                                                       \
+    MARK(VOLATILE, "volatile-access")                                                              \
     MARK(POINTER, "pointer")                                                                       \
     MARK(UNNAMED, "unnamed")                                                                       \
     MARK(KERNEL, "kernel")                                                                         \
@@ -85,7 +92,7 @@ enum {
 
 struct site {
     uint64_t flags[FLAG_WORDS];
-    uint16_t measures[MEASURE_COUNT]; // a storage class, a kind of type or a mistake is 1 higher
+    uint16_t measures[MEASURE_COUNT]; // a value of an enum, but for the first two, is 1 higher
     uint32_t position;                // in the code, or among the steps
 };
 
@@ -108,9 +115,13 @@ struct sites sites_distinct(struct arena *arena, const struct sites *sites);
 uint16_t site_operation(const struct instruction *instruction);
 // The name of an opcode, of an instruction of OpenCL.std or of a step; or NULL.
 const char *operation_name(uint16_t operation);
+// "RTZ", or NULL.
+const char *rounding_name(uint32_t mode);
 // The value of MEASURE_CLASS that goes with one of MEASURE_OPERATION.
 uint16_t operation_class(uint16_t operation);
 
+// Where an OpenCL.std instruction has its rounding mode among its operands, or 0.
+uint32_t rounding_operand(const struct instruction *instruction);
 // Whether it makes numbers from numbers, and does not only move them.
 bool operation_computes(uint16_t operation);
 

@@ -69,6 +69,7 @@ struct rules rules_new(const struct test_case *original, bool runs_reference)
     struct arena arena = {0};
     const struct reference reference = reference_run(&arena, original);
     rules.needs_verdict = reference.status == REFERENCE_FINISHED;
+    rules.steps = reference.steps;
     rules.may_overflow = reference.has_overflow;
     arena_free(&arena);
     return rules;
@@ -82,7 +83,9 @@ bool rules_admit(const struct rules *rules, struct arena *arena, struct candidat
         (case_latitudes(candidate->test) & ~rules->latitudes))
         return false;
     if (rules->runs_reference)
-        *reference = reference_run(arena, candidate->test);
+        *reference = rules->needs_verdict
+                         ? reference_run_edited(arena, candidate->test, rules->steps)
+                         : reference_run(arena, candidate->test);
     if ((reference->has_overflow && !rules->may_overflow) ||
         (rules->needs_output && !writes_any_value(reference)))
         return false;

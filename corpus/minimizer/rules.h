@@ -15,6 +15,7 @@ struct rules {
     bool may_overflow;  // since the original does
     bool computes;      // the original does more than move data
     bool needs_output;  // the failure is a wrong result, so a case that has none cannot show it
+    size_t steps;       // that the reference took for the original
     feature_set allowed;
     uint32_t latitudes; // of the original; another would excuse the driver
 };

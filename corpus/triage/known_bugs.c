@@ -29,6 +29,11 @@ struct known_bug *known_bugs_add(struct known_bugs *known, const struct known_bu
     memset(&copy->symptoms, 0, sizeof copy->symptoms);
     for (size_t s = 0; s < bug->symptoms.count; s++)
         known_bug_add_symptom(known, copy, bug->symptoms.items[s]);
+    // A pattern from the corpus has its key first.
+    const uint16_t key =
+        bug->study.pattern.count ? bug->study.pattern.items[0].least[MEASURE_OPERATION] : 0;
+    if (!bug->is_studied && known_bug_pairing(bug) == SAME_OPERATION && operation_computes(key))
+        copy->study.operation = key;
     copy->may_have_duplicates = true;
     APPEND(&known->arena, known->bugs, copy);
     return copy;
@@ -135,8 +140,10 @@ void choose_key_site(const struct known_bugs *known, const struct known_bug *bug
         }
         for (size_t n = 0; n < bug->study.near_misses.count; n++)
             misses += pattern_matches(&alone, &bug->study.near_misses.items[n].sites);
-        ranked[p] = (struct ranked_site){(passes + CHANCE_MATCHES) * same_operation * misses,
-                                         pattern->items[p]};
+        const bool is_cause = bug->study.operation &&
+                              pattern->items[p].least[MEASURE_OPERATION] == bug->study.operation;
+        ranked[p] = (struct ranked_site){
+            is_cause ? 0 : (passes + CHANCE_MATCHES) * same_operation * misses, pattern->items[p]};
     }
     qsort(ranked, pattern->count, sizeof *ranked, compare_ranks);
     for (size_t p = 0; p < pattern->count; p++)

@@ -42,7 +42,8 @@ void known_bug_add_near_misses(struct known_bugs *known, struct known_bug *bug,
 void known_bug_widen(struct known_bugs *known, struct known_bug *bug, const struct pattern *wider,
                      feature_set features);
 
-// Puts first the site that says most: the one that the fewest passes and near misses have.
+// Puts first the site that says most: the study's operation, or else the one that the fewest passes
+// and near misses have.
 void choose_key_site(const struct known_bugs *known, const struct known_bug *bug,
                      struct pattern *pattern);
 // widening.c

@@ -1,5 +1,7 @@
 #include "corpus/triage/study.h"
 
+#include "case/collectives.h"
+#include "case/edit/excerpt.h"
 #include "case/edit/variations.h"
 #include "case/file/case_file.h"
 #include "case/legality/latitude.h"
@@ -12,6 +14,8 @@ struct experiment {
     LIST(struct candidate) candidates;
     LIST(bool) keeps_values;
     LIST(uint64_t) hashes;
+    size_t excerpts;    // they are the first candidates
+    uint16_t operation; // the only one that the wrong value comes from, or 0
     struct reply *replies;
 };
 
@@ -20,7 +24,8 @@ bool edit_is_sound(struct arena *arena, const struct candidate *original,
 {
     if (!edited || (case_latitudes(edited) & ~case_latitudes(original->test)))
         return false;
-    *candidate = (struct candidate){edited, reference_run(arena, edited)};
+    *candidate =
+        (struct candidate){edited, reference_run_edited(arena, edited, original->reference.steps)};
     // A wrong value that is no longer compared, as when a shift gets too large a count, would pass
     // for cured.
     return candidate->reference.status == REFERENCE_FINISHED &&
@@ -39,10 +44,49 @@ static bool is_new(struct arena *arena, struct experiment *experiment, const str
     return true;
 }
 
-static struct experiment design(struct arena *arena, const struct test_case *minimal)
+// The instruction that a wrong value comes from, alone, with each kind of operand. No single edit
+// makes a constant differ between work-items.
+static void add_excerpts(struct arena *arena, struct experiment *experiment,
+                         const struct probe *probe, const struct candidate *original)
+{
+    const struct test_case *test = original->test;
+    const struct slice *slice = probe->signature.kind == DETAIL_OPERATION
+                                    ? focus_new(arena, test, probe->wrong).slice
+                                    : NULL;
+    if (!slice)
+        return;
+    const struct event *events = slice->trace->events.items;
+    const struct words computations = slice_computations(arena, test, slice);
+    for (size_t c = 0; c < computations.count; c++) {
+        const uint16_t operation = site_operation(events[computations.items[c]].instruction);
+        if (same_string(operation_name(operation), probe->signature.detail))
+            experiment->operation = operation;
+    }
+    const struct excerpts excerpts = excerpts_of(arena, test, slice);
+    for (size_t e = 0; e < excerpts.count && experiment->excerpts == 0; e++) {
+        struct excerpt excerpt = excerpts.items[e];
+        const struct instruction *instruction = events[excerpt.events.items[0]].instruction;
+        if (site_operation(instruction) != experiment->operation || is_collective(instruction->op))
+            continue;
+        for (excerpt.least = ON_CONSTANTS; excerpt.least <= ON_ITEM; excerpt.least++) {
+            excerpt.most = excerpt.least;
+            struct candidate candidate;
+            if (!edit_is_sound(arena, original, excerpt_case(arena, test, slice->trace, &excerpt),
+                               &candidate))
+                continue;
+            APPEND(arena, experiment->candidates, candidate);
+            APPEND(arena, experiment->keeps_values, true);
+            experiment->excerpts++;
+        }
+    }
+}
+
+static struct experiment design(struct arena *arena, const struct probe *probe,
+                                const struct test_case *minimal)
 {
     struct experiment experiment = {0};
     const struct candidate original = {minimal, reference_run(arena, minimal)};
+    add_excerpts(arena, &experiment, probe, &original);
     is_new(arena, &experiment, minimal);
     for (const struct variation *variation = variations; variation->pass; variation++) {
         const size_t sites = variation_places(arena, variation, minimal).count;
@@ -97,10 +141,30 @@ static bool admits_a_cure(const struct study *study, const struct pattern *wider
     return false;
 }
 
+// If the instruction fails in an excerpt, the code that feeds it and stores its result is no part
+// of the bug.
+static void note_operation(struct study *study, const struct experiment *experiment)
+{
+    struct pattern *pattern = &study->pattern;
+    for (size_t p = 0; p < pattern->count && experiment->operation; p++)
+        if (pattern->items[p].least[MEASURE_OPERATION] == experiment->operation)
+            study->operation = experiment->operation;
+    bool fails_alone = false;
+    for (size_t c = 0; c < experiment->excerpts; c++)
+        fails_alone |= experiment->replies[c].answer == ANSWER_FAILS_ALIKE;
+    for (size_t p = pattern->count; study->operation && fails_alone && p-- > 0;) {
+        const uint16_t *least = pattern->items[p].least;
+        if (least[MEASURE_CLASS] == CLASS_OF_STEPS)
+            pattern->items[p].least[MEASURE_OPERANDS] = 0;
+        else if (least[MEASURE_OPERATION] != study->operation)
+            REMOVE_AT(*pattern, p);
+    }
+}
+
 struct study study_case(struct arena *arena, struct probe *probe, const struct test_case *minimal)
 {
     struct arena scratch = {0};
-    const struct experiment experiment = design(&scratch, minimal);
+    const struct experiment experiment = design(&scratch, probe, minimal);
     const size_t count = experiment.candidates.count;
     probe_ask(probe, experiment.candidates.items, count, experiment.replies);
     const uint64_t symptom = signature_symptom(&probe->signature);
@@ -133,6 +197,7 @@ struct study study_case(struct arena *arena, struct probe *probe, const struct t
         study.pattern = wider;
         study.needs &= case_features(failing.items[f]);
     }
+    note_operation(&study, &experiment);
     study.pattern = pattern_copy(arena, &study.pattern);
     arena_free(&scratch);
     return study;

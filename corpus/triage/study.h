@@ -20,7 +20,8 @@ struct study {
     struct pattern pattern; // what the case shares with the edits that fail too
     feature_set needs;      // likewise
     struct near_misses near_misses;
-    bool is_erratic; // the edits fail in many ways, as when a driver corrupts its memory
+    uint16_t operation; // that a wrong value comes from and needs; it is the pattern's key. Or 0.
+    bool is_erratic;    // the edits fail in many ways, as when a driver corrupts its memory
 };
 
 struct study study_case(struct arena *arena, struct probe *probe, const struct test_case *minimal);

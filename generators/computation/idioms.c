@@ -198,9 +198,15 @@ static uint32_t weight_of_idiom(const struct computation *computation, const cha
 {
     uint32_t weight = 1;
     char word[LONGEST_WORD];
-    while (computation->generator->mask->with.count > 0 && next_word(&idiom, word))
-        if (word[1] && !converts(word))
-            weight = MAX(weight, weight_of_operation(computation, operation_named(word), 1));
+    const struct tags *with = &computation->generator->mask->with;
+    // The aim has far fewer names to compare than the grammar.
+    while (with->count > 0 && next_word(&idiom, word))
+        for (const uint16_t *aimed = with->operations; aimed < with->operations + with->count;
+             aimed++)
+            if (same_string(word,
+                            operation_name(*aimed) + (*aimed < OPERATION_STD ? strlen("Op") : 0)) &&
+                !converts(word))
+                weight = MAX(weight, weight_of_operation(computation, *aimed, 1));
     return weight;
 }
 

@@ -241,7 +241,7 @@ static void blur_variables(struct machine *rebuilt, struct machine *before)
 
 static struct reference run_pass(struct arena *arena, const struct test_case *test,
                                  struct device_ways ways, struct contention *contention,
-                                 struct recorder *recorder)
+                                 struct recorder *recorder, size_t step_limit)
 {
     struct reference reference = {
         .status = REFERENCE_FINISHED, .reason = "", .is_embedded = ways.is_embedded};
@@ -262,6 +262,7 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
             machine->reference_arena = arena;
             machine->last_read = recorder ? recorder->last_read : NULL;
             machine->contention = contention;
+            machine->step_limit = step_limit;
             machine->is_embedded = ways.is_embedded;
             if (before.test && has_global_variables(&test->module))
                 blur_variables(machine, &before);
@@ -273,6 +274,7 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
             machine->sub_groups = ways.choices[s];
         if (step->kind == STEP_RUN)
             machine_run(machine, step);
+        reference.steps = MAX(reference.steps, machine->executed);
     }
     for (size_t p = 0; p < MAX_PROGRAMS; p++)
         arena_free(&scratches[p]);
@@ -283,13 +285,14 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
 }
 
 static struct reference run_launch(struct arena *arena, const struct test_case *test,
-                                   struct device_ways ways, struct recorder *recorder)
+                                   struct device_ways ways, struct recorder *recorder,
+                                   size_t step_limit)
 {
     struct contention contention = {.is_contended = NEW(arena, bool, test->module.bound)};
     struct reference reference;
     do {
         contention.has_grown = false;
-        reference = run_pass(arena, test, ways, &contention, recorder);
+        reference = run_pass(arena, test, ways, &contention, recorder, step_limit);
     } while (contention.has_grown && reference.status == REFERENCE_FINISHED);
     return reference;
 }
@@ -297,19 +300,26 @@ static struct reference run_launch(struct arena *arena, const struct test_case *
 struct reference reference_follow(struct arena *arena, const struct test_case *test,
                                   struct device_ways ways)
 {
-    return run_launch(arena, test, ways, NULL);
+    return run_launch(arena, test, ways, NULL, 0);
 }
 
 struct reference reference_run(struct arena *arena, const struct test_case *test)
 {
-    return run_launch(arena, test, (struct device_ways){0}, NULL);
+    return run_launch(arena, test, (struct device_ways){0}, NULL, 0);
+}
+
+struct reference reference_run_edited(struct arena *arena, const struct test_case *test,
+                                      size_t steps)
+{
+    enum { GROWTH = 4, SPARE_STEPS = 100 * 1000 };
+    return run_launch(arena, test, (struct device_ways){0}, NULL, GROWTH * steps + SPARE_STEPS);
 }
 
 const uint8_t **reference_values(struct arena *arena, const struct test_case *test)
 {
     struct recorder recorder = {.last_read = NEW(arena, uint8_t *, test->module.bound),
                                 .trace.step = SIZE_MAX};
-    run_launch(arena, test, (struct device_ways){0}, &recorder);
+    run_launch(arena, test, (struct device_ways){0}, &recorder, 0);
     return (const uint8_t **)recorder.last_read;
 }
 
@@ -317,7 +327,8 @@ const struct trace *reference_trace(struct arena *arena, const struct test_case 
 {
     struct recorder *recorder = NEW(arena, struct recorder, 1);
     recorder->trace.step = step;
-    return run_launch(arena, test, (struct device_ways){0}, recorder).status == REFERENCE_FINISHED
+    return run_launch(arena, test, (struct device_ways){0}, recorder, 0).status ==
+                   REFERENCE_FINISHED
                ? &recorder->trace
                : NULL;
 }

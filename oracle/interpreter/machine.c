@@ -66,10 +66,11 @@ void machine_prepare(struct machine *machine)
 void machine_spend(struct machine *machine, size_t steps)
 {
     machine->executed += steps;
-    if (machine->executed <= MOST_STEPS)
+    const size_t limit = machine->step_limit ? MIN(machine->step_limit, MOST_STEPS) : MOST_STEPS;
+    if (machine->executed <= limit)
         return;
     machine->reference->may_be_launch = true;
-    machine_unsupported(machine, "the reference stops at its limit of %d steps", MOST_STEPS);
+    machine_unsupported(machine, "the reference stops at its limit of %zu steps", limit);
 }
 
 void machine_spend_bytes(struct machine *machine, size_t bytes)

@@ -123,6 +123,7 @@ struct machine {
     size_t step;
     size_t allocated_bytes;
     size_t executed;                 // in this run
+    size_t step_limit;               // a lower one than the usual, or 0
     operation_function **operations; // by opcode
     const struct instruction *current;
     struct value *globals;     // by id

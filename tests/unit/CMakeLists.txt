@@ -5,6 +5,7 @@ add_library(unit_fixture STATIC compiler.c fixture.c outputs.c sketch.c trials.c
 target_link_libraries(unit_fixture PUBLIC spirvet_cli PkgConfig::CMOCKA)
 target_compile_definitions(unit_fixture PUBLIC
     CLANG_PROGRAM="${SPIRVET_CLANG}"
+    CASES_FOLDER="${PROJECT_SOURCE_DIR}/tests/system/cases"
     KERNELS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
     LOGS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/logs"
     REGRESSIONS_FOLDER="${PROJECT_SOURCE_DIR}/corpus/regressions"

@@ -49,6 +49,29 @@ TEST(tags_must_meet_in_one_site)
     assert_false(has(test, "op=OpSDiv bits=32; op=OpLoad bits=32"));
 }
 
+TEST(operands_are_constant_uniform_or_per_work_item)
+{
+    const char *text = sketch_text((struct sketch){
+        .launch = BUILD_AND_RUN "arg: buffer 1 {1}",
+        .decorations =
+            "OpDecorate %id BuiltIn GlobalInvocationId\nOpDecorate %f FPRoundingMode RTN",
+        .globals = "%ids = OpTypeVector %i64 3\n%input = OpTypePointer Input %ids\n"
+                   "%id = OpVariable %input Input",
+        .parameters = "%out",
+        .body = "%a = OpIAdd %i32 %c1 %c2\n%x = OpLoad %i32 %p0 Volatile\n%b = OpISub %i32 %x %c2\n"
+                "%all = OpLoad %ids %id\n%c = OpNot %ids %all\n%f = OpConvertUToF %float %x\n"
+                "%old = OpAtomicIIncrement %i32 %p0 %c1 %c0\n%d = OpIMul %i32 %old %c2"});
+    const struct test_case *test = parsed(replaced(text, "%k \"k\"", "%k \"k\" %id"));
+    assert_true(
+        has(test, "op=OpIAdd uniform only-constants; op=OpISub uniform; op=OpNot per-work-item"));
+    assert_false(has(test, "op=OpISub only-constants"));
+    assert_false(has(test, "op=OpNot uniform"));
+    assert_false(has(test, "op=OpIMul uniform"));
+    assert_true(has(test, "op=OpConvertUToF rounding=RTN; op=OpAtomicIIncrement scope=Device; "
+                          "op=OpLoad volatile-access"));
+    assert_false(has(test, "op=OpConvertUToF rounding=RTE"));
+}
+
 TEST(sites_know_their_context)
 {
     const char *text = sketch_text((struct sketch){
@@ -165,6 +188,7 @@ int main(void)
         RUN(the_grammar_finds_every_entry_by_value_and_name),
         RUN(the_grammar_knows_classes_and_shapes),
         RUN(tags_must_meet_in_one_site),
+        RUN(operands_are_constant_uniform_or_per_work_item),
         RUN(sites_know_their_context),
         RUN(a_site_widens_to_the_one_that_has_its_feature),
         RUN(a_widened_pattern_covers_both_and_survives_text),
