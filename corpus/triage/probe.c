@@ -77,7 +77,8 @@ static struct reply reply_to(const struct probe *probe, const struct verdict *ve
                                                                          : ANSWER_UNKNOWN};
     const bool is_alike = probe_tells_apart(probe) ? verdict->outcome == OUTCOME_MISMATCH
                                                    : verdict_shows(verdict, &probe->signature);
-    return (struct reply){is_alike ? ANSWER_FAILS_ALIKE : ANSWER_FAILS_OTHERWISE,
+    const bool is_weaker = probe->must_accuse && !verdict_accuses(verdict);
+    return (struct reply){is_alike && !is_weaker ? ANSWER_FAILS_ALIKE : ANSWER_FAILS_OTHERWISE,
                           signature_symptom(&verdict->signatures.items[0]),
                           place_of(choose_mismatch(probe, verdict))};
 }
@@ -89,6 +90,7 @@ static struct reply run_once(struct probe *probe, const struct candidate *candid
     const struct verdict verdict =
         verdict_of(&arena, candidate, build(&arena, probe, candidate->test, options), options);
     const struct reply reply = reply_to(probe, &verdict);
+    probe->latest_accuses = verdict_accuses(&verdict);
     if (probe_tells_apart(probe) && reply.answer == ANSWER_FAILS_ALIKE) {
         // Its words are constants, so they outlast the verdict.
         probe->latest_mismatch = choose_mismatch(probe, &verdict)->signature;
@@ -240,6 +242,7 @@ bool probe_calibrate(struct probe *probe, const struct candidate *failing)
         if (answer == ANSWER_UNKNOWN)
             break;
         failures += answer == ANSWER_FAILS_ALIKE;
+        probe->must_accuse |= answer == ANSWER_FAILS_ALIKE && probe->latest_accuses;
     }
     // Enough to miss it about once in 20 times.
     probe->attempts = failures == runs || !failures ? 1 : MIN(3 * runs / failures, MOST_ATTEMPTS);

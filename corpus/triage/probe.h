@@ -29,6 +29,8 @@ struct probe {
     enum batching batching;
     bool is_careful;    // a fresh worker for each build, and a steady failure must stay steady
     bool was_cut_short; // the last question was: time was up, or the user asked to stop
+    bool must_accuse;   // the original does, so a failure that accuses nobody is another one
+    bool latest_accuses;
     struct signature latest_mismatch;
     struct wrong_value wrong; // one value of that mismatch
     size_t builds;

@@ -40,7 +40,7 @@ static struct verdict verdict_of(struct target *target, struct candidate candida
 static struct probe probe_for(struct target *target, struct candidate failing)
 {
     const struct verdict verdict = verdict_of(target, failing);
-    assert_int_equal(verdict.outcome, OUTCOME_MISMATCH);
+    assert_true(verdict.signatures.count > 0);
     struct probe probe = {
         .target = target, .options = PATIENT, .signature = verdict.signatures.items[0]};
     assert_true(probe_calibrate(&probe, &failing));
@@ -186,11 +186,30 @@ static void a_second_fault_is_not_swallowed(void **state)
     forget(&known);
 }
 
+// As when a kernel no longer stores its sub-group ids.
+static void a_failure_that_accuses_nobody_is_another_one(void **state)
+{
+    struct target *target = open_test_target(*state, "error");
+    const struct test_case *sound = sample_case("struct");
+    const struct test_case *unjudged = sample_case("unsupported");
+    const struct candidate cases[] = {{sound, reference_run(&scratch, sound)},
+                                      {unjudged, reference_run(&scratch, unjudged)}};
+    for (size_t original = 0; original < COUNT_OF(cases); original++) {
+        struct probe probe = probe_for(target, cases[original]);
+        struct reply replies[COUNT_OF(cases)];
+        probe_ask(&probe, cases, COUNT_OF(cases), replies);
+        assert_int_equal(replies[0].answer, ANSWER_FAILS_ALIKE);
+        assert_int_equal(replies[1].answer,
+                         original == 0 ? ANSWER_FAILS_OTHERWISE : ANSWER_FAILS_ALIKE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUN_ON_DRIVER(a_repaired_case_is_sound_and_still_compares_values),
         RUN_ON_DRIVER(each_candidate_gets_its_own_answer),
+        RUN_ON_DRIVER(a_failure_that_accuses_nobody_is_another_one),
         RUN_ON_DRIVER(a_study_keeps_the_cause),
         RUN_ON_DRIVER(a_second_fault_is_not_swallowed),
     };
