@@ -63,8 +63,10 @@ static bool add_case(struct arena *arena, const struct options *options, const c
         cases->left_out++;
         return true;
     }
-    const struct exported exported = {path, export_name(arena, path, input.test), input.test,
-                                      input.reference};
+    const struct exported exported = {.path = path,
+                                      .name = export_name(arena, path, input.test),
+                                      .test = input.test,
+                                      .reference = input.reference};
     if (host_code_is_too_long(&exported))
         return FAIL(error,
                     "%s: not exported: its buffers make too much host code; minimise it first",
@@ -85,6 +87,14 @@ static bool add_case(struct arena *arena, const struct options *options, const c
     return true;
 }
 
+static void warn_of_sub_groups(const struct exported *exported)
+{
+    if (exported->reference.sub_group_runs.count > 0)
+        console_say("spirvet: warning: the export of %s compares no value that depends on how the "
+                    "driver forms sub-groups",
+                    exported->path);
+}
+
 static bool write_tests(struct arena *arena, const struct options *options,
                         const struct cases *cases, struct error *error)
 {
@@ -95,8 +105,10 @@ static bool write_tests(struct arena *arena, const struct options *options,
         return false;
     for (size_t r = 0; r < remarks.count; r++)
         console_say("spirvet: %s", remarks.items[r]);
-    for (size_t c = 0; c < cases->list.count; c++)
+    for (size_t c = 0; c < cases->list.count; c++) {
+        warn_of_sub_groups(&cases->list.items[c]);
         puts(cases->list.items[c].name);
+    }
     console_say(
         "%zu tests; %zu files changed. The 32-bit values are checked by the interpreter alone.",
         cases->list.count, changed);
@@ -131,6 +143,25 @@ static struct observation observe(struct arena *arena, const struct options *opt
     return observation;
 }
 
+// With the values that the accused driver was held to.
+static struct exported as_judged(struct arena *arena, struct exported exported,
+                                 const struct observation *observation)
+{
+    const struct verdict *verdict = observation->accused == SIZE_MAX
+                                        ? NULL
+                                        : &observation->results[observation->accused].verdict;
+    if (verdict && verdict->followed) {
+        exported.reference = *verdict->followed;
+        exported.assumes_sub_groups = verdict_accepts_sub_groups(verdict);
+        struct test_case *test = case_copy(arena, exported.test);
+        reference_annotate(arena, verdict->followed, test);
+        exported.test = test;
+    } else if (!verdict || verdict->outcome == OUTCOME_MISMATCH) {
+        warn_of_sub_groups(&exported);
+    }
+    return exported;
+}
+
 static bool write_reproducers(struct arena *arena, const struct options *options,
                               const struct cases *cases, struct error *error)
 {
@@ -144,8 +175,9 @@ static bool write_reproducers(struct arena *arena, const struct options *options
         const struct exported *exported = &cases->list.items[c];
         const struct observation observation = observe(&scratch, options, &targets, exported);
         const char *folder = arena_format(&scratch, "%s/%s", options->repro, exported->name);
+        const struct exported judged = as_judged(&scratch, *exported, &observation);
         is_well = stop_requested() ? FAIL(error, "stopped before the end")
-                                   : export_repro(&scratch, folder, exported, &observation, error);
+                                   : export_repro(&scratch, folder, &judged, &observation, error);
         if (is_well)
             puts(printable(&scratch, folder));
         if (is_well && observation.accused != SIZE_MAX &&

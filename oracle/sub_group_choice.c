@@ -198,3 +198,21 @@ struct verdict judge_sub_groups(struct arena *arena, const struct test_case *tes
         excuse(arena, &plain, undefined);
     return plain;
 }
+
+bool verdict_accepts_sub_groups(const struct verdict *verdict)
+{
+    const struct reference *reference = verdict->followed;
+    for (size_t a = 0; a < reference->arguments.count; a++) {
+        const struct traced_argument *buffer = &reference->arguments.items[a];
+        for (size_t i = 0; i < reference->stored_ids.count; i++) {
+            const struct stored_id *id = &reference->stored_ids.items[i];
+            if (id->step != buffer->step || id->argument != buffer->argument || id->is_overwritten)
+                continue;
+            const uint8_t *seen =
+                execution_buffer(&verdict->execution, id->step, id->argument)->bytes.data;
+            if (memcmp(seen + id->offset, buffer->bytes + id->offset, sizeof(uint32_t)) != 0)
+                return false;
+        }
+    }
+    return true;
+}

@@ -60,6 +60,8 @@ struct verdict judge_sub_groups(struct arena *arena, const struct test_case *tes
 // Follows the device's profile as well.
 struct verdict judge(struct arena *arena, const struct test_case *test,
                      const struct reference *reference, struct execution execution);
+// For one that has `followed`: whether the ids that the kernel stored are a legal choice.
+bool verdict_accepts_sub_groups(const struct verdict *verdict);
 // A failure that is held against the driver.
 bool verdict_accuses(const struct verdict *verdict);
 bool verdict_shows(const struct verdict *verdict, const struct signature *signature);

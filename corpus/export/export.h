@@ -9,6 +9,7 @@ struct exported {
     const char *name; // a C identifier that says what it tests
     const struct test_case *test;
     struct reference reference;
+    bool assumes_sub_groups; // the reference follows one driver's, and another may form others
 };
 
 // names.c

@@ -91,7 +91,7 @@ const char *grounds(struct arena *arena, const struct test_case *test, enum rout
                  "\"Required Capabilities\" and \"Validation Rules\": the module is valid, so a "
                  "device that has its capabilities must build and run it.\n");
     else
-        text_add(&text, "OpenCL C Specification: the program is valid OpenCL C 1.2 with no "
+        text_add(&text, "OpenCL C Specification: the program is valid OpenCL C with no "
                         "undefined behaviour.\n");
     const feature_set features = case_features(test);
     for (size_t i = 0; i < COUNT_OF(table); i++) {
@@ -101,6 +101,9 @@ const char *grounds(struct arena *arena, const struct test_case *test, enum rout
     }
     const struct reference reference = reference_run(arena, test);
     const char *numerics = route == ROUTE_IL ? ENVIRONMENT : "OpenCL C Specification, ";
+    if (reference.sub_group_runs.count > 0)
+        text_add(&text, API "\"Mapping Work-items Onto an ND-range\": the driver chooses the "
+                            "sub-groups, and all but the last of a work-group have one size.\n");
     if (reference.ranges.count > 0)
         text_add(&text,
                  "%s\"Relative Error as ULPs\": a float must be within its instruction's "

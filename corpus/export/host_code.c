@@ -114,9 +114,12 @@ static bool write_build(const struct writer *writer, size_t index, const char **
     const char *program = program_name(writer, build->program);
     const bool is_newer = writer->dialect->route == ROUTE_SOURCE &&
                           module_needs_opencl_c_2(&writer->exported->test->module);
-    const char *options =
-        c_string(writer->arena, arena_format(writer->arena, "%s%s", build->options,
-                                             is_newer ? " -cl-std=CL3.0" : ""));
+    const char *options = c_string(writer->arena, build->options);
+    if (is_newer)
+        options = arena_format(
+            writer->arena,
+            "opencl_major(device) == 2 ? %s \" -cl-std=CL2.0\" : %s \" -cl-std=CL3.0\"", options,
+            options);
     if (*linked)
         write_release(writer, *linked);
     *linked = build->links ? executable_name(writer, index) : NULL;

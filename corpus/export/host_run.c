@@ -134,6 +134,19 @@ static void write_range(const struct writer *writer, const struct traced_argumen
                                               &writer->exported->reference, buffer, leaf.offset)));
 }
 
+static bool is_assumed_id(const struct exported *exported, const struct traced_argument *buffer,
+                          size_t offset)
+{
+    for (size_t i = 0; exported->assumes_sub_groups && i < exported->reference.stored_ids.count;
+         i++) {
+        const struct stored_id *id = &exported->reference.stored_ids.items[i];
+        if (id->step == buffer->step && id->argument == buffer->argument && id->offset == offset &&
+            !id->is_overwritten)
+            return true;
+    }
+    return false;
+}
+
 static void write_comparisons(const struct writer *writer, const struct traced_argument *buffer)
 {
     const size_t index = buffer->argument;
@@ -166,6 +179,12 @@ static void write_comparisons(const struct writer *writer, const struct traced_a
             continue;
         struct text value = text_new(writer->arena);
         write_scalar(&value, bits, leaf.type);
+        if (is_assumed_id(writer->exported, buffer, leaf.offset)) {
+            line(writer, "if (get(result%zu, %zu, %zu) != %s)", index, leaf.offset, leaf.type->size,
+                 value.data);
+            line(writer, "    return skip(\"the sub-groups of the reported driver\");");
+            continue;
+        }
         line(writer, "failures += expect%s(result%zu, %zu, %zu, %s,",
              is_special(leaf, bits) ? "_special" : "", index, leaf.offset, leaf.type->size,
              value.data);

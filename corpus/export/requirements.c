@@ -59,10 +59,30 @@ bool sets_constants(const struct test_case *test)
     return false;
 }
 
+static const char *const group_extensions[] = {"cl_khr_int64_base_atomics",
+                                               "cl_khr_int64_extended_atomics",
+                                               "cl_khr_subgroup_extended_types",
+                                               "cl_khr_subgroup_non_uniform_vote",
+                                               "cl_khr_subgroup_non_uniform_arithmetic",
+                                               "cl_khr_subgroup_ballot",
+                                               "cl_khr_subgroup_shuffle",
+                                               "cl_khr_subgroup_shuffle_relative",
+                                               "cl_khr_subgroup_clustered_reduce"};
+
+static const char *group_extensions_but(struct arena *arena, const char *missing)
+{
+    struct text names = text_new(arena);
+    for (size_t e = 0; e < COUNT_OF(group_extensions); e++)
+        if (group_extensions[e] != missing)
+            text_add(&names, "%s ", group_extensions[e]);
+    return names.data;
+}
+
 // A device with all that a test knows how to ask for.
-static struct device_limits ample_limits(const struct test_case *test)
+static struct device_limits ample_limits(struct arena *arena, const struct test_case *test)
 {
     const uint64_t ample = UINT32_MAX;
+    const uint64_t orderings = (2 * SCOPE_ALL_DEVICES - 1) & ~SCOPE_WORK_ITEM;
     return (struct device_limits){.il_versions = UINT32_MAX,
                                   .address_bits = test->module.address_bits,
                                   .has_int64 = true,
@@ -76,18 +96,22 @@ static struct device_limits ample_limits(const struct test_case *test)
                                   .constant_bytes = ample,
                                   .constant_arguments = 4,
                                   .global_variable_bytes = ample,
-                                  .fence_capabilities = ORDER_ACQUIRE_RELEASE};
+                                  .has_subgroups = true,
+                                  .has_work_group_functions = true,
+                                  .extensions = group_extensions_but(arena, NULL),
+                                  .atomic_capabilities = orderings,
+                                  .fence_capabilities = orderings};
 }
 
 const char *unaskable_requirement(struct arena *arena, const struct test_case *test)
 {
-    const struct device_limits limits = ample_limits(test);
+    const struct device_limits limits = ample_limits(arena, test);
     return case_unfit_reason(arena, test, &limits);
 }
 
 static void add_float_skips(struct text *code, const struct test_case *test)
 {
-    struct device_limits limits = ample_limits(test);
+    struct device_limits limits = ample_limits(code->arena, test);
     if (case_unfit_reason(code->arena, test, &limits))
         return;
     limits.loose_arithmetic = 16;
@@ -100,6 +124,58 @@ static void add_float_skips(struct text *code, const struct test_case *test)
     limits.loose_conversions = 32;
     if (case_unfit_reason(code->arena, test, &limits))
         add_skip(code, "is_embedded(device)", "the full profile's floats");
+}
+
+// OpenCL 2 has these, and no query for them.
+static void add_optional_skip(struct text *code, const char *query, const char *type, uint64_t bit,
+                              const char *what)
+{
+    add_skip(code,
+             arena_format(code->arena,
+                          "opencl_major(device) != 2\n        && !(device_number(device,\n"
+                          "                           %s,\n"
+                          "                           sizeof(%s)) & %u)",
+                          query, type, (unsigned)bit),
+             what);
+}
+
+// By taking each away from a device that has all.
+static void add_group_skips(struct text *code, const struct test_case *test,
+                            const struct device_limits *ample)
+{
+    struct arena *arena = code->arena;
+    if (case_unfit_reason(arena, test, ample))
+        return;
+    struct device_limits less = *ample;
+    less.has_subgroups = false;
+    if (case_unfit_reason(arena, test, &less))
+        add_skip(code, "!device_number(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof(cl_uint))",
+                 "sub-groups");
+    less = *ample;
+    less.has_work_group_functions = false;
+    if (case_unfit_reason(arena, test, &less))
+        add_optional_skip(code, "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT", "cl_bool", 1,
+                          "work-group collective functions");
+    for (size_t e = 0; e < COUNT_OF(group_extensions); e++) {
+        const char *name = group_extensions[e];
+        less = *ample;
+        less.extensions = group_extensions_but(arena, name);
+        if (case_unfit_reason(arena, test, &less))
+            add_skip(code, arena_format(arena, "!is_extension_available(device, \"%s\")", name),
+                     name);
+    }
+    for (uint64_t bit = ORDER_RELAXED; bit <= SCOPE_ALL_DEVICES; bit *= 2) {
+        less = *ample;
+        less.atomic_capabilities &= ~bit;
+        if (case_unfit_reason(arena, test, &less))
+            add_optional_skip(code, "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES", "cl_ulong", bit,
+                              "another order or scope of atomics");
+        less = *ample;
+        less.fence_capabilities &= ~bit;
+        if (case_unfit_reason(arena, test, &less))
+            add_optional_skip(code, "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES", "cl_ulong", bit,
+                              "another order or scope of fences");
+    }
 }
 
 void write_requirements(struct text *code, const struct test_case *test, enum route route,
@@ -128,9 +204,10 @@ void write_requirements(struct text *code, const struct test_case *test, enum ro
     if (route == ROUTE_IL && declares_capability(module, SpvCapabilityGenericPointer))
         add_skip(code, "!has_generic_pointers(device)", "the generic address space");
     add_float_skips(code, test);
-    struct device_limits limits = ample_limits(test);
+    struct device_limits limits = ample_limits(arena, test);
     limits.is_lowered = route == ROUTE_SOURCE;
     add_limit_skips(code, test, limits);
+    add_group_skips(code, test, &limits);
     limits.fence_capabilities = 0;
     if (!unaskable_requirement(arena, test) && case_unfit_reason(arena, test, &limits))
         add_skip(code, "opencl_major(device) < 2", "OpenCL 2.0");

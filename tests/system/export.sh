@@ -196,6 +196,24 @@ test_a_reproducer_checks_an_error_bound() {
     expect_text out WRONG FAIL
 }
 
+test_a_reproducer_holds_only_for_the_accused_drivers_sub_groups() {
+    add_target faulty FAULTS=wrong-byte+int64
+    spirvet 0 export "$cases/sub_groups.spvasm" --repro bugs
+    expect_text bugs/sub_groups/report.md 'expect: {0x00000003, 0x00000009, 0x0000001b, 0x00000051}'
+    build_reproducer bugs/sub_groups
+    on_driver 0 ./repro
+    on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./repro
+    on_driver 77 TEST_DRIVER_SUB_GROUP_SIZE=2 ./repro
+    expect_text out "the sub-groups of the reported driver"
+    on_driver 77 TEST_DRIVER_SUB_GROUP_SIZE=0 ./repro
+    expect_text out "needs sub-groups"
+    on_driver 77 TEST_DRIVER_COLLECTIVES=0 ./repro
+    on_driver 77 TEST_DRIVER_ATOMICS=0x11 ./repro
+    new_checkout
+    spirvet 0 export "$cases/sub_groups.spvasm" --cts checkout
+    expect_text err "compares no value that depends on how the driver forms sub-groups"
+}
+
 test_a_report_shows_what_the_driver_got() {
     add_target sound
     sed '2a ; route: source' "$cases/struct.spvasm" >lowered.spvasm
