@@ -150,7 +150,7 @@ test_weak_cases_are_left_out_refused_or_warned_of() {
     spirvet 0 export "$regressions" --strict --cts checkout
     expect_equal "$(sort out | paste -sd' ')" struct_param_direct_one_type
     spirvet 2 export "$cases/unsupported.spvasm" --cts checkout
-    expect_text err "divergence" "OpExtInst"
+    expect_text err "divergence" "OpCopyMemorySized"
     sed 's/arg: buffer 1/arg: buffer 100000/' "$cases/struct.spvasm" >huge.spvasm
     spirvet 2 export huge.spvasm --cts checkout
     expect_text err "too much host code"
