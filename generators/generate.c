@@ -145,7 +145,7 @@ static int score(struct choices choices, const struct mask *mask, struct tags *f
     const struct test_case *test =
         generate_once(&scratch, choices, mask, &(size_t){0}, &(struct error){0});
     const struct tags unwanted = test ? tags_found(&mask->without, test, true) : (struct tags){0};
-    *found = test ? tags_found(&mask->with, test, false) : (struct tags){0};
+    *found = test ? tags_found(&mask->with, test, mask->compute_percent == 0) : (struct tags){0};
     arena_free(&scratch);
     return tags_count(&unwanted) > 0 ? -1 : worth(found);
 }

@@ -2,12 +2,28 @@
 // cures one of them takes away a shared tag, and cases with the shared tags seldom pass.
 #include "corpus/triage/known_bugs.h"
 
+static uint16_t key_operation(const struct known_bug *bug)
+{
+    return bug->study.pattern.count ? bug->study.pattern.items[0].least[MEASURE_OPERATION] : 0;
+}
+
+// Arithmetic shares its code in a driver. Other instructions of one class, such as a phi and a
+// switch, have only a name in common, even if both crash in one place.
+static enum pairing pairing_of(const struct known_bug *a, const struct known_bug *b)
+{
+    const uint16_t x = key_operation(a);
+    const uint16_t y = key_operation(b);
+    return x && y && x != y && !(operation_computes(x) && operation_computes(y))
+               ? SAME_OPERATION
+               : known_bug_pairing(a);
+}
+
 static bool are_one(struct known_bugs *known, struct known_bug *a, struct known_bug *b,
                     bool *a_covers_b)
 {
     struct arena arena = {0};
     const struct pattern shared =
-        pattern_widen(&arena, &a->study.pattern, &b->study.pattern, known_bug_pairing(a));
+        pattern_widen(&arena, &a->study.pattern, &b->study.pattern, pairing_of(a, b));
     *a_covers_b = pattern_covers(&a->study.pattern, &shared);
     const bool are_one = evidence_allows(known, &shared, a, b, false);
     arena_free(&arena);

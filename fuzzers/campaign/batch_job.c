@@ -7,9 +7,6 @@
 #include "generators/generate.h"
 #include "runner/batch_execution.h"
 #include "support/clock.h"
-#include "support/files.h"
-
-enum { MOST_BEFORE_PAUSE = 32 };
 
 struct batch_job {
     struct job job;
@@ -122,18 +119,7 @@ static bool is_out_of_order(struct batch_job *batch, struct run *run)
     job->needs_check = batch->is_given_up = true;
     if (run->execution.outcome == OUTCOME_SKIP)
         return true;
-    // Not .spvasm, so that a replay of the whole corpus does not take a device down.
-    struct strings kept = {0};
-    folder_list(&run->arena, unproven_folder(&run->arena, subject, "before-pause"), ".txt", &kept,
-                &job->error);
-    if (kept.count >= MOST_BEFORE_PAUSE)
-        return true;
-    const char *path =
-        keep_unproven(&run->arena, subject, "before-pause", ".txt", run->batch.merged, &job->error);
-    job->has_failed = !path;
-    if (path)
-        console_say("%s: this failed just before the pause, and may be innocent: %s",
-                    subject->target->label, path);
+    keep_before_pause(job, run->batch.merged);
     return true;
 }
 
@@ -212,11 +198,49 @@ static size_t drop_unbuildable(struct batch_job *batch, const struct run *run)
     return kept - run->first;
 }
 
+// A case that is wrong alone can spoil its neighbours, so the batch runs again without those. If it
+// still fails, that is a failure of its own.
+static void explain_wrong_values(struct batch_job *batch, struct run *run)
+{
+    struct run rest = {0};
+    const struct test_case *innocent[MOST_BATCH];
+    bool is_wrong_only_together = false;
+    for (size_t p = 0; p < run->count; p++) {
+        const size_t failures = batch->failures.count;
+        const uint64_t skipped = batch->counts.skipped;
+        if (!run->has_passed[p])
+            run_cases(batch, run->first + p, 1);
+        if (batch->failures.count == failures && batch->counts.skipped == skipped) {
+            innocent[rest.count++] = batch->cases[run->first + p];
+            is_wrong_only_together |= !run->has_passed[p];
+        }
+    }
+    batch->was_split |= is_wrong_only_together;
+    if (!is_wrong_only_together || batch->job.needs_check)
+        return;
+    if (rest.count == run->count) {
+        add_failure(batch, run);
+        return;
+    }
+    const struct subject *subject = batch->job.subject;
+    struct run_options options = subject->options;
+    options.cases = rest.count;
+    rest.batch = batch_merge(&rest.arena, innocent, rest.count, subject->mask.parameter_bytes);
+    rest.execution = target_run(&rest.arena, subject->target, rest.batch.merged, options);
+    batch->job.needs_check |= rest.execution.was_unavailable;
+    add_failure(batch, &rest);
+    arena_free(&rest.arena);
+}
+
 static void explain_failure(struct batch_job *batch, struct run *run)
 {
     const enum outcome outcome = run->execution.outcome;
     if (run->count == 1) {
         settle_alone(batch, run);
+        return;
+    }
+    if (outcome == OUTCOME_PASS) {
+        explain_wrong_values(batch, run);
         return;
     }
     const size_t earlier_failures = batch->failures.count;
@@ -226,15 +250,12 @@ static void explain_failure(struct batch_job *batch, struct run *run)
     if (left > 0 && left < run->count)
         run_cases(batch, run->first, left);
     // Each half that hangs would cost another time-out.
-    const size_t size =
-        outcome == OUTCOME_PASS || outcome == OUTCOME_HANG ? 1 : (run->count + 1) / 2;
+    const size_t size = outcome == OUTCOME_HANG ? 1 : (run->count + 1) / 2;
     for (size_t done = 0; left == run->count && done < run->count; done += size)
-        if (!run->has_passed[done])
-            run_cases(batch, run->first + done, MIN(size, run->count - done));
-    const bool is_unexplained = batch->failures.count == earlier_failures &&
-                                !batch->job.needs_check && outcome != OUTCOME_SKIP;
-    batch->was_split |= outcome != OUTCOME_PASS || is_unexplained;
-    if (is_unexplained)
+        run_cases(batch, run->first + done, MIN(size, run->count - done));
+    batch->was_split = true;
+    if (batch->failures.count == earlier_failures && !batch->job.needs_check &&
+        outcome != OUTCOME_SKIP)
         add_failure(batch, run);
 }
 

@@ -110,15 +110,20 @@ static void coordinate(struct campaign *campaign, const int pipe_ends[2])
 static void keep_open_failures(struct campaign *campaign, struct target_state *state)
 {
     size_t kept = 0;
-    for (size_t f = 0; f < state->failures.count && !campaign->has_failed; f++) {
+    struct error error;
+    for (size_t f = 0; f < state->failures.count; f++) {
         struct failure *failure = state->failures.items[f].failure;
         if (failure->finding || failure->unconfirmed)
             continue;
-        campaign->has_failed = !keep_unproven(&failure->arena, &state->subject, "unconfirmed",
-                                              ".spvasm", failure->test, &campaign->error);
+        if (!keep_unproven(&failure->arena, &state->subject, "unconfirmed", ".spvasm",
+                           failure->test, &error)) {
+            campaign->error = campaign->has_failed ? campaign->error : error;
+            campaign->has_failed = true;
+            return;
+        }
         kept++;
     }
-    if (kept > 0 && !campaign->has_failed)
+    if (kept > 0)
         console_say("%s: %zu failure%s left for the next run to confirm",
                     state->subject.target->label, kept, kept == 1 ? " is" : "s are");
 }

@@ -76,8 +76,10 @@ static void run_confirm(struct job *job)
     confirm->was_cut_short = execution->was_cut_short;
     job->needs_check = execution->was_unavailable;
     if (!evidence.test) {
-        job->has_failed = !FAIL(&job->error, "a bug in spirvet, with %s: %s",
-                                origin ? origin : "a batch", execution->reason);
+        // That is no reason to end a week's run.
+        console_say("%s: skipped a case for a bug in spirvet, with %s: %s",
+                    job->subject->target->label, origin ? origin : "a batch", execution->reason);
+        failure->stage = STAGE_DONE;
     } else if (evidence.results && verdict_accuses(&evidence.verdict)) {
         failure->verdict = evidence.verdict;
         store_evidence(&confirm->triage, &evidence, &evidence.verdict.signatures.items[0], false);
@@ -85,6 +87,8 @@ static void run_confirm(struct job *job)
         call_flaky(confirm, evidence.verdict.remark);
     } else if (!execution->was_cut_short &&
                (!job->needs_check || ++failure->interruptions >= MOST_INTERRUPTIONS)) {
+        if (job->needs_check)
+            keep_before_pause(job, failure->test);
         failure->stage = STAGE_DONE;
     }
 }

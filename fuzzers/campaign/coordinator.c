@@ -47,7 +47,10 @@ static struct tally *add_tally(struct campaign *campaign, const struct target *t
 static const struct test_case *generate_sampled(struct arena *arena, const void *mask,
                                                 uint64_t seed)
 {
-    return generate_unchecked(arena, seed, mask, &(size_t){0});
+    // What the user aims at must not look common.
+    struct mask unaimed = *(const struct mask *)mask;
+    unaimed.with = (struct tags){0};
+    return generate_unchecked(arena, seed, &unaimed, &(size_t){0});
 }
 
 static void add_target(struct campaign *campaign, size_t index)

@@ -192,6 +192,7 @@ struct job *read_job(struct campaign *campaign, struct target_state *state,
 // In a folder of the corpus whose files accuse nobody. Returns the path, or NULL on an error.
 const char *keep_unproven(struct arena *arena, const struct subject *subject, const char *part,
                           const char *suffix, const struct test_case *test, struct error *error);
+void keep_before_pause(struct job *job, const struct test_case *test);
 const char *unproven_folder(struct arena *arena, const struct subject *subject, const char *part);
 
 // triage_results.c

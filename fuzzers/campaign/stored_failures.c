@@ -1,6 +1,7 @@
 // What a campaign takes over from the corpus: known bugs, which it replays once on each new build
 // of their driver, and the failures that earlier runs left open.
 #include "case/file/case_file.h"
+#include "corpus/triage/repair.h"
 #include "fuzzers/campaign/coordinator.h"
 #include "fuzzers/console.h"
 #include "support/files.h"
@@ -10,6 +11,7 @@
 
 // A failure can come and go.
 enum { RUNS_TO_FAIL = 4 };
+enum { MOST_BEFORE_PAUSE = 32 };
 
 const char *unproven_folder(struct arena *arena, const struct subject *subject, const char *part)
 {
@@ -26,6 +28,23 @@ const char *keep_unproven(struct arena *arena, const struct subject *subject, co
     const char *text = case_write(arena, test);
     return folder_create(folder, error) && file_write(path, text, strlen(text), error) ? path
                                                                                        : NULL;
+}
+
+void keep_before_pause(struct job *job, const struct test_case *test)
+{
+    const struct subject *subject = job->subject;
+    // Not .spvasm, so that a replay of the whole corpus does not take a device down.
+    struct strings kept = {0};
+    folder_list(&job->arena, unproven_folder(&job->arena, subject, "before-pause"), ".txt", &kept,
+                &job->error);
+    if (kept.count >= MOST_BEFORE_PAUSE)
+        return;
+    const char *path =
+        keep_unproven(&job->arena, subject, "before-pause", ".txt", test, &job->error);
+    job->has_failed = !path;
+    if (path)
+        console_say("%s: this failed just before the pause, and may be innocent: %s",
+                    subject->target->label, path);
 }
 
 static struct failure *add_unread(struct campaign *campaign, struct target_state *state,
@@ -49,12 +68,6 @@ static bool is_for_this_shard(const struct campaign *campaign, const struct find
 
 void list_open_failures(struct campaign *campaign, struct target_state *state)
 {
-    struct strings paths = {0};
-    struct error error;
-    folder_list(&campaign->arena, unproven_folder(&campaign->arena, &state->subject, "unconfirmed"),
-                ".spvasm", &paths, &error);
-    for (size_t p = 0; p < paths.count; p++)
-        add_unread(campaign, state, NULL)->unconfirmed = paths.items[p];
     for (int is_ours = 0; is_ours <= 1; is_ours++) {
         for (size_t i = 0; i < campaign->catalog->findings.count; i++) {
             struct finding *finding = campaign->catalog->findings.items[i];
@@ -65,6 +78,12 @@ void list_open_failures(struct campaign *campaign, struct target_state *state)
                 add_unread(campaign, state, finding);
         }
     }
+    struct strings paths = {0};
+    struct error error;
+    folder_list(&campaign->arena, unproven_folder(&campaign->arena, &state->subject, "unconfirmed"),
+                ".spvasm", &paths, &error);
+    for (size_t p = 0; p < paths.count; p++)
+        add_unread(campaign, state, NULL)->unconfirmed = paths.items[p];
 }
 
 static const struct finding *first_of(const struct finding *finding)
@@ -96,6 +115,8 @@ static bool add_known_bug(struct campaign *campaign, struct target_state *state,
                                       .needs = first_of(finding)->needs},
                             .class = finding->class};
     APPEND(&arena, bug.symptoms, symptom);
+    if (finding->symptom)
+        APPEND(&arena, bug.symptoms, finding->symptom);
     if (bug.study.pattern.count > 0) {
         known_bugs_add(known, &bug);
         avoid_bug(campaign, state, finding);
@@ -123,11 +144,33 @@ void adopt_findings(struct campaign *campaign, struct target_state *state)
 struct read_job {
     struct triage_job triage;
     bool is_new_here; // it has not run on this build of the driver
+    // Of a minimised finding:
+    uint64_t symptom;
+    const char *pattern;
+    bool meets_another_bug;
 };
+
+// A new build can crash in another place for the same bug. Then that bug's repair cures it.
+static bool is_same_bug(const struct read_job *read, struct trial trial)
+{
+    const struct verdict *verdict = &read->triage.failure->verdict;
+    const uint64_t symptom = signature_symptom(&verdict->signatures.items[0]);
+    if (!read->symptom || symptom == read->symptom)
+        return true;
+    const struct pattern pattern = pattern_parse(trial.arena, read->pattern);
+    struct candidate repaired;
+    if (pattern.count == 0 ||
+        !repair_case(trial.arena, trial.test, &pattern, &(const struct variation *){0}, &repaired))
+        return symptoms_share_call(symptom, read->symptom);
+    trial.test = repaired.test;
+    trial.reference = &repaired.reference;
+    const struct verdict after = trial_once(&trial, read->triage.job.subject->target);
+    return !verdict_shows(&after, &verdict->signatures.items[0]);
+}
 
 static void run_read(struct job *job)
 {
-    const struct read_job *read = (struct read_job *)job;
+    struct read_job *read = (struct read_job *)job;
     struct failure *failure = read->triage.failure;
     const struct subject *subject = job->subject;
     struct error error;
@@ -148,6 +191,9 @@ static void run_read(struct job *job)
     if (read->is_new_here && outcome_is_failure(failure->verdict.outcome))
         failure->verdict = trial_confirm(&trial, subject->target, &failure->verdict);
     job->needs_check = failure->verdict.fails_control || failure->verdict.execution.was_unavailable;
+    read->meets_another_bug = read->is_new_here && !job->needs_check &&
+                              failure->verdict.outcome != OUTCOME_FLAKY &&
+                              verdict_accuses(&failure->verdict) && !is_same_bug(read, trial);
 }
 
 static void finish_read(struct campaign *campaign, struct job *job, double now)
@@ -155,6 +201,14 @@ static void finish_read(struct campaign *campaign, struct job *job, double now)
     struct read_job *read = (struct read_job *)job;
     struct target_state *state = job->state;
     struct failure *failure = read->triage.failure;
+    // Whether the known bug is still there behind the other, nobody can tell.
+    if (read->meets_another_bug) {
+        console_say("%s: fails for another reason on this build: %s", state->subject.target->label,
+                    failure->finding->file);
+        state->unreplayed--;
+        failure->finding = NULL;
+        failure->is_counted = false;
+    }
     struct finding *finding = failure->finding;
     const struct verdict *verdict = &failure->verdict;
     const bool is_answered =
@@ -183,6 +237,10 @@ struct job *read_job(struct campaign *campaign, struct target_state *state, stru
     read->is_new_here = failure->finding &&
                         finding_presence(failure->finding, state->subject.target, &(uint64_t){0}) ==
                             PRESENCE_UNKNOWN;
+    if (failure->finding && failure->finding->is_minimised) {
+        read->symptom = failure->finding->symptom;
+        read->pattern = arena_strdup(&read->triage.job.arena, first_of(failure->finding)->pattern);
+    }
     return &read->triage.job;
 }
 

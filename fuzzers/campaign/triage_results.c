@@ -185,9 +185,12 @@ void triage_job_finish(struct campaign *campaign, struct job *job, double now)
     const size_t place = place_of(state, failure);
     struct open_failure *open = &state->failures.items[place];
     open->is_busy = false;
+    if (failure->unconfirmed && (stored || failure->stage == STAGE_DONE) && !triage->is_set_aside &&
+        !campaign->has_failed) {
+        unlink(failure->unconfirmed);
+        failure->unconfirmed = NULL;
+    }
     if (failure->stage == STAGE_DONE) {
-        if (failure->unconfirmed && !triage->is_set_aside && !campaign->has_failed)
-            unlink(failure->unconfirmed);
         REMOVE_AT(state->failures, place);
         failure_free(failure);
         return;

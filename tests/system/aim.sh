@@ -17,6 +17,11 @@ test_every_case_has_what_is_asked_for() {
     expect_equal "$(count_with CPacked) $(count_with 'OpCopyMemory ')" "20 20"
 }
 
+test_the_constant_folder_can_be_aimed_at() {
+    spirvet 0 gen --seed 1 --count 5 --profile spec-constants --with OpSDiv -o generated
+    expect_equal "$(count_with 'OpSpecConstantOp .* SDiv')" 5
+}
+
 test_no_case_has_what_is_ruled_out() {
     spirvet 0 gen --seed 1 --count 100 --without OpIAdd,int8,u_min --without loop -o generated
     expect_equal "$(count_with 'IAdd |OpTypeInt 8| u_min |OpLoopMerge')" 0

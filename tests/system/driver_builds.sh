@@ -51,4 +51,21 @@ test_a_build_that_fixes_every_bug_passes_and_avoids_nothing() {
     expect_json '.targets | map([.cases, .avoided])' "[[70,$avoided]]"
 }
 
+test_a_new_bug_in_a_stored_case_is_not_the_old_one() {
+    on_build 1 assert:old+half+int16 1 60
+    local old
+    old=$(jq -r '.findings[0].id' out)
+    # A repair takes away only one of the two.
+    on_build 2 'assert:new@clEnqueueNDRangeKernel+half assert:new@clEnqueueNDRangeKernel+int16' 1 1
+    expect_text log "fails for another reason on this build"
+    expect_json "[.findings[] | select(.id != \"$old\") | .signature | test(\"new\")] | unique" '[true]'
+}
+
+test_a_bug_that_crashes_elsewhere_on_a_new_build_keeps_its_id() {
+    on_build 1 assert:old+half 1 20
+    on_build 2 assert:moved+half 1 20
+    expect_replays 1 0
+    expect_json '.findings | length' 1
+}
+
 run_tests
