@@ -18,6 +18,7 @@ bool aim_set_profile(struct aim *aim, const char *name, struct error *error)
         {"structs", NO_COMPUTATION, FEATURE_BIT(FEATURE_SPEC_CONSTANT)},
         {"spec-constants", NO_COMPUTATION,
          FEATURE_BIT(FEATURE_DIRECT_STRUCT) | FEATURE_BIT(FEATURE_BYVAL_STRUCT)},
+        {"data", NO_COMPUTATION, 0},
         {"compute", ONLY_COMPUTATION, 0},
     };
     for (size_t i = 0; i < COUNT_OF(profiles); i++) {
@@ -27,7 +28,7 @@ bool aim_set_profile(struct aim *aim, const char *name, struct error *error)
             return true;
         }
     }
-    return FAIL(error, "expected all, structs, spec-constants or compute");
+    return FAIL(error, "expected all, data, structs, spec-constants or compute");
 }
 
 // The features come first, then the opcodes, then OpenCL.std. NULL past the end.

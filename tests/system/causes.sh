@@ -3,6 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+usual_profile=data
 
 test_a_common_fault_hides_no_rare_one() {
     local faults=(segfault+direct-struct assert:first+half+spec-vector

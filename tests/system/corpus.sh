@@ -3,6 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+usual_profile=data
 
 # fill CORPUS TARGET
 fill() {
@@ -138,7 +139,7 @@ test_a_running_campaign_mends_its_findings() {
     add_target faulty FAULTS=build-failure+spec-bool
     fill corpus faulty
     cp -r corpus/findings before
-    "$build/spirvet" fuzz --seed 1 --jobs 1 --corpus corpus >log 2>&1 &
+    "$build/spirvet" fuzz --profile data --seed 1 --jobs 1 --corpus corpus >log 2>&1 &
     wait_until journal_has $(($(journal run | wc -l) + 5)) run
     (cd before && for file in *; do : >"../corpus/findings/$file"; done)
     stop_with TERM '0|1|125'

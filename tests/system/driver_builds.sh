@@ -3,6 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+usual_profile=data
 
 # on_build NUMBER FAULTS STATUS CASES: leaves the campaign's messages in log, and the report in out.
 on_build() {

@@ -3,10 +3,11 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+usual_profile=data
 
 # start OPTION...: a campaign in the background, whose messages go to the file log.
 start() {
-    "$build/spirvet" fuzz --corpus corpus "$@" >>log 2>&1 &
+    "$build/spirvet" fuzz --profile data --corpus corpus "$@" >>log 2>&1 &
 }
 
 report() {
@@ -122,7 +123,7 @@ test_a_full_disk_ends_the_run_and_damages_nothing() {
         # shellcheck disable=SC2016 # for the inner shell
         TEST_DRIVER_JOURNAL=/dev/null expect_status 2 bash -c \
             'trap "" XFSZ; set -o pipefail; (ulimit -f "$0" && exec "$@") 2>&1 | cat' \
-            "$kib" "$build/spirvet" fuzz --seed 1 --cases 200 --corpus corpus
+            "$kib" "$build/spirvet" fuzz --profile data --seed 1 --cases 200 --corpus corpus
         expect_text out "cannot write corpus/"
         report
         expect_equal "$(stored_faults | comm -23 before -)" ""
@@ -188,7 +189,7 @@ test_a_target_that_falls_ill_teaches_nothing() {
 test_a_target_that_keeps_falling_ill_does_not_hold_up_the_end() {
     add_target gpu
     TEST_DRIVER_FAULTS="error+int8 error+chance=70" \
-        expect_status '0|1|125' timeout 120 "$build/spirvet" fuzz --seed 1 --cases 4 --corpus corpus
+        expect_status '0|1|125' timeout 120 "$build/spirvet" fuzz --profile data --seed 1 --cases 4 --corpus corpus
 }
 
 test_a_worker_that_cannot_be_killed_blocks_no_other_target() {

@@ -3,6 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+usual_profile=data
 
 note_runs() {
     printf '%s\n' corpus/runs/*.json >noted
@@ -49,7 +50,7 @@ test_a_fixed_bug_is_no_longer_avoided() {
 test_a_running_campaign_learns_from_another() {
     add_target faulty
     TEST_DRIVER_FAULTS=build-failure+int16 spirvet 1 fuzz --seed 1 --cases 20 --corpus elsewhere
-    TEST_DRIVER_FAULTS=slow "$build/spirvet" fuzz --seed 1 --jobs 1 --batch 1 --corpus corpus >out 2>err &
+    TEST_DRIVER_FAULTS=slow "$build/spirvet" fuzz --profile data --seed 1 --jobs 1 --batch 1 --corpus corpus >out 2>err &
     wait_until test -d corpus/runs
     local run
     run=$(basename elsewhere/runs/*)
@@ -95,7 +96,7 @@ test_fuzzing_waits_while_48_failures_are_open() {
     # The replay of the known bug hangs, and is the first that is open. All triage waits for it.
     only_target faulty "NAME=Newer Device"
     : >"$TEST_DRIVER_JOURNAL"
-    TEST_DRIVER_FAULTS="hang+struct-parameter build-failure+spec-constant" "$build/spirvet" fuzz \
+    TEST_DRIVER_FAULTS="hang+struct-parameter build-failure+spec-constant" "$build/spirvet" fuzz --profile data \
         --seed 1 --profile spec-constants --jobs 2 --batch 1 --timeout 1h --corpus corpus >out 2>err &
     wait_until journal_has 47 "fault build-failure"
     # Saves are seconds apart, so a run that did not wait would be far ahead by then.

@@ -67,8 +67,14 @@ expect_status() {
         fail "a sanitizer objects"
 }
 
+# Tests of the campaign itself set this to `data`, whose cases are small and quick.
+usual_profile=
+
 # spirvet STATUS ARGUMENT...
 spirvet() {
+    if [[ $usual_profile && ${2:-} =~ ^(fuzz|gen|bench)$ && $* != *--profile* ]]; then
+        set -- "$@" --profile "$usual_profile"
+    fi
     expect_status "$1" "$build/spirvet" "${@:2}"
 }
 

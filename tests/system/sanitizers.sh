@@ -3,6 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+usual_profile=data
 
 layer_source=$(realpath "$cases/../sanitized_layer.c")
 
