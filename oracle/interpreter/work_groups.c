@@ -280,7 +280,7 @@ void machine_run_groups(struct machine *machine, const struct step *run,
     machine->global_epochs.horizon = machine->global_epochs.now + 1;
 
     const size_t count = volume(machine->local_size);
-    struct work_item **room = machine_alloc(machine, 3 * count, sizeof *room);
+    struct work_item **room = machine_alloc(machine, 3 * count, sizeof(struct work_item *));
     const struct crew crew = {room, room + count, room + 2 * count, count};
     for (size_t group = 0; group < volume(groups); group++) {
         for (size_t i = 0; i < machine->local_objects.count; i++) {
