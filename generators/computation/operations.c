@@ -110,7 +110,7 @@ static bool choose_types(struct instance *instance)
     const struct operation_row *row = instance->row;
     size_t lanes = palette_lanes(computation);
     if (lanes == 1 && (row->flags & NEEDS_VECTOR))
-        lanes = 2 << choose(computation->choices, 2);
+        lanes = 2U << choose(computation->choices, 2);
     const struct type *type =
         with_lanes(computation, scalar_of_class(computation, row->class), lanes);
     if (!type || ((row->flags & UNTIL_1_5) && computation->builder->version > SPIRV_VERSION(5)))
