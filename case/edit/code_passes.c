@@ -20,6 +20,21 @@ void drop_statements(struct draft *draft)
     }
 }
 
+// What nothing uses goes, but its first operand stays, since that may be the trigger.
+void drop_last_users(struct draft *draft)
+{
+    const struct module *module = &draft->test->module;
+    bool *is_kept = arena_copy(draft->arena, draft->is_unused, module->bound * sizeof(bool));
+    FOR_EACH_INSTRUCTION (next, draft) {
+        if (!next->id || draft->uses[next->id] || !next->count || !next->is_id[0] ||
+            !draft->flow.by_position[draft_position(draft, next)] || !draft_takes(draft))
+            continue;
+        draft_edit(draft, next)->removed = true;
+        is_kept[next->operands[0]] = true;
+    }
+    draft->is_unused = is_kept;
+}
+
 // Replaces a result with an operand of its own type.
 void bypass_instructions(struct draft *draft)
 {

@@ -191,6 +191,7 @@ void shrink_buffers(struct draft *draft);
 
 // code_passes.c
 void drop_statements(struct draft *draft);
+void drop_last_users(struct draft *draft);
 void bypass_instructions(struct draft *draft);
 void promote_variables(struct draft *draft);
 void unwrap_by_value(struct draft *draft);

@@ -94,6 +94,7 @@ static const struct pass passes[] = {
     {{retype_scalars}, ONE_BY_ONE, ALWAYS},
     // What the above could not do.
     {{drop_instructions}, BY_HALVES, IF_IT_COMPUTES | IF_STUCK},
+    {{drop_last_users}, BY_HALVES, IF_STUCK},
     {{observe_earlier}, ONE_BY_ONE, UNLESS_WRONG_VALUE | IF_STUCK},
     {{fold_values}, BY_HALVES, UNLESS_WRONG_VALUE | IF_STUCK},
     {{reuse_values}, BY_HALVES, IF_IT_COMPUTES | IF_STUCK},
