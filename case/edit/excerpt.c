@@ -97,11 +97,12 @@ static uint32_t add_input(struct writer *writer, const uint32_t *events)
     const struct type *type = type_in_excerpt(writer, events);
     const size_t own_lanes =
         type_lane_count(draft->test->types[writer->events[*events].instruction->type]);
-    struct values values = {0};
+    const size_t rows = writer->excerpt->events.count * writer->lanes;
+    const struct values values = {NEW(draft->arena, const uint8_t *, rows), rows, rows};
     enum dependence dependence = writer->excerpt->least;
-    for (size_t v = 0; v < writer->excerpt->events.count * writer->lanes; v++) {
+    for (size_t v = 0; v < rows; v++) {
         const struct event *event = &writer->events[events[v / writer->lanes]];
-        APPEND(draft->arena, values, event->value + v % writer->lanes % own_lanes * type->size);
+        values.items[v] = event->value + v % writer->lanes % own_lanes * type->size;
         dependence = memcmp(values.items[v], values.items[0], type->size) != 0
                          ? ON_ITEM
                          : MAX(dependence, event->dependence);

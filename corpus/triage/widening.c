@@ -213,6 +213,8 @@ bool evidence_allows(struct known_bugs *known, const struct pattern *wider, stru
                      struct known_bug *other, bool skips_edits)
 {
     const bool keeps_keys = keeps_key(wider, bug) && (!other || keeps_key(wider, other));
+    if (!keeps_keys && (bug->study.operation || (other && other->study.operation)))
+        return false;
     const bool is_strong = keeps_keys && (other || skips_edits);
     struct widening widening = {known, wider, bug, other,
                                 .weights = is_strong ? strong_claim : weak_claim};
