@@ -96,7 +96,7 @@ test_fuzzing_waits_while_48_failures_are_open() {
     # The replay of the known bug hangs, and is the first that is open. All triage waits for it.
     only_target faulty "NAME=Newer Device"
     : >"$TEST_DRIVER_JOURNAL"
-    TEST_DRIVER_FAULTS="hang+struct-parameter build-failure+spec-constant" "$build/spirvet" fuzz --profile data \
+    TEST_DRIVER_FAULTS="hang+struct-parameter build-failure+spec-constant" "$build/spirvet" fuzz \
         --seed 1 --profile spec-constants --jobs 2 --batch 1 --timeout 1h --corpus corpus >out 2>err &
     wait_until journal_has 47 "fault build-failure"
     # Saves are seconds apart, so a run that did not wait would be far ahead by then.
