@@ -128,6 +128,28 @@ static void place_added(struct draft *draft)
     draft->module = placed;
 }
 
+// SPIR-V forbids a cast to the operand's own type, but spirv-val lets it pass.
+static bool is_idle_cast(const struct test_case *test, const struct instruction *instruction)
+{
+    return instruction->op == SpvOpBitcast &&
+           case_type_of(test, instruction->operands[0])->id == instruction->type;
+}
+
+static size_t count_idle_casts(const struct test_case *test)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < test->module.code.count; i++)
+        count += is_idle_cast(test, &test->module.code.items[i]);
+    return count;
+}
+
+static void drop_idle_casts(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (next, draft)
+        if (is_idle_cast(draft->test, next))
+            draft_replace(draft, next->id, next->operands[0]);
+}
+
 struct test_case *draft_finish(struct draft *draft)
 {
     if (!draft_mend(draft))
@@ -147,9 +169,11 @@ struct test_case *draft_finish(struct draft *draft)
     if (!test)
         return NULL;
     test->notes = notes_copy(draft->arena, &draft->test->notes);
-    if (!draft->then)
+    const bool has_new_idle_casts = count_idle_casts(test) > count_idle_casts(draft->test);
+    if (!draft->then && !has_new_idle_casts)
         return test;
     struct draft next = draft_new(draft->arena, test, 0, SIZE_MAX);
-    draft->then(&next);
+    next.then = has_new_idle_casts ? draft->then : NULL;
+    (has_new_idle_casts ? drop_idle_casts : draft->then)(&next);
     return draft_finish(&next);
 }

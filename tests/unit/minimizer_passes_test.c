@@ -40,6 +40,25 @@ static const struct sketch from_struct = {
     .parameters = "%out %pair",
     .body = "%x = OpCompositeExtract %i32 %p1 1\n%y = OpIMul %i32 %x %c3\nOpStore %p0 %y"};
 
+static void cast_the_sum(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (next, draft)
+        if (next->op == SpvOpBitcast && draft_takes(draft))
+            draft_edit(draft, next)->operands[0] = next[-2].id;
+}
+
+TEST(no_edit_leaves_a_cast_to_the_same_type)
+{
+    const struct sketch sketch = {.launch = ONE_OUTPUT,
+                                  .globals = "%real = OpTypeFloat 32",
+                                  .parameters = "%out",
+                                  .body = "%a = OpIAdd %i32 %c1 %c2\n%b = OpConvertUToF %real %a\n"
+                                          "%r = OpBitcast %i32 %b\nOpStore %p0 %r"};
+    const struct test_case *edited = edit_all(sketch, cast_the_sum);
+    assert_int_equal(count_opcode(edited, SpvOpBitcast), 0);
+    assert_int_equal(output(edited, 0), 3);
+}
+
 TEST(a_value_is_folded_to_what_it_was)
 {
     for (size_t site = 0; site < 3; site++) {
@@ -271,6 +290,7 @@ TEST(nothing_is_tried_after_the_deadline)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RUN(no_edit_leaves_a_cast_to_the_same_type),
         RUN(a_value_is_folded_to_what_it_was),
         RUN(a_value_becomes_an_argument),
         RUN(a_spec_operation_is_folded_with_the_value_that_was_set),
