@@ -50,9 +50,8 @@ static void cast_the_sum(struct draft *draft)
 TEST(no_edit_leaves_a_cast_to_the_same_type)
 {
     const struct sketch sketch = {.launch = ONE_OUTPUT,
-                                  .globals = "%real = OpTypeFloat 32",
                                   .parameters = "%out",
-                                  .body = "%a = OpIAdd %i32 %c1 %c2\n%b = OpConvertUToF %real %a\n"
+                                  .body = "%a = OpIAdd %i32 %c1 %c2\n%b = OpConvertUToF %float %a\n"
                                           "%r = OpBitcast %i32 %b\nOpStore %p0 %r"};
     const struct test_case *edited = edit_all(sketch, cast_the_sum);
     assert_int_equal(count_opcode(edited, SpvOpBitcast), 0);
