@@ -80,7 +80,7 @@ static void compare_generated_types(const char *folder, const char *target, uint
                                     uint64_t first_seed)
 {
     const size_t wanted_structs = 500;
-    struct mask mask = mask_default();
+    struct mask mask = mask_aimed(mask_default(), &(struct aim){.subjects = NO_COMPUTATION});
     mask.address_bits = address_bits;
     struct text source = text_new(&scratch);
     feature_set seen = 0;
