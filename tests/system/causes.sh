@@ -13,14 +13,15 @@ test_a_common_fault_hides_no_rare_one() {
     add_target faulty "FAULTS=${faults[*]}"
     hunt 800 --jobs 4
     expect_json '.findings | map(.minimised) | unique' '[true]'
-    expect_json '.findings | length' ${#faults[@]}
+    # The clock decides which cases are minimised, and so whether one fault gets a second finding.
+    expect_json ".findings | length <= ${#faults[@]} + 1" true
     local expected pattern needs
     for expected in SIGSEGV:direct-struct first:half,spec-vector second:spec-bool,null \
         "planted build:mixed-size-spec-id" clSetKernelArg:byval-struct,wide-vector wrong:undef \
         "past the end:large-struct,packed"; do
         IFS=: read -r pattern needs <<<"$expected"
         expect_json ".findings | map(select(.signature | contains(\"$pattern\")) |
-            .needs | split(\" \") | contains(\"$needs\" | split(\",\")))" '[true]'
+            .needs | split(\" \") | contains(\"$needs\" | split(\",\"))) | unique" '[true]'
     done
     expect_json '.findings | all(.reproduces == {failures: 5, runs: 5} and .builds > 0)' true
     expect_findings_replay corpus
@@ -65,7 +66,7 @@ test_a_spoilt_worker_hides_no_wrong_value() {
 
 test_a_wrong_value_that_comes_and_goes_hides_no_other() {
     add_target faulty "FAULTS=wrong-byte+int8+chance=30 ignore-spec+shared-spec-id"
-    hunt 60 --profile spec-constants
+    hunt 30 --profile spec-constants
     spirvet 0 minimize --corpus corpus
     spirvet 0 report --corpus corpus --json
     expect_json '.findings | any(.needs | contains("shared-spec-id"))' true

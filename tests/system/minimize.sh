@@ -68,7 +68,7 @@ test_a_failure_that_comes_and_goes_is_minimised() {
 test_a_batch_does_not_mislead_it() {
     only_target faulty FAULTS=ignore-spec+half
     local large
-    choose_large_case mismatch all
+    choose_large_case mismatch data
     spirvet 0 minimize "$large" -o small.spvasm
     expect_text small.spvasm OpTypeFloat "; set: "
     (($(instructions small.spvasm) <= 22)) || fail "$(instructions small.spvasm) instructions"
@@ -95,7 +95,7 @@ test_a_steady_failure_does_not_drift_to_one_that_comes_and_goes() {
 test_candidates_share_builds_for_a_wrong_value() {
     only_target faulty FAULTS=ignore-spec
     local large
-    choose_large_case mismatch all
+    choose_large_case mismatch data
     large=$(jq -r 'first(.results[] | select(.signatures == ["wrong specialization constant"])).file' out)
     spirvet 0 minimize "$large" -o small.spvasm
     expect_text small.spvasm "; set: 0="
