@@ -152,6 +152,9 @@ void add_struct_input(struct computation *computation);
 // pool.c
 // An id of the kernel, such as a parameter, as the function being built knows it.
 uint32_t in_function(struct computation *computation, uint32_t id, const struct type *type);
+// What an operation gives. NULL unless it is a plain one on known integers.
+uint64_t *follow_numbers(struct computation *computation, uint32_t operation,
+                         const struct type *type, const struct value *operands, size_t count);
 // Adds one instruction, and no result to the pool. Its operands are all values.
 struct value emit_operation(struct computation *computation, uint32_t operation,
                             const struct type *type, const struct value *operands, size_t count);

@@ -174,10 +174,17 @@ static struct value apply(struct evaluation *evaluation, const char *word)
             vary(computation->choices, operation, evaluation->stack + evaluation->depth - 2);
     evaluation->depth -= count;
     const struct value *operands = evaluation->stack + evaluation->depth;
-    const struct type *type = operands[count - 1].type;
-    const struct value result =
-        emit_operation(computation, operation,
-                       compares(operation) ? bools_like(computation, type) : type, operands, count);
+    const struct value *last = &operands[count - 1];
+    const struct type *type =
+        compares(operation) ? bools_like(computation, last->type) : last->type;
+    // A front end would have folded constants, and a matcher may count on that.
+    uint64_t *folded = operands->variability == CONSTANT && last->variability == CONSTANT &&
+                               choose_percent(computation->choices, 75)
+                           ? follow_numbers(computation, operation, type, operands, count)
+                           : NULL;
+    if (folded)
+        return input_with(computation, type, CONSTANT, folded);
+    const struct value result = emit_operation(computation, operation, type, operands, count);
     if (evaluation->is_small)
         promise_no_wrap(computation, operation, result.id, operands, count);
     return result;

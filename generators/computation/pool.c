@@ -25,10 +25,8 @@ uint32_t in_function(struct computation *computation, uint32_t id, const struct 
     return in_frame(computation, computation->frame, id, type);
 }
 
-// NULL unless it is a plain integer operation on known numbers.
-static const uint64_t *follow_numbers(struct computation *computation, uint32_t operation,
-                                      const struct type *type, const struct value *operands,
-                                      size_t count)
+uint64_t *follow_numbers(struct computation *computation, uint32_t operation,
+                         const struct type *type, const struct value *operands, size_t count)
 {
     const struct value *last = &operands[count - 1];
     if (operation >= OPERATION_STD || count > 2 || !operands->known || !last->known)
