@@ -2,13 +2,13 @@
 // hold lives across the barriers.
 #include "generators/computation/groups.h"
 
-// Whose element a work-item reads.
-static struct value partner(struct computation *computation)
+// Whose element a work-item takes. Unless they `may_share`, each takes another.
+static struct value partner(struct computation *computation, bool may_share)
 {
     enum { NEXT, OPPOSITE, ANY };
     const uint32_t count = (uint32_t)computation->group_items;
     const struct type *int32 = int32_type(computation->generator);
-    const uint32_t kind = choose(computation->choices, ANY + 1);
+    const uint32_t kind = choose(computation->choices, ANY + may_share);
     if (kind == ANY)
         return input_between(computation, int32, choose_variability(computation), 0, count - 1);
     const struct value own = local_index(computation);
@@ -44,10 +44,24 @@ static void pass_around(struct computation *computation, struct value memory)
         meet(computation, memory);
         // A jump from here skips the read as well, so it leaves nothing to wait for.
         add_statements(computation, choose_percent(computation->choices, 30));
-        value = read_element(computation, memory, partner(computation));
+        value = read_element(computation, memory, partner(computation, true));
         if (rounds > 0)
             meet(computation, memory);
     }
+}
+
+// A work-item's element changes between its own store and its load through the same pointer.
+static void hand_over(struct computation *computation, struct value memory)
+{
+    const struct type *type = memory.type->element;
+    const struct value own = pointer_at(computation, memory, local_index(computation));
+    const struct value first = own_value(computation, type);
+    builder_statement(computation->builder, SpvOpStore, OPERANDS(own.id, first.id));
+    meet(computation, memory);
+    const struct value other = partner(computation, false);
+    store_at(computation, memory, other, own_value(computation, type));
+    meet(computation, memory);
+    add_result(computation, unknown_value(EMIT(computation, SpvOpLoad, type, own).id, type, true));
 }
 
 static void announce(struct computation *computation, struct value memory)
@@ -112,13 +126,13 @@ static void sum_in_tree(struct computation *computation, struct value memory)
 
 void add_exchange(struct computation *computation)
 {
-    enum { PASS_AROUND, ANNOUNCE, SUM_IN_TREE, ONLY_WAIT };
+    enum { PASS_AROUND, HAND_OVER, ANNOUNCE, SUM_IN_TREE, ONLY_WAIT };
     if (!computation->context.is_converged) {
         add_operation(computation);
         return;
     }
     const uint32_t kind =
-        choose_weighted(computation->choices, (const uint32_t[]){6, 2, 1, 4}, ONLY_WAIT + 1);
+        choose_weighted(computation->choices, (const uint32_t[]){6, 2, 2, 1, 4}, ONLY_WAIT + 1);
     const struct value memory = kind == ONLY_WAIT
                                     ? (struct value){0}
                                     : group_memory(computation, group_element(computation), 80);
@@ -126,7 +140,9 @@ void add_exchange(struct computation *computation)
         add_barrier(computation, SpvScopeWorkgroup, SpvStorageClassWorkgroup);
         return;
     }
-    if (kind == ANNOUNCE)
+    if (kind == HAND_OVER)
+        hand_over(computation, memory);
+    else if (kind == ANNOUNCE)
         announce(computation, memory);
     else if (kind == SUM_IN_TREE && type_lane(memory.type->element)->kind == TYPE_INT)
         sum_in_tree(computation, memory);

@@ -163,12 +163,14 @@ static void add_early_return(struct computation *computation)
     const struct context *context = &computation->context;
     if (!context->may_return_alone && !context->is_converged)
         return;
-    // Most work-items go on, since all that follows is lost to those that return.
+    // Most work-items go on in a kernel, since all that follows is lost to those that return.
     const enum variability most = context->may_return_alone ? PER_ITEM : UNIFORM;
     const struct value first = random_condition(computation, most);
-    const struct value second = random_condition(computation, most);
+    const struct value second = computation->frame ? first : random_condition(computation, most);
     const uint32_t rest =
-        open_side_block(computation, EMIT(computation, SpvOpLogicalAnd, first.type, first, second));
+        open_side_block(computation, first.id == second.id ? first
+                                                           : EMIT(computation, SpvOpLogicalAnd,
+                                                                  first.type, first, second));
     observe_state(computation);
     if (computation->frame)
         builder_statement(computation->builder, SpvOpReturnValue,
@@ -184,8 +186,8 @@ void add_jump(struct computation *computation)
     const size_t count = computation->joins.count;
     const size_t first = context->is_converged ? context->first_join
                                                : MAX(context->first_join, context->first_parting);
-    if (first >= count || choose_percent(computation->choices, 10)) {
-        if (choose_percent(computation->choices, count ? 100 : 20))
+    if (first >= count || choose_percent(computation->choices, computation->frame ? 40 : 10)) {
+        if (choose_percent(computation->choices, count || computation->frame ? 100 : 20))
             add_early_return(computation);
         else
             add_operation(computation);
