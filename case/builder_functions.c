@@ -1,5 +1,6 @@
 // The builder's variables, blocks, functions and entry points.
 #include "case/builder_sections.h"
+#include "case/collectives.h"
 
 static uint32_t add_variable(struct builder *builder, struct words *section,
                              SpvStorageClass storage, const struct type *type, uint32_t initializer)
@@ -32,12 +33,13 @@ uint32_t builder_variable(struct builder *builder, const struct type *type, uint
                         initializer);
 }
 
-uint32_t builder_invocation_id(struct builder *builder, SpvBuiltIn built_in)
+uint32_t builder_built_in(struct builder *builder, SpvBuiltIn built_in)
 {
     const struct type *type =
-        builder_vector(builder, builder_scalar(builder, TYPE_INT, builder->address_bits), 3);
-    uint32_t *variable =
-        built_in == SpvBuiltInGlobalInvocationId ? &builder->global_id : &builder->local_id;
+        is_sub_group_built_in(built_in)
+            ? builder_scalar(builder, TYPE_INT, 32)
+            : builder_vector(builder, builder_scalar(builder, TYPE_INT, builder->address_bits), 3);
+    uint32_t *variable = &builder->built_ins[built_in];
     if (!*variable) {
         *variable = add_variable(builder, &builder->globals, SpvStorageClassInput, type, 0);
         builder_decorate(builder, OPERANDS(*variable, SpvDecorationBuiltIn, built_in));
@@ -62,6 +64,30 @@ void builder_define(struct builder *builder, uint32_t id, SpvOp op, const struct
 void builder_statement(struct builder *builder, SpvOp op, struct operands operands)
 {
     builder_emit(builder, &builder->function.body, op, 0, 0, operands);
+}
+
+uint32_t builder_std(struct builder *builder, uint32_t instruction, const struct type *type,
+                     struct operands operands)
+{
+    uint32_t name[3] = {0};
+    memcpy(name, "OpenCL.std", sizeof "OpenCL.std");
+    struct words words = {0};
+    APPEND(builder->arena, words,
+           builder_intern(builder, &builder->imports, SpvOpExtInstImport, 0,
+                          (struct operands){name, COUNT_OF(name)}));
+    APPEND(builder->arena, words, instruction);
+    for (size_t o = 0; o < operands.count; o++)
+        APPEND(builder->arena, words, operands.items[o]);
+    return builder_value(builder, SpvOpExtInst, type, (struct operands){words.items, words.count});
+}
+
+void builder_move_back(struct builder *builder, size_t end, size_t position)
+{
+    uint32_t *words = builder->function.body.items;
+    const size_t count = builder->function.body.count - end;
+    const uint32_t *moved = arena_copy(builder->arena, words + end, count * sizeof *words);
+    memmove(words + position + count, words + position, (end - position) * sizeof *words);
+    memcpy(words + position, moved, count * sizeof *words);
 }
 
 void builder_begin_block(struct builder *builder, uint32_t label)

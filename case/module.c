@@ -261,7 +261,8 @@ bool is_scalar_spec_constant(SpvOp op)
 
 bool is_atomic(SpvOp op)
 {
-    return op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor;
+    return (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op == SpvOpAtomicFlagTestAndSet ||
+           op == SpvOpAtomicFlagClear;
 }
 
 bool instruction_indices(const struct instruction *instruction, uint32_t *base,

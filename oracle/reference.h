@@ -2,7 +2,8 @@
 // specifications define it and where it came from.
 #pragma once
 
-#include "case/case.h"
+#include "case/trace.h"
+#include "oracle/float_range.h"
 
 // What is known about one byte. Besides these, a tag can name an origin; see reference_origin().
 typedef uint32_t byte_tag;
@@ -10,16 +11,40 @@ enum {
     TAG_UNDEFINED,   // padding, OpUndef, unwritten memory
     TAG_POISON,      // from an overflow or the like; unlike the above, no mask makes it known again
     TAG_UNSPECIFIED, // a proper value, but one that drivers may differ on
+    TAG_FLAG,        // the state of an atomic flag, whose bits each driver chooses
     TAG_COMPUTED,    // known, with no origin worth naming
+    TAG_PRESCRIBED,  // known, as an edge case of a function that is otherwise inexact
     TAG_ROUNDED,     // known, but arithmetic on it may be contracted and see it unrounded
     TAG_FIRST_ORIGIN,       // plain constants, then specialization constants, then arguments
+    TAG_RANGE = 7U << 27,   // and above: part of a float that is known to within a range
     TAG_ADDRESS = 1U << 30, // and above: part of a pointer; the rest says to which object
 };
 
 static inline bool tag_is_known(byte_tag tag)
 {
+    return tag >= TAG_COMPUTED && tag < TAG_RANGE;
+}
+
+// Known, or part of a range.
+static inline bool tag_is_predicted(byte_tag tag)
+{
     return tag >= TAG_COMPUTED && tag < TAG_ADDRESS;
 }
+
+// The tag of one byte of a range. The bytes themselves hold the float nearest to its true value.
+static inline byte_tag range_tag(size_t range, size_t byte)
+{
+    return TAG_RANGE + (byte_tag)(range * sizeof(double) + byte);
+}
+
+struct float_ranges {
+    struct float_range *items;
+    size_t count, capacity;
+};
+
+// The range whose bytes, all of them and in order, have these tags; or NULL.
+const struct float_range *tags_range(const struct float_ranges *ranges, const byte_tag *tags,
+                                     size_t size);
 
 enum reference_status {
     REFERENCE_FINISHED,
@@ -36,6 +61,23 @@ struct traced_argument {
     byte_tag first_tag; // byte N of what the host passed has this tag plus N
     uint8_t *bytes;
     byte_tag *tags;
+    struct float_ranges ranges; // the reference's, once it has ended
+};
+
+// How a driver divides each work-group of a run. All sub-groups but the last have one size.
+struct sub_groups {
+    size_t size; // 0 if the choice is not known
+    // By linear local id: the sub-group's id times `size`, plus the id within it. NULL if that is
+    // the linear local id itself.
+    const uint32_t *places;
+};
+
+// A word of a buffer in which a work-item has left its SubgroupId or SubgroupLocalInvocationId.
+struct stored_id {
+    SpvBuiltIn built_in;
+    size_t step, argument, offset;
+    size_t item; // its linear local id
+    bool is_overwritten;
 };
 
 struct reference {
@@ -47,13 +89,34 @@ struct reference {
     // A conversion was out of range, or a promise not to wrap was broken. Compilers emit that where
     // the result goes unused, but by the letter of the specification it is undefined behaviour.
     bool has_overflow;
+    size_t steps;            // of its longest run
     size_t buffer_alignment; // the most that it relies on, of a buffer's address
     LIST(struct traced_argument) arguments;
+    LIST(size_t) sub_group_runs; // the steps that depend on how sub-groups are formed
+    LIST(struct stored_id) stored_ids;
+    bool may_overrun_sub_group; // whether a broadcast or a cluster is defined depends on that too
+    struct float_ranges ranges;
+    bool has_edge_case; // it has made a value with TAG_PRESCRIBED
+    bool is_embedded;   // it ran by that profile's rules
 };
 
+// What the specifications leave to a device.
+struct device_ways {
+    const struct sub_groups *choices; // one for each step of the launch, or NULL
+    bool is_embedded;
+};
+
+// For the full profile. No value that depends on how sub-groups are formed is known.
 struct reference reference_run(struct arena *arena, const struct test_case *test);
+// For an edit of a case that took `steps`. It gives up early on a loop that the edit made endless.
+struct reference reference_run_edited(struct arena *arena, const struct test_case *test,
+                                      size_t steps);
+struct reference reference_follow(struct arena *arena, const struct test_case *test,
+                                  struct device_ways ways);
 // By id: the bytes of each value when an instruction last read it, or NULL if none did.
-const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test);
+const uint8_t **reference_values(struct arena *arena, const struct test_case *test);
+// Of one run of the launch. NULL if the reference does not finish, or the run is very long.
+const struct trace *reference_trace(struct arena *arena, const struct test_case *test, size_t step);
 // A generated case must finish; anything else is an error of spirvet's own.
 bool reference_of_generated(struct arena *arena, const struct test_case *test,
                             struct reference *reference, struct error *error);
@@ -69,6 +132,8 @@ struct origin reference_origin(const struct test_case *test, const struct refere
                                byte_tag tag);
 // Whether drivers must agree on a leaf of a buffer.
 bool leaf_is_defined(const struct traced_argument *buffer, struct leaf leaf);
+// What drivers may give for a leaf that is known to within a range; NULL for any other.
+const struct float_range *leaf_range(const struct traced_argument *buffer, struct leaf leaf);
 // Fills in the `expected` text of every buffer argument. Returns the line of the first one that
 // was there already and said something else, or 0.
 size_t reference_annotate(struct arena *arena, const struct reference *reference,

@@ -24,10 +24,15 @@ struct mismatch {
     const struct traced_argument *buffer;
     struct leaf leaf; // with no type for the guard
     uint64_t expected, seen;
-    const char *reason; // of its signature
+    struct signature signature;
+    // What corpus/triage/culprit.h has found out, if it was asked.
+    const char *culprit; // one execution of an instruction, with what it gave; or NULL
+    bool is_right_alone; // all that was tried passed
 };
 
 struct verdict {
+    // The reference as it ran with this device's sub-groups or profile, or NULL.
+    const struct reference *followed;
     struct execution execution;
     enum outcome outcome;
     enum finding_class class; // of a failure
@@ -44,8 +49,19 @@ struct verdict {
     const char *remark; // what else the user should know, or NULL
 };
 
+// Of an execution that has run to its end. It is much cheaper than a verdict on them.
+size_t count_wrong_values(const struct reference *reference, const struct execution *execution);
+// Takes the reference as it is.
+struct verdict judge_by(struct arena *arena, const struct test_case *test,
+                        const struct reference *reference, struct execution execution);
+// Follows the driver's choice of sub-groups.
+struct verdict judge_sub_groups(struct arena *arena, const struct test_case *test,
+                                const struct reference *reference, struct execution execution);
+// Follows the device's profile as well.
 struct verdict judge(struct arena *arena, const struct test_case *test,
                      const struct reference *reference, struct execution execution);
+// For one that has `followed`: whether the ids that the kernel stored are a legal choice.
+bool verdict_accepts_sub_groups(const struct verdict *verdict);
 // A failure that is held against the driver.
 bool verdict_accuses(const struct verdict *verdict);
 bool verdict_shows(const struct verdict *verdict, const struct signature *signature);
@@ -55,6 +71,8 @@ bool verdict_find_signature(const struct verdict *verdict, const char *recorded,
 
 // NaNs are all alike, and a float or half denormal may be flushed.
 bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen);
+// False too for a leaf that is not compared.
+bool leaf_is_wrong(const struct traced_argument *buffer, struct leaf leaf, uint64_t seen);
 
 const char *class_name(enum finding_class class);
 bool class_parse(const char *name, enum finding_class *class);

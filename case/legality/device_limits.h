@@ -21,7 +21,7 @@ struct device_limits {
     bool can_specialize; // clSetProgramSpecializationConstant came with OpenCL 2.2
     bool has_opencl_c;
     bool lacks_linker;
-    bool has_subgroups;
+    bool has_subgroups, has_work_group_functions;
     bool can_round_division; // it takes -cl-fp32-correctly-rounded-divide-sqrt
     bool is_lowered;         // the device gets OpenCL C, so its support for SPIR-V does not matter
     const char *extensions;  // OpenCL's, and SPIR-V's and its instruction sets if named; or NULL
@@ -33,10 +33,17 @@ struct device_limits {
     uint64_t buffer_alignment;                        // in bytes; 0 if the device does not say
     uint64_t global_variable_bytes;                   // of one program-scope variable
     uint64_t atomic_capabilities, fence_capabilities; // 0 on OpenCL 1.2, which has its own rules
-    // The float widths, of 16 | 32 | 64, whose results may differ from the full profile's.
+    bool is_embedded;
+    // The float widths, of 16 | 32 | 64, whose results the reference cannot predict.
     uint32_t loose_arithmetic, loose_conversions;
 };
 
+bool device_names(const struct device_limits *limits, const char *extension);
+bool device_has_int64_atomics(const struct device_limits *limits);
+// Collectives of sub-groups on 8 and 16 bits, and broadcasts of vectors.
+bool device_has_more_sub_group_types(const struct device_limits *limits);
+// For a capability that non_uniform_extension() knows.
+bool device_has_non_uniform(const struct device_limits *limits, uint32_t capability);
 // Why the device cannot take the case, or NULL if it can.
 const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
                               const struct device_limits *limits);

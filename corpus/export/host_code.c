@@ -1,4 +1,5 @@
 // A launch as host code: its programs, sets and builds.
+#include "case/legality/language.h"
 #include "case/refusals.h"
 #include "corpus/export/host_writer.h"
 #include "runner/source/lower.h"
@@ -111,7 +112,14 @@ static bool write_build(const struct writer *writer, size_t index, const char **
 {
     const struct step *build = &writer->exported->test->launch.steps.items[index];
     const char *program = program_name(writer, build->program);
+    const bool is_newer = writer->dialect->route == ROUTE_SOURCE &&
+                          module_needs_opencl_c_2(&writer->exported->test->module);
     const char *options = c_string(writer->arena, build->options);
+    if (is_newer)
+        options = arena_format(
+            writer->arena,
+            "opencl_major(device) == 2 ? %s \" -cl-std=CL2.0\" : %s \" -cl-std=CL3.0\"", options,
+            options);
     if (*linked)
         write_release(writer, *linked);
     *linked = build->links ? executable_name(writer, index) : NULL;

@@ -47,7 +47,10 @@ static struct tally *add_tally(struct campaign *campaign, const struct target *t
 static const struct test_case *generate_sampled(struct arena *arena, const void *mask,
                                                 uint64_t seed)
 {
-    return generate_unchecked(arena, seed, mask, &(size_t){0});
+    // What the user aims at must not look common.
+    struct mask unaimed = *(const struct mask *)mask;
+    unaimed.with = (struct tags){0};
+    return generate_unchecked(arena, seed, &unaimed, &(size_t){0});
 }
 
 static void add_target(struct campaign *campaign, size_t index)
@@ -57,12 +60,13 @@ static void add_target(struct campaign *campaign, size_t index)
     struct tally *tally = add_tally(campaign, target);
     if (tally->next_seed != tally->shard.base + tally->shard.index)
         console_say("%s: resuming at seed %" PRIu64, target->label, tally->next_seed);
-    const struct subject subject = {settings,
-                                    campaign->catalog->folder,
-                                    target,
-                                    index,
-                                    mask_for_device(&target->device.limits, settings->profile),
-                                    {.limits = {settings->timeout, campaign->deadline}}};
+    const struct subject subject = {
+        settings,
+        campaign->catalog->folder,
+        target,
+        index,
+        mask_aimed(mask_for_device(&target->device.limits, ALL_FEATURES), &settings->aim),
+        {.limits = {settings->timeout, campaign->deadline}}};
     APPEND(&campaign->arena, campaign->states,
            (struct target_state){.subject = subject,
                                  .tally = tally,

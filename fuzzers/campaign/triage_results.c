@@ -110,6 +110,17 @@ static struct avoided_bug *avoided_of(struct target_state *state, const struct k
     return &state->avoided.items[bug->index];
 }
 
+// The features, behind the key operation if they do not say enough.
+static const char *needs_text(struct arena *arena, const struct study *study)
+{
+    const uint16_t key =
+        study->pattern.count ? study->pattern.items[0].least[MEASURE_OPERATION] : 0;
+    const char *features = features_write(arena, study->needs);
+    if (!key || (*features && !operation_computes(key)))
+        return *features ? features : "no named feature";
+    return arena_format(arena, "%s%s%s", operation_name(key), *features ? " " : "", features);
+}
+
 static void announce(struct triage_job *triage, const struct finding *stored)
 {
     const char *label = triage->job.subject->target->label;
@@ -122,9 +133,7 @@ static void announce(struct triage_job *triage, const struct finding *stored)
     console_say(
         "%s: minimised to %" PRIu64 " instructions in %" PRIu64 " builds: %s%s, which needs: %s",
         label, stored->instructions, stored->builds, original == stored ? "" : "a duplicate of ",
-        original->file,
-        triage->added->study.needs ? features_write(&triage->job.arena, triage->added->study.needs)
-                                   : "no named feature");
+        original->file, needs_text(&triage->job.arena, &triage->added->study));
 }
 
 // The failure's hits, and its place in the queue, go to what it has become.
@@ -176,9 +185,12 @@ void triage_job_finish(struct campaign *campaign, struct job *job, double now)
     const size_t place = place_of(state, failure);
     struct open_failure *open = &state->failures.items[place];
     open->is_busy = false;
+    if (failure->unconfirmed && (stored || failure->stage == STAGE_DONE) && !triage->is_set_aside &&
+        !campaign->has_failed) {
+        unlink(failure->unconfirmed);
+        failure->unconfirmed = NULL;
+    }
     if (failure->stage == STAGE_DONE) {
-        if (failure->unconfirmed && !triage->is_set_aside && !campaign->has_failed)
-            unlink(failure->unconfirmed);
         REMOVE_AT(state->failures, place);
         failure_free(failure);
         return;

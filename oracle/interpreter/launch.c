@@ -1,6 +1,7 @@
 // Runs a launch: for each build the constants and variables, and for each run the arguments and
 // then the work-groups.
 #include "oracle/interpreter/memory.h"
+#include "oracle/interpreter/ranges.h"
 
 // In the full profile, CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least the size of a long16.
 enum { BUFFER_ALIGNMENT = 128 };
@@ -91,7 +92,8 @@ static void load_program(struct machine *machine)
     adopt_float_modes(machine, 0);
     for (const struct instruction *next = module->code.items; next->op != SpvOpFunction; next++) {
         // Something opaque stops the reference only if a kernel uses it.
-        if (next->type && machine->test->types[next->type]->has_layout)
+        const struct type *type = next->type ? machine->test->types[next->type] : NULL;
+        if (type && (type->has_layout || type_is_event(type)))
             machine_execute(machine, next);
     }
 }
@@ -143,6 +145,9 @@ static void pass_argument(struct machine *machine, const struct instruction *par
         object.bytes = traced.bytes;
         object.tags = traced.tags;
         object.size = traced.size;
+        if (machine->recorder)
+            object.writers = machine->recorder->trace.writers.items[index] =
+                NEW(machine->reference_arena, uint32_t, traced.size);
     }
     if (argument->kind == ARGUMENT_BUFFER)
         object.alignment = BUFFER_ALIGNMENT;
@@ -162,6 +167,8 @@ static void run_kernel(struct machine *machine, const struct step *run)
 {
     machine->executed = 0;
     machine->item = NULL;
+    if (machine->recorder)
+        recorder_start(machine, run->arguments.count);
     if (machine->objects.count == 0)
         load_program(machine);
     const struct instruction *kernel = module_kernel(&machine->test->module, run->kernel);
@@ -232,10 +239,12 @@ static void blur_variables(struct machine *rebuilt, struct machine *before)
     }
 }
 
-static struct reference run_launch(struct arena *arena, const struct test_case *test,
-                                   uint8_t **last_read)
+static struct reference run_pass(struct arena *arena, const struct test_case *test,
+                                 struct device_ways ways, struct contention *contention,
+                                 struct recorder *recorder, size_t step_limit)
 {
-    struct reference reference = {.status = REFERENCE_FINISHED, .reason = ""};
+    struct reference reference = {
+        .status = REFERENCE_FINISHED, .reason = "", .is_embedded = ways.is_embedded};
     // Each program has its own constants and variables.
     struct arena scratches[MAX_PROGRAMS] = {0};
     struct machine machines[MAX_PROGRAMS] = {0};
@@ -251,28 +260,75 @@ static struct reference run_launch(struct arena *arena, const struct test_case *
             machine_start(machine, &scratches[step->program], test, s);
             machine->reference = &reference;
             machine->reference_arena = arena;
-            machine->last_read = last_read;
+            machine->last_read = recorder ? recorder->last_read : NULL;
+            machine->contention = contention;
+            machine->step_limit = step_limit;
+            machine->is_embedded = ways.is_embedded;
             if (before.test && has_global_variables(&test->module))
                 blur_variables(machine, &before);
             arena_free(&old_scratch);
         }
         machine->step = s;
+        machine->recorder = recorder && recorder->trace.step == s ? recorder : NULL;
+        if (ways.choices)
+            machine->sub_groups = ways.choices[s];
         if (step->kind == STEP_RUN)
             machine_run(machine, step);
+        reference.steps = MAX(reference.steps, machine->executed);
     }
     for (size_t p = 0; p < MAX_PROGRAMS; p++)
         arena_free(&scratches[p]);
+    for (size_t a = 0; a < reference.arguments.count; a++)
+        reference.arguments.items[a].ranges = reference.ranges;
+    true_values_forget();
     return reference;
+}
+
+static struct reference run_launch(struct arena *arena, const struct test_case *test,
+                                   struct device_ways ways, struct recorder *recorder,
+                                   size_t step_limit)
+{
+    struct contention contention = {.is_contended = NEW(arena, bool, test->module.bound)};
+    struct reference reference;
+    do {
+        contention.has_grown = false;
+        reference = run_pass(arena, test, ways, &contention, recorder, step_limit);
+    } while (contention.has_grown && reference.status == REFERENCE_FINISHED);
+    return reference;
+}
+
+struct reference reference_follow(struct arena *arena, const struct test_case *test,
+                                  struct device_ways ways)
+{
+    return run_launch(arena, test, ways, NULL, 0);
 }
 
 struct reference reference_run(struct arena *arena, const struct test_case *test)
 {
-    return run_launch(arena, test, NULL);
+    return run_launch(arena, test, (struct device_ways){0}, NULL, 0);
 }
 
-const uint8_t *const *reference_values(struct arena *arena, const struct test_case *test)
+struct reference reference_run_edited(struct arena *arena, const struct test_case *test,
+                                      size_t steps)
 {
-    uint8_t **last_read = NEW(arena, uint8_t *, test->module.bound);
-    run_launch(arena, test, last_read);
-    return (const uint8_t *const *)last_read;
+    enum { GROWTH = 4, SPARE_STEPS = 100 * 1000 };
+    return run_launch(arena, test, (struct device_ways){0}, NULL, GROWTH * steps + SPARE_STEPS);
+}
+
+const uint8_t **reference_values(struct arena *arena, const struct test_case *test)
+{
+    struct recorder recorder = {.last_read = NEW(arena, uint8_t *, test->module.bound),
+                                .trace.step = SIZE_MAX};
+    run_launch(arena, test, (struct device_ways){0}, &recorder, 0);
+    return (const uint8_t **)recorder.last_read;
+}
+
+const struct trace *reference_trace(struct arena *arena, const struct test_case *test, size_t step)
+{
+    struct recorder *recorder = NEW(arena, struct recorder, 1);
+    recorder->trace.step = step;
+    return run_launch(arena, test, (struct device_ways){0}, recorder, 0).status ==
+                   REFERENCE_FINISHED
+               ? &recorder->trace
+               : NULL;
 }

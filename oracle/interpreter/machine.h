@@ -4,9 +4,11 @@
 // To support an opcode, add a row to the table of one of the *_operations files.
 #pragma once
 
+#include "case/collectives.h"
 #include "case/floats.h"
 #include "case/integers.h"
 #include "oracle/reference.h"
+#include "support/map.h"
 
 #include <setjmp.h>
 #include <spirv/unified1/OpenCL.std.h>
@@ -28,6 +30,8 @@ struct local {
     struct value value;
     uint32_t object;     // of a variable or a ByVal parameter: the last that it had, or 0
     uint32_t iterations; // of a loop's header: since the loop was entered
+    uint32_t event;      // of the trace, that gave it its value
+    uint32_t missed;     // of a non-uniform instruction: `meetings` when others ran it alone
 };
 
 // A call in progress has promised not to write, or not to touch, an object through a parameter.
@@ -51,8 +55,29 @@ struct work_item {
     LIST(struct frame) frames; // empty once it has finished
     LIST(uint32_t) variables;  // their objects
     LIST(struct guard) guards;
-    const struct instruction *barrier; // that it waits at, or NULL
+    const struct instruction *barrier; // or the collective that it waits at; or NULL
+    SpvScope meeting;                  // for whom it waits: Workgroup or Subgroup
     uint32_t fences;                   // the memory that this barrier orders, as a semantics mask
+    uint32_t place;                    // as in struct sub_groups
+    uint16_t sub_group;
+    uint16_t local_phase, global_phase; // its sub-group's barriers that have ordered that memory
+    uint32_t meetings;                  // grows whenever its whole sub-group has to be together
+    uint32_t decision;                  // as in struct event
+    uint64_t path;                      // a hash of its branches since then
+};
+
+// The atomics whose results depend on the order of the work-items. Each pass over the launch may
+// find more, and the pass that finds none is the one that counts.
+struct contention {
+    bool *is_contended; // by id
+    bool has_grown;
+};
+
+// Bytes that an asynchronous copy may touch until the work-group waits for its event.
+struct copied_bytes {
+    uint32_t event, object;
+    size_t offset, size;
+    bool is_written;
 };
 
 // Time, for one kind of shared memory. It passes at each work-group and at each barrier that
@@ -61,6 +86,14 @@ struct epochs {
     uint32_t now;
     uint32_t group_start;
     uint32_t horizon; // all before it is ordered with all that follows
+};
+
+// What is wanted of a launch besides its result. It lives in the reference's arena.
+struct recorder {
+    uint8_t **last_read;  // by id, or NULL
+    struct trace trace;   // of the run that its `step` names, if that is one
+    uint32_t *globals;    // by id: their events
+    struct words sources; // of the current instruction
 };
 
 struct machine;
@@ -78,8 +111,8 @@ struct operation {
 
 extern const struct operation atomic_operations[], bit_operations[], composite_operations[],
     constant_operations[], control_operations[], conversion_operations[], float_operations[],
-    float_test_operations[], inexact_operations[], integer_operations[], memory_operations[],
-    pointer_operations[], std_integer_operations[], vector_memory_operations[];
+    float_test_operations[], geometric_operations[], inexact_operations[], integer_operations[],
+    memory_operations[], pointer_operations[], std_integer_operations[], vector_memory_operations[];
 
 // It lasts for one build, as program-scope variables do.
 struct machine {
@@ -90,22 +123,30 @@ struct machine {
     size_t step;
     size_t allocated_bytes;
     size_t executed;                 // in this run
+    size_t step_limit;               // a lower one than the usual, or 0
     operation_function **operations; // by opcode
     const struct instruction *current;
-    struct value *globals;  // by id
-    struct value *incoming; // by id: what each OpPhi is about to take
-    uint8_t **last_read;    // by id, in the reference's arena; NULL unless they are wanted
+    struct value *globals;     // by id
+    struct value *incoming;    // by id: what each OpPhi is about to take
+    uint8_t **last_read;       // by id, in the reference's arena; NULL unless they are wanted
+    struct recorder *recorder; // NULL unless this run is traced
     struct set_index sets;
     LIST(struct object) objects;
     LIST(size_t) local_objects; // those that are in Workgroup storage and live
     const struct loop **loops;  // by label; NULL if the module has no barrier
     bool has_relaxed_options, has_relaxed_floats, may_contract;
+    bool is_embedded;       // the profile whose rules for floats hold
+    struct map true_values; // those that have been computed
 
     // The run. If the driver chooses the local size, each work-item is taken as a group of one.
     size_t dimensions, global_size[3], local_size[3], group_id[3];
     bool is_local_size_open;
-    struct work_item *item; // NULL among the constants
+    struct sub_groups sub_groups;
+    struct contention *contention; // NULL if one order of the work-items is enough
+    struct work_item *item;        // NULL among the constants, and in an asynchronous copy
     LIST(struct work_item *) idle_items;
+    LIST(struct copied_bytes) copies;
+    uint32_t events; // so far
     struct epochs local_epochs, global_epochs;
     jmp_buf stopped;
 };
@@ -174,7 +215,7 @@ void machine_enter(struct machine *machine, const struct instruction *function,
 
 // loops.c
 void loops_find(struct machine *machine);
-// Keeps count of the current work-item's iterations as it branches to a label.
+// Keeps track of the current work-item's iterations and path as it branches to a label.
 void loops_note_branch(struct machine *machine, uint32_t label);
 // A hash of the calls and the loop iterations that a work-item is in.
 uint64_t loops_position(const struct machine *machine, const struct work_item *item);
@@ -186,12 +227,41 @@ void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct 
 // Stops if what `what` does depends on a local size that the driver chooses.
 void machine_need_local_size(struct machine *machine, const char *what);
 
+// Makes the current work-item wait at an instruction whose first operand is the scope.
+void machine_wait(struct machine *machine, const struct instruction *instruction);
+
+// recorder.c
+void recorder_start(struct machine *machine, size_t arguments);
+// Stands for machine_execute() in a work-item.
+void recorder_execute(struct machine *machine, const struct instruction *instruction);
+
+// sub_groups.c
+void sub_groups_note_use(struct machine *machine);
+// While the choice is not known, the whole work-group runs as one sub-group.
+size_t sub_group_stride(const struct machine *machine);
+struct lane sub_group_built_in(struct machine *machine, SpvBuiltIn built_in);
+
+// retry_loops.c
+// A block that repeats a compare-and-exchange, with what that last saw, until it succeeds.
+struct retry_loop {
+    const struct instruction *phi, *test, *branch;
+    SpvOp update; // the atomic that does the same, or OpIMul; 0 if there is none
+    const struct instruction *computation;
+    uint32_t operand; // of the computation: the one that is not the old value
+};
+bool retry_loop_find(const struct machine *machine, const struct instruction *exchange,
+                     struct retry_loop *loop);
+// Goes on as after the last try, in which the old value could have been any.
+void retry_loop_leave(struct machine *machine, const struct retry_loop *loop);
+
 // reals.c
 struct real {
     double value;
     byte_tag tag;
 };
 
+// Whether build options, execution modes or a decoration let a driver bend the rules.
+bool floats_are_relaxed(const struct machine *machine, const struct instruction *instruction);
 // A float operand; unspecified if a driver may flush it, or may bend the rules of `instruction`.
 struct real real_read(const struct machine *machine, const struct instruction *instruction,
                       struct lane lane, uint32_t width);

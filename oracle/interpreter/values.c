@@ -3,7 +3,7 @@
 
 struct value value_new(struct machine *machine, const struct type *type)
 {
-    if (!type->has_layout)
+    if (!type->has_layout && !type_is_event(type))
         machine_unsupported(machine, "the reference has no values of this type");
     return (struct value){type, machine_alloc(machine, type->size, 1),
                           machine_alloc(machine, type->size, sizeof(byte_tag))};
@@ -124,6 +124,9 @@ static inline struct lane read_lane(struct value part, size_t size)
     for (size_t i = 1; differences && i < size; i++)
         if (!tag_is_known(part.tags[i]) || !tag_is_known(lane.tag))
             lane.tag = combine_tags(lane.tag, part.tags[i]);
+    // One byte of a range is no number.
+    if (size == 1 && lane.tag >= TAG_RANGE && lane.tag < TAG_ADDRESS)
+        lane.tag = TAG_UNSPECIFIED;
     return lane;
 }
 

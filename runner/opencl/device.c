@@ -23,7 +23,9 @@ void device_write(struct text *message, const struct device *device)
         message_add_number(message, numbers[i]);
     message_add_number(message, limits->lacks_linker);
     message_add_number(message, limits->has_subgroups);
+    message_add_number(message, limits->has_work_group_functions);
     message_add_number(message, limits->can_round_division);
+    message_add_number(message, limits->is_embedded);
     message_add_number(message, limits->loose_arithmetic);
     message_add_number(message, limits->loose_conversions);
     message_add_number(message, limits->buffer_alignment);
@@ -59,7 +61,9 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->fence_capabilities = message_number(message);
     limits->lacks_linker = message_number(message) != 0;
     limits->has_subgroups = message_number(message) != 0;
+    limits->has_work_group_functions = message_number(message) != 0;
     limits->can_round_division = message_number(message) != 0;
+    limits->is_embedded = message_number(message) != 0;
     limits->loose_arithmetic = (uint32_t)message_number(message);
     limits->loose_conversions = (uint32_t)message_number(message);
     limits->buffer_alignment = message_number(message);

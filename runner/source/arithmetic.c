@@ -59,8 +59,13 @@ static void lower_test(struct lowering *lowering, const struct instruction *test
 
 static void lower_dot(struct lowering *lowering, const struct instruction *dot, const char *form)
 {
-    if (type_of(lowering, dot->operands[0])->count > 4)
-        refuse(lowering, "dot() takes at most four lanes");
+    // dot() takes at most four lanes.
+    const size_t lanes = type_of(lowering, dot->operands[0])->count;
+    if (lanes == 8)
+        form = "dot($0.lo, $1.lo) + dot($0.hi, $1.hi)";
+    else if (lanes == 16)
+        form = "dot($0.lo.lo, $1.lo.lo) + dot($0.lo.hi, $1.lo.hi) + dot($0.hi.lo, $1.hi.lo) + "
+               "dot($0.hi.hi, $1.hi.hi)";
     lower_plain(lowering, dot, form);
 }
 
@@ -69,6 +74,15 @@ static void lower_bit_count(struct lowering *lowering, const struct instruction 
 {
     lower_plain(lowering, count,
                 FORMAT(lowering, "convert_%s(%s)", c_type_of(lowering, count->id), form));
+}
+
+// `form` gives both members of the result.
+static void lower_halves(struct lowering *lowering, const struct instruction *operation,
+                         const char *form)
+{
+    define(lowering, operation->id,
+           composite_initialiser(lowering, type_of(lowering, operation->id),
+                                 expand(lowering, form, operation->operands)));
 }
 
 const struct rule arithmetic_rules[] = {
@@ -81,6 +95,10 @@ const struct rule arithmetic_rules[] = {
     {SpvOpSDiv, lower_signed, "$s0 / $s1"},
     {SpvOpSRem, lower_signed, "$s0 % $s1"},
     {SpvOpSMod, lower_modulo, "$s0 % $s1"},
+    {SpvOpIAddCarry, lower_halves, "($T)($0 + $1), ($T)($0 + $1) < $0 ? ($T)1 : ($T)0"},
+    {SpvOpISubBorrow, lower_halves, "($T)($0 - $1), $0 < $1 ? ($T)1 : ($T)0"},
+    {SpvOpUMulExtended, lower_halves, "($T)($w0 * $w1), mul_hi($0, $1)"},
+    {SpvOpSMulExtended, lower_halves, "($T)($w0 * $w1), as_$T(mul_hi($s0, $s1))"},
     {SpvOpNot, lower_plain, "~$0"},
     {SpvOpBitwiseAnd, lower_plain, "$0 & $1"},
     {SpvOpBitwiseOr, lower_plain, "$0 | $1"},

@@ -147,6 +147,12 @@ static const char *built_in_value(struct lowering *lowering, const struct type *
         {SpvBuiltInEnqueuedWorkgroupSize, 3, "get_local_size"},
         {SpvBuiltInNumWorkgroups, 3, "get_num_groups"},
         {SpvBuiltInGlobalOffset, 3, "get_global_offset"},
+        {SpvBuiltInSubgroupSize, 1, "get_sub_group_size()"},
+        {SpvBuiltInSubgroupMaxSize, 1, "get_max_sub_group_size()"},
+        {SpvBuiltInNumSubgroups, 1, "get_num_sub_groups()"},
+        {SpvBuiltInNumEnqueuedSubgroups, 1, "get_enqueued_num_sub_groups()"},
+        {SpvBuiltInSubgroupId, 1, "get_sub_group_id()"},
+        {SpvBuiltInSubgroupLocalInvocationId, 1, "get_sub_group_local_id()"},
         {SpvBuiltInWorkDim, 1, "get_work_dim()"},
         {SpvBuiltInLocalInvocationIndex, 1,
          "(get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + "
@@ -172,6 +178,8 @@ static const char *variable_declaration(struct lowering *lowering, uint32_t vari
     const struct type *type = type_of(lowering, variable)->element;
     const enum space space = space_of(lowering, variable);
     const char *name = name_of(lowering, variable);
+    if (type_is_event(type) && space == SPACE_PRIVATE)
+        return FORMAT(lowering, "event_t %s", name);
     if (!type->has_layout || (space != SPACE_PRIVATE && type_holds(type, TYPE_BOOL)))
         refuse(lowering, "its type is opaque or has no layout");
     const struct decoration *alignment =

@@ -1,4 +1,4 @@
-file(GLOB planted CONFIGURE_DEPENDS planted/*.c)
+file(GLOB_RECURSE planted CONFIGURE_DEPENDS planted/*.c)
 add_library(spirvet-test-driver MODULE ${planted}
     compute.c corruption.c fault_kinds.c faults.c icd.c journal.c kernel.c platform.c program.c)
 target_include_directories(spirvet-test-driver SYSTEM PRIVATE ${OPENCL_INCLUDE_DIRS})
@@ -31,8 +31,7 @@ endif()
 # Unit tests that run on this driver. Like any program that starts workers, they sit beside them.
 foreach(test coordinator_test history_test target_run_test triage_test trust_test)
     target_sources(${test} PRIVATE test_target.c)
-    target_compile_definitions(${test} PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
-        CASES_FOLDER="${PROJECT_SOURCE_DIR}/tests/system/cases")
+    target_compile_definitions(${test} PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
     set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     add_dependencies(${test} spirvet spirvet-test-driver)
 endforeach()

@@ -7,7 +7,8 @@
 
 bool byte_was_written(const struct traced_argument *buffer, size_t offset)
 {
-    return tag_is_known(buffer->tags[offset]) && buffer->tags[offset] != buffer->first_tag + offset;
+    return tag_is_predicted(buffer->tags[offset]) &&
+           buffer->tags[offset] != buffer->first_tag + offset;
 }
 
 static cl_int refuse(const char *reason)
@@ -97,6 +98,7 @@ static void start(struct arena *arena, struct executable *executable)
 {
     struct machine *machine = &executable->machine;
     machine_start(machine, arena, executable->test, executable->test->launch.steps.count - 1);
+    executable->memos = NULL;
     if (executable->miscompilations.count == 0)
         return;
     executable->sound_operations = machine->operations;
@@ -113,6 +115,7 @@ static struct reference interpret(struct arena *arena, cl_program program, const
         start(&program->arena, executable);
     struct reference *reference = machine->reference = NEW(arena, struct reference, 1);
     machine->reference_arena = arena;
+    machine->sub_groups = (struct sub_groups){.size = sub_group_size()};
     machine_run(machine, run);
     executable->is_started = reference->status == REFERENCE_FINISHED;
     return *reference;
@@ -138,7 +141,7 @@ static cl_int run_kernel(struct arena *arena, cl_kernel kernel, const struct tes
     for (size_t a = 0; a < reference.arguments.count; a++) {
         const struct traced_argument *buffer = &reference.arguments.items[a];
         for (size_t at = 0; buffer->is_buffer && at < buffer->size; at++)
-            if (tag_is_known(buffer->tags[at]))
+            if (tag_is_predicted(buffer->tags[at]))
                 kernel->buffers[buffer->argument]->bytes[at] = buffer->bytes[at];
     }
     return faults_strike(&(struct call){.name = "clEnqueueNDRangeKernel",

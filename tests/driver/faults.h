@@ -12,7 +12,7 @@ struct corruption {
     SpvOp op;
     enum type_kind kind;
     uint32_t bits;
-    bool needs_odd, needs_negative;
+    bool needs_odd, needs_negative, needs_rare, needs_loop, needs_items, needs_rounding;
 };
 
 // One build of a program. It lives in the program's arena.
@@ -24,6 +24,10 @@ struct executable {
     LIST(miscompilation *) miscompilations;
     LIST(struct corruption) corruptions;
     operation_function **sound_operations;
+    // Made when a fault first needs them:
+    struct flow *flow;
+    struct memo *memos;               // by id
+    LIST(struct work_item *) waiters; // at collectives, by linear local id
 };
 
 // Two steps inside the driver, at which faults strike as they do at calls.

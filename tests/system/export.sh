@@ -150,7 +150,7 @@ test_weak_cases_are_left_out_refused_or_warned_of() {
     spirvet 0 export "$regressions" --strict --cts checkout
     expect_equal "$(sort out | paste -sd' ')" struct_param_direct_one_type
     spirvet 2 export "$cases/unsupported.spvasm" --cts checkout
-    expect_text err "divergence" "OpExtInst"
+    expect_text err "divergence" "OpCopyMemorySized"
     sed 's/arg: buffer 1/arg: buffer 100000/' "$cases/struct.spvasm" >huge.spvasm
     spirvet 2 export huge.spvasm --cts checkout
     expect_text err "too much host code"
@@ -183,6 +183,35 @@ test_a_reproducer_fails_only_on_the_faulty_driver() {
     on_driver 1 TEST_DRIVER_FAULTS=error@clReleaseKernel ./repro
     on_driver 77 ./repro 1
     on_driver 77 TEST_DRIVER_ADDRESS_BITS=32 ./repro
+}
+
+test_a_reproducer_checks_an_error_bound() {
+    add_target faulty FAULTS=wrong-byte+float
+    spirvet 0 export "$cases/inexact.spvasm" --repro bugs
+    expect_text bugs/inexact/report.md "Relative Error as ULPs" "has the true value 3;" "the bound is 2 ULP"
+    build_reproducer bugs/inexact
+    on_driver 0 ./repro
+    expect_text out 'expected 0x403ffffe..0x40400002, seen 0x40400000' PASS
+    on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./repro
+    expect_text out WRONG FAIL
+}
+
+test_a_reproducer_holds_only_for_the_accused_drivers_sub_groups() {
+    add_target faulty FAULTS=wrong-byte+int64
+    spirvet 0 export "$cases/sub_groups.spvasm" --repro bugs
+    expect_text bugs/sub_groups/report.md 'expect: {0x00000003, 0x00000009, 0x0000001b, 0x00000051}'
+    build_reproducer bugs/sub_groups
+    on_driver 0 ./repro
+    on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./repro
+    on_driver 77 TEST_DRIVER_SUB_GROUP_SIZE=2 ./repro
+    expect_text out "the sub-groups of the reported driver"
+    on_driver 77 TEST_DRIVER_SUB_GROUP_SIZE=0 ./repro
+    expect_text out "needs sub-groups"
+    on_driver 77 TEST_DRIVER_COLLECTIVES=0 ./repro
+    on_driver 77 TEST_DRIVER_ATOMICS=0x11 ./repro
+    new_checkout
+    spirvet 0 export "$cases/sub_groups.spvasm" --cts checkout
+    expect_text err "compares no value that depends on how the driver forms sub-groups"
 }
 
 test_a_report_shows_what_the_driver_got() {

@@ -40,6 +40,24 @@ static const struct sketch from_struct = {
     .parameters = "%out %pair",
     .body = "%x = OpCompositeExtract %i32 %p1 1\n%y = OpIMul %i32 %x %c3\nOpStore %p0 %y"};
 
+static void cast_the_sum(struct draft *draft)
+{
+    FOR_EACH_INSTRUCTION (next, draft)
+        if (next->op == SpvOpBitcast && draft_takes(draft))
+            draft_edit(draft, next)->operands[0] = next[-2].id;
+}
+
+TEST(no_edit_leaves_a_cast_to_the_same_type)
+{
+    const struct sketch sketch = {.launch = ONE_OUTPUT,
+                                  .parameters = "%out",
+                                  .body = "%a = OpIAdd %i32 %c1 %c2\n%b = OpConvertUToF %float %a\n"
+                                          "%r = OpBitcast %i32 %b\nOpStore %p0 %r"};
+    const struct test_case *edited = edit_all(sketch, cast_the_sum);
+    assert_int_equal(count_opcode(edited, SpvOpBitcast), 0);
+    assert_int_equal(output(edited, 0), 3);
+}
+
 TEST(a_value_is_folded_to_what_it_was)
 {
     for (size_t site = 0; site < 3; site++) {
@@ -87,7 +105,7 @@ TEST(the_last_work_item_runs_alone)
                 "%x = OpUConvert %i32 %id\n"
                 "%slot = OpPtrAccessChain %out %p0 %id\nOpStore %slot %x"};
     const char *text = replaced(sketch_text(sketch), "%k \"k\"", "%k \"k\" %ids");
-    const struct test_case *test = edit_sites(parsed(text), run_last_item, 0, 1);
+    const struct test_case *test = edit_sites(parsed(text), run_known_item, 0, 1);
     assert_int_equal(output(test, 3), 3);
     assert_int_equal(step_work_items(&test->launch.steps.items[1]), 1);
     assert_int_equal(count_opcode(test, SpvOpVariable), 0);
@@ -271,6 +289,7 @@ TEST(nothing_is_tried_after_the_deadline)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RUN(no_edit_leaves_a_cast_to_the_same_type),
         RUN(a_value_is_folded_to_what_it_was),
         RUN(a_value_becomes_an_argument),
         RUN(a_spec_operation_is_folded_with_the_value_that_was_set),

@@ -48,20 +48,22 @@ static void query_newer_features(cl_device_id device, uint64_t version,
     limits->has_subgroups |=
         version >= 21 && device_number(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof(cl_uint));
     if (version < 30) {
-        limits->has_generic_pointers = true;
+        limits->has_generic_pointers = limits->has_work_group_functions = true;
         limits->atomic_capabilities = limits->fence_capabilities = UINT64_MAX;
         return;
     }
     limits->has_generic_pointers =
         device_number(device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof(cl_bool)) != 0;
+    limits->has_work_group_functions =
+        device_number(device, CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, sizeof(cl_bool));
     limits->atomic_capabilities = device_number(device, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES,
                                                 sizeof(cl_device_atomic_capabilities));
     limits->fence_capabilities = device_number(device, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES,
                                                sizeof(cl_device_atomic_capabilities));
 }
 
-// The embedded profile may lose the sign of a zero, do without infinities, round toward zero, and
-// divide doubles inexactly. In either profile halves may do without infinities.
+// The embedded profile may do without infinities, and round toward zero. In either profile halves
+// may do without infinities.
 static void query_floats(cl_device_id device, bool is_full_profile, struct device_limits *limits)
 {
     const size_t size = sizeof(cl_device_fp_config);
@@ -71,10 +73,11 @@ static void query_floats(cl_device_id device, bool is_full_profile, struct devic
     if (limits->has_half &&
         !(device_number(device, CL_DEVICE_HALF_FP_CONFIG, size) & CL_FP_INF_NAN))
         limits->loose_arithmetic = 16;
-    if (!is_full_profile) {
+    limits->is_embedded = !is_full_profile;
+    if (limits->is_embedded && !(single & CL_FP_ROUND_TO_NEAREST))
+        limits->loose_conversions = 32;
+    if (limits->is_embedded && (limits->loose_conversions || !(single & CL_FP_INF_NAN)))
         limits->loose_arithmetic = 16 | 32 | 64;
-        limits->loose_conversions = single & CL_FP_ROUND_TO_NEAREST ? 0 : 32;
-    }
 }
 
 // With cl_khr_spirv_queries, which is part of OpenCL 3.1, a device names what its modules may use.
