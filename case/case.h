@@ -21,6 +21,7 @@ struct test_case {
     const struct type **types; // by id
     struct launch launch;
     struct notes notes;
+    bool is_generated_computation; // for scheduling; no file or copy keeps this
 };
 
 // `module` must be indexed. The case shares its memory and the launch's.

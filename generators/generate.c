@@ -111,9 +111,12 @@ static struct test_case *generate_once(struct arena *arena, struct choices choic
     generator.is_unoptimised = choose_feature(&generator, FEATURE_UNOPTIMISED, 30);
     // Mostly one of each: a batch gives a check its neighbours, and a small case shrinks sooner.
     const uint32_t kernels = 1 + choose_weighted(&choices, (const uint32_t[]){60, 3, 1}, 3);
+    bool has_computation = false;
     for (uint32_t k = 0; k < kernels; k++) {
         begin_kernel(&generator);
-        if (chooses_computation(&generator))
+        const bool computes = chooses_computation(&generator);
+        has_computation |= computes;
+        if (computes)
             add_computation(&generator);
         else
             add_checks(&generator, k == 0);
@@ -123,6 +126,7 @@ static struct test_case *generate_once(struct arena *arena, struct choices choic
     *checks = generator.checks;
     struct test_case *test = finish_unchecked(&generator, error);
     if (test) {
+        test->is_generated_computation = has_computation;
         test->launch = host_sequence(&generator, test);
         add_host_mistakes(&generator, test);
     }

@@ -19,7 +19,6 @@ enum {
     ALL_VERSIONS = (2U << NEWEST_SPIRV_MINOR) - 1,
     ALL_ORDERINGS = 2 * SCOPE_ALL_DEVICES - 1,
     LEAST_FENCES = ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | SCOPE_WORK_GROUP,
-    // A driver takes longer over computation, so this leaves the other subjects half of the time.
     COMPUTE_PERCENT = 35,
 };
 

@@ -1,7 +1,8 @@
 #include "fuzzers/campaign/batches.h"
 
 static const double solitary_share = 0.15;
-static const double solitary_grace = 1;
+static const double computing_share = 0.5;
+static const double grace_seconds = 1;
 
 enum { MOST_REFUSALS = 200, LONGEST_WAIT = 4000, FIRST_SIZE = 4 };
 
@@ -12,12 +13,15 @@ struct batches batches_new(size_t most)
 
 bool batches_have_time_for(const struct batches *batches, uint64_t kind)
 {
-    if (kind != 0 || batches->most == 1)
+    if (batches->most == 1)
         return true;
+    if (kind != 0)
+        return !(kind & KIND_COMPUTES) ||
+               batches->computing_seconds <= grace_seconds + computing_share * batches->seconds;
     for (size_t b = 0; b < batches->bins.count; b++)
-        if (batches->bins.items[b].kind == 0 && batches->solitary_seconds > solitary_grace)
+        if (batches->bins.items[b].kind == 0 && batches->solitary_seconds > grace_seconds)
             return false;
-    return batches->solitary_seconds <= solitary_grace + solitary_share * batches->seconds;
+    return batches->solitary_seconds <= grace_seconds + solitary_share * batches->seconds;
 }
 
 static bool is_full(const struct batches *batches, const struct bin *bin)
@@ -59,6 +63,7 @@ bool batches_take(struct batches *batches, bool takes_any, struct bin *bin)
 void batches_learn(struct batches *batches, const struct bin *bin, double seconds, bool was_split)
 {
     batches->seconds += seconds;
+    batches->computing_seconds += bin->kind & KIND_COMPUTES ? seconds : 0;
     if (bin->kind == 0)
         batches->solitary_seconds += seconds;
     else if (was_split)

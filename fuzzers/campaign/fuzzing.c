@@ -42,6 +42,10 @@ static void run_draw(struct job *job)
         offer->kind = offer->bugs.count || HAS_FEATURE(case_features(test), FEATURE_MANY_ARGUMENTS)
                           ? 0
                           : batch_kind(test);
+        const struct mask *mask = &job->subject->mask;
+        if (offer->kind && test->is_generated_computation && mask->compute_percent < 100 &&
+            mask->with.count == 0)
+            offer->kind |= KIND_COMPUTES;
         arena_free(&arena);
     }
 }

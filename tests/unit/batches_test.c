@@ -97,9 +97,28 @@ TEST(a_case_is_taken_even_if_none_is_wanted)
     arena_free(&batches.arena);
 }
 
+TEST(costly_computation_leaves_the_other_subjects_half_of_the_time)
+{
+    struct batches batches = batches_new(16);
+    double data_seconds = 0;
+    for (uint64_t seed = 0; seed < 20000; seed++) {
+        const uint64_t kind = seed % 3 ? 1 : 1 | KIND_COMPUTES;
+        batches_offer(&batches, seed, kind, batches_have_time_for(&batches, kind));
+        struct bin bin;
+        while (batches_take(&batches, false, &bin)) {
+            const double seconds = (double)bin.count * (bin.kind & KIND_COMPUTES ? 0.1 : 0.01);
+            data_seconds += bin.kind & KIND_COMPUTES ? 0 : seconds;
+            batches_learn(&batches, &bin, seconds, false);
+        }
+    }
+    assert_in_range((uint64_t)(100 * data_seconds / batches.seconds), 45, 55);
+    arena_free(&batches.arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RUN(costly_computation_leaves_the_other_subjects_half_of_the_time),
         RUN(batches_grow_to_the_limit_and_shrink_to_one),
         RUN(each_seed_comes_out_once_among_its_own_kind),
         RUN(a_rare_kind_does_not_wait_for_ever),
