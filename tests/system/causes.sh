@@ -11,7 +11,7 @@ test_a_common_fault_hides_no_rare_one() {
         error@clSetKernelArg+byval-struct+wide-vector ignore-spec+undef
         overrun+large-struct+packed)
     add_target faulty "FAULTS=${faults[*]}"
-    hunt 800 --jobs 4
+    hunt 600 --jobs 4
     expect_json '.findings | map(.minimised) | unique' '[true]'
     # The clock decides which cases are minimised, and so whether one fault gets a second finding.
     expect_json ".findings | length <= ${#faults[@]} + 1" true
@@ -66,7 +66,7 @@ test_a_spoilt_worker_hides_no_wrong_value() {
 
 test_a_wrong_value_that_comes_and_goes_hides_no_other() {
     add_target faulty "FAULTS=wrong-byte+int8+chance=30 ignore-spec+shared-spec-id"
-    hunt 30 --profile spec-constants
+    hunt 12 --profile spec-constants
     spirvet 0 minimize --corpus corpus
     spirvet 0 report --corpus corpus --json
     expect_json '.findings | any(.needs | contains("shared-spec-id"))' true

@@ -15,7 +15,9 @@ on_build() {
 
 # expect_replays STILL_FAILING FIXED
 expect_replays() {
-    expect_equal "$(grep -c 'still fails on this build' log) $(grep -c 'fixed on this build' log)" "$1 $2"
+    # Duplicates are replayed too, and the clock decides how many there are.
+    grep -Ff <(jq -r '.findings[].file' out) log >replays || true
+    expect_equal "$(grep -c 'still fails on this' replays) $(grep -c 'fixed on this' replays)" "$1 $2"
     expect_equal "$(grep -cE 'found:|minimised to' log)" 0
 }
 

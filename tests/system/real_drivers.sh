@@ -14,7 +14,7 @@ test_real_drivers() {
     local targets
     targets=$(jq -c '.results | map(.target) | sort' out)
 
-    spirvet '0|1' fuzz --seed 1 --cases 10 --corpus corpus
+    spirvet '0|1' fuzz --seed 1 --cases 10 --profile data --corpus corpus
     cat out
     spirvet 0 report --corpus corpus --json
     expect_json '.targets | map(.name) | sort' "$targets"

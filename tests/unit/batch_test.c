@@ -136,10 +136,11 @@ static const struct test_case *checked_merge(const struct test_case *const *case
     return merged;
 }
 
-static const struct test_case *merge_seeds(uint64_t seed, size_t count,
+static const struct test_case *merge_seeds(uint64_t seed, size_t count, enum subjects subjects,
                                            const struct device_limits *device)
 {
-    const struct mask mask = mask_for_device(device, ALL_FEATURES);
+    const struct mask mask =
+        mask_aimed(mask_for_device(device, ALL_FEATURES), &(struct aim){.subjects = subjects});
     const struct test_case **cases = NEW(&scratch, const struct test_case *, count);
     feature_set features = 0;
     for (size_t p = 0; p < count; seed++) {
@@ -165,7 +166,7 @@ TEST(generated_cases_merge)
         device.il_versions = 1U << i % 5;
         device.address_bits = i % 4 ? 64 : 32;
         device.parameter_bytes = limits[i % COUNT_OF(limits)];
-        merge_seeds(1000ULL * i, counts[i % COUNT_OF(counts)], &device);
+        merge_seeds(1000ULL * i, counts[i % COUNT_OF(counts)], ALL_SUBJECTS, &device);
         arena_free(&scratch);
     }
 }
@@ -174,8 +175,8 @@ TEST(a_merged_case_is_a_case_like_any_other)
 {
     struct device_limits device = usual_device;
     device.il_versions = 1;
-    const struct test_case *merged = merge_seeds(0, 32, &device);
-    assert_in_range(count_opcode(merged, SpvOpEntryPoint), 2, 24);
+    const struct test_case *merged = merge_seeds(0, 32, NO_COMPUTATION, &device);
+    assert_in_range(count_opcode(merged, SpvOpEntryPoint), 2, 12);
     assert_true(case_hash(parsed(case_write(&scratch, merged))) == case_hash(merged));
     assert_true(case_hash(case_copy(&scratch, merged)) == case_hash(merged));
     struct error error = {0};
