@@ -3,6 +3,7 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+usual_profile=data
 
 tally='.targets | map([.name, .cases, .failures, .flaky, .skipped])'
 

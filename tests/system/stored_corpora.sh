@@ -4,6 +4,7 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+usual_profile=data
 
 # Three shards on two nodes, one of them killed, with these faults of the test driver.
 faults="build-failure+spec-bool wrong-byte+half error+spec-constant"

@@ -22,3 +22,5 @@ foreach(source ${sources})
     add_test(NAME unit.${topic} COMMAND ${topic}_test)
     set_tests_properties(unit.${topic} PROPERTIES LABELS unit TIMEOUT 600)
 endforeach()
+# It generates thousands of cases, and other tests do that under the sanitizers.
+set_tests_properties(unit.reachability PROPERTIES LABELS "unit;long")
