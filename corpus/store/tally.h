@@ -25,13 +25,13 @@ struct tally {
     // A sum has these from its latest run:
     int64_t follows; // the latest time in the node's earlier runs, whose clock may have differed
     int64_t written; // as the file system has it
-    double idle_seconds;  // for which it has wanted to run a case, and none has ended
-    bool is_idle;         // as read from a file
-    bool has_ended;       // in order: it was not killed, and had no error
-    const char *error;    // that ended the run, or ""
+    double idle_seconds;      // for which it has wanted to run a case, and none has ended
+    bool is_idle;             // as read from a file
+    bool has_ended;           // in order: it was not killed, and had no error
+    const char *error;        // that ended the run, or ""
     const char *why_untested; // or ""
-    struct shard shard;   // with a count of 0 unless the run was given one
-    uint64_t next_seed;   // no seed from here on has been used
+    struct shard shard;       // with a count of 0 unless the run was given one
+    uint64_t next_seed;       // no seed from here on has been used
 };
 
 struct tallies {
