@@ -31,7 +31,7 @@ static void decode(mpfr_t to, uint64_t bits, struct number_type type, bool is_si
 {
     const bool is_negative = type.width && bits >> (type.width - 1);
     mpfr_set_ui(to, bits, MPFR_RNDN);
-    if (!type.is_float) {
+    if (!type.is_float || !type.width) {
         if (is_signed && is_negative)
             mpfr_sub_d(to, to, ldexp(1, (int)type.width), MPFR_RNDN);
         return;
