@@ -6,6 +6,7 @@
 #include "fuzzers/console.h"
 #include "generators/generate.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <time.h>
@@ -141,6 +142,7 @@ static struct job *next_for_any(struct campaign *campaign, double now)
         for (size_t s = 0; s < campaign->states.count; s++)
             if (!is_asked[s] && (!first || goes_before(&states[s], first)))
                 first = &states[s];
+        assert(first);
         is_asked[first - states] = true;
         if (first->health.state == TARGET_HEALTHY)
             job = next_for(campaign, first, now);

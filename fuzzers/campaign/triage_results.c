@@ -2,6 +2,7 @@
 #include "fuzzers/campaign/coordinator.h"
 #include "fuzzers/console.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -129,6 +130,7 @@ static void announce(struct triage_job *triage, const struct finding *stored)
             console_say("%s: found: %s", label, stored->signature);
         return;
     }
+    assert(triage->added);
     const struct finding *original = avoided_of(triage->job.state, triage->added)->finding;
     console_say(
         "%s: minimised to %" PRIu64 " instructions in %" PRIu64 " builds: %s%s, which needs: %s",

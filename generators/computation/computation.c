@@ -44,7 +44,8 @@ static void start_work_items(struct computation *computation)
 // chance.
 #define WELCOME                                                                                    \
     (NEEDS(INT8) | NEEDS(INT16) | NEEDS(INT64) | NEEDS(HALF) | NEEDS(FLOAT) | NEEDS(DOUBLE) |      \
-     NEEDS(WORK_ITEMS) | NEEDS(CALL) | NEEDS(LOCAL_MEMORY) | NEEDS(WORKGROUP_VARIABLE))
+     NEEDS(WORK_ITEMS) | NEEDS(CALL) | NEEDS(LOCAL_MEMORY) | NEEDS(WORKGROUP_VARIABLE) |           \
+     NEEDS(COPY_MEMORY))
 
 bool chooses_computation(struct generator *generator)
 {

@@ -72,10 +72,12 @@ static struct value new_operand(struct computation *computation, char letter,
         variability == CONSTANT && !follows && choose_percent(computation->choices, 50);
     uint64_t *numbers = new_numbers(computation, type);
     for (size_t i = 0; i < (variability == PER_ITEM ? computation->rows : 1) * lanes; i++)
-        numbers[i] = is_splat && i > 0
-                         ? numbers[0]
-                         : inexact_number(computation, letter, width,
-                                          follows ? float_to_double(first->known[i], width) : 0);
+        numbers[i] =
+            is_splat && i > 0
+                ? numbers[0]
+                : inexact_number(computation, letter, width,
+                                 follows && first->known ? float_to_double(first->known[i], width)
+                                                         : 0);
     return input_with(computation, type, variability, numbers);
 }
 

@@ -226,10 +226,11 @@ void add_memory_access(struct computation *computation)
     struct choices *choices = computation->choices;
     const struct value kept = random_pointer(computation);
     struct value loaded = {0};
-    for (uint32_t steps = choose_between(choices, 1, 5), step = 0; step < steps; step++) {
+    for (uint32_t steps = choose_between(choices, 2, 6), step = 0; step < steps; step++) {
         if (step > 0 && choose_percent(choices, 25))
             add_statements(computation, 1);
-        const struct value pointer = step % 2 == 0 ? kept : random_pointer(computation);
+        const struct value pointer =
+            step == 0 || choose_percent(choices, 60) ? kept : random_pointer(computation);
         const struct type *type = pointer.type->element;
         const uint32_t kind = choose_weighted(
             choices,
