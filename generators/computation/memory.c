@@ -207,7 +207,8 @@ static void compare_pointers(struct computation *computation, struct value point
     add_result(computation, EMIT(computation, op, type, first, second));
 }
 
-static void copy_out(struct computation *computation, struct value pointer)
+// Returns a pointer to the copy.
+static struct value copy_out(struct computation *computation, struct value pointer)
 {
     struct builder *builder = computation->builder;
     const struct type *type = pointer.type->element;
@@ -215,7 +216,7 @@ static void copy_out(struct computation *computation, struct value pointer)
         unknown_value(builder_variable(builder, type, 0),
                       builder_pointer(builder, SpvStorageClassFunction, type), true);
     builder_statement(builder, SpvOpCopyMemory, OPERANDS(copy.id, pointer.id));
-    add_result(computation, load(computation, copy, false));
+    return copy;
 }
 
 // One pointer is used again and again, with accesses through others and other statements in
@@ -225,6 +226,11 @@ void add_memory_access(struct computation *computation)
     enum { LOAD, STORE, UPDATE, STORE_BACK, COPY, COMPARE };
     struct choices *choices = computation->choices;
     const struct value kept = random_pointer(computation);
+    // Inputs are loaded before and copies after, so that accesses can follow each other directly.
+    struct value values[2];
+    for (size_t v = 0; v < COUNT_OF(values); v++)
+        values[v] = any_value(computation, kept.type->element, PER_ITEM, true);
+    LIST(struct value) copies = {0};
     struct value loaded = {0};
     for (uint32_t steps = choose_between(choices, 2, 6), step = 0; step < steps; step++) {
         if (step > 0 && choose_percent(choices, 25))
@@ -246,16 +252,18 @@ void add_memory_access(struct computation *computation)
                   EMIT(computation, SpvOpIAdd, type, old,
                        any_value(computation, type, PER_ITEM, true)));
         } else if (kind == COPY) {
-            copy_out(computation, pointer);
+            APPEND(computation->generator->arena, copies, copy_out(computation, pointer));
         } else if (kind == COMPARE) {
             compare_pointers(computation, pointer);
         } else {
             store(computation, pointer,
-                  kind == STORE_BACK && loaded.type == type && loaded.is_certain
-                      ? loaded
-                      : any_value(computation, type, PER_ITEM, true));
+                  kind == STORE_BACK && loaded.type == type && loaded.is_certain ? loaded
+                  : type == values->type ? values[choose(choices, COUNT_OF(values))]
+                                         : any_value(computation, type, PER_ITEM, true));
         }
     }
+    for (size_t c = 0; c < copies.count; c++)
+        add_result(computation, load(computation, copies.items[c], false));
 }
 
 // A compiler may give two arrays the same place if their lifetimes are apart, and only then.

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x9049d8dc9b4b77c4;
+static const uint64_t golden_hash = 0xc35bda6422c6ef58;
 
 static const struct device_limits usual_device = {
     .il_versions = 0x1f,
