@@ -63,6 +63,7 @@ static bool is(const struct job *job, const char *name)
 
 static void finish(struct job *job, double seconds)
 {
+    REQUIRE(job, "there is no job");
     if (job->kind->account == FOR_UPKEEP || is(job, "draw"))
         job->kind->run(job);
     else

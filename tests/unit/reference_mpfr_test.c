@@ -24,7 +24,7 @@ static int precision_of(uint32_t width)
 
 static int bias_of(uint32_t width)
 {
-    return (1 << ((int)width - precision_of(width) - 1)) - 1;
+    return width == 16 ? 15 : width == 32 ? 127 : 1023;
 }
 
 static void decode(mpfr_t to, uint64_t bits, struct number_type type, bool is_signed)
