@@ -37,10 +37,45 @@ bool outcome_is_failure(enum outcome outcome)
     return outcome != OUTCOME_PASS && outcome != OUTCOME_SKIP;
 }
 
-bool is_build_call(const char *call)
+bool phase_builds(enum phase phase)
 {
-    return same_string(call, "clBuildProgram") || same_string(call, "clCompileProgram") ||
-           same_string(call, "clLinkProgram") || starts_with(call, "clCreateProgramWith");
+    return phase == PHASE_LOAD || phase == PHASE_BUILD;
+}
+
+static const struct {
+    const char *name, *notice;
+} backends[BACKEND_COUNT] = {
+    [BACKEND_DEVICE] = {"device", NULL},
+    [BACKEND_NO_RESULTS] = {"no-results", "nothing ran on hardware: the device computes nothing"},
+    [BACKEND_COMPILE] = {"compile", "nothing ran on hardware: the module was only compiled"},
+    [BACKEND_TRANSFORM] = {"transform",
+                           "nothing ran on hardware: the reference judged the tool's output"},
+};
+
+const char *backend_name(enum backend backend)
+{
+    return backends[backend].name;
+}
+
+bool backend_parse(const char *name, enum backend *backend)
+{
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
+        if (same_string(name, backends[i].name)) {
+            *backend = (enum backend)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool backend_is_command(enum backend backend)
+{
+    return backend == BACKEND_COMPILE || backend == BACKEND_TRANSFORM;
+}
+
+const char *backend_notice(enum backend backend)
+{
+    return backends[backend].notice;
 }
 
 struct execution execution_new(void)
@@ -69,6 +104,20 @@ struct execution execution_unavailable(const char *reason)
     struct execution execution = execution_skipped(reason);
     execution.was_unavailable = true;
     return execution;
+}
+
+void execution_fail(struct execution *execution, enum outcome outcome, const char *reason)
+{
+    if (execution->outcome == OUTCOME_PASS) {
+        execution->outcome = outcome;
+        execution->reason = reason;
+    }
+}
+
+bool execution_has_values(const struct execution *execution)
+{
+    return execution->outcome == OUTCOME_PASS && !execution->builds_only &&
+           (execution->backend == BACKEND_DEVICE || execution->backend == BACKEND_TRANSFORM);
 }
 
 const struct readback *execution_buffer(const struct execution *execution, size_t step,

@@ -12,15 +12,16 @@ static const char *const marks[] = {[DETAIL_NONE] = "",
 
 struct signature mismatch_signature(const char *reason)
 {
-    return (struct signature){OUTCOME_MISMATCH, "", reason, DETAIL_NONE, ""};
+    return (struct signature){OUTCOME_MISMATCH, "", reason, DETAIL_NONE, "", PHASE_READ};
 }
 
 static const char computed_reason[] = "wrong computed value";
 
 struct signature computed_signature(const char *operation)
 {
-    return (struct signature){OUTCOME_MISMATCH, "", computed_reason,
-                              *operation ? DETAIL_OPERATION : DETAIL_NONE, operation};
+    return (struct signature){OUTCOME_MISMATCH, "",
+                              computed_reason,  *operation ? DETAIL_OPERATION : DETAIL_NONE,
+                              operation,        PHASE_READ};
 }
 
 bool signature_is_computed(const struct signature *signature)
@@ -40,9 +41,12 @@ const char *signature_text(struct arena *arena, const struct signature *signatur
 
 struct signature signature_copy(struct arena *arena, const struct signature *signature)
 {
-    return (struct signature){signature->outcome, arena_strdup(arena, signature->call),
-                              arena_strdup(arena, signature->reason), signature->kind,
-                              arena_strdup(arena, signature->detail)};
+    return (struct signature){signature->outcome,
+                              arena_strdup(arena, signature->call),
+                              arena_strdup(arena, signature->reason),
+                              signature->kind,
+                              arena_strdup(arena, signature->detail),
+                              signature->phase};
 }
 
 bool signature_covers(const struct signature *general, const struct signature *particular)

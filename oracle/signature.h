@@ -19,6 +19,7 @@ struct signature {
     const char *call, *reason;
     enum detail_kind kind;
     const char *detail;
+    enum phase phase; // follows from the rest, so it is not compared
 };
 
 struct signatures {

@@ -176,9 +176,9 @@ struct verdict judge_sub_groups(struct arena *arena, const struct test_case *tes
     static const char undefined[] = "the case is not defined for every choice of sub-groups";
     struct verdict plain = judge_by(arena, test, reference, execution);
     if (reference->sub_group_runs.count == 0 || reference->status == REFERENCE_UNDEFINED ||
-        execution.builds_only || is_build_call(execution.call))
+        execution.builds_only || phase_builds(execution.phase))
         return plain;
-    const bool has_outputs = execution.outcome == OUTCOME_PASS;
+    const bool has_outputs = execution_has_values(&execution);
     bool is_legal = true;
     const struct sub_groups *choices =
         has_outputs && reference->status == REFERENCE_FINISHED

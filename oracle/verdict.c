@@ -135,7 +135,7 @@ struct verdict judge_by(struct arena *arena, const struct test_case *test,
     struct arena scratch = {0};
     struct tracer tracer = {.arena = &scratch, .test = test, .reference = reference};
     for (size_t a = 0; a < reference->arguments.count; a++)
-        if (can_judge && execution.outcome == OUTCOME_PASS && !execution.builds_only &&
+        if (can_judge && execution_has_values(&execution) &&
             reference->arguments.items[a].is_buffer)
             compare_buffer(arena, &tracer, &reference->arguments.items[a], &verdict);
     arena_free(&scratch);

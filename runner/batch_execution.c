@@ -9,7 +9,7 @@ struct execution execution_of_part(struct arena *arena, const struct batch *batc
     const struct launch *launch = &batch->parts[part].test->launch;
     struct execution execution = *whole;
     execution.buffers = execution_new().buffers;
-    for (size_t s = 0; s < launch->steps.count && !whole->builds_only; s++) {
+    for (size_t s = 0; s < launch->steps.count && execution_has_values(whole); s++) {
         const struct step *step = &launch->steps.items[s];
         const struct placement place = batch->parts[part].placements[s];
         execution.step = s;
@@ -18,7 +18,8 @@ struct execution execution_of_part(struct arena *arena, const struct batch *batc
                 continue;
             const struct readback *buffer =
                 execution_buffer(whole, place.step, place.first_argument + a);
-            APPEND(arena, execution.buffers, (struct readback){s, a, buffer->bytes});
+            APPEND(arena, execution.buffers,
+                   (struct readback){s, a, buffer->bytes, buffer->traced});
         }
     }
     return execution;

@@ -1,17 +1,29 @@
 // Where drivers come from: a targets file, or what is installed.
 #pragma once
 
+#include "oracle/execution.h"
 #include "runner/opencl/protocol.h"
 #include "support/error.h"
 
-// One way to start a worker. Each device that the worker then sees becomes a target.
+// What the user says that a command takes. Zero or NULL is left for spirvet to find out.
+struct declarations {
+    uint32_t il_versions, address_bits;
+    const char *capabilities, *extensions; // with spaces between them
+    bool freezes_constants;
+};
+
+// One way to start a worker, each of whose devices becomes a target; or a command, which is one.
 struct target_config {
     const char *name;
+    enum backend backend;
     const char *icd; // the only driver to load, or "" for the loader's own choice
     struct strings variables;
     const char *fallback_variable; // added if the driver shows no device without it; or NULL
     struct strings launcher;
     uint64_t device; // or NO_DEVICE for all
+
+    LIST(struct strings) stages; // of a command; the output of one is the input of the next
+    struct declarations declared;
 };
 
 struct target_configs {

@@ -267,6 +267,7 @@ struct execution target_run(struct arena *arena, struct target *target,
 {
     struct execution execution = run_on_route(arena, target, test, options);
     execution.route = target->route;
+    execution.backend = target->config->backend;
     execution.limits = &target->device.limits;
     return execution;
 }

@@ -28,7 +28,7 @@ static struct run_options quick_options(const struct probe *probe)
 {
     struct run_options options = probe->options;
     options.is_fresh |= probe->is_careful;
-    options.builds_only = is_build_call(probe->signature.call);
+    options.builds_only = phase_builds(probe->signature.phase);
     if (seeks_hang(probe) && !probe->keeps_timeout && !probe->is_careful)
         options.limits.timeout = MIN(options.limits.timeout, hasty_timeout);
     return options;

@@ -23,7 +23,7 @@ struct verdict trial_once(const struct trial *trial, struct target *target)
 
 static bool is_crash_in_build(const struct signature *signature)
 {
-    return signature->outcome == OUTCOME_CRASH && is_build_call(signature->call);
+    return signature->outcome == OUTCOME_CRASH && phase_builds(signature->phase);
 }
 
 struct verdict trial_expecting(const struct trial *trial, struct target *target,

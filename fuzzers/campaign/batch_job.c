@@ -245,7 +245,7 @@ static void explain_failure(struct batch_job *batch, struct run *run)
     }
     const size_t earlier_failures = batch->failures.count;
     const bool fails_to_build = (outcome == OUTCOME_CRASH || outcome == OUTCOME_BUILD_FAILURE) &&
-                                is_build_call(run->execution.call);
+                                phase_builds(run->execution.phase);
     const size_t left = fails_to_build ? drop_unbuildable(batch, run) : run->count;
     if (left > 0 && left < run->count)
         run_cases(batch, run->first, left);

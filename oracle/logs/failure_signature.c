@@ -181,8 +181,8 @@ static const char *as_in_build(const char *name)
 
 struct signature failure_place(const struct execution *execution)
 {
-    return (struct signature){execution->outcome, as_in_build(execution->call), "", DETAIL_NONE,
-                              ""};
+    return (struct signature){execution->outcome, as_in_build(execution->call), "", DETAIL_NONE, "",
+                              execution->phase};
 }
 
 // False if there is no such detail.

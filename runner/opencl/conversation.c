@@ -164,19 +164,24 @@ static const char *error_name(struct arena *arena, int64_t code)
     return arena_format(arena, "error %lld", (long long)code);
 }
 
-void execution_fail(struct execution *execution, enum outcome outcome, const char *reason)
+static enum phase phase_of(const char *call)
 {
-    if (execution->outcome == OUTCOME_PASS) {
-        execution->outcome = outcome;
-        execution->reason = reason;
-    }
+    if (starts_with(call, "clCreateProgramWith"))
+        return PHASE_LOAD;
+    if (same_string(call, "clSetProgramSpecializationConstant"))
+        return PHASE_SPECIALISE;
+    if (has_word("clBuildProgram clCompileProgram clLinkProgram", call))
+        return PHASE_BUILD;
+    if (starts_with(call, "clRelease"))
+        return PHASE_NONE;
+    return same_string(call, "clEnqueueReadBuffer") ? PHASE_READ : PHASE_LAUNCH;
 }
 
 static void take_error(struct arena *arena, const struct test_case *test,
                        struct execution *execution, struct message *reply)
 {
     const int64_t code = (int64_t)message_number(reply);
-    const bool is_build = is_build_call(execution->call);
+    const bool is_build = phase_builds(execution->phase);
     execution->build_log = message_string(arena, reply);
     const struct step *step = &test->launch.steps.items[execution->step];
     if (execution->refusal) {
@@ -196,7 +201,7 @@ static void take_error(struct arena *arena, const struct test_case *test,
 static bool take_buffer(struct arena *arena, const struct test_case *test,
                         struct execution *execution, struct message *reply)
 {
-    struct readback buffer;
+    struct readback buffer = {0};
     buffer.step = message_number(reply);
     buffer.argument = message_number(reply);
     buffer.bytes = message_bytes(reply);
@@ -248,6 +253,7 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
         execution->refusal = refusal;
         execution->step = step;
         execution->call = printable(arena, message_string(arena, reply));
+        execution->phase = phase_of(execution->call);
         return !reply->is_broken;
     case MESSAGE_BUFFER:
         return take_buffer(arena, test, execution, reply);

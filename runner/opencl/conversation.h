@@ -21,5 +21,3 @@ struct request request_in_fork(struct arena *arena, struct request request);
 // So the steps, arguments and sizes in an execution can be trusted.
 bool execution_take_reply(struct arena *arena, const struct test_case *test,
                           struct execution *execution, struct message *reply);
-// The first failure stands: a driver that has given an error often crashes while cleaning up.
-void execution_fail(struct execution *execution, enum outcome outcome, const char *reason);

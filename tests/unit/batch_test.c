@@ -101,9 +101,9 @@ static struct execution as_execution(const struct test_case *test)
             if (!tag_is_known(traced->tags[at]))
                 traced->bytes[at] = 0;
         if (traced->is_buffer)
-            APPEND(
-                &scratch, execution.buffers,
-                (struct readback){traced->step, traced->argument, {traced->bytes, traced->size}});
+            APPEND(&scratch, execution.buffers,
+                   (struct readback){
+                       traced->step, traced->argument, {traced->bytes, traced->size}, NULL});
     }
     return execution;
 }

@@ -95,7 +95,7 @@ static void add_failure(struct target_state *target, const char *call, bool is_q
     static struct finding queued;
     struct verdict verdict = {.outcome = OUTCOME_CRASH};
     APPEND(&scratch, verdict.signatures,
-           (struct signature){OUTCOME_CRASH, call, "", DETAIL_NONE, ""});
+           (struct signature){OUTCOME_CRASH, call, "", DETAIL_NONE, "", PHASE_NONE});
     struct failure *failure = failure_new(&(struct arena){0}, sample_case("spec"), verdict);
     failure->finding = is_queued ? &queued : NULL;
     open_failure(&campaign, target, failure);

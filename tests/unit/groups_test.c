@@ -144,7 +144,8 @@ static struct verdict verdict_on(const struct test_case *test, const uint32_t wo
         uint8_t *bytes = NEW(&scratch, uint8_t, size + GUARD_BYTES);
         memset(bytes + size, POISON_GUARD, GUARD_BYTES);
         memcpy(bytes, words + 4 * a, size);
-        APPEND(&scratch, execution.buffers, (struct readback){1, a, {bytes, size + GUARD_BYTES}});
+        APPEND(&scratch, execution.buffers,
+               (struct readback){1, a, {bytes, size + GUARD_BYTES}, NULL});
     }
     const struct reference reference = reference_run(&scratch, test);
     return judge(&scratch, test, arena_copy(&scratch, &reference, sizeof reference), execution);

@@ -6,7 +6,7 @@
 #include "tests/driver/test_target.h"
 
 static const struct signature *const crash =
-    &(const struct signature){OUTCOME_CRASH, "clBuildProgram", "", DETAIL_NONE, ""};
+    &(const struct signature){OUTCOME_CRASH, "clBuildProgram", "", DETAIL_NONE, "", PHASE_NONE};
 static const char *const needs_history = "segfault+spec-constant+after=direct-struct";
 
 // 'd' has a direct struct, 's' a specialization constant, and '.' neither.
@@ -43,9 +43,10 @@ static void only_the_needed_cases_are_kept(void **state)
 {
     struct target *target = open_test_target(*state, needs_history);
     assert_reduces(target, "s....s.............d............s", crash, "ds");
-    assert_reduces(target, "..d.s",
-                   &(struct signature){OUTCOME_CRASH, "clBuildProgram", "SIGBUS", DETAIL_NONE, ""},
-                   "ds");
+    assert_reduces(
+        target, "..d.s",
+        &(struct signature){OUTCOME_CRASH, "clBuildProgram", "SIGBUS", DETAIL_NONE, "", PHASE_NONE},
+        "ds");
 }
 
 static void a_count_of_builds_is_kept(void **state)
@@ -64,7 +65,8 @@ static void what_does_not_repeat_is_refused(void **state)
     struct target *target = open_test_target(*state, needs_history);
     assert_refused(target, "..s", crash, PATIENT);
     assert_refused(target, "ds",
-                   &(struct signature){OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, ""}, PATIENT);
+                   &(struct signature){OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, "", PHASE_NONE},
+                   PATIENT);
     assert_refused(target, "ds", crash, (struct run_options){.limits = {60, 0}});
 }
 

@@ -127,8 +127,9 @@ static struct verdict verdict_on(const struct test_case *test, const struct refe
     store_little_endian(bytes, 4, seen);
     struct execution execution = execution_new();
     execution.limits = limits;
-    APPEND(&scratch, execution.buffers,
-           (struct readback){1, 0, {arena_copy(&scratch, bytes, sizeof bytes), sizeof bytes}});
+    APPEND(
+        &scratch, execution.buffers,
+        (struct readback){1, 0, {arena_copy(&scratch, bytes, sizeof bytes), sizeof bytes}, NULL});
     return judge(&scratch, test, reference, execution);
 }
 
