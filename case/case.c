@@ -2,6 +2,7 @@
 
 #include "case/legality/legality.h"
 #include "case/spirv_tools.h"
+#include "case/validator.h"
 
 #include <assert.h>
 

@@ -22,11 +22,12 @@ const struct test_case *control_case(struct arena *arena, const struct device_li
     struct launch launch = {0};
     APPEND(arena, launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
     APPEND(arena, launch.steps, run);
-    struct module module;
+    // It is not validated: a named spirv-val that fails must not make a target look broken.
+    struct test_case *test = NEW(arena, struct test_case, 1);
+    test->launch = launch;
     struct error error;
-    const struct test_case *test = spirv_parse(arena, builder_finish(&builder), &module, &error)
-                                       ? case_create(arena, &module, &launch, &error)
-                                       : NULL;
-    assert(test);
+    if (spirv_parse(arena, builder_finish(&builder), &test->module, &error))
+        test->types = types_of_module(arena, &test->module, &launch, &error);
+    assert(test->types);
     return test;
 }

@@ -18,17 +18,28 @@ static spv_context context_for(uint32_t version)
     return spvContextCreate(environments[MIN(SPIRV_MINOR(version), NEWEST_SPIRV_MINOR)]);
 }
 
-// Puts the diagnostic on one line, and frees it.
-static bool report(spv_diagnostic diagnostic, size_t line, const char *what, struct error *error)
+const char *on_one_line(struct arena *arena, const char *message)
 {
-    error_set(error, line, "%s: %s", what, diagnostic ? diagnostic->error : "no reason given");
-    char *end = error->message;
-    for (const char *next = error->message; *next; next++)
-        if (!isspace((unsigned char)*next))
-            *end++ = *next;
-        else if (next[1] && !isspace((unsigned char)next[1]))
-            *end++ = ' ';
-    *end = '\0';
+    static const char blanks[] = " \t\n\v\f\r";
+    struct text line = text_new(arena);
+    while (*(message += strspn(message, blanks))) {
+        const size_t length = strcspn(message, blanks);
+        text_add(&line, "%s%.*s", line.length ? " " : "", (int)length, message);
+        message += length;
+    }
+    return line.data;
+}
+
+static const char *message_of(spv_diagnostic diagnostic)
+{
+    return diagnostic ? diagnostic->error : "no reason given";
+}
+
+// Frees the diagnostic.
+static bool report(struct arena *arena, spv_diagnostic diagnostic, size_t line, const char *what,
+                   struct error *error)
+{
+    error_set(error, line, "%s: %s", what, on_one_line(arena, message_of(diagnostic)));
     spvDiagnosticDestroy(diagnostic);
     return false;
 }
@@ -118,7 +129,7 @@ bool spirv_decode(struct arena *arena, struct words words, struct module *module
     if (parser.flaw)
         return FAIL(error, "broken SPIR-V: in instruction %zu, %s", module->code.count,
                     parser.flaw);
-    return result == SPV_SUCCESS || report(diagnostic, 0, "broken SPIR-V", error);
+    return result == SPV_SUCCESS || report(arena, diagnostic, 0, "broken SPIR-V", error);
 }
 
 static bool check_and_index(struct arena *arena, struct module *module, struct error *error)
@@ -135,47 +146,27 @@ bool spirv_parse(struct arena *arena, struct words words, struct module *module,
     return spirv_decode(arena, words, module, error) && check_and_index(arena, module, error);
 }
 
-// The names that a message would use take the validator a third of its time.
-static bool is_valid(const struct module *module)
+static bool validate(struct arena *arena, struct words words, bool uses_names,
+                     struct objection *objection)
 {
-    struct arena arena = {0};
-    const struct words words = module_encode(&arena, module);
-    spv_context context = context_for(module->version);
+    spv_context context = context_for(words.items[1]);
     spv_validator_options options = spvValidatorOptionsCreate();
-    spvValidatorOptionsSetFriendlyNames(options, false);
+    spvValidatorOptionsSetFriendlyNames(options, uses_names);
     spv_diagnostic diagnostic = NULL;
     const spv_result_t result = spvValidateWithOptions(
         context, options, &(spv_const_binary_t){words.items, words.count}, &diagnostic);
+    *objection = (struct objection){arena_strdup(arena, message_of(diagnostic)),
+                                    diagnostic ? diagnostic->position.index : 0};
     spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(options);
     spvContextDestroy(context);
-    arena_free(&arena);
     return result == SPV_SUCCESS;
 }
 
-bool spirv_validate(struct arena *arena, const struct module *module, struct error *error)
+bool spirv_tools_accept(struct arena *arena, struct words words, struct objection *objection)
 {
-    if (!has_costly_names(module) && is_valid(module))
-        return true;
-    const struct module named =
-        has_costly_names(module) ? with_numbers_for_names(arena, module) : *module;
-    const struct words words = module_encode(arena, &named);
-    spv_context context = context_for(module->version);
-    spv_diagnostic diagnostic = NULL;
-    const spv_result_t result = spvValidateBinary(context, words.items, words.count, &diagnostic);
-    spvContextDestroy(context);
-    if (result == SPV_SUCCESS) {
-        spvDiagnosticDestroy(diagnostic);
-        return true;
-    }
-    // The validator counts instructions from 1, and gives none for a module that is cut short.
-    const size_t number = !diagnostic ? 0
-                          : strstr(diagnostic->error, "at end of module")
-                              ? named.code.count
-                              : diagnostic->position.index;
-    const bool is_known = number >= 1 && number <= named.code.count;
-    return report(diagnostic, is_known ? named.code.items[number - 1].line : 0, "invalid SPIR-V",
-                  error);
+    // The names that a message would use take the validator a third of its time.
+    return validate(arena, words, false, objection) || validate(arena, words, true, objection);
 }
 
 // To spirv-as every id is a name. We keep numbers, but %0, %007, %0x7 and %9999999 must stay names,
@@ -242,7 +233,7 @@ bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
     spvContextDestroy(context);
     arena_free(&scratch);
     if (result != SPV_SUCCESS)
-        return report(diagnostic, diagnostic ? diagnostic->position.line + 1 : 0,
+        return report(arena, diagnostic, diagnostic ? diagnostic->position.line + 1 : 0,
                       "not SPIR-V assembly", error);
     spvDiagnosticDestroy(diagnostic);
     const struct words words = {.items = binary->code, .count = binary->wordCount};

@@ -9,9 +9,17 @@ bool spirv_parse(struct arena *arena, struct words words, struct module *module,
 // Not indexed, and without check_size().
 bool spirv_decode(struct arena *arena, struct words words, struct module *module,
                   struct error *error);
-// Validates under the plain rules of the module's SPIR-V version. The OpenCL environments of
-// spirv-val are no use: they refuse SPIR-V 1.3 and later.
-bool spirv_validate(struct arena *arena, const struct module *module, struct error *error);
+
+struct objection {
+    const char *message;
+    size_t instruction; // counted from 1; or 0
+};
+
+// The built-in validator. Ask spirv_validate(), which knows whether the user has named another.
+bool spirv_tools_accept(struct arena *arena, struct words words, struct objection *objection);
+// A message of SPIRV-Tools, with one space for each run of blanks and line ends.
+const char *on_one_line(struct arena *arena, const char *message);
+
 // Numeric ids are kept, and each instruction knows its line.
 bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
                     struct module *module, struct error *error);

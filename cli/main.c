@@ -1,3 +1,4 @@
+#include "case/validator.h"
 #include "cli/commands.h"
 #include "cli/data_folder.h"
 #include "fuzzers/console.h"
@@ -21,7 +22,7 @@ static void print_usage(FILE *stream)
                 (int)strcspn(commands[c]->summary, "\n"), commands[c]->summary);
     fputs("\n"
           "  --data-dir        print the folder of the regressions and the Slurm script\n"
-          "  --version         print the version\n"
+          "  --version         print the version, and the validator's\n"
           "  --help            print this help\n"
           "\n'spirvet COMMAND --help' lists a command's options.\n"
           "Exit status: 0 nothing found, 1 findings, 2 bad usage or input, 125 nothing tested.\n",
@@ -35,6 +36,19 @@ static enum status print_data_folder(struct arena *arena)
     if (!folder)
         return bad_input(&error);
     puts(folder);
+    return STATUS_OK;
+}
+
+static enum status print_version(struct arena *arena, int argc, char **argv)
+{
+    const struct command command = {.name = "--version", .options = "targets", .takes_files = true};
+    struct options options;
+    struct error error;
+    if (!options_parse(arena, &command, argc, argv, &options, &error) ||
+        !choose_validator(arena, options.validator, options.targets_file, &error))
+        return bad_input(&error);
+    printf("spirvet " SPIRVET_VERSION " (validator: SPIRV-Tools %s, %s)\n", validator_version(),
+           validator_program() ? printable(arena, validator_program()) : "built in");
     return STATUS_OK;
 }
 
@@ -60,10 +74,8 @@ static enum status run(struct arena *arena, int argc, char **argv)
         print_usage(stdout);
         return STATUS_OK;
     }
-    if (same_string(argv[1], "--version")) {
-        puts("spirvet " SPIRVET_VERSION);
-        return STATUS_OK;
-    }
+    if (same_string(argv[1], "--version"))
+        return print_version(arena, argc - 1, argv + 1);
     if (same_string(argv[1], "--data-dir"))
         return print_data_folder(arena);
     const char *name = argv[wants_help ? 2 : 1];
@@ -79,10 +91,18 @@ static enum status run(struct arena *arena, int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
     options.program = argv[0];
-    if (!options.help)
-        return command->run(arena, &options);
-    command_print_help(command);
-    return STATUS_OK;
+    if (options.help) {
+        command_print_help(command);
+        return STATUS_OK;
+    }
+    if (!choose_validator(arena, options.validator, options.targets_file, &error))
+        return bad_input(&error);
+    const enum status status = command->run(arena, &options);
+    if (status != STATUS_OK || validator_still_works(&error))
+        return status;
+    console_say("spirvet: the validator stopped working, so failures may be missed: %s",
+                error.message);
+    return STATUS_UNTESTED;
 }
 
 int main(int argc, char **argv)

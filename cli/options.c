@@ -59,6 +59,7 @@ enum option_id {
     OPTION_HTML,
     OPTION_OUTPUT,
     OPTION_JSON,
+    OPTION_SPIRV_VAL,
     OPTION_HELP,
 };
 
@@ -122,12 +123,14 @@ static const struct description {
     [OPTION_HTML] = {"html", " FILE", "write one self-contained page"},
     [OPTION_OUTPUT] = {"output", " PATH", "where to write; also -o"},
     [OPTION_JSON] = {"json", "", "print JSON"},
+    [OPTION_SPIRV_VAL] = {"spirv-val", " PATH", "validate with this program, not the built-in one"},
     [OPTION_HELP] = {"help", "", "print this help"},
 };
 
 static bool has_option(const struct command *command, size_t id)
 {
-    return id == OPTION_HELP || has_word(command->options, descriptions[id].name);
+    return id == OPTION_HELP || id == OPTION_SPIRV_VAL ||
+           has_word(command->options, descriptions[id].name);
 }
 
 void command_print_help(const struct command *command)
@@ -250,14 +253,12 @@ static bool apply_to_launch(struct arena *arena, enum option_id id, const char *
 // Where the value of an option that takes a path goes, or NULL.
 static const char **path_of(enum option_id id, struct options *options)
 {
-    const char **const paths[OPTION_HELP + 1] = {[OPTION_TARGETS] = &options->targets_file,
-                                                 [OPTION_CORPUS] = &options->corpus,
-                                                 [OPTION_CTS] = &options->cts,
-                                                 [OPTION_REPRO] = &options->repro,
-                                                 [OPTION_NEW_BASELINE] = &options->new_baseline,
-                                                 [OPTION_JUNIT] = &options->junit,
-                                                 [OPTION_HTML] = &options->html,
-                                                 [OPTION_OUTPUT] = &options->output};
+    const char **const paths[OPTION_HELP + 1] = {
+        [OPTION_TARGETS] = &options->targets_file, [OPTION_SPIRV_VAL] = &options->validator,
+        [OPTION_CORPUS] = &options->corpus,        [OPTION_CTS] = &options->cts,
+        [OPTION_REPRO] = &options->repro,          [OPTION_NEW_BASELINE] = &options->new_baseline,
+        [OPTION_JUNIT] = &options->junit,          [OPTION_HTML] = &options->html,
+        [OPTION_OUTPUT] = &options->output};
     return paths[id];
 }
 

@@ -1,8 +1,9 @@
 // spirvet-libfuzzer: libFuzzer's bytes are the generators' choices. A confirmed failure aborts, so
 // that libFuzzer writes the artifact, which `spirvet replay --choices` runs again.
 //
-// libFuzzer owns the command line, so the settings are in the environment: SPIRVET_TARGETS and
-// SPIRVET_PROFILE. Under `spirvet fuzz --guided` it runs no case; see guided/mutator.h.
+// libFuzzer owns the command line, so the settings are in the environment: SPIRVET_TARGETS,
+// SPIRVET_SPIRV_VAL and SPIRVET_PROFILE. Under `spirvet fuzz --guided` it runs no case; see
+// guided/mutator.h.
 #include "fuzzers/choices_trial.h"
 #include "fuzzers/console.h"
 #include "fuzzers/guided/mutator.h"
@@ -58,7 +59,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
         error_locate(&error, "SPIRVET_PROFILE");
         exit((int)bad_input(&error));
     }
-    if (!load_targets(&lasting, NULL, &(struct strings){0}, ROUTES_AUTOMATIC, 0, &targets, &error))
+    if (!choose_validator(&lasting, NULL, NULL, &error) ||
+        !load_targets(&lasting, NULL, &(struct strings){0}, ROUTES_AUTOMATIC, 0, &targets, &error))
         exit((int)bad_input(&error));
     mention_unusable(&targets);
     if (!targets_any_usable(&targets))

@@ -1,21 +1,63 @@
 #include "fuzzers/setup.h"
 
+#include "case/validator.h"
 #include "fuzzers/console.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+// The largest modules take spirv-val a few seconds.
+#define VALIDATOR_SECONDS 60.0
+
+// NULL for an empty one too.
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+// A process has one targets file. It is read once, since it may be a pipe.
+static const struct target_configs *read_targets_file(struct arena *arena, const char *path,
+                                                      struct error *error)
+{
+    static struct target_configs configs;
+    static struct error failure;
+    static bool is_read, is_sound;
+    if (!is_read)
+        is_sound = target_configs_read(arena, path, &configs, &failure);
+    is_read = true;
+    *error = failure;
+    return is_sound ? &configs : NULL;
+}
+
+bool choose_validator(struct arena *arena, const char *program, const char *targets_file,
+                      struct error *error)
+{
+    const char *origin = program ? "--spirv-val" : "SPIRVET_SPIRV_VAL";
+    if (!program)
+        program = variable(origin);
+    if (!program) {
+        origin = targets_file ? targets_file : variable("SPIRVET_TARGETS");
+        // A bad file is an error only for a command that goes on to load its targets.
+        const struct target_configs *configs =
+            origin ? read_targets_file(arena, origin, error) : NULL;
+        program = configs ? configs->validator : NULL;
+    }
+    return !program || validator_use(program, VALIDATOR_SECONDS, error) ||
+           FAIL(error, "%s: %s", origin, error->message);
+}
 
 bool load_targets(struct arena *arena, const char *file, const struct strings *names,
                   enum routes routes, size_t most_gpus, struct targets *targets,
                   struct error *error)
 {
     if (!file)
-        file = getenv("SPIRVET_TARGETS");
+        file = variable("SPIRVET_TARGETS");
     struct target_configs *configs = NEW(arena, struct target_configs, 1);
-    if (!file || !*file)
-        *configs = target_configs_installed(arena);
-    else if (!target_configs_read(arena, file, configs, error))
+    const struct target_configs *listed = file ? read_targets_file(arena, file, error) : NULL;
+    if (file && !listed)
         return false;
+    *configs = listed ? *listed : target_configs_installed(arena);
     return targets_open(arena, configs, names, routes, most_gpus, targets, error);
 }
 

@@ -12,6 +12,10 @@ enum status {
 
 #define DEFAULT_TIMEOUT 10.0
 
+// `program`, or else $SPIRVET_SPIRV_VAL, or else the one that the targets file names, or else the
+// built-in one.
+bool choose_validator(struct arena *arena, const char *program, const char *targets_file,
+                      struct error *error);
 // From `file`, or else the file in $SPIRVET_TARGETS, or else what is installed. With
 // `most_gpus` above 0, only GPUs.
 bool load_targets(struct arena *arena, const char *file, const struct strings *names,

@@ -29,6 +29,7 @@ struct target_config {
 struct target_configs {
     struct target_config *items;
     size_t count, capacity;
+    const char *validator; // the spirv-val that the file names, or NULL
 };
 
 bool target_configs_read(struct arena *arena, const char *path, struct target_configs *configs,

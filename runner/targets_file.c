@@ -99,9 +99,19 @@ static bool set_variable(struct reader *reader, struct target_config *config, co
     return true;
 }
 
+static bool set_validator(struct reader *reader, const char *value)
+{
+    if (reader->configs->count > 0 || reader->configs->validator)
+        return FAIL(reader->error, "'spirv-val' comes once, before the first [NAME]");
+    reader->configs->validator = unquote(reader->arena, value);
+    return *reader->configs->validator || FAIL(reader->error, "'spirv-val' needs a program");
+}
+
 static bool set_key(struct reader *reader, const char *key, const char *value)
 {
     struct error *error = reader->error;
+    if (strcasecmp(key, "spirv-val") == 0)
+        return set_validator(reader, value);
     if (reader->configs->count == 0)
         return FAIL(error, "'%s' must follow a target's [NAME]", key);
     struct target_config *config = &reader->configs->items[reader->configs->count - 1];

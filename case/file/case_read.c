@@ -7,6 +7,7 @@
 #include "case/legality/legality.h"
 #include "case/legality/limits.h"
 #include "case/spirv_tools.h"
+#include "case/validator.h"
 #include "support/files.h"
 #include "support/scan.h"
 
@@ -145,12 +146,12 @@ static bool assemble(struct arena *arena, const char *text, uint32_t version, st
         return FAIL(error, "it lacks a module: there is no instruction");
     // Assembly carries no version, and most drivers refuse the newest. If none validates, it stays
     // at the newest, where the error is not about the version.
-    struct error ignored;
     for (uint32_t minor = SPIRV_MINOR(module_least_version(module));
          !version && minor <= NEWEST_SPIRV_MINOR; minor++) {
         module->version = SPIRV_VERSION(minor);
-        if (spirv_validate(arena, module, &ignored))
-            break;
+        const enum validity validity = spirv_validity(arena, module, error);
+        if (validity != INVALID)
+            return validity == VALID;
     }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "case/legality/limits.h"
 #include "case/spirv_tools.h"
+#include "case/validator.h"
 
 #define ILLEGAL(instruction, ...)                                                                  \
     FAIL_AT(error, (instruction)->line, "illegal in OpenCL: " __VA_ARGS__)

@@ -1,7 +1,7 @@
 #include "cli/input/repair.h"
 
 #include "case/flow.h"
-#include "case/spirv_tools.h"
+#include "case/validator.h"
 #include "fuzzers/console.h"
 
 // llvm-spirv 14 writes some decorations twice.

@@ -1,6 +1,6 @@
 // report.md. What a driver or a file said goes only into code spans and code blocks.
 #include "case/file/case_file.h"
-#include "case/spirv_tools.h"
+#include "case/validator.h"
 #include "corpus/export/export.h"
 #include "oracle/explain.h"
 
@@ -84,7 +84,7 @@ static void add_reproduction(struct text *page, const struct exported *exported,
              source ? ", and `module.cl` is the same in OpenCL C, already specialised"
                     : ", which has no form in OpenCL C 1.2");
     text_add(page, "The module passes `spirv-val --target-env spv1.%u` of SPIRV-Tools %s.\n\n",
-             minor, markdown_code(page->arena, spirv_tools_version()));
+             minor, markdown_code(page->arena, validator_version()));
     const char *program = route == ROUTE_IL ? named_assembly(page->arena, exported->test) : source;
     if (program && strlen(program) <= LONGEST_INLINE_PROGRAM)
         add_markdown_block(page, program);

@@ -176,7 +176,7 @@ run_one() {
     folder=$(mktemp -d)
     trap 'clean_up "$folder"' EXIT
     cd "$folder" || exit
-    unset SPIRVET_TARGETS SPIRVET_PROFILE OCL_ICD_FILENAMES OPENCL_VENDOR_PATH "${!TEST_DRIVER_@}"
+    unset SPIRVET_{TARGETS,PROFILE,SPIRV_VAL} OCL_ICD_FILENAMES OPENCL_VENDOR_PATH "${!TEST_DRIVER_@}"
     export XDG_CACHE_HOME=$folder/cache TMPDIR=$folder/tmp OCL_ICD_VENDORS=$folder/vendors/
     export TEST_DRIVER_JOURNAL=$folder/journal
     mkdir cache tmp vendors
