@@ -60,7 +60,7 @@ add_folder(support USES Threads::Threads PkgConfig::XXHASH)
 add_folder(case WITHOUT /write_tables.c USES spirvet_support PkgConfig::SPIRV_TOOLS PkgConfig::SPIRV_HEADERS stdc++ m)
 add_folder(generators USES spirvet_case)
 add_folder(oracle USES spirvet_case PkgConfig::MPFR)
-add_folder(runner WITHOUT /worker/ USES spirvet_oracle PkgConfig::INIH PkgConfig::LIBDW)
+add_folder(runner WITHOUT "/(worker|child|programs)/" USES spirvet_oracle PkgConfig::INIH PkgConfig::LIBDW)
 add_folder(corpus USES spirvet_runner PkgConfig::JANSSON PkgConfig::PCRE2)
 add_folder(fuzzers WITHOUT /libfuzzer_target.c USES spirvet_corpus spirvet_generators)
 add_folder(cli WITHOUT /main.c USES spirvet_fuzzers)
@@ -81,13 +81,24 @@ add_custom_command(OUTPUT page_assets.c DEPENDS ${page_assets} VERBATIM
 target_sources(spirvet_corpus PRIVATE ${PROJECT_BINARY_DIR}/page_assets.c)
 
 file(GLOB worker_sources CONFIGURE_DEPENDS runner/opencl/worker/*.c)
-add_executable(spirvet-worker ${worker_sources} runner/opencl/protocol.c runner/opencl/device.c runner/edges.c)
+set(child_sources runner/child/crash_stack.c runner/child/memory_limit.c)
+add_executable(spirvet-worker ${worker_sources} ${child_sources} runner/opencl/protocol.c runner/opencl/device.c runner/edges.c)
 # For instrumented drivers.
 target_link_options(spirvet-worker PRIVATE LINKER:--export-dynamic-symbol=__sanitizer_cov_*
     LINKER:--export-dynamic-symbol=__sancov_lowest_stack
     LINKER:--export-dynamic-symbol=__ubsan_default_options)
 target_link_libraries(spirvet-worker
     PRIVATE spirvet_support PkgConfig::OPENCL PkgConfig::SPIRV_HEADERS ${CMAKE_DL_LIBS})
+
+add_executable(spirvet-watchdog runner/command/programs/watchdog.c runner/child/memory_limit.c
+    runner/opencl/protocol.c)
+target_link_libraries(spirvet-watchdog PRIVATE spirvet_support)
+# It is loaded into other people's programs, which have no sanitizer's run time.
+add_library(spirvet-stack MODULE runner/command/programs/preloaded_stack.c ${child_sources})
+set_target_properties(spirvet-stack PROPERTIES C_VISIBILITY_PRESET hidden)
+target_compile_options(spirvet-stack PRIVATE -fno-sanitize=all)
+target_link_options(spirvet-stack PRIVATE -fno-sanitize=all)
+add_dependencies(spirvet-worker spirvet-watchdog spirvet-stack)
 
 add_executable(spirvet cli/main.c)
 target_link_libraries(spirvet PRIVATE spirvet_cli)

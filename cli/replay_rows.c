@@ -69,7 +69,7 @@ static const char *details_of(struct arena *arena, struct row row)
     const struct verdict *verdict = &row.result->verdict;
     struct text text = text_new(arena);
     text_add_lines(&text, "", row.explanation);
-    if (verdict->outcome == OUTCOME_PASS)
+    if (verdict->outcome == OUTCOME_PASS && execution_has_values(&verdict->execution))
         text_add_lines(&text, "", row.comparison_text);
     if (verdict->in_opencl_c)
         text_add_lines(&text, "OpenCL C shows it too? ", verdict->in_opencl_c);
@@ -95,6 +95,7 @@ const char *entry_add_row(const struct replay *replay, struct entry *entry, stru
     APPEND(arena, entry->results, test);
 
     json_t *json = result_to_json(arena, entry->path, row.result, row.explanation);
+    json_object_set_new(json, "backend", json_string(backend_name(row.target->config->backend)));
     json_object_set_new(json, "test", json_text(test_shown_name(&replay->results, &test)));
     json_object_set_new(json, "change", json_string(change_name(test.change)));
     json_object_set_new(json, "compared", json_integer((json_int_t)row.comparison.compared));

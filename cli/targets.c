@@ -11,6 +11,7 @@ static json_t *target_to_json(const struct target *target)
     json_t *row =
         json_pack("{s:s, s:s, s:b, s:s?}", "name", target->name, "route", route_name(target->route),
                   "usable", !target->problem, "reason", target->problem);
+    json_object_set_new(row, "backend", json_string(backend_name(target->config->backend)));
     if (!device->name)
         return row;
     json_t *versions = json_array();
@@ -44,6 +45,11 @@ static void print_target(struct arena *arena, const struct target *target)
                il_versions_write(arena, limits->il_versions), limits->address_bits,
                limits->has_half ? "; fp16" : "", limits->has_double ? "; fp64" : "",
                limits->parameter_bytes);
+    if (!target->problem && limits->lacking && *limits->lacking)
+        printf("  not tested, since it is not declared or a trivial module with it fails:%s\n",
+               limits->lacking);
+    if (!target->problem && backend_notice(target->config->backend))
+        printf("  %s\n", backend_notice(target->config->backend));
 }
 
 static enum status run(struct arena *arena, const struct options *options)

@@ -80,6 +80,12 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set feat
         mask.features &= ~FEATURE_BIT(FEATURE_GLOBAL_VARIABLE);
     if (limits->is_lowered)
         mask.features &= ~FEATURE_BIT(FEATURE_POINTER_INITIALIZER);
+    if (device_lacks(limits, "Int8"))
+        mask.features &= ~FEATURE_BIT(FEATURE_INT8);
+    if (device_lacks(limits, "Int16"))
+        mask.features &= ~FEATURE_BIT(FEATURE_INT16);
+    if (device_lacks(limits, "Vector16"))
+        mask.features &= ~FEATURE_BIT(FEATURE_WIDE_VECTOR);
     if (!limits->has_int64)
         mask.features &= ~FEATURE_BIT(FEATURE_INT64);
     if (!limits->has_half)

@@ -30,13 +30,14 @@ static size_t leaf_count(const struct traced_argument *argument)
 
 // In the buffer, and in the value arguments that its bytes should have been copied from.
 static void mark_wrong_leaves(const struct test_case *test, const struct reference *reference,
-                              const uint8_t *seen, struct byte_map *maps, size_t index)
+                              const struct readback *readback, struct byte_map *maps, size_t index)
 {
+    const uint8_t *seen = readback->bytes.data;
     const struct traced_argument *buffer = maps[index].argument;
     for (size_t i = 0; i < leaf_count(buffer); i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
         const size_t size = leaf.type->size;
-        if (!leaf_is_wrong(buffer, leaf, load_little_endian(seen + leaf.offset, size)))
+        if (!readback_is_wrong(buffer, leaf, readback))
             continue;
         for (size_t at = leaf.offset; at < leaf.offset + size; at++) {
             mark(&maps[index], at, seen[at]);
@@ -147,11 +148,11 @@ const char *byte_map(struct arena *arena, const struct test_case *test,
             .is_seen = NEW(arena, bool, traced->size)};
     }
     bool has_wrong = false;
-    for (size_t a = 0; a < count && execution->outcome == OUTCOME_PASS; a++) {
+    for (size_t a = 0; a < count && execution_has_values(execution); a++) {
         const struct readback *seen =
             execution_buffer(execution, maps[a].argument->step, maps[a].argument->argument);
         if (seen && maps[a].argument->is_buffer)
-            mark_wrong_leaves(test, reference, seen->bytes.data, maps, a);
+            mark_wrong_leaves(test, reference, seen, maps, a);
         has_wrong |= maps[a].has_wrong;
     }
     struct text text = text_new(arena);

@@ -54,6 +54,10 @@ feature_set conventional_features(const struct test_case *test, const struct exe
     const feature_set features = case_features(test);
     if (features & (FEATURE_BIT(FEATURE_PACKED) | FEATURE_BIT(FEATURE_POINTER_CAST)))
         weak |= FEATURE_BIT(FEATURE_UNALIGNED_ACCESS);
+    // A tool that splits an access to a packed struct may take that section at its word.
+    if (execution->backend == BACKEND_TRANSFORM && outcome == OUTCOME_BUILD_FAILURE &&
+        execution->phase == PHASE_LAUNCH)
+        weak |= FEATURE_BIT(FEATURE_PACKED);
     // None of that is in the OpenCL C that the source route gives a driver.
     if (execution->route == ROUTE_SOURCE)
         weak = 0;

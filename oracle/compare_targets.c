@@ -14,8 +14,9 @@ const char *result_label(struct arena *arena, const struct result *result)
 
 static bool has_outputs(const struct result *result)
 {
-    return result->verdict.execution.outcome == OUTCOME_PASS &&
-           !result->verdict.execution.builds_only && result->verdict.outcome != OUTCOME_FLAKY;
+    const struct execution *execution = &result->verdict.execution;
+    return execution_has_values(execution) && execution->backend == BACKEND_DEVICE &&
+           result->verdict.outcome != OUTCOME_FLAKY;
 }
 
 static bool read_leaf(const struct result *result, size_t step, size_t argument, struct leaf leaf,
@@ -49,12 +50,15 @@ static bool fail_alike(const struct result *a, const struct result *b)
 // Two vendors against the reference and none for it: spirvet may be the one that is wrong.
 static void flag_suspects(struct result *results, size_t count)
 {
+    // A transform's pass is only the reference's word again.
     for (size_t i = 0; i < count; i++)
-        if (results[i].verdict.outcome == OUTCOME_PASS)
+        if (results[i].verdict.outcome == OUTCOME_PASS && has_outputs(&results[i]))
             return;
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count; j++)
             if (verdict_accuses(&results[i].verdict) &&
+                results[i].verdict.execution.backend == BACKEND_DEVICE &&
+                results[j].verdict.execution.backend == BACKEND_DEVICE &&
                 !same_string(results[i].vendor, results[j].vendor) &&
                 fail_alike(&results[i], &results[j]))
                 results[i].verdict.is_suspect = true;

@@ -10,13 +10,16 @@ static bool is_written(const struct traced_argument *buffer, struct leaf leaf)
     return false;
 }
 
-static void count_by_reference(const struct traced_argument *buffer, struct comparison *comparison)
+// `seen` may be NULL.
+static void count_by_reference(const struct traced_argument *buffer, const struct readback *seen,
+                               struct comparison *comparison)
 {
     const size_t leaves = buffer->size / buffer->type->size * buffer->type->leaves;
     for (size_t i = 0; i < leaves; i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
         if (is_written(buffer, leaf))
-            ++*(leaf_is_defined(buffer, leaf) || leaf_range(buffer, leaf)
+            ++*((leaf_is_defined(buffer, leaf) || leaf_range(buffer, leaf)) &&
+                        (!seen || readback_tells(seen, leaf))
                     ? &comparison->compared
                     : &comparison->not_compared);
     }
@@ -41,13 +44,22 @@ static void count_by_change(const struct test_case *test, const struct readback 
     arena_free(&arena);
 }
 
-struct comparison comparison_by_reference(const struct reference *reference)
+static struct comparison count_buffers(const struct reference *reference,
+                                       const struct execution *execution)
 {
     struct comparison comparison = {0};
-    for (size_t a = 0; a < reference->arguments.count; a++)
-        if (reference->arguments.items[a].is_buffer)
-            count_by_reference(&reference->arguments.items[a], &comparison);
+    for (size_t a = 0; a < reference->arguments.count; a++) {
+        const struct traced_argument *buffer = &reference->arguments.items[a];
+        if (buffer->is_buffer)
+            count_by_reference(buffer, execution_buffer(execution, buffer->step, buffer->argument),
+                               &comparison);
+    }
     return comparison;
+}
+
+struct comparison comparison_by_reference(const struct reference *reference)
+{
+    return count_buffers(reference, &(struct execution){0});
 }
 
 struct comparison comparison_of(const struct test_case *test, const struct reference *reference,
@@ -56,13 +68,13 @@ struct comparison comparison_of(const struct test_case *test, const struct refer
     const struct execution *execution = &verdict->execution;
     reference = verdict->followed ? verdict->followed : reference;
     if (reference->status == REFERENCE_FINISHED) {
-        const struct comparison all = comparison_by_reference(reference);
-        return execution->outcome == OUTCOME_PASS
+        const struct comparison all = count_buffers(reference, execution);
+        return execution_has_values(execution)
                    ? all
                    : (struct comparison){0, all.compared + all.not_compared};
     }
     struct comparison comparison = {0};
-    for (size_t b = 0; b < execution->buffers.count; b++)
+    for (size_t b = 0; b < execution->buffers.count && execution_has_values(execution); b++)
         count_by_change(test, &execution->buffers.items[b], verdict->has_peers, &comparison);
     return comparison;
 }

@@ -135,7 +135,8 @@ static void add_others(struct text *text, const struct mismatch *mismatch,
     bool has_any = false;
     for (size_t i = 0; i < count; i++) {
         const struct verdict *verdict = &results[i].verdict;
-        if (i == index || verdict->outcome == OUTCOME_SKIP)
+        if (i == index || verdict->outcome == OUTCOME_SKIP ||
+            (verdict->outcome == OUTCOME_PASS && !execution_has_values(&verdict->execution)))
             continue;
         text_add(text, "%s%s ",
                  has_any ? ", " : "  other targets: ", result_label(text->arena, &results[i]));
@@ -143,7 +144,7 @@ static void add_others(struct text *text, const struct mismatch *mismatch,
         const struct readback *buffer = execution_buffer(
             &verdict->execution, mismatch->buffer->step, mismatch->buffer->argument);
         const struct leaf leaf = mismatch->leaf;
-        if (buffer)
+        if (buffer && execution_has_values(&verdict->execution))
             write_scalar(text,
                          load_little_endian(buffer->bytes.data + leaf.offset, leaf.type->size),
                          leaf.type);
@@ -177,6 +178,10 @@ static void add_mismatch(struct text *text, struct tracer *tracer, const struct 
     else
         write_scalar(text, mismatch->expected, leaf.type);
     text_add(text, ", seen ");
+    if (mismatch->is_undefined) {
+        text_add(text, "an undefined value\n");
+        return;
+    }
     write_scalar(text, mismatch->seen, leaf.type);
     text_add(text, "\n");
     if (range && !is_filled_with(mismatch->seen, leaf.type->size, POISON_UNWRITTEN))
@@ -226,8 +231,7 @@ static void add_failed_call(struct text *text, const struct test_case *test,
         text_add(text, ", for kernel ");
         text_add_quoted(text, step->kernel);
         explain_which_run(text, &test->launch, execution->step);
-    } else if (step->kind == STEP_SET &&
-               same_string(execution->call, "clSetProgramSpecializationConstant")) {
+    } else if (step->kind == STEP_SET && execution->phase == PHASE_SPECIALISE) {
         text_add(text, ", for SpecId %u", step->spec_id);
     }
     text_add(text, "\n");
@@ -257,6 +261,8 @@ const char *explain(struct arena *arena, const struct test_case *test,
     struct text text = text_new(arena);
     if (outcome_is_failure(verdict->execution.outcome))
         add_failed_call(&text, test, &verdict->execution);
+    if (verdict->mismatches.count > 0 && verdict->execution.backend == BACKEND_TRANSFORM)
+        text_add(&text, "the output is valid, but its results are different\n");
     struct arena scratch = {0};
     struct tracer tracer = {.arena = &scratch,
                             .test = test,
@@ -285,6 +291,8 @@ const char *explain(struct arena *arena, const struct test_case *test,
     if (results[index].route == ROUTE_SOURCE &&
         HAS_FEATURE(case_features(test), FEATURE_SPEC_CONSTANT))
         text_add(&text, "spirvet applied the specialization, so the driver's own is not tested\n");
+    if (backend_notice(verdict->execution.backend))
+        text_add(&text, "%s\n", backend_notice(verdict->execution.backend));
     if (verdict->is_suspect)
         text_add(&text, "suspect: another vendor's driver fails alike and none passes, so spirvet "
                         "may be the one that is wrong\n");

@@ -104,6 +104,8 @@ struct reference {
 struct device_ways {
     const struct sub_groups *choices; // one for each step of the launch, or NULL
     bool is_embedded;
+    // Unless NULL, the case whose types lay out the arguments. It has the same launch.
+    const struct test_case *host;
 };
 
 // For the full profile. No value that depends on how sub-groups are formed is known.

@@ -85,8 +85,8 @@ static const struct reference *follow(struct arena *arena, const struct test_cas
                                       const struct reference *plain,
                                       const struct sub_groups *choices)
 {
-    const struct reference reference =
-        reference_follow(arena, test, (struct device_ways){choices, plain->is_embedded});
+    const struct reference reference = reference_follow(
+        arena, test, (struct device_ways){.choices = choices, .is_embedded = plain->is_embedded});
     return reference.status == REFERENCE_FINISHED ? arena_copy(arena, &reference, sizeof reference)
                                                   : NULL;
 }

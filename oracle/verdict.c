@@ -27,6 +27,43 @@ bool leaf_is_wrong(const struct traced_argument *buffer, struct leaf leaf, uint6
                          load_little_endian(buffer->bytes + leaf.offset, leaf.type->size), seen);
 }
 
+static bool ranges_meet(const struct float_range *a, const struct float_range *b)
+{
+    return (a->may_be_nan && b->may_be_nan) || MAX(a->low, b->low) <= MIN(a->high, b->high);
+}
+
+static bool has_undefined_byte(const struct traced_argument *buffer, struct leaf leaf)
+{
+    for (size_t at = leaf.offset; buffer && at < leaf.offset + leaf.type->size; at++)
+        if (buffer->tags[at] == TAG_UNDEFINED || buffer->tags[at] == TAG_POISON)
+            return true;
+    return false;
+}
+
+bool readback_tells(const struct readback *seen, struct leaf leaf)
+{
+    return !seen->traced || leaf_is_defined(seen->traced, leaf) || leaf_range(seen->traced, leaf) ||
+           has_undefined_byte(seen->traced, leaf);
+}
+
+bool readback_is_wrong(const struct traced_argument *buffer, struct leaf leaf,
+                       const struct readback *seen)
+{
+    if (!seen->traced || leaf_is_defined(seen->traced, leaf))
+        return leaf_is_wrong(buffer, leaf,
+                             load_little_endian(seen->bytes.data + leaf.offset, leaf.type->size));
+    const struct float_range *allowed = leaf_range(buffer, leaf);
+    if (!allowed && !leaf_is_defined(buffer, leaf))
+        return false;
+    // An output that leaves drivers some room is wrong only if none of them could be right.
+    const struct float_range *possible = leaf_range(seen->traced, leaf);
+    if (!possible)
+        return has_undefined_byte(seen->traced, leaf);
+    return allowed ? !ranges_meet(allowed, possible)
+                   : !range_allows(possible, load_little_endian(buffer->bytes + leaf.offset,
+                                                                leaf.type->size));
+}
+
 // Wrong values that were only moved are told apart by where the right one should have come from.
 static const char *mismatch_reason(const struct test_case *test, const struct reference *reference,
                                    const struct traced_argument *buffer, size_t offset,
@@ -89,9 +126,12 @@ static void compare_buffer(struct arena *arena, struct tracer *tracer,
         const struct leaf leaf = mismatch.leaf;
         mismatch.expected = load_little_endian(buffer->bytes + leaf.offset, leaf.type->size);
         mismatch.seen = load_little_endian(seen->bytes.data + leaf.offset, leaf.type->size);
-        if (!leaf_is_wrong(buffer, leaf, mismatch.seen))
+        if (!readback_is_wrong(buffer, leaf, seen))
             continue;
-        mismatch.signature = signature_of(tracer, &mismatch, verdict->execution.route);
+        mismatch.is_undefined = has_undefined_byte(seen->traced, leaf);
+        mismatch.signature = mismatch.is_undefined
+                                 ? mismatch_signature("undefined output value")
+                                 : signature_of(tracer, &mismatch, verdict->execution.route);
         add_mismatch(arena, verdict, mismatch);
     }
     for (size_t at = buffer->size; at < seen->bytes.size; at++) {
@@ -115,12 +155,8 @@ size_t count_wrong_values(const struct reference *reference, const struct execut
         const struct traced_argument *buffer = &reference->arguments.items[a];
         const struct readback *seen = execution_buffer(execution, buffer->step, buffer->argument);
         for (size_t i = 0;
-             buffer->is_buffer && i < buffer->size / buffer->type->size * buffer->type->leaves;
-             i++) {
-            const struct leaf leaf = type_leaf(buffer->type, i);
-            count += leaf_is_wrong(
-                buffer, leaf, load_little_endian(seen->bytes.data + leaf.offset, leaf.type->size));
-        }
+             buffer->is_buffer && i < buffer->size / buffer->type->size * buffer->type->leaves; i++)
+            count += readback_is_wrong(buffer, type_leaf(buffer->type, i), seen);
     }
     return count;
 }

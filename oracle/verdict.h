@@ -24,6 +24,7 @@ struct mismatch {
     const struct traced_argument *buffer;
     struct leaf leaf; // with no type for the guard
     uint64_t expected, seen;
+    bool is_undefined; // a transform's output leaves it so, and `seen` means nothing
     struct signature signature;
     // What corpus/triage/culprit.h has found out, if it was asked.
     const char *culprit; // one execution of an instruction, with what it gave; or NULL
@@ -73,6 +74,11 @@ bool verdict_find_signature(const struct verdict *verdict, const char *recorded,
 bool leaf_matches(const struct type *type, uint64_t expected, uint64_t seen);
 // False too for a leaf that is not compared.
 bool leaf_is_wrong(const struct traced_argument *buffer, struct leaf leaf, uint64_t seen);
+// The same for what a target gave, which for a transform need not be a single value.
+bool readback_is_wrong(const struct traced_argument *buffer, struct leaf leaf,
+                       const struct readback *seen);
+// False if a transform's output leaves the leaf to the driver.
+bool readback_tells(const struct readback *seen, struct leaf leaf);
 
 const char *class_name(enum finding_class class);
 bool class_parse(const char *name, enum finding_class *class);

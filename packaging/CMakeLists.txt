@@ -21,7 +21,7 @@ function(install_link folder name target)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION ${folder})
 endfunction()
 
-install(TARGETS spirvet spirvet-worker DESTINATION ${programs})
+install(TARGETS spirvet spirvet-worker spirvet-watchdog spirvet-stack DESTINATION ${programs})
 if(SPIRVET_LIBFUZZER)
     install(TARGETS spirvet-libfuzzer DESTINATION ${programs})
 endif()

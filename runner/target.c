@@ -1,9 +1,8 @@
 #include "runner/target.h"
 
-#include "runner/opencl/conversation.h"
+#include "runner/backend.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <xxhash.h>
 
 static const char *driver_id(struct arena *arena, const struct target *target)
@@ -30,98 +29,62 @@ static struct target *add_target(struct arena *arena, struct targets *targets,
     return target;
 }
 
-static void add_device(struct arena *arena, struct target *target, const struct worker *worker,
-                       size_t index)
-{
-    // A round trip through a message is a deep copy.
-    struct text copy = text_new(arena);
-    device_write(&copy, &worker->devices.items[index]);
-    const struct device device =
-        device_read(arena, &(struct message){.rest = {(const uint8_t *)copy.data, copy.length}});
-    target->device = device;
-    target->device_index = index;
-    target->driver_id = driver_id(arena, target);
-    target->problem = *device.unusable ? device.unusable : NULL;
-}
-
-static const char *no_device_reason(struct arena *arena, const struct target_config *config,
-                                    const struct worker *worker)
-{
-    if (config->device < worker->devices.count)
-        return arena_format(arena, "device %" PRIu64 " is not a GPU", config->device);
-    if (worker->devices.count > 0 && config->device == NO_DEVICE)
-        return "the driver shows no GPU";
-    if (worker->devices.count > 0)
-        return arena_format(arena, "there is no device %" PRIu64 ": the last is %zu",
-                            config->device, worker->devices.count - 1);
-    if (worker->empty_platforms.count > 0)
-        return arena_format(arena, "the platform %s has no device",
-                            worker->empty_platforms.items[0]);
-    if (*config->icd)
-        return arena_format(arena, "the ICD loader finds no platform in %s",
-                            printable(arena, config->icd));
-    return "the ICD loader finds no platform";
-}
-
 struct probe {
-    const struct target_config *config;
-    const struct target_config *fallback; // or NULL
+    struct arena arena;
+    struct survey survey;
     pthread_t thread;
     bool has_thread;
-    struct worker *worker;
-    struct error error;
 };
 
 static void *run_probe(void *user_data)
 {
     struct probe *probe = user_data;
-    probe->worker = worker_start(probe->config, NO_DEVICE, INFINITY, &probe->error);
-    if (probe->worker && probe->worker->devices.count == 0 && probe->fallback) {
-        worker_stop(probe->worker);
-        probe->config = probe->fallback;
-        probe->worker = worker_start(probe->config, NO_DEVICE, INFINITY, &probe->error);
-    }
+    const struct target_config *config = probe->survey.config;
+    probe->survey = backend_of(config).probe(&probe->arena, config);
     return NULL;
 }
 
-static const struct target_config *fallback_config(struct arena *arena,
-                                                   const struct target_config *config)
+static const char *no_device_reason(struct arena *arena, const struct survey *survey)
 {
-    if (!config->fallback_variable)
-        return NULL;
-    struct target_config *fallback = arena_copy(arena, config, sizeof *config);
-    APPEND(arena, fallback->variables, config->fallback_variable);
-    return fallback;
+    const uint64_t picked = survey->config->device;
+    if (survey->devices.count == 0)
+        return printable(arena, survey->problem);
+    if (picked == NO_DEVICE)
+        return "the driver shows no GPU";
+    return picked < survey->devices.count
+               ? arena_format(arena, "device %" PRIu64 " is not a GPU", picked)
+               : arena_format(arena, "there is no device %" PRIu64 ": the last is %zu", picked,
+                              survey->devices.count - 1);
 }
 
-static void add_probed(struct arena *arena, struct targets *targets, const struct probe *probe,
-                       bool only_gpus)
+static void add_surveyed(struct arena *arena, struct targets *targets, const struct survey *survey,
+                         bool only_gpus)
 {
-    const struct target_config *config = probe->config;
-    const struct worker *worker = probe->worker;
-    if (!worker) {
-        add_target(arena, targets, config)->problem = printable(arena, probe->error.message);
-        return;
-    }
+    const struct target_config *config = survey->config;
     const size_t before = targets->count;
-    for (size_t d = 0; d < worker->devices.count; d++) {
-        const bool is_picked = config->device == NO_DEVICE || config->device == d;
-        if (is_picked && (!only_gpus || worker->devices.items[d].is_gpu))
-            add_device(arena, add_target(arena, targets, config), worker, d);
+    for (size_t d = 0; d < survey->devices.count; d++) {
+        const struct device *device = &survey->devices.items[d];
+        if ((config->device != NO_DEVICE && config->device != d) || (only_gpus && !device->is_gpu))
+            continue;
+        struct target *target = add_target(arena, targets, config);
+        target->device = *device;
+        target->device_index = d;
+        target->driver_id = driver_id(arena, target);
+        target->problem = *device->unusable ? device->unusable : NULL;
     }
     const size_t added = targets->count - before;
     for (size_t n = 0; added > 1 && n < added; n++)
         targets->items[before + n]->name = arena_format(arena, "%s.%zu", config->name, n);
     if (added == 0)
-        add_target(arena, targets, config)->problem = no_device_reason(arena, config, worker);
+        add_target(arena, targets, config)->problem = no_device_reason(arena, survey);
 }
 
 // Counted for each driver, since two of them can show the same GPU.
-static bool check_confinement(const struct probe *probe, size_t most_gpus, struct error *error)
+static bool check_confinement(const struct survey *survey, size_t most_gpus, struct error *error)
 {
-    const size_t count = probe->worker ? probe->worker->devices.count : 0;
+    const size_t count = survey->devices.count;
     for (size_t d = 0; d < count; d++) {
-        const struct device *devices = probe->worker->devices.items;
+        const struct device *devices = survey->devices.items;
         size_t gpus = 0;
         for (size_t other = 0; other < count; other++)
             gpus +=
@@ -130,7 +93,7 @@ static bool check_confinement(const struct probe *probe, size_t most_gpus, struc
             return FAIL(error,
                         "%s shows %zu GPUs, but this task was given %zu, so some may be another "
                         "task's. Have the scheduler hide them (in Slurm, ConstrainDevices=yes).",
-                        probe->config->name, gpus, most_gpus);
+                        survey->config->name, gpus, most_gpus);
     }
     return true;
 }
@@ -180,7 +143,9 @@ static struct target *source_twin(struct arena *arena, const struct target *targ
     twin->label = arena_format(arena, "%s (source)", target->name);
     twin->device.limits.is_lowered = true;
     if (!twin->problem && !twin->device.limits.has_opencl_c)
-        twin->problem = "the device takes no OpenCL C 1.2";
+        twin->problem = backend_is_command(twin->config->backend)
+                            ? "a command is given only SPIR-V"
+                            : "the device takes no OpenCL C 1.2";
     return twin;
 }
 
@@ -197,7 +162,8 @@ static void choose_routes(struct arena *arena, enum routes routes, struct target
         const bool falls_back = routes == ROUTES_AUTOMATIC && il->problem && !source->problem;
         if (routes != ROUTES_SOURCE && !falls_back)
             APPEND(arena, routed, il);
-        if (routes == ROUTES_SOURCE || routes == ROUTES_BOTH || falls_back)
+        if (routes == ROUTES_SOURCE || falls_back ||
+            (routes == ROUTES_BOTH && !backend_is_command(il->config->backend)))
             APPEND(arena, routed, source);
     }
     *targets = routed;
@@ -213,8 +179,7 @@ bool targets_open(struct arena *arena, const struct target_configs *configs,
         if (!may_provide(&configs->items[c], wanted))
             continue;
         struct probe *probe = &probes[count++];
-        probe->config = &configs->items[c];
-        probe->fallback = fallback_config(arena, probe->config);
+        probe->survey.config = &configs->items[c];
         probe->has_thread = pthread_create(&probe->thread, NULL, run_probe, probe) == 0;
     }
     *targets = (struct targets){0};
@@ -224,11 +189,13 @@ bool targets_open(struct arena *arena, const struct target_configs *configs,
             pthread_join(probes[p].thread, NULL);
         else
             run_probe(&probes[p]);
-        add_probed(arena, targets, &probes[p], most_gpus > 0);
-        if (is_confined && most_gpus > 0)
-            is_confined = check_confinement(&probes[p], most_gpus, error);
-        if (probes[p].worker)
-            worker_stop(probes[p].worker);
+        arena_adopt(arena, &probes[p].arena);
+        const struct survey *survey = &probes[p].survey;
+        // The others need none of the GPUs that are shared out.
+        const bool only_gpus = most_gpus > 0 && survey->config->backend == BACKEND_DEVICE;
+        add_surveyed(arena, targets, survey, only_gpus);
+        if (is_confined && only_gpus)
+            is_confined = check_confinement(survey, most_gpus, error);
     }
     choose_routes(arena, routes, targets);
     return is_confined && keep_wanted(arena, configs, wanted, targets, error);

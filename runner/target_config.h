@@ -5,6 +5,9 @@
 #include "runner/opencl/protocol.h"
 #include "support/error.h"
 
+#define INPUT_PLACEHOLDER "{input}"
+#define OUTPUT_PLACEHOLDER "{output}"
+
 // What the user says that a command takes. Zero or NULL is left for spirvet to find out.
 struct declarations {
     uint32_t il_versions, address_bits;

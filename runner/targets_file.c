@@ -1,4 +1,4 @@
-#include "runner/target_config.h"
+#include "runner/target_keys.h"
 
 #include "support/files.h"
 #include "support/scan.h"
@@ -12,31 +12,10 @@ struct reader {
     struct target_configs *configs;
     struct strings lines;
     size_t line;
+    uint32_t given_keys; // of the open section
     struct error *error;
     bool has_failed;
 };
-
-bool split_words(struct arena *arena, const char *line, struct strings *words, struct error *error)
-{
-    while (!scan_end(&line)) {
-        struct text word = text_new(arena);
-        char quote = '\0';
-        for (; *line && (quote || !strchr(" \t", *line)); line++) {
-            if (*line == '\\' && quote != '\'' && line[1])
-                text_append(&word, ++line, 1);
-            else if (*line == quote)
-                quote = '\0';
-            else if (!quote && strchr("'\"", *line))
-                quote = *line;
-            else
-                text_append(&word, line, 1);
-        }
-        if (quote)
-            return FAIL(error, "a %c quote is not closed", quote);
-        APPEND(arena, *words, word.data);
-    }
-    return true;
-}
 
 static bool open_section(struct reader *reader, const char *line)
 {
@@ -54,6 +33,7 @@ static bool open_section(struct reader *reader, const char *line)
     for (size_t i = 0; i < reader->configs->count; i++)
         if (same_string(reader->configs->items[i].name, name))
             return FAIL(reader->error, "there is a target [%s] already", name);
+    reader->given_keys = 0;
     APPEND(reader->arena, *reader->configs,
            (struct target_config){.name = name, .icd = "", .device = NO_DEVICE});
     return true;
@@ -77,28 +57,6 @@ static char *next_line(char *buffer, int size, void *user_data)
     return memcpy(buffer, line, strlen(line) + 1);
 }
 
-// People quote a path with spaces, as they would for a shell.
-static const char *unquote(struct arena *arena, const char *value)
-{
-    const size_t length = strlen(value);
-    const bool is_quoted = length >= 2 && strchr("'\"", value[0]) && value[length - 1] == value[0];
-    return is_quoted ? arena_string(arena, value + 1, length - 2) : arena_strdup(arena, value);
-}
-
-static bool set_variable(struct reader *reader, struct target_config *config, const char *value)
-{
-    struct arena *arena = reader->arena;
-    value = unquote(arena, value);
-    const size_t length = strcspn(value, "= \t");
-    const char *rest = value + length;
-    if (length == 0 || !scan_literal(&rest, "="))
-        return FAIL(reader->error, "expected env = NAME=VALUE");
-    scan_blanks(&rest);
-    APPEND(arena, config->variables,
-           arena_format(arena, "%.*s=%s", (int)length, value, unquote(arena, rest)));
-    return true;
-}
-
 static bool set_validator(struct reader *reader, const char *value)
 {
     if (reader->configs->count > 0 || reader->configs->validator)
@@ -115,24 +73,7 @@ static bool set_key(struct reader *reader, const char *key, const char *value)
     if (reader->configs->count == 0)
         return FAIL(error, "'%s' must follow a target's [NAME]", key);
     struct target_config *config = &reader->configs->items[reader->configs->count - 1];
-    const bool is_icd = strcasecmp(key, "icd") == 0;
-    const bool is_launcher = strcasecmp(key, "launcher") == 0;
-    const bool is_device = strcasecmp(key, "device") == 0;
-    if ((is_icd && *config->icd) || (is_launcher && config->launcher.count) ||
-        (is_device && config->device != NO_DEVICE))
-        return FAIL(error, "[%s] has '%s' twice", config->name, key);
-    if (is_icd) {
-        config->icd = unquote(reader->arena, value);
-        return *config->icd || FAIL(error, "'icd' needs a driver's library");
-    }
-    if (is_launcher)
-        return split_words(reader->arena, value, &config->launcher, error);
-    if (is_device)
-        return parse_number(unquote(reader->arena, value), NO_DEVICE - 1, &config->device) ||
-               FAIL(error, "'device' takes a number, counted from 0, not '%s'", value);
-    if (strcasecmp(key, "env") == 0)
-        return set_variable(reader, config, value);
-    return FAIL(error, "unknown key '%s'; the keys are icd, env, launcher and device", key);
+    return target_key_set(reader->arena, config, key, value, &reader->given_keys, error);
 }
 
 static int read_key(void *user_data, const char *section, const char *key, const char *value)
@@ -141,6 +82,15 @@ static int read_key(void *user_data, const char *section, const char *key, const
     struct reader *reader = user_data;
     reader->has_failed = !set_key(reader, key, value);
     return 1;
+}
+
+static bool finish_sections(struct arena *arena, struct target_configs *configs,
+                            struct error *error)
+{
+    for (size_t c = 0; c < configs->count; c++)
+        if (!target_keys_finish(arena, &configs->items[c], error))
+            return false;
+    return true;
 }
 
 bool target_configs_read(struct arena *arena, const char *path, struct target_configs *configs,
@@ -163,7 +113,7 @@ bool target_configs_read(struct arena *arena, const char *path, struct target_co
         error->line = reader.line;
     else if (configs->count == 0)
         error_set(error, 0, "it names no target; each begins with a line [NAME]");
-    else
+    else if (finish_sections(arena, configs, error))
         return true;
     error_locate(error, path);
     return false;

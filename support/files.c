@@ -265,7 +265,11 @@ bool folder_create(const char *path, struct error *error)
 const char *folder_create_temporary(struct arena *arena, struct error *error)
 {
     const char *parent = getenv("TMPDIR");
-    char *path = arena_format(arena, "%s/spirvet-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    parent = parent && *parent ? parent : P_tmpdir;
+    // Absolute, since it is given to programs that run elsewhere.
+    char absolute[PATH_MAX];
+    char *path = arena_format(arena, "%s/spirvet-XXXXXX",
+                              *parent != '/' && realpath(parent, absolute) ? absolute : parent);
     if (mkdtemp(path))
         return path;
     error_set(error, 0, "cannot create the folder %s: %s", path, strerror(errno));

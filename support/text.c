@@ -163,3 +163,9 @@ void store_little_endian(uint8_t *bytes, size_t size, uint64_t value)
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)(value >> (8 * i));
 }
+
+void strings_add_all(struct arena *arena, struct strings *to, const struct strings *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        APPEND(arena, *to, from->items[i]);
+}

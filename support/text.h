@@ -35,6 +35,7 @@ void text_drop_front(struct text *text, size_t length);
 const char *printable(struct arena *arena, const char *string);
 // The lines of a string, without their LF or CRLF.
 struct strings split_lines(struct arena *arena, const char *string);
+void strings_add_all(struct arena *arena, struct strings *to, const struct strings *from);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 // Whether a list with spaces between its words has this one.

@@ -21,6 +21,11 @@ bool device_names(const struct device_limits *limits, const char *extension)
     return *extension && limits->extensions && has_word(limits->extensions, extension);
 }
 
+bool device_lacks(const struct device_limits *limits, const char *capability)
+{
+    return limits->lacking && has_word(limits->lacking, capability);
+}
+
 bool device_has_int64_atomics(const struct device_limits *limits)
 {
     return device_names(limits, "cl_khr_int64_base_atomics") &&
@@ -107,6 +112,8 @@ static const char *capability_reason(struct arena *arena, const struct instructi
 {
     const struct grammar_entry *known =
         grammar_find(&grammar_capabilities, capability->operands[0]);
+    if (known && device_lacks(limits, known->name))
+        return arena_format(arena, "the target lacks the capability %s", known->name);
     if (capability->operands[0] == SpvCapabilityGroupNonUniform && has_any_non_uniform(limits))
         return NULL;
     if (non_uniform_extension(capability->operands[0]))
@@ -145,7 +152,7 @@ static const char *capability_reason(struct arena *arena, const struct instructi
                    : "the device has no generic address space";
     default:
         // The lowering refuses by instruction.
-        return limits->is_lowered
+        return limits->is_lowered || (known && device_names(limits, known->name))
                    ? NULL
                    : arena_format(arena,
                                   "spirvet cannot tell whether the device has the capability %s",

@@ -24,7 +24,9 @@ struct device_limits {
     bool has_subgroups, has_work_group_functions;
     bool can_round_division; // it takes -cl-fp32-correctly-rounded-divide-sqrt
     bool is_lowered;         // the device gets OpenCL C, so its support for SPIR-V does not matter
-    const char *extensions;  // OpenCL's, and SPIR-V's and its instruction sets if named; or NULL
+    const char *extensions; // OpenCL's, and what is named of SPIR-V's, its instruction sets and its
+                            // capabilities; or NULL
+    const char *lacking;    // of a tool: capabilities that every device has; or NULL
     uint64_t parameter_bytes;
     uint64_t work_group_items;
     uint64_t local_bytes;
@@ -39,6 +41,7 @@ struct device_limits {
 };
 
 bool device_names(const struct device_limits *limits, const char *extension);
+bool device_lacks(const struct device_limits *limits, const char *capability);
 bool device_has_int64_atomics(const struct device_limits *limits);
 // Collectives of sub-groups on 8 and 16 bits, and broadcasts of vectors.
 bool device_has_more_sub_group_types(const struct device_limits *limits);

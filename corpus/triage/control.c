@@ -24,3 +24,15 @@ struct verdict control_check(struct arena *arena, struct target *target, struct 
     const struct verdict verdict = run(arena, target, (struct run_options){.limits = limits});
     return outcome_is_failure(verdict.outcome) ? control_measure(arena, target, limits) : verdict;
 }
+
+const char *control_diagnosis(struct arena *arena, const struct verdict *control)
+{
+    const struct mismatch *wrong = control->mismatches.items;
+    const bool is_untouched = wrong && wrong->leaf.type &&
+                              control->execution.backend == BACKEND_DEVICE &&
+                              wrong->seen == UINT32_MAX / UINT8_MAX * POISON_UNWRITTEN;
+    // Only its user can tell a shim from a broken GPU.
+    return is_untouched ? "it leaves the output untouched; if this device is meant to compute "
+                          "nothing, as under a shim, give it 'results = none' in the targets file"
+                        : signature_text(arena, &control->signatures.items[0]);
+}

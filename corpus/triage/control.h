@@ -11,3 +11,5 @@ struct verdict control_measure(struct arena *arena, struct target *target,
                                struct run_limits limits);
 // A failure only if a fresh worker fails too.
 struct verdict control_check(struct arena *arena, struct target *target, struct run_limits limits);
+// Of a control case that has failed: how, and what to try.
+const char *control_diagnosis(struct arena *arena, const struct verdict *control);

@@ -77,7 +77,7 @@ static void note_control(struct arena *arena, const struct verdict *control,
     if (verdict->fails_control)
         verdict->remark = arena_format(
             arena, "the target fails even a trivial case, so check how it is set up: %s",
-            signature_text(arena, &control->signatures.items[0]));
+            control_diagnosis(arena, control));
 }
 
 // A hang counts only if the time that it was given is still enough by the pace just after it.
@@ -221,7 +221,8 @@ static struct result *try_targets(const struct trial *trial, const struct target
                                    verdict.outcome != OUTCOME_FLAKY && !trial->options.debugger;
         if (deserves_more)
             find_culprits(trial, target, &verdict);
-        if (deserves_more && target->route == ROUTE_IL)
+        if (deserves_more && target->route == ROUTE_IL &&
+            !backend_is_command(target->config->backend))
             verdict.in_opencl_c = try_opencl_c(trial, target, &verdict);
         results[t] = target_result(target, verdict);
     }

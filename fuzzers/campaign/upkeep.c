@@ -71,11 +71,10 @@ static void finish_check(struct campaign *campaign, struct job *job, double now)
             console_say("%s: healthy again", state->subject.target->label);
         state->health = (struct health_record){.state = TARGET_HEALTHY};
     } else if (!verdict->execution.was_cut_short) {
-        const char *reason =
-            verdict->outcome == OUTCOME_SKIP
-                ? verdict->execution.reason
-                : arena_format(&job->arena, "it fails even a trivial case: %s",
-                               signature_text(&job->arena, &verdict->signatures.items[0]));
+        const char *reason = verdict->outcome == OUTCOME_SKIP
+                                 ? verdict->execution.reason
+                                 : arena_format(&job->arena, "it fails even a trivial case: %s",
+                                                control_diagnosis(&job->arena, verdict));
         pause_target(campaign, state, printable(&job->arena, reason), now);
     }
 }

@@ -127,15 +127,21 @@ static void pass_argument(struct machine *machine, const struct instruction *par
                           size_t index, const struct argument *argument)
 {
     machine->current = parameter;
-    const struct type *type = parameter_type(machine->test, parameter);
+    const struct type *declared = parameter_type(machine->test, parameter);
+    const struct type *type =
+        machine->host ? case_argument_type(machine->host,
+                                           &machine->host->launch.steps.items[machine->step], index)
+                      : declared;
     const char *name = arena_format(machine->arena, "argument %zu", index);
     struct value *value = machine_result(machine, parameter);
     const struct decoration *promise =
         machine_decoration(machine, parameter, SpvDecorationAlignment);
-    struct object object = {
-        .name = name, .storage = value->type->storage, .alignment = type->alignment};
+    struct object object = {.name = name,
+                            .storage = value->type->storage,
+                            .alignment = MAX(type->alignment, declared->alignment)};
     if (argument->kind == ARGUMENT_LOCAL) {
         object = object_new(machine, name, object.storage, type, argument->count);
+        object.alignment = MAX(object.alignment, declared->alignment);
     } else {
         const struct traced_argument traced = trace_argument(machine, index, argument, type);
         if (value->type->kind != TYPE_POINTER) {
@@ -159,7 +165,8 @@ static void pass_argument(struct machine *machine, const struct instruction *par
     object.is_sized_by_launch = argument->kind != ARGUMENT_VALUE;
     object.is_read_only = object.storage == SpvStorageClassUniformConstant;
     // The compiler may assume both, whatever the kernel does with the pointer.
-    memory_rely_on_alignment(machine, &object, MAX(type->alignment, promise ? promise->value : 0));
+    memory_rely_on_alignment(machine, &object,
+                             MAX(declared->alignment, promise ? promise->value : 0));
     machine_add_object(machine, object, value);
 }
 
@@ -263,6 +270,7 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
             machine->last_read = recorder ? recorder->last_read : NULL;
             machine->contention = contention;
             machine->step_limit = step_limit;
+            machine->host = ways.host;
             machine->is_embedded = ways.is_embedded;
             if (before.test && has_global_variables(&test->module))
                 blur_variables(machine, &before);

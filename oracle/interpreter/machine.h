@@ -118,6 +118,7 @@ extern const struct operation atomic_operations[], bit_operations[], composite_o
 struct machine {
     struct arena *arena;
     const struct test_case *test;
+    const struct test_case *host; // as in struct device_ways
     struct reference *reference;
     struct arena *reference_arena;
     size_t step;

@@ -13,7 +13,7 @@ static bool is_plumbing(const char *library)
 {
     static const char *const prefixes[] = {
         "libc.",  "libc-",      "libpthread",     "libstdc++",    "libgcc_s", "libasan",
-        "libc++", "libOpenCL.", "spirvet-worker", "libclang_rt.", "libubsan"};
+        "libc++", "libOpenCL.", "spirvet-worker", "libclang_rt.", "libubsan", "libspirvet-stack."};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(library, prefixes[i]))
             return true;

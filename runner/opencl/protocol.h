@@ -23,7 +23,7 @@ enum message_kind {
     MESSAGE_ERROR,          // code, build log: the last call gave a wrong code
     MESSAGE_REFUSAL,        // reason: the worker cannot start, or the device cannot take the job
     MESSAGE_EDGES,          // as in edges.h: what the job reached in an instrumented driver
-    MESSAGE_FORK_ENDED,     // signal or 0, exit status: it did not finish its job
+    MESSAGE_FORK_ENDED, // signal or 0, exit status: it did not finish its job. Also of a command.
     MESSAGE_DONE,
 };
 

@@ -1,7 +1,7 @@
 #include "runner/opencl/worker_link.h"
 
 #include "oracle/logs/crash_report.h"
-#include "oracle/logs/sanitizer_report.h"
+#include "runner/endings.h"
 #include "runner/symbols.h"
 #include "support/clock.h"
 #include "support/files.h"
@@ -18,12 +18,6 @@ struct recipe {
     struct strings command, variables;
     struct bytes hello;
 };
-
-static void add_all(struct arena *arena, struct strings *to, const struct strings *from)
-{
-    for (size_t i = 0; i < from->count; i++)
-        APPEND(arena, *to, from->items[i]);
-}
 
 // One for each way of starting a worker, or "" if the user has no cache folder.
 static const char *startup_cache(struct arena *arena, const struct target_config *config)
@@ -48,10 +42,10 @@ static struct recipe make_recipe(struct arena *arena, const struct target_config
                                  const char *scratch)
 {
     struct recipe recipe = {0};
-    add_all(arena, &recipe.command, &config->launcher);
-    add_all(arena, &recipe.command, debugger);
+    strings_add_all(arena, &recipe.command, &config->launcher);
+    strings_add_all(arena, &recipe.command, debugger);
     APPEND(arena, recipe.command, program_beside_us(arena, "spirvet-worker"));
-    add_all(arena, &recipe.variables, &config->variables);
+    strings_add_all(arena, &recipe.variables, &config->variables);
 
     struct text hello = message_new(arena, MESSAGE_HELLO);
     message_add_number(&hello, PROTOCOL_VERSION);
@@ -143,51 +137,6 @@ void worker_stop(struct worker *worker)
     arena_free(&own);
 }
 
-// OpenCL API: any call may fail so.
-static bool is_allocation_failure(const char *reason)
-{
-    return starts_with(reason, "CL_OUT_OF_HOST_MEMORY") ||
-           starts_with(reason, "CL_MEM_OBJECT_ALLOCATION_FAILURE");
-}
-
-// A worker did not fail because of the case if memory was short, if it had made no call, or if a
-// user, a scheduler, the out-of-memory killer or a resource limit ended it.
-static void settle(struct arena *arena, struct execution *execution)
-{
-    if (execution->outcome == OUTCOME_PASS || execution->was_cut_short)
-        return;
-    if (strstr(execution->output, SHORTAGE_MARKER) || is_allocation_failure(execution->reason))
-        execution->reason = arena_format(arena, "memory ran short: %s%s%s", execution->reason,
-                                         *execution->call ? " in " : "", execution->call);
-    else if (!*execution->call)
-        execution->reason =
-            arena_format(arena, "the worker was lost before the case began: %s", execution->reason);
-    else if (execution->outcome == OUTCOME_CRASH &&
-             has_word("SIGKILL SIGTERM SIGXCPU SIGXFSZ", execution->reason))
-        execution->reason =
-            arena_format(arena, "the worker was ended from outside, by %s", execution->reason);
-    else
-        return;
-    execution->outcome = OUTCOME_SKIP;
-    execution->was_unavailable = true;
-}
-
-// A report is a crash even if the driver went on. Its worker is spent, since a sanitizer reports
-// each place only once.
-static void heed_sanitizer(struct arena *arena, struct worker *worker, struct execution *execution)
-{
-    struct sanitizer_report report;
-    if (execution->was_cut_short || !sanitizer_report_find(arena, execution->output, &report))
-        return;
-    worker->is_spent = true;
-    if (execution->outcome == OUTCOME_PASS) {
-        execution->outcome = OUTCOME_CRASH;
-        execution->call = "some call";
-    }
-    if (execution->outcome == OUTCOME_CRASH)
-        execution->reason = "sanitizer report";
-}
-
 struct execution worker_run(struct arena *arena, struct worker *worker,
                             const struct test_case *test, struct request request,
                             struct run_limits limits)
@@ -225,8 +174,9 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
         break;
     }
     execution.output = symbols_name_stack(arena, process_take_log(arena, process), worker->scratch);
-    heed_sanitizer(arena, worker, &execution);
-    settle(arena, &execution);
+    // A sanitizer reports each place only once.
+    worker->is_spent |= heed_sanitizer(arena, &execution);
+    settle_blame(arena, &execution);
     worker->is_spent |= execution.was_unavailable;
     worker->is_warm |= execution.outcome == OUTCOME_PASS;
     return execution;
@@ -247,7 +197,7 @@ static struct execution read_replies(struct arena *arena, const struct test_case
     }
     if (finished_requests < 2)
         execution_fail(&execution, OUTCOME_CRASH, ending);
-    settle(arena, &execution);
+    settle_blame(arena, &execution);
     return execution;
 }
 

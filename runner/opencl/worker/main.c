@@ -161,6 +161,8 @@ static void start(struct arena *arena, struct message *hello, bool is_supervised
     // LLVM would start a symboliser for each crash, if there is one: slow, and different on each
     // node.
     setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0);
+    on_out_of_memory(die_of_memory_shortage);
+    atexit(note_memory_shortage);
     report_crashes();
 
     struct error error;

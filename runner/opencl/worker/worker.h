@@ -3,13 +3,13 @@
 // it.
 #pragma once
 
+#include "runner/child/child.h"
 #include "runner/opencl/device.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <CL/cl_ext.h>
-#include <link.h>
 
 struct session {
     cl_platform_id platform;
@@ -26,22 +26,12 @@ void send_message(struct text *message);
 void send_string(struct arena *arena, enum message_kind kind, const char *string);
 
 // lifetime.c
-// As oracle/logs/crash_report.h describes it.
-uint64_t library_fingerprint(const struct dl_phdr_info *library);
-// On a fatal signal, prints a stack and dies of it.
-void report_crashes(void);
 // When the supervisor is gone, removes the scratch folder and kills the process group.
 void die_with_supervisor(int requests, const char *scratch);
 // Starts that watch again in a fork, which has no other threads.
 void start_watchdog(void);
 
-// memory.c
-// Says so in the log if little more can be allocated. Safe in a signal handler.
-void note_memory_shortage(void);
-_Noreturn void die_of_memory_shortage(void);
-// In MiB of resident memory.
-long memory_limit(void);
-void enforce_memory_limit(long mebibytes);
+// heap.c
 // Moves a little of the heap above `start` to huge pages, if that will pay. No address or byte
 // changes. Returns where to go on.
 char *collapse_heap(char *start);

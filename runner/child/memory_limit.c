@@ -1,6 +1,6 @@
 // Keeps a driver's appetite from harming the node, and a node's want from being blamed on a driver.
 #include "oracle/logs/crash_report.h"
-#include "runner/opencl/worker/worker.h"
+#include "runner/child/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,10 +57,12 @@ long memory_limit(void)
 
 // Not getrusage(), whose peak is inherited from the supervisor. And no malloc(), whose lock a
 // driver that runs away may hold.
-static long resident_mebibytes(void)
+long resident_mebibytes(const char *process)
 {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%s/statm", process);
     char fields[128] = "";
-    const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
     const bool is_read = read(file, fields, sizeof fields - 1) > 0;
     close(file);
     const char *resident = is_read ? strchr(fields, ' ') : NULL;
@@ -69,33 +71,7 @@ static long resident_mebibytes(void)
 
 // A compiler that runs away would take the node down before its time is up. An address-space limit
 // will not do, since GPU drivers and sanitizers reserve terabytes.
-void enforce_memory_limit(long mebibytes)
+void say_limit_is_passed(long mebibytes)
 {
-    if (resident_mebibytes() <= mebibytes)
-        return;
     dprintf(STDERR_FILENO, "\n" MEMORY_MARKER " " MEMORY_VARIABLE " allows, %ld MiB\n", mebibytes);
-    _exit(EXIT_FAILURE);
-}
-
-static bool has_forked_much(void)
-{
-    const long enough_faults = 50000;
-    struct rusage children = {0};
-    getrusage(RUSAGE_CHILDREN, &children);
-    return children.ru_minflt > enough_faults;
-}
-
-// A driver that forks to run its tools pays for each page of its heap, at each build. Moving a page
-// is dear too, so no job waits for many.
-char *collapse_heap(char *start)
-{
-    enum { HUGE_PAGE = 2 << 20, PAGES_AT_A_TIME = 16, COLLAPSE = 25 /* older headers lack it */ };
-    if (!has_forked_much())
-        return start;
-    char *page = start + -(uintptr_t)start % HUGE_PAGE;
-    for (int i = 0; i < PAGES_AT_A_TIME && page + HUGE_PAGE <= (char *)sbrk(0); i++) {
-        madvise(page, HUGE_PAGE, COLLAPSE);
-        page += HUGE_PAGE;
-    }
-    return page;
 }

@@ -1,0 +1,170 @@
+#include "oracle/transformed.h"
+
+#include "case/spirv_tools.h"
+#include "oracle/reference.h"
+
+#include <fnmatch.h>
+
+// Any legal choice will do, and this one gives most work-groups several sub-groups.
+enum { SUB_GROUP_SIZE = 8 };
+
+static void cannot_judge(struct arena *arena, struct execution *execution, const char *why)
+{
+    execution_fail(execution, OUTCOME_SKIP,
+                   arena_format(arena, "the reference cannot run the output: %s", why));
+}
+
+static void accuse(struct arena *arena, struct execution *execution, const char *reason,
+                   const char *why)
+{
+    execution_fail(execution, OUTCOME_BUILD_FAILURE, reason);
+    execution->build_log = arena_format(arena, "error: %s\n", why);
+}
+
+// The other refusals are of spirvet's limits, or of words that are newer than its SPIRV-Tools.
+static bool breaks_a_rule(const struct error *error)
+{
+    static const char *const newer[] = {"broken SPIR-V: Invalid opcode*",
+                                        "broken SPIR-V: Invalid extended instruction*",
+                                        "broken SPIR-V: Invalid * operand: *"};
+    static const char *const broken[] = {"not a SPIR-V module", "broken SPIR-V", "invalid SPIR-V",
+                                         "illegal in OpenCL"};
+    for (size_t i = 0; i < COUNT_OF(newer); i++)
+        if (fnmatch(newer[i], error->message, 0) == 0)
+            return false;
+    for (size_t i = 0; i < COUNT_OF(broken); i++)
+        if (starts_with(error->message, broken[i]))
+            return true;
+    return false;
+}
+
+// With the original's launch. A set of an id that is gone then changes nothing, which is right
+// only if no result depends on it.
+static const struct test_case *load_output(struct arena *arena, const struct test_case *original,
+                                           struct bytes output, struct error *error)
+{
+    if (output.size % sizeof(uint32_t) != 0) {
+        error_set(error, 0, "not a SPIR-V module: its size is no multiple of four bytes");
+        return NULL;
+    }
+    const struct words words = {.items = arena_copy(arena, output.data, output.size),
+                                .count = output.size / sizeof(uint32_t)};
+    struct module module;
+    return spirv_parse(arena, words, &module, error)
+               ? case_of_module(arena, &module, &original->launch, error)
+               : NULL;
+}
+
+// Why the host's calls for a run would now fail, or NULL. A pointer's type is no concern of the
+// host's.
+static const char *run_misfit(struct arena *arena, const struct test_case *original,
+                              const struct test_case *output, const struct step *run)
+{
+    const struct instruction *kernel = module_kernel(&output->module, run->kernel);
+    if (!kernel)
+        return "a kernel is missing";
+    if (function_parameter_count(kernel) != run->arguments.count)
+        return "a kernel has another number of parameters";
+    for (size_t a = 0; a < run->arguments.count; a++) {
+        const struct instruction *parameter = function_parameter(kernel, a);
+        const enum argument_kind kind = run->arguments.items[a].kind;
+        const size_t size = parameter_type(output, parameter)->size;
+        const size_t given = case_argument_type(original, run, a)->size;
+        if (parameter_kind(output, parameter) != kind)
+            return arena_format(arena, "parameter %zu takes another kind of argument", a);
+        if (kind == ARGUMENT_VALUE && size != given)
+            return arena_format(arena, "parameter %zu takes %zu bytes, not %zu", a, size, given);
+    }
+    size_t required[3];
+    const bool has_size = module_required_local_size(&output->module, kernel, required);
+    for (size_t d = 0; has_size && d < COUNT_OF(required); d++)
+        if (required[d] != (d < run->dimensions ? run->local[d] : 1))
+            return "a kernel demands another work-group size";
+    return NULL;
+}
+
+static const char *launch_misfit(struct arena *arena, const struct test_case *original,
+                                 const struct test_case *output)
+{
+    if (output->module.address_bits != original->module.address_bits)
+        return "its addresses have another width";
+    const char *misfit = NULL;
+    for (size_t s = 0; s < original->launch.steps.count && !misfit; s++)
+        if (original->launch.steps.items[s].kind == STEP_RUN)
+            misfit = run_misfit(arena, original, output, &original->launch.steps.items[s]);
+    return misfit;
+}
+
+static bool has_spec_id(const struct module *module, uint32_t spec_id)
+{
+    for (uint32_t id = 1; id < module->bound; id++) {
+        const struct decoration *decoration = module_decoration(module, id, SpvDecorationSpecId);
+        if (decoration && decoration->value == spec_id)
+            return true;
+    }
+    return false;
+}
+
+static const char *lost_constant_note(struct arena *arena, const struct test_case *output)
+{
+    for (size_t s = 0; s < output->launch.steps.count; s++) {
+        const struct step *step = &output->launch.steps.items[s];
+        if (step->kind == STEP_SET && !has_spec_id(&output->module, step->spec_id))
+            return arena_format(arena,
+                                "the output has no SpecId %u; if the tool is meant to freeze "
+                                "constants, give it 'specialization = frozen'\n",
+                                step->spec_id);
+    }
+    return "";
+}
+
+static struct readback read_back(struct arena *arena, const struct traced_argument *buffer)
+{
+    uint8_t *bytes = NEW(arena, uint8_t, buffer->size + GUARD_BYTES);
+    memcpy(bytes, buffer->bytes, buffer->size);
+    memset(bytes + buffer->size, POISON_GUARD, GUARD_BYTES);
+    return (struct readback){
+        buffer->step, buffer->argument, {bytes, buffer->size + GUARD_BYTES}, buffer};
+}
+
+static void launch(struct arena *arena, const struct test_case *original,
+                   const struct test_case *output, struct execution *execution)
+{
+    struct sub_groups *choices = NEW(arena, struct sub_groups, output->launch.steps.count);
+    for (size_t s = 0; s < output->launch.steps.count; s++)
+        choices[s].size = SUB_GROUP_SIZE;
+    const struct reference reference =
+        reference_follow(arena, output, (struct device_ways){.choices = choices, .host = original});
+    execution->phase = PHASE_LAUNCH;
+    for (size_t a = 0; a < reference.arguments.count; a++) {
+        const struct traced_argument *argument = &reference.arguments.items[a];
+        execution->step = argument->step;
+        if (argument->is_buffer && reference.status == REFERENCE_FINISHED)
+            APPEND(arena, execution->buffers, read_back(arena, argument));
+    }
+    // The id would make the signature differ from case to case.
+    const char *operation = *reference.reason == '%' ? strstr(reference.reason, "Op") : NULL;
+    if (reference.status == REFERENCE_UNDEFINED)
+        accuse(arena, execution, "undefined output", operation ? operation : reference.reason);
+    else if (reference.status == REFERENCE_UNSUPPORTED)
+        cannot_judge(arena, execution, reference.reason);
+}
+
+void run_transformed(struct arena *arena, const struct test_case *original, struct bytes output,
+                     bool may_freeze, struct execution *execution)
+{
+    struct error error;
+    const struct test_case *test = load_output(arena, original, output, &error);
+    const char *misfit = test ? launch_misfit(arena, original, test) : NULL;
+    if (!test && breaks_a_rule(&error))
+        accuse(arena, execution, "invalid output", error.message);
+    else if (!test)
+        cannot_judge(arena, execution, error.message);
+    else if (misfit)
+        accuse(arena, execution, "different output", misfit);
+    else if (!execution->builds_only)
+        launch(arena, original, test, execution);
+    if (test && !may_freeze)
+        execution->build_log =
+            arena_format(arena, "%s%s", execution->build_log, lost_constant_note(arena, test));
+}

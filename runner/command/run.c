@@ -1,0 +1,31 @@
+// Gives a case's module to a command, and has the reference run what a transform makes of it.
+#include "oracle/transformed.h"
+#include "runner/backend.h"
+#include "runner/command/command.h"
+
+static size_t first_build(const struct launch *launch)
+{
+    for (size_t s = 0; s < launch->steps.count; s++)
+        if (launch->steps.items[s].kind == STEP_BUILD)
+            return s;
+    return 0;
+}
+
+struct execution command_run(struct arena *arena, struct target *target,
+                             const struct test_case *test, struct run_options options)
+{
+    const struct target_config *config = target->config;
+    struct module module;
+    struct error error;
+    if (!command_input(arena, config, test, &module, &error))
+        return execution_skipped(arena_strdup(arena, error.message));
+    struct bytes output = {0};
+    struct execution execution =
+        stages_run(arena, config, module_encode(arena, &module),
+                   (struct command_options){options.limits, true, options.debugger}, &output);
+    execution.builds_only = options.builds_only;
+    execution.step = first_build(&test->launch);
+    if (execution.outcome == OUTCOME_PASS && config->backend == BACKEND_TRANSFORM)
+        run_transformed(arena, test, output, config->declared.freezes_constants, &execution);
+    return execution;
+}
