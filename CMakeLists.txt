@@ -118,6 +118,7 @@ if(SPIRVET_LIBFUZZER)
 endif()
 
 add_subdirectory(packaging)
+add_subdirectory(scripts/preload)
 
 if(SPIRVET_TESTS)
     enable_testing()

@@ -47,6 +47,13 @@ install_build_packages() {
     pkgconf --exists SPIRV-Tools || install_packages spirv-tools-dev
 }
 
+# install_from_conda PREFIX PACKAGE PATTERN: does nothing if a file in PREFIX matches PATTERN.
+install_from_conda() {
+    ! (cd "$1" && compgen -G "$3") &>/dev/null || return 0
+    say "Installing $2 from conda-forge into $1"
+    micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2" >&2
+}
+
 # The test starts daemons of its own. Debian starts the system's too, so those that are new here
 # are turned off again.
 install_slurm() {
