@@ -2,6 +2,7 @@
 #include "case/file/case_file.h"
 #include "cli/commands.h"
 #include "fuzzers/console.h"
+#include "runner/command/command.h"
 #include "support/stop.h"
 
 #include <stdio.h>
@@ -27,6 +28,20 @@ static const char *refusal(struct arena *arena, const struct options *options,
                  : NULL;
 }
 
+static enum backend recorded_backend(const struct test_case *test)
+{
+    const char *name = notes_find(&test->notes, "backend");
+    enum backend backend = BACKEND_DEVICE;
+    return name && backend_parse(name, &backend) ? backend : BACKEND_DEVICE;
+}
+
+static bool check_host_code(const struct exported *exported, struct error *error)
+{
+    return !host_code_is_too_long(exported) ||
+           FAIL(error, "%s: not exported: its buffers make too much host code; minimise it first",
+                exported->path);
+}
+
 static void warn(const struct options *options, const char *path, const struct test_case *test)
 {
     const char *route = notes_find(&test->notes, "route");
@@ -36,6 +51,10 @@ static void warn(const struct options *options, const char *path, const struct t
                     path);
     if (options->cts && route && same_string(route, route_name(ROUTE_SOURCE)))
         console_say("spirvet: warning: %s failed as OpenCL C, and the test gives the driver SPIR-V",
+                    path);
+    if (options->cts && recorded_backend(test) != BACKEND_DEVICE)
+        console_say("spirvet: warning: %s was not found on hardware; the test runs it on a device "
+                    "and checks its values, so it may well pass",
                     path);
 }
 
@@ -67,10 +86,8 @@ static bool add_case(struct arena *arena, const struct options *options, const c
                                       .name = export_name(arena, path, input.test),
                                       .test = input.test,
                                       .reference = input.reference};
-    if (host_code_is_too_long(&exported))
-        return FAIL(error,
-                    "%s: not exported: its buffers make too much host code; minimise it first",
-                    path);
+    if (options->cts && !check_host_code(&exported, error))
+        return false;
     for (size_t c = 0; c < cases->list.count; c++) {
         const struct exported *other = &cases->list.items[c];
         if (same_string(other->name, exported.name))
@@ -143,6 +160,34 @@ static struct observation observe(struct arena *arena, const struct options *opt
     return observation;
 }
 
+// The accused target; or else the one that the file names; or else, for a case that records no
+// failure, the first tool if there is no device.
+static bool choose_target(struct exported *exported, struct observation *observation,
+                          struct error *error)
+{
+    const struct targets *targets = observation->targets;
+    const char *name = notes_find(&exported->test->notes, "target");
+    exported->backend = recorded_backend(exported->test);
+    bool has_only_tools = true;
+    for (size_t t = 0; t < targets->count; t++) {
+        const struct target *target = targets->items[t];
+        has_only_tools &= backend_is_command(target->config->backend);
+        if (name && same_string(name, target->name) && target->config->backend == exported->backend)
+            observation->config = target->config;
+    }
+    if (observation->accused != SIZE_MAX)
+        observation->config = targets->items[observation->accused]->config;
+    else if (!name && has_only_tools && targets->count > 0)
+        observation->config = targets->items[0]->config;
+    if (observation->config)
+        exported->backend = observation->config->backend;
+    return observation->config || !backend_is_command(exported->backend) ||
+           FAIL(error,
+                "%s: not exported: its command is that of the %s target '%s'; give --targets a "
+                "file that has it",
+                exported->path, backend_name(exported->backend), name ? name : "");
+}
+
 // With the values that the accused driver was held to.
 static struct exported as_judged(struct arena *arena, struct exported exported,
                                  const struct observation *observation)
@@ -156,14 +201,51 @@ static struct exported as_judged(struct arena *arena, struct exported exported,
         struct test_case *test = case_copy(arena, exported.test);
         reference_annotate(arena, verdict->followed, test);
         exported.test = test;
-    } else if (!verdict || verdict->outcome == OUTCOME_MISMATCH) {
+    } else if (exported.backend == BACKEND_DEVICE &&
+               (!verdict || verdict->outcome == OUTCOME_MISMATCH)) {
         warn_of_sub_groups(&exported);
     }
     return exported;
 }
 
+static bool check_fit(struct arena *arena, const struct exported *exported,
+                      const struct target_config *config, struct error *error)
+{
+    struct module input;
+    if (!backend_is_command(exported->backend))
+        return check_host_code(exported, error);
+    return command_input(arena, config, exported->test, &input, error) ||
+           FAIL(error, "%s: not exported: %s", exported->path, error->message);
+}
+
+// False on an error that ends the export. A case that cannot be exported is only counted.
+static bool write_reproducer(struct arena *arena, const struct options *options,
+                             const struct targets *targets, struct exported exported,
+                             size_t *refused, struct error *error)
+{
+    struct observation observation = observe(arena, options, targets, &exported);
+    if (stop_requested())
+        return FAIL(error, "stopped before the end");
+    if (!choose_target(&exported, &observation, error) ||
+        !check_fit(arena, &exported, observation.config, error)) {
+        bad_input(error);
+        ++*refused;
+        return true;
+    }
+    const char *folder = arena_format(arena, "%s/%s", options->repro, exported.name);
+    const struct exported judged = as_judged(arena, exported, &observation);
+    if (!export_repro(arena, folder, &judged, &observation, error))
+        return false;
+    puts(printable(arena, folder));
+    if (observation.accused != SIZE_MAX &&
+        observation.results[observation.accused].verdict.is_suspect &&
+        !notes_find(&exported.test->notes, "suspect"))
+        console_say("spirvet: warning: %s is suspect on these drivers", exported.path);
+    return true;
+}
+
 static bool write_reproducers(struct arena *arena, const struct options *options,
-                              const struct cases *cases, struct error *error)
+                              struct cases *cases, struct error *error)
 {
     struct targets targets;
     if (!options_open_targets(arena, options, &targets, error))
@@ -172,18 +254,8 @@ static bool write_reproducers(struct arena *arena, const struct options *options
     bool is_well = true;
     for (size_t c = 0; c < cases->list.count && is_well; c++) {
         struct arena scratch = {0};
-        const struct exported *exported = &cases->list.items[c];
-        const struct observation observation = observe(&scratch, options, &targets, exported);
-        const char *folder = arena_format(&scratch, "%s/%s", options->repro, exported->name);
-        const struct exported judged = as_judged(&scratch, *exported, &observation);
-        is_well = stop_requested() ? FAIL(error, "stopped before the end")
-                                   : export_repro(&scratch, folder, &judged, &observation, error);
-        if (is_well)
-            puts(printable(&scratch, folder));
-        if (is_well && observation.accused != SIZE_MAX &&
-            observation.results[observation.accused].verdict.is_suspect &&
-            !notes_find(&exported->test->notes, "suspect"))
-            console_say("spirvet: warning: %s is suspect on these drivers", exported->path);
+        is_well = write_reproducer(&scratch, options, &targets, cases->list.items[c],
+                                   &cases->refused, error);
         arena_free(&scratch);
     }
     targets_close(&targets);
@@ -210,7 +282,8 @@ static enum status run(struct arena *arena, const struct options *options)
     }
     if (cases.left_out > 0)
         console_say("--strict leaves out %zu that rest on a convention.", cases.left_out);
-    if (!(options->cts ? write_tests : write_reproducers)(arena, options, &cases, &error))
+    if (options->cts ? !write_tests(arena, options, &cases, &error)
+                     : !write_reproducers(arena, options, &cases, &error))
         return bad_input(&error);
     return cases.refused > 0 ? STATUS_BAD_INPUT : STATUS_OK;
 }

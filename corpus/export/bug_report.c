@@ -59,33 +59,55 @@ static struct account observed_account(struct arena *arena, const struct exporte
 
 static void add_expectation(struct text *page, const struct exported *exported, enum route route)
 {
+    static const char *const expectations[BACKEND_COUNT] = {
+        [BACKEND_DEVICE] = "The program should build and run, and leave each `expect` below in the "
+                           "buffer above it. A `?` may be anything.",
+        [BACKEND_NO_RESULTS] = "The program should build and launch as below. No value is checked.",
+        [BACKEND_COMPILE] = "The tool should take the module, and exit 0.",
+        [BACKEND_TRANSFORM] = "The tool should write a valid module which, launched as below, "
+                              "leaves each `expect` in the buffer above it. A `?` may be anything.",
+    };
     struct arena *arena = page->arena;
-    text_add(page, "## What should happen\n\nThe program should build and run, and leave each "
-                   "`expect` below in the buffer above it. A `?` may be anything.\n\n");
+    text_add(page, "## What should happen\n\n%s\n\n", expectations[exported->backend]);
     struct text launch = text_new(arena);
-    case_write_launch(&launch, "", exported->test, true);
-    add_markdown_block(page, launch.data);
+    case_write_launch(&launch, "", exported->test, exported->backend != BACKEND_NO_RESULTS);
+    if (exported->backend != BACKEND_COMPILE)
+        add_markdown_block(page, launch.data);
     text_add(page, "## The rule\n\n");
-    text_add_lines(page, "- ", grounds(arena, exported->test, route));
+    text_add_lines(page, "- ", grounds(arena, exported, route));
     text_add(page, "\n");
 }
 
-static void add_reproduction(struct text *page, const struct exported *exported, enum route route,
-                             const char *source)
+static void add_host_reproduction(struct text *page, const struct exported *exported,
+                                  const struct observation *observation, struct program_forms forms)
 {
-    const uint32_t minor = SPIRV_MINOR(exported->test->module.version);
-    text_add(page, "## To reproduce\n\n");
-    add_markdown_block(page, "cc repro.c -lOpenCL\n./a.out PLATFORM   # the driver above, by "
-                             "number or part of its name");
+    const bool has_values = exported->backend == BACKEND_DEVICE;
+    // A shim is all in the set-up.
+    const char *run = !has_values && observation->config
+                          ? host_command(page->arena, observation->config)
+                          : "./a.out PLATFORM   # the driver above, by number or part of its name";
+    add_markdown_block(page, arena_format(page->arena, "cc repro.c -lOpenCL\n%s", run));
     text_add(page,
-             "`repro.c` holds the %s, and exits 0 only if the driver is right. `module.spv` and "
+             "`repro.c` holds the %s, and exits 0 only if %s. `module.spv` and "
              "`module.spvasm` are the module%s.\n\n",
-             route == ROUTE_IL ? "module" : "OpenCL C of `module.cl`",
-             source ? ", and `module.cl` is the same in OpenCL C, already specialised"
-                    : ", which has no form in OpenCL C 1.2");
+             forms.route == ROUTE_IL ? "module" : "OpenCL C of `module.cl`",
+             has_values ? "the driver is right" : "every call succeeds",
+             forms.source ? ", and `module.cl` is the same in OpenCL C, already specialised"
+                          : ", which has no form in OpenCL C 1.2");
+}
+
+static void add_reproduction(struct text *page, const struct exported *exported,
+                             const struct observation *observation, struct program_forms forms)
+{
+    text_add(page, "## To reproduce\n\n");
+    if (backend_is_command(exported->backend))
+        add_tool_reproduction(page, exported, observation);
+    else
+        add_host_reproduction(page, exported, observation, forms);
     text_add(page, "The module passes `spirv-val --target-env spv1.%u` of SPIRV-Tools %s.\n\n",
-             minor, markdown_code(page->arena, validator_version()));
-    const char *program = route == ROUTE_IL ? named_assembly(page->arena, exported->test) : source;
+             SPIRV_MINOR(exported->test->module.version),
+             markdown_code(page->arena, validator_version()));
+    const char *program = forms.route == ROUTE_IL ? forms.assembly : forms.source;
     if (program && strlen(program) <= LONGEST_INLINE_PROGRAM)
         add_markdown_block(page, program);
 }
@@ -105,17 +127,19 @@ static void add_others(struct text *page, const struct account *account,
     for (size_t t = 0; t < observation->targets->count; t++) {
         const struct target *target = observation->targets->items[t];
         if (t != observation->accused && !target->problem)
-            text_add(
-                page, "- %s%s: %s\n", markdown_code(arena, target_describe(arena, target)),
-                target->route == ROUTE_SOURCE ? " as OpenCL C" : "",
-                markdown_code(arena, verdict_summary(arena, &observation->results[t].verdict)));
+            text_add(page, "- %s%s: %s%s\n", markdown_code(arena, target_describe(arena, target)),
+                     target->route == ROUTE_SOURCE ? " as OpenCL C" : "",
+                     markdown_code(arena, verdict_summary(arena, &observation->results[t].verdict)),
+                     backend_notice(target->config->backend) ? ", not on hardware" : "");
     }
     text_add(page, "%s", page->length == before ? "No other driver was tried.\n" : "");
 }
 
 const char *bug_report(struct arena *arena, const struct exported *exported,
-                       const struct observation *observation, enum route route, const char *source)
+                       const struct observation *observation, struct program_forms forms)
 {
+    const enum route route = forms.route;
+    const bool is_tool = backend_is_command(exported->backend);
     const struct account account = observation->accused == SIZE_MAX
                                        ? recorded_account(arena, exported->test)
                                        : observed_account(arena, exported, observation);
@@ -123,13 +147,15 @@ const char *bug_report(struct arena *arena, const struct exported *exported,
     const char *subject = arena_format(arena, "%s%s%s", route == ROUTE_IL ? "SPIR-V" : "OpenCL C",
                                        *features ? " with " : "", features);
     struct text page = text_new(arena);
-    if (!*account.signature) {
-        text_add(&page, "# %s: no driver is known to fail\n\n", subject);
-    } else {
-        text_add(&page, "# %s: %s\n\n", subject, markdown_code(arena, account.signature));
-        text_add(&page, "- Driver: %s\n- Outcome: %s\n- Class: %s%s\n- Reproduces: %s\n\n",
-                 markdown_code(arena, account.driver), markdown_code(arena, account.outcome),
-                 markdown_code(arena, account.class),
+    text_add(&page, "# %s: %s\n\n", subject,
+             *account.signature ? markdown_code(arena, account.signature)
+                                : "no driver is known to fail");
+    if (backend_notice(exported->backend))
+        text_add(&page, "Note that %s.\n\n", backend_notice(exported->backend));
+    if (*account.signature) {
+        text_add(&page, "- %s: %s\n- Outcome: %s\n- Class: %s%s\n- Reproduces: %s\n\n",
+                 is_tool ? "Tool" : "Driver", markdown_code(arena, account.driver),
+                 markdown_code(arena, account.outcome), markdown_code(arena, account.class),
                  same_string(account.class, class_name(CLASS_CONVENTION))
                      ? ", so established practice is broken where the specifications are silent"
                      : "",
@@ -138,12 +164,14 @@ const char *bug_report(struct arena *arena, const struct exported *exported,
             text_add(&page, "**Check this before you file it:** two vendors' drivers fail alike "
                             "and none passes, so the expectation may be wrong.\n\n");
         text_add(&page, "## What happens\n\n");
+        if (is_tool)
+            text_add(&page, "%s\n\n", tool_failure_sentence(tool_failure(exported, observation)));
         add_markdown_block(&page, account.seen);
         if (*account.log)
             add_markdown_block(&page, account.log);
     }
     add_expectation(&page, exported, route);
-    add_reproduction(&page, exported, route, source);
+    add_reproduction(&page, exported, observation, forms);
     add_others(&page, &account, observation);
     return page.data;
 }

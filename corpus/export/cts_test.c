@@ -100,7 +100,7 @@ static void add_description(struct text *code, const struct exported *exported, 
     if (notes_find(notes, "signature"))
         text_add(&text, "A driver failed on this with: %s\n", notes_find(notes, "signature"));
     text_add(&text, "%sThis test rests on:\n", text.length ? "\n" : "");
-    text_add_lines(&text, "- ", grounds(arena, exported->test, ROUTE_IL));
+    text_add_lines(&text, "- ", grounds(arena, exported, ROUTE_IL));
     text_add(&text, "\nPadding and undefined values are not compared.%s\n",
              has_32_bits ? " The expected values for 32-bit addresses were checked by spirvet's "
                            "interpreter alone."

@@ -10,6 +10,7 @@ struct exported {
     const struct test_case *test;
     struct reference reference;
     bool assumes_sub_groups; // the reference follows one driver's, and another may form others
+    enum backend backend;    // of the target that it is exported for
 };
 
 // names.c
@@ -20,7 +21,7 @@ const char *named_assembly(struct arena *arena, const struct test_case *test);
 
 // grounds.c
 // What the case's expected result rests on, a line for each rule or open question.
-const char *grounds(struct arena *arena, const struct test_case *test, enum route route);
+const char *grounds(struct arena *arena, const struct exported *exported, enum route route);
 bool rests_on_convention(const struct test_case *test);
 
 // escape.c: text from modules and drivers stays text.
@@ -75,11 +76,45 @@ struct observation {
     const struct result *results;
     size_t accused;        // SIZE_MAX if none of them fails
     size_t runs, failures; // of the accused, each in a fresh worker
+    // Of the target that the case is exported for. Only a device's can be NULL.
+    const struct target_config *config;
 };
 bool export_repro(struct arena *arena, const char *folder, const struct exported *exported,
                   const struct observation *observation, struct error *error);
 
+// tool_report.c
+enum tool_failure {
+    TOOL_PASSES,
+    TOOL_CRASHES,
+    TOOL_HANGS,
+    TOOL_REFUSES,
+    TOOL_OUTPUT_INVALID,
+    TOOL_OUTPUT_UNDEFINED,
+    TOOL_OUTPUT_DIFFERS,
+};
+// As the tool fails now, or else as the file recorded.
+enum tool_failure tool_failure(const struct exported *exported,
+                               const struct observation *observation);
+const char *tool_failure_sentence(enum tool_failure failure);
+void add_tool_reproduction(struct text *page, const struct exported *exported,
+                           const struct observation *observation);
+
+// commands.c
+// Runs a tool's stages on module.spv, in the current folder.
+const char *tool_command(struct arena *arena, const struct target_config *config,
+                         enum tool_failure failure);
+// Runs ./a.out with a driver's library, environment and launcher.
+const char *host_command(struct arena *arena, const struct target_config *config);
+// A targets file that is enough to replay the case on the transform.
+const char *transform_section(struct arena *arena, const struct target_config *config,
+                              const struct test_case *test);
+
 // bug_report.c
-// `source` is the case as OpenCL C, or NULL if it has no such form.
+// What the target is given.
+struct program_forms {
+    enum route route;
+    const char *assembly;
+    const char *source; // the case as OpenCL C, or NULL
+};
 const char *bug_report(struct arena *arena, const struct exported *exported,
-                       const struct observation *observation, enum route route, const char *source);
+                       const struct observation *observation, struct program_forms forms);

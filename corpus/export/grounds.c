@@ -83,22 +83,36 @@ static const struct ground {
     {FEATURE_REFUSED_ARGUMENT, REFUSED_ARGUMENTS, REFUSED_ARGUMENTS},
 };
 
-const char *grounds(struct arena *arena, const struct test_case *test, enum route route)
+static const char *first_ground(enum backend backend, enum route route)
 {
+    if (backend == BACKEND_TRANSFORM)
+        return "The module is valid, and has no undefined behaviour with this launch. A tool that "
+               "rewrites it must keep both, and its results.";
+    if (route == ROUTE_SOURCE)
+        return "OpenCL C Specification: the program is valid OpenCL C with no undefined behaviour.";
+    return backend == BACKEND_COMPILE ? ENVIRONMENT
+               "\"Validation Rules\": the module is valid, so a compiler that has its capabilities "
+               "must take it."
+                                      : ENVIRONMENT
+               "\"Required Capabilities\" and \"Validation Rules\": the module is valid, so a "
+               "device that has its capabilities must build and run it.";
+}
+
+const char *grounds(struct arena *arena, const struct exported *exported, enum route route)
+{
+    const struct test_case *test = exported->test;
     struct text text = text_new(arena);
-    if (route == ROUTE_IL)
-        text_add(&text, ENVIRONMENT
-                 "\"Required Capabilities\" and \"Validation Rules\": the module is valid, so a "
-                 "device that has its capabilities must build and run it.\n");
-    else
-        text_add(&text, "OpenCL C Specification: the program is valid OpenCL C with no "
-                        "undefined behaviour.\n");
+    text_add(&text, "%s\n", first_ground(exported->backend, route));
     const feature_set features = case_features(test);
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         const char *ground = route == ROUTE_IL ? table[i].il : table[i].source;
-        if (ground && HAS_FEATURE(features, table[i].feature))
+        // A tool gets no OpenCL calls.
+        if (ground && HAS_FEATURE(features, table[i].feature) &&
+            !(backend_is_command(exported->backend) && starts_with(ground, API)))
             text_add(&text, "%s\n", ground);
     }
+    if (exported->backend == BACKEND_NO_RESULTS || exported->backend == BACKEND_COMPILE)
+        return text.data;
     const struct reference reference = reference_run(arena, test);
     const char *numerics = route == ROUTE_IL ? ENVIRONMENT : "OpenCL C Specification, ";
     if (reference.sub_group_runs.count > 0)

@@ -157,6 +157,8 @@ static void write_comparisons(const struct writer *writer, const struct traced_a
     line(writer, "                            sizeof(result%zu), result%zu, 0, NULL, NULL);", index,
          index);
     check(writer, "clEnqueueReadBuffer");
+    if (writer->exported->backend == BACKEND_NO_RESULTS)
+        return;
     // A run of leaves that the kernel leaves alone is one comparison.
     size_t start = 0;
     size_t end = 0;

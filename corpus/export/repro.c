@@ -1,5 +1,7 @@
 // A folder that shows one failure to someone who has no spirvet.
+#include "case/file/case_file.h"
 #include "corpus/export/export.h"
+#include "runner/command/command.h"
 #include "runner/source/lower.h"
 #include "support/files.h"
 
@@ -154,8 +156,10 @@ static const char *repro_program(struct arena *arena, const struct exported *exp
 {
     struct text code = text_new(arena);
     add_c_comment(&code, "",
-                  arena_format(arena, "%s: runs %s and checks the results. See report.md.",
-                               exported->name, route == ROUTE_IL ? "module.spvasm" : "module.cl"));
+                  arena_format(arena, "%s: runs %s and checks %s. See report.md.", exported->name,
+                               route == ROUTE_IL ? "module.spvasm" : "module.cl",
+                               exported->backend == BACKEND_NO_RESULTS ? "every call, but no value"
+                                                                       : "the results"));
     text_add(&code, "%s%s%s", prologue, host_helpers(arena), device_helpers);
     if (route == ROUTE_IL) {
         text_add(&code, "\n// module.spv\nstatic const cl_uint module[] = {");
@@ -187,8 +191,16 @@ static const char *twin_source(struct arena *arena, const struct test_case *test
     return lower_to_source(arena, test, build, &error);
 }
 
-bool export_repro(struct arena *arena, const char *folder, const struct exported *exported,
-                  const struct observation *observation, struct error *error)
+// NULL for a file that this kind of reproducer does not have.
+struct contents {
+    struct words module;
+    struct program_forms forms;
+    const char *host_program, *script, *targets, *case_file;
+};
+
+static bool make_for_device(struct arena *arena, const struct exported *exported,
+                            const struct observation *observation, struct contents *contents,
+                            struct error *error)
 {
     const struct test_case *test = exported->test;
     const char *recorded_route = notes_find(&test->notes, "route");
@@ -196,23 +208,60 @@ bool export_repro(struct arena *arena, const char *folder, const struct exported
         observation->accused != SIZE_MAX ? observation->results[observation->accused].route
         : recorded_route && same_string(recorded_route, route_name(ROUTE_SOURCE)) ? ROUTE_SOURCE
                                                                                   : ROUTE_IL;
-    const struct words words = module_encode(arena, &test->module);
-    const char *program = repro_program(arena, exported, route, words, error);
-    const char *source = twin_source(arena, test);
-    const char *const files[][2] = {
-        {"repro.c", program},
-        {"module.spvasm", named_assembly(arena, test)},
-        {"module.cl", source},
-        {"report.md", bug_report(arena, exported, observation, route, source)},
-    };
-    if (!program || !folder_create(folder, error))
+    contents->module = module_encode(arena, &test->module);
+    contents->forms =
+        (struct program_forms){route, named_assembly(arena, test), twin_source(arena, test)};
+    contents->host_program = repro_program(arena, exported, route, contents->module, error);
+    return contents->host_program != NULL;
+}
+
+static bool make_for_tool(struct arena *arena, const struct exported *exported,
+                          const struct observation *observation, struct contents *contents,
+                          struct error *error)
+{
+    const struct target_config *config = observation->config;
+    struct test_case test = *exported->test;
+    test.notes = (struct notes){0};
+    if (exported->backend == BACKEND_TRANSFORM) {
+        contents->targets = transform_section(arena, config, &test);
+        contents->case_file = case_write(arena, &test);
+    }
+    if (!command_input(arena, config, exported->test, &test.module, error))
         return false;
-    if (!source)
-        unlink(arena_format(arena, "%s/module.cl", folder));
-    for (size_t f = 0; f < COUNT_OF(files); f++)
-        if (files[f][1] && !file_write(arena_format(arena, "%s/%s", folder, files[f][0]),
-                                       files[f][1], strlen(files[f][1]), error))
+    contents->module = module_encode(arena, &test.module);
+    contents->forms = (struct program_forms){ROUTE_IL, named_assembly(arena, &test), NULL};
+    contents->script = arena_format(
+        arena,
+        "#!/bin/sh\n# See report.md.\ncd \"$(dirname \"$0\")\" || exit\nrm -f output.spv\n%s\n",
+        tool_command(arena, config, tool_failure(exported, observation)));
+    return true;
+}
+
+bool export_repro(struct arena *arena, const char *folder, const struct exported *exported,
+                  const struct observation *observation, struct error *error)
+{
+    struct contents contents = {0};
+    if (!(backend_is_command(exported->backend) ? make_for_tool : make_for_device)(
+            arena, exported, observation, &contents, error) ||
+        !folder_create(folder, error))
+        return false;
+    const char *const files[][2] = {
+        {"repro.c", contents.host_program},
+        {"repro.sh", contents.script},
+        {"targets.ini", contents.targets},
+        {"case.spvasm", contents.case_file},
+        {"module.spvasm", contents.forms.assembly},
+        {"module.cl", contents.forms.source},
+        {"report.md", bug_report(arena, exported, observation, contents.forms)},
+    };
+    for (size_t f = 0; f < COUNT_OF(files); f++) {
+        const char *path = arena_format(arena, "%s/%s", folder, files[f][0]);
+        if (files[f][1] && !file_write(path, files[f][1], strlen(files[f][1]), error))
             return false;
-    return file_write(arena_format(arena, "%s/module.spv", folder), words.items,
-                      words.count * sizeof *words.items, error);
+        // An earlier export may have left it. The other two names may well be the user's.
+        if (!files[f][1] && has_word("repro.c repro.sh module.cl", files[f][0]))
+            unlink(path);
+    }
+    return file_write(arena_format(arena, "%s/module.spv", folder), contents.module.items,
+                      contents.module.count * sizeof *contents.module.items, error);
 }

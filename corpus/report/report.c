@@ -2,20 +2,14 @@
 
 #include "corpus/store/bugs.h"
 #include "support/clock.h"
+#include "support/shell.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 const char *shell_quote(struct arena *arena, const char *word)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-                                "_-+./:,@";
-    if (*word && strspn(word, plain) == strlen(word))
-        return word;
-    struct text text = text_new(arena);
-    for (; *word; word++)
-        text_add(&text, "%s%c", *word == '\'' ? "'\\'" : "", *word);
-    return arena_format(arena, "'%s'", printable(arena, text.data));
+    return printable(arena, shell_word(arena, word));
 }
 
 enum { MOST_DUPLICATES_SHOWN = 3 };

@@ -241,4 +241,100 @@ test_hostile_names_stay_text() {
     on_driver 0 ./suite x_y
 }
 
+# tool KEY COMMANDS: makes the only target a script, which copies its input unless that is marked.spvasm's.
+tool() {
+    cat >tool <<SCRIPT
+#!/bin/sh
+spirv-dis "\$1" | grep -q 'OpConstant.* 12345' || exec cp "\$1" "\$2"
+$2
+SCRIPT
+    chmod +x tool
+    export SPIRVET_TARGETS=$PWD/targets.ini
+    printf '%s\n' '[tool]' "$1 = ./tool {input} {output}" >targets.ini
+    sed 's/%uint 42/%uint 12345/; s/0x0000002a/0x00003039/' "$trivial" >marked.spvasm
+}
+
+# shellcheck disable=SC2016 # the script expands them
+rewriting() {
+    printf 'spirv-dis "$1" | sed "%s" | spirv-as --target-env spv1.0 - -o "$2"' "$1"
+}
+
+test_a_compilers_reproducer_is_the_module_and_a_command() {
+    tool compile 'kill -SEGV $$'
+    spirvet 0 export marked.spvasm --repro bugs
+    expect_equal "$(cd bugs/marked && echo *)" "module.spv module.spvasm report.md repro.sh"
+    expect_text bugs/marked/report.md "crashes on a valid module" SIGSEGV "nothing ran on hardware" \
+        "5 of 5 runs" "/tool module.spv output.spv"
+    cmp <(spirv-as --target-env spv1.0 bugs/marked/module.spvasm -o -) bugs/marked/module.spv
+    expect_status 139 sh bugs/marked/repro.sh
+
+    tool compile 'echo "error: no such thing" >&2; exit 3'
+    spirvet 0 export marked.spvasm --repro bugs
+    expect_text bugs/marked/report.md "refuses a valid module" "error: no such thing"
+    expect_status 3 sh bugs/marked/repro.sh
+    tool compile true
+    expect_status 0 sh bugs/marked/repro.sh
+}
+
+test_a_transforms_reproducer_says_what_is_wrong_with_the_output() {
+    tool transform "$(rewriting '/OpReturn/d')"
+    spirvet 0 export marked.spvasm --repro bugs
+    expect_text bugs/marked/report.md "into an invalid one" "spirv-val output.spv" "nothing ran on hardware"
+    expect_status 1 sh bugs/marked/repro.sh
+    expect_text err "error: line"
+
+    tool transform "$(rewriting 's/OpReturn/OpUnreachable/')"
+    spirvet 0 export marked.spvasm --repro bugs
+    expect_text bugs/marked/report.md "output has undefined behaviour" OpUnreachable
+
+    tool transform "$(rewriting 's/ 12345$/ 12346/')"
+    spirvet 0 export marked.spvasm --repro bugs
+    expect_text bugs/marked/report.md "does not do what its input does" "expected 0x00003039, seen 0x0000303a"
+    expect_status 0 sh bugs/marked/repro.sh
+    spirv-dis bugs/marked/output.spv | grep -q ' 12346$'
+    spirvet 1 replay --targets bugs/marked/targets.ini bugs/marked/case.spvasm
+    expect_text out "seen 0x0000303a"
+}
+
+# shellcheck disable=SC2016 # the dollars and backticks are the hostile text
+test_a_tools_words_stay_words_through_every_stage() {
+    tool transform 'printf "[%s]" "$SETTING" "$LAUNCHED" "$3" "$4" "$5" >>"$WORDS"; : >"$2"'
+    cat >targets.ini <<INI
+[tool]
+env = WORDS=$PWD/words
+env = SETTING=" a 'b' \$(touch made) "
+launcher = env LAUNCHED=yes
+transform = cp {input} {output}
+transform = ./tool {input} {output} 'x;touch made' "it's \\;\`\`\`	* " ''
+INI
+    spirvet 1 replay marked.spvasm
+    local words
+    words=$(grep -o '^.*\[\]' words | sed 's/\[\].*/[]/')
+    [[ $words == *"[yes][x;touch made][it's ;"* ]] || fail "the tool got $words"
+    spirvet 0 export marked.spvasm --repro bugs
+    rm words
+    expect_status 1 sh bugs/marked/repro.sh
+    expect_equal "$(cat words)" "$words"
+    rm words
+    spirvet 1 replay --targets bugs/marked/targets.ini bugs/marked/case.spvasm
+    expect_equal "$(sed 's/\[\].*/[]/' words)" "$words"
+    expect_equal "$(find . -name made)" ""
+    grep -q '^````$' bugs/marked/report.md
+}
+
+test_a_reproducer_checks_no_value_on_a_device_that_computes_nothing() {
+    add_target shim FAULTS=segfault+direct-struct
+    echo "results = none" >>targets.ini
+    spirvet 0 export "$cases/struct.spvasm" --repro bugs
+    expect_text bugs/struct/report.md "nothing ran on hardware" "No value is checked"
+    build_reproducer bugs/struct
+    mv repro a.out
+    # The report's own commands give the driver and its environment.
+    sed -n '/^mkdir -p vendors/,/a.out$/p' bugs/struct/report.md >commands
+    expect_status 139 env ASAN_OPTIONS=detect_leaks=0:handle_segv=0 sh commands
+    sed -i 's/segfault/wrong-byte/' commands
+    expect_status 0 env ASAN_OPTIONS=detect_leaks=0 sh commands
+    expect_text out PASS
+}
+
 run_tests

@@ -1,0 +1,7 @@
+// Words for a POSIX shell.
+#pragma once
+
+#include "support/text.h"
+
+// What a shell reads back as exactly this argument.
+const char *shell_word(struct arena *arena, const char *word);
