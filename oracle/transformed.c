@@ -18,7 +18,11 @@ static void accuse(struct arena *arena, struct execution *execution, const char 
                    const char *why)
 {
     execution_fail(execution, OUTCOME_BUILD_FAILURE, reason);
-    execution->build_log = arena_format(arena, "error: %s\n", why);
+    // The first line goes into the signature, which must not change with the validator.
+    const char *validator = strstr(why, " (SPIRV-Tools ");
+    execution->build_log = validator ? arena_format(arena, "error: %.*s\n%s\n",
+                                                    (int)(validator - why), why, validator + 1)
+                                     : arena_format(arena, "error: %s\n", why);
 }
 
 // The other refusals are of spirvet's limits, or of words that are newer than its SPIRV-Tools.

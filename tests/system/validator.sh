@@ -104,4 +104,18 @@ test_a_campaign_that_loses_its_validator_does_not_pass() {
     expect_text err "the validator stopped working" "cannot run ./vanishes"
 }
 
+test_a_signature_does_not_name_the_validator() {
+    cat >tool <<'SCRIPT'
+#!/bin/sh
+spirv-dis "$1" | grep -q ' 12345$' || exec cp "$1" "$2"
+spirv-dis "$1" | sed /OpFunctionEnd/d | spirv-as --target-env spv1.0 - -o "$2"
+SCRIPT
+    chmod +x tool
+    printf '%s\n' '[tool]' 'transform = ./tool {input} {output}' >targets.ini
+    sed 's/%uint 42/%uint 12345/; /expect:/d' "$trivial" >marked.spvasm
+    spirvet 1 replay --targets targets.ini --json marked.spvasm
+    expect_json '.results[].signatures[] | endswith("at end of module.")' true
+    expect_json_text '.results[].log' "(SPIRV-Tools "
+}
+
 run_tests
