@@ -1,6 +1,7 @@
 #include "oracle/transformed.h"
 
 #include "case/spirv_tools.h"
+#include "oracle/lost_constants.h"
 #include "oracle/reference.h"
 
 #include <fnmatch.h>
@@ -99,29 +100,6 @@ static const char *launch_misfit(struct arena *arena, const struct test_case *or
     return misfit;
 }
 
-static bool has_spec_id(const struct module *module, uint32_t spec_id)
-{
-    for (uint32_t id = 1; id < module->bound; id++) {
-        const struct decoration *decoration = module_decoration(module, id, SpvDecorationSpecId);
-        if (decoration && decoration->value == spec_id)
-            return true;
-    }
-    return false;
-}
-
-static const char *lost_constant_note(struct arena *arena, const struct test_case *output)
-{
-    for (size_t s = 0; s < output->launch.steps.count; s++) {
-        const struct step *step = &output->launch.steps.items[s];
-        if (step->kind == STEP_SET && !has_spec_id(&output->module, step->spec_id))
-            return arena_format(arena,
-                                "the output has no SpecId %u; if the tool is meant to freeze "
-                                "constants, give it 'specialization = frozen'\n",
-                                step->spec_id);
-    }
-    return "";
-}
-
 static struct readback read_back(struct arena *arena, const struct traced_argument *buffer)
 {
     uint8_t *bytes = NEW(arena, uint8_t, buffer->size + GUARD_BYTES);
@@ -154,6 +132,25 @@ static void launch(struct arena *arena, const struct test_case *original,
         cannot_judge(arena, execution, reference.reason);
 }
 
+static void try_output(struct arena *arena, const struct test_case *original,
+                       const struct test_case *output, bool may_freeze, struct execution *execution)
+{
+    static const char advice[] =
+        "if the tool is meant to freeze constants, give it 'specialization = frozen'\n";
+    // The loss of an id that is set shows in the values.
+    const struct step *set = may_freeze ? NULL : lost_set(original, &output->module);
+    const bool has_lost = !may_freeze && !set && lost_ids_matter(original, &output->module);
+    if (has_lost)
+        accuse(arena, execution, "different output", "a SpecId that the results depend on is gone");
+    else if (!execution->builds_only)
+        launch(arena, original, output, execution);
+    if (set)
+        execution->build_log = arena_format(arena, "%sthe output has no SpecId %u\n",
+                                            execution->build_log, set->spec_id);
+    if (set || has_lost)
+        execution->build_log = arena_format(arena, "%s%s", execution->build_log, advice);
+}
+
 void run_transformed(struct arena *arena, const struct test_case *original, struct bytes output,
                      bool may_freeze, struct execution *execution)
 {
@@ -166,9 +163,6 @@ void run_transformed(struct arena *arena, const struct test_case *original, stru
         cannot_judge(arena, execution, error.message);
     else if (misfit)
         accuse(arena, execution, "different output", misfit);
-    else if (!execution->builds_only)
-        launch(arena, original, test, execution);
-    if (test && !may_freeze)
-        execution->build_log =
-            arena_format(arena, "%s%s", execution->build_log, lost_constant_note(arena, test));
+    else
+        try_output(arena, original, test, may_freeze, execution);
 }

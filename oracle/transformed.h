@@ -7,5 +7,6 @@
 
 // `execution` is that of the tool, which has passed. It gains the buffers of `original`'s launch;
 // or fails, if the output is invalid or undefined; or is skipped, if the reference cannot tell.
+// With `may_freeze`, the output need not keep its specialization constants.
 void run_transformed(struct arena *arena, const struct test_case *original, struct bytes output,
                      bool may_freeze, struct execution *execution);
