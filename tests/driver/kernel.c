@@ -130,7 +130,7 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
     }
     static struct _cl_event completed = {&dispatch_table};
     journal("run %u", queue->device->index);
-    const cl_int status = compute(kernel);
+    const cl_int status = number_setting("TEST_DRIVER_COMPUTES", "1") ? compute(kernel) : CL_SUCCESS;
     remember_launch(kernel);
     if (event && status == CL_SUCCESS)
         *event = &completed;

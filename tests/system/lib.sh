@@ -35,6 +35,12 @@ add_target() {
     done
 }
 
+# add_command NAME LINE...: adds a section with these lines.
+add_command() {
+    export SPIRVET_TARGETS=$PWD/targets.ini
+    printf '%s\n' "[$1]" "${@:2}" >>"$SPIRVET_TARGETS"
+}
+
 # Before the tests, since they run in other folders.
 require_real_targets() {
     if [ -z "${SPIRVET_REAL_TARGETS:-}" ]; then
