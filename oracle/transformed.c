@@ -43,6 +43,22 @@ static bool breaks_a_rule(const struct error *error)
     return false;
 }
 
+// The first line signs the failure, so it has only the rule: no names of ids, as in "7[%uint]", and
+// not the instruction or the validator's version that follow.
+static const char *with_rule_first(struct arena *arena, const char *message)
+{
+    struct text text = text_new(arena);
+    while (*message && !starts_with(message, " %") && !starts_with(message, " (SPIRV-Tools")) {
+        const char *name_end = starts_with(message, "[%") ? strchr(message, ']') : NULL;
+        if (name_end)
+            message = name_end + 1;
+        else
+            text_append(&text, message++, 1);
+    }
+    text_add(&text, "%s%s", *message ? "\n " : "", message);
+    return text.data;
+}
+
 // With the original's launch. A set of an id that is gone then changes nothing, which is right
 // only if no result depends on it.
 static const struct test_case *load_output(struct arena *arena, const struct test_case *original,
@@ -158,7 +174,7 @@ void run_transformed(struct arena *arena, const struct test_case *original, stru
     const struct test_case *test = load_output(arena, original, output, &error);
     const char *misfit = test ? launch_misfit(arena, original, test) : NULL;
     if (!test && breaks_a_rule(&error))
-        accuse(arena, execution, "invalid output", error.message);
+        accuse(arena, execution, "invalid output", with_rule_first(arena, error.message));
     else if (!test)
         cannot_judge(arena, execution, error.message);
     else if (misfit)
