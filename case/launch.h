@@ -20,6 +20,7 @@ struct argument {
     // starts as POISON_UNWRITTEN.
     struct tree value;
     struct bytes bytes;
+    bool is_svm;          // no parameter: a buffer that struct members point to, as in case/svm.h
     bool is_kept;         // the kernel object has it from its last run, so the host does not set it
     bool is_free;         // a generator's promise that the case is defined with any other value
     const char *expected; // a buffer afterwards, for readers of the case file; or NULL

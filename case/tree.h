@@ -12,6 +12,8 @@ enum { POISON_STALE = 0xfd };
 struct tree {
     uint64_t bits;       // of a leaf
     const char *decimal; // a leaf as it was typed, until tree_resolve() knows its type
+    // Above 0, the leaf is the address of element `bits` of the run's argument with this index.
+    size_t target;
     LIST(struct tree) children;
 };
 
@@ -19,7 +21,7 @@ struct tree tree_copy(struct arena *arena, const struct tree *tree);
 // Its leaves and its composites.
 size_t tree_size(const struct tree *tree);
 struct tree tree_from_bytes(struct arena *arena, const struct type *type, const uint8_t *bytes);
-// Writes the leaves and leaves the padding alone.
+// Writes the leaves and leaves the padding alone. An address is its offset in its buffer.
 void tree_to_bytes(const struct tree *tree, const struct type *type, uint8_t *bytes);
 // Gives decimal leaves their bits. Parts of another shape than the type's are left alone.
 bool tree_resolve(struct tree *tree, const struct type *type, struct error *error);

@@ -55,6 +55,7 @@ enum reference_status {
 // An argument of one run. For a buffer, the bytes and tags are those after the run.
 struct traced_argument {
     size_t step, argument;
+    const char *name;        // "argument 2", or which member points to an SVM buffer
     const struct type *type; // of the value, or of a buffer's element
     bool is_buffer;
     size_t size;

@@ -18,6 +18,7 @@ struct device_limits {
     uint32_t il_versions; // bit N for SPIR-V 1.N
     uint32_t address_bits;
     bool has_int64, has_half, has_double, has_generic_pointers;
+    bool has_svm;        // buffers of shared virtual memory, with addresses as wide as the host's
     bool can_specialize; // clSetProgramSpecializationConstant came with OpenCL 2.2
     bool has_opencl_c;
     bool lacks_linker;

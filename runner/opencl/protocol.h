@@ -44,6 +44,7 @@ enum job_argument {
     JOB_VALUE,  // bytes
     JOB_BUFFER, // bytes
     JOB_LOCAL,  // size
+    JOB_SVM,    // bytes, count, (argument, offset)... of the pointers to it
 };
 
 struct text message_new(struct arena *arena, enum message_kind kind);
