@@ -41,6 +41,13 @@ struct readback {
     const struct traced_argument *traced;
 };
 
+// What came on standard output during one run of a module that calls printf.
+struct printed_text {
+    size_t step;
+    const char *text;  // with a space for each NUL
+    const char *doubt; // why it may differ from the right text through no fault, or NULL
+};
+
 struct execution {
     // OUTCOME_PASS only says that all steps ran: mismatch and flaky are the oracle's to give.
     enum outcome outcome;
@@ -65,6 +72,7 @@ struct execution {
     double restart_seconds;
     struct bytes edges; // of an instrumented driver, as in edges.h
     LIST(struct readback) buffers;
+    LIST(struct printed_text) printed;
     LIST(struct bytes) history; // the labels of its worker's last runs before it, oldest first
 };
 

@@ -41,6 +41,7 @@ struct verdict {
     struct signatures signatures;     // the ways in which it failed
     LIST(struct mismatch) mismatches; // the first few of each signature
     size_t mismatch_count;
+    const struct text_check *text; // of what printf wrote, or NULL
     bool is_suspect;
     bool has_peers;     // with no reference: other targets have values to compare its own with
     bool fails_control; // the target fails even a trivial case

@@ -33,6 +33,7 @@ struct device_limits {
     uint64_t local_bytes;
     uint64_t constant_bytes;
     uint64_t constant_arguments;
+    uint64_t printf_bytes;                            // 0 if there is no limit
     uint64_t buffer_alignment;                        // in bytes; 0 if the device does not say
     uint64_t global_variable_bytes;                   // of one program-scope variable
     uint64_t atomic_capabilities, fence_capabilities; // 0 on OpenCL 1.2, which has its own rules

@@ -112,7 +112,8 @@ struct operation {
 extern const struct operation atomic_operations[], bit_operations[], composite_operations[],
     constant_operations[], control_operations[], conversion_operations[], float_operations[],
     float_test_operations[], geometric_operations[], inexact_operations[], integer_operations[],
-    memory_operations[], pointer_operations[], std_integer_operations[], vector_memory_operations[];
+    memory_operations[], pointer_operations[], print_operations[], std_integer_operations[],
+    vector_memory_operations[];
 
 // It lasts for one build, as program-scope variables do.
 struct machine {

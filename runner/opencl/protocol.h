@@ -20,6 +20,7 @@ enum message_kind {
     MESSAGE_EMPTY_PLATFORM, // name
     MESSAGE_CALL,           // step, which refusal from 1 or 0, function: it is about to be called
     MESSAGE_BUFFER,         // step, argument, bytes
+    MESSAGE_PRINTED,        // whether it is cut off, text: standard output during this step
     MESSAGE_ERROR,          // code, build log: the last call gave a wrong code
     MESSAGE_REFUSAL,        // reason: the worker cannot start, or the device cannot take the job
     MESSAGE_EDGES,          // as in edges.h: what the job reached in an instrumented driver
