@@ -21,6 +21,8 @@ struct test_case {
     const struct type **types; // by id
     struct launch launch;
     struct notes notes;
+    // The OpenCL C that the module was compiled from, or NULL. An edit of the module drops it.
+    const struct original_source *source;
     bool is_generated_computation; // for scheduling; no file or copy keeps this
 };
 

@@ -10,6 +10,7 @@ struct options {
     const char *program; // as it was typed
     struct strings files;
     const char *validator;
+    const char *clang, *llvm_spirv;
 
     const char *targets_file;
     struct strings target_names;

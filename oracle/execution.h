@@ -58,16 +58,17 @@ struct execution {
     bool builds_only;                   // no kernel ran, so a pass says nothing about values
     bool was_forked;                    // it ran in a fork of its worker, as in runner/forking.h
     bool was_cut_short;                 // a skip, because time was up or the user asked to stop
-    bool was_unavailable;  // a skip, because no worker would start, one was killed, or memory ran
-                           // short
-    const char *reason;    // for a skip; otherwise the signal, the error code or the like
-    const char *call;      // the OpenCL function or the program that failed
-    size_t step;           // of the launch
-    size_t refusal;        // which of the step's refused calls that was, from 1; or 0
-    const char *build_log; // after a build failure
-    const char *output;    // what the driver printed, and a crash's stack
-    double slowest_call;   // in seconds
-    double timeout;        // what each call was allowed
+    bool was_unavailable;   // a skip, because no worker would start, one was killed, or memory ran
+                            // short
+    const char *reason;     // for a skip; otherwise the signal, the error code or the like
+    const char *call;       // the OpenCL function or the program that failed
+    size_t step;            // of the launch
+    size_t refusal;         // which of the step's refused calls that was, from 1; or 0
+    const char *build_log;  // after a build failure
+    const char *output;     // what the driver printed, and a crash's stack
+    const char *signatures; // of a program's kernels, as the driver tells them, if it was asked
+    double slowest_call;    // in seconds
+    double timeout;         // what each call was allowed
     // What starting a worker last cost, if this run has left its worker spent; otherwise 0.
     double restart_seconds;
     struct bytes edges; // of an instrumented driver, as in edges.h

@@ -26,6 +26,7 @@ enum message_kind {
     MESSAGE_EDGES,          // as in edges.h: what the job reached in an instrumented driver
     MESSAGE_FORK_ENDED, // signal or 0, exit status: it did not finish its job. Also of a command.
     MESSAGE_DONE,
+    MESSAGE_SIGNATURES, // a line for each kernel and each of its parameters
 };
 
 // A refusal is a SpecId or an index, a size, whether the value is NULL, and the right code.
