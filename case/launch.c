@@ -137,6 +137,38 @@ size_t step_work_items(const struct step *run)
     return items;
 }
 
+size_t step_group_items(const struct step *run)
+{
+    size_t items = 1;
+    for (size_t d = 0; d < run->dimensions; d++)
+        items *= MAX(run->local[d], 1);
+    return items;
+}
+
+bool step_has_offset(const struct step *run)
+{
+    for (size_t d = 0; d < run->dimensions; d++)
+        if (run->offset[d])
+            return true;
+    return false;
+}
+
+bool step_has_partial_groups(const struct step *run)
+{
+    for (size_t d = 0; d < run->dimensions; d++)
+        if (run->local[d] && run->global[d] % run->local[d] != 0)
+            return true;
+    return false;
+}
+
+bool launch_has_partial_groups(const struct launch *launch)
+{
+    for (size_t s = 0; s < launch->steps.count; s++)
+        if (step_has_partial_groups(&launch->steps.items[s]))
+            return true;
+    return false;
+}
+
 size_t argument_size(const struct argument *argument, const struct type *type)
 {
     return argument->kind == ARGUMENT_VALUE ? type->size : type->size * argument->count;

@@ -67,7 +67,8 @@ struct step {
     const char *kernel; // run
     size_t dimensions;  // 0 while the work size is still to be derived
     size_t global[3];
-    size_t local[3]; // zeros leave the choice to the driver
+    size_t local[3];  // zeros leave the choice to the driver
+    size_t offset[3]; // of the global ids
     LIST(struct argument) arguments;
     // Runs of one kernel and one build share a kernel object if they have the same number above 0.
     uint32_t object;
@@ -101,6 +102,12 @@ void launch_settle_kept(struct arena *arena, struct launch *launch);
 // Makes `set` the only step that sets its id in each program, and puts it first.
 void launch_override(struct arena *arena, struct launch *launch, struct step set);
 size_t step_work_items(const struct step *run);
+// Of a full work-group; 1 if the driver chooses.
+size_t step_group_items(const struct step *run);
+bool step_has_offset(const struct step *run);
+// Whether the local size leaves a smaller last work-group in some dimension.
+bool step_has_partial_groups(const struct step *run);
+bool launch_has_partial_groups(const struct launch *launch);
 
 // `type` is the value's, or a buffer element's.
 size_t argument_size(const struct argument *argument, const struct type *type);

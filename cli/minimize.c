@@ -234,7 +234,7 @@ const struct command minimize_command = {
     .summary = "Shrink a failing case, or all that waits in a corpus's queue.\n"
                "The result is legal, defined and fails in the same way. Control-C or --time ends\n"
                "the search early and keeps the smallest case so far.",
-    .options = "targets target route jobs timeout time corpus spec kernel arg global local "
+    .options = "targets target route jobs timeout time corpus spec kernel arg global local offset "
                "build-options interesting output",
     .takes_files = true,
     .run = run,

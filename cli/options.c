@@ -39,6 +39,7 @@ enum option_id {
     OPTION_ARG,
     OPTION_GLOBAL,
     OPTION_LOCAL,
+    OPTION_OFFSET,
     OPTION_BUILD_OPTIONS,
     OPTION_INTERESTING,
     OPTION_SHOW_SOURCE,
@@ -96,6 +97,7 @@ static const struct description {
                     "argument N: 1.5, '{1, 2}', 'buffer 8', 'bytes 2a00'; repeatable"},
     [OPTION_GLOBAL] = {"global", " X[,Y,Z]", "the global work size"},
     [OPTION_LOCAL] = {"local", " X[,Y,Z]", "the work-group size"},
+    [OPTION_OFFSET] = {"offset", " X[,Y,Z]", "the global offset"},
     [OPTION_BUILD_OPTIONS] = {"build-options", " S", "options for clBuildProgram"},
     [OPTION_INTERESTING] = {"interesting", " CMD",
                             "keep a candidate if CMD exits 0 on it, and use no driver"},
@@ -192,6 +194,14 @@ static bool parse_sizes(const char *text, size_t sizes[3], size_t *dimensions, s
            FAIL(error, "expected one to three sizes above 0, as in 8,4");
 }
 
+static bool parse_offsets(const char *text, struct launch_overrides *launch, struct error *error)
+{
+    memset(launch->offset, 0, sizeof launch->offset);
+    launch->offset_dimensions = scan_offsets(&text, launch->offset);
+    return (launch->offset_dimensions && scan_end(&text)) ||
+           FAIL(error, "expected one to three whole numbers, as in 100,0");
+}
+
 static bool parse_override(struct arena *arena, const char *text, struct launch_overrides *launch,
                            struct error *error)
 {
@@ -244,6 +254,8 @@ static bool apply_to_launch(struct arena *arena, enum option_id id, const char *
         return parse_sizes(value, launch->global, &launch->global_dimensions, error);
     case OPTION_LOCAL:
         return parse_sizes(value, launch->local, &launch->local_dimensions, error);
+    case OPTION_OFFSET:
+        return parse_offsets(value, launch, error);
     default:
         launch->build_options = value;
         return true;
@@ -321,6 +333,7 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_ARG:
     case OPTION_GLOBAL:
     case OPTION_LOCAL:
+    case OPTION_OFFSET:
     case OPTION_BUILD_OPTIONS:
         return apply_to_launch(arena, id, value, &options->launch, error);
     case OPTION_INTERESTING:

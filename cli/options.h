@@ -39,7 +39,7 @@ struct options {
     struct strings choices;
     const struct strings *debugger;
     const char *output;
-    const char *cts, *repro;
+    const char *cts, *repro, *piglit;
     struct strings baselines, flakes, skips;
     const char *new_baseline, *junit;
     const char *html;

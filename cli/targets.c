@@ -27,7 +27,8 @@ static json_t *target_to_json(const struct target *target)
                   "host", device->host, "gpu", device->is_gpu, "il_versions", versions,
                   "address_bits", (int)limits->address_bits, "fp16", limits->has_half, "fp64",
                   limits->has_double, "max_parameter_size", (json_int_t)limits->parameter_bytes));
-    json_object_update_new(row, json_pack("{s:b, s:b, s:b}", "work_group_functions",
+    json_object_update_new(row, json_pack("{s:b, s:b, s:b, s:b}", "non_uniform_work_groups",
+                                          limits->has_partial_groups, "work_group_functions",
                                           limits->has_work_group_functions, "sub_groups",
                                           limits->has_subgroups, "int64_atomics",
                                           device_has_int64_atomics(limits)));

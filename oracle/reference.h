@@ -65,19 +65,24 @@ struct traced_argument {
     struct float_ranges ranges; // the reference's, once it has ended
 };
 
+// Work-groups have one shape if they are partial in the same dimensions: bit N for dimension N.
+enum { GROUP_SHAPES = 8 };
+
 // How a driver divides each work-group of a run. All sub-groups but the last have one size.
 struct sub_groups {
     size_t size; // 0 if the choice is not known
     // By linear local id: the sub-group's id times `size`, plus the id within it. NULL if that is
     // the linear local id itself.
     const uint32_t *places;
+    // Each shape of work-group has its own choice. If NULL, they all have `size` and no `places`.
+    const struct sub_groups *by_shape;
 };
 
 // A word of a buffer in which a work-item has left its SubgroupId or SubgroupLocalInvocationId.
 struct stored_id {
     SpvBuiltIn built_in;
     size_t step, argument, offset;
-    size_t item; // its linear local id
+    size_t shape, item; // of its work-group, and its linear local id
     bool is_overwritten;
 };
 

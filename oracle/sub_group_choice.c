@@ -5,19 +5,24 @@
 
 enum { NOT_STORED = -1, MOST_SIZES_TRIED = 128 };
 
-static size_t group_items(const struct step *run)
+// Of a work-group of that shape, in one dimension; 0 if the run has no such work-group.
+static size_t group_side(const struct step *run, size_t shape, size_t d)
 {
-    size_t items = 1;
-    for (size_t d = 0; d < run->dimensions; d++)
-        items *= MAX(run->local[d], 1);
-    return items;
+    const size_t global = d < run->dimensions ? run->global[d] : 1;
+    const size_t local = d < run->dimensions ? MAX(run->local[d], 1) : 1;
+    return shape >> d & 1U ? global % local : global < local ? 0 : local;
+}
+
+static size_t group_items(const struct step *run, size_t shape)
+{
+    return group_side(run, shape, 0) * group_side(run, shape, 1) * group_side(run, shape, 2);
 }
 
 // By linear local id; NULL unless every work-item has stored it. The choice is the same in every
-// work-group, so the first word will do: the others are compared like any value.
+// work-group of a shape, so the first word will do: the others are compared like any value.
 static const int64_t *read_ids(struct arena *arena, const struct reference *reference,
-                               const struct execution *execution, size_t step, size_t items,
-                               SpvBuiltIn built_in)
+                               const struct execution *execution, size_t step, size_t shape,
+                               size_t items, SpvBuiltIn built_in)
 {
     int64_t *ids = NEW(arena, int64_t, items);
     for (size_t i = 0; i < items; i++)
@@ -25,8 +30,8 @@ static const int64_t *read_ids(struct arena *arena, const struct reference *refe
     size_t found = 0;
     for (size_t i = 0; i < reference->stored_ids.count; i++) {
         const struct stored_id *word = &reference->stored_ids.items[i];
-        if (word->step != step || word->built_in != built_in || word->is_overwritten ||
-            ids[word->item] != NOT_STORED)
+        if (word->step != step || word->shape != shape || word->built_in != built_in ||
+            word->is_overwritten || ids[word->item] != NOT_STORED)
             continue;
         const struct readback *buffer = execution_buffer(execution, step, word->argument);
         ids[word->item] =
@@ -66,17 +71,21 @@ static const struct sub_groups *stored_choices(struct arena *arena, const struct
     struct sub_groups *choices = NEW(arena, struct sub_groups, test->launch.steps.count);
     for (size_t r = 0; r < reference->sub_group_runs.count; r++) {
         const size_t step = reference->sub_group_runs.items[r];
-        const size_t items = group_items(&test->launch.steps.items[step]);
-        choices[step].size = 1;
-        if (items == 1)
-            continue;
-        const int64_t *groups =
-            read_ids(arena, reference, execution, step, items, SpvBuiltInSubgroupId);
-        const int64_t *lanes =
-            read_ids(arena, reference, execution, step, items, SpvBuiltInSubgroupLocalInvocationId);
-        if (!groups || !lanes)
-            return NULL;
-        *is_legal &= make_choice(arena, groups, lanes, items, &choices[step]);
+        struct sub_groups *by_shape = NEW(arena, struct sub_groups, GROUP_SHAPES);
+        choices[step].by_shape = by_shape;
+        for (size_t shape = 0; shape < GROUP_SHAPES; shape++) {
+            const size_t items = group_items(&test->launch.steps.items[step], shape);
+            by_shape[shape].size = items;
+            if (items <= 1)
+                continue;
+            const int64_t *groups =
+                read_ids(arena, reference, execution, step, shape, items, SpvBuiltInSubgroupId);
+            const int64_t *lanes = read_ids(arena, reference, execution, step, shape, items,
+                                            SpvBuiltInSubgroupLocalInvocationId);
+            if (!groups || !lanes)
+                return NULL;
+            *is_legal &= make_choice(arena, groups, lanes, items, &by_shape[shape]);
+        }
     }
     return choices;
 }
@@ -96,8 +105,13 @@ static const struct reference *follow_size(struct arena *arena, const struct tes
                                            const struct reference *plain, size_t size)
 {
     struct sub_groups *choices = NEW(arena, struct sub_groups, test->launch.steps.count);
-    for (size_t s = 0; s < test->launch.steps.count; s++)
-        choices[s].size = size ? size : MAX(test->launch.steps.items[s].local[0], 1);
+    for (size_t s = 0; s < test->launch.steps.count; s++) {
+        const struct step *run = &test->launch.steps.items[s];
+        struct sub_groups *by_shape = NEW(arena, struct sub_groups, GROUP_SHAPES);
+        for (size_t shape = 0; shape < GROUP_SHAPES; shape++)
+            by_shape[shape].size = size ? size : group_side(run, shape, 0);
+        choices[s].by_shape = by_shape;
+    }
     return follow(arena, test, plain, choices);
 }
 
@@ -105,7 +119,7 @@ static size_t largest_group(const struct test_case *test)
 {
     size_t most = 1;
     for (size_t s = 0; s < test->launch.steps.count; s++)
-        most = MAX(most, group_items(&test->launch.steps.items[s]));
+        most = MAX(most, step_group_items(&test->launch.steps.items[s]));
     return most;
 }
 

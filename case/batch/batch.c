@@ -85,6 +85,7 @@ static void add_run(struct arena *arena, const struct group *group, struct batch
         run.dimensions = own->dimensions;
         memcpy(run.global, own->global, sizeof run.global);
         memcpy(run.local, own->local, sizeof run.local);
+        memcpy(run.offset, own->offset, sizeof run.offset);
         for (size_t a = 0; a < own->arguments.count; a++)
             APPEND(arena, run.arguments, own->arguments.items[a]);
     }

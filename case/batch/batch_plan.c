@@ -79,6 +79,7 @@ static bool run_alike(const struct plan *plan, const struct member *a, const str
     return x->dimensions == y->dimensions &&
            memcmp(x->global, y->global, x->dimensions * sizeof(size_t)) == 0 &&
            memcmp(x->local, y->local, x->dimensions * sizeof(size_t)) == 0 &&
+           memcmp(x->offset, y->offset, x->dimensions * sizeof(size_t)) == 0 &&
            a->kernel->operands[0] == b->kernel->operands[0] && have_same_modes(plan, a, b);
 }
 

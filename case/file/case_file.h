@@ -29,4 +29,6 @@ void case_write_launch(struct text *text, const char *prefix, const struct test_
 // Of the module and the launch; notes and expected values do not count.
 uint64_t case_hash(const struct test_case *test);
 
-enum { CASE_FORMAT_VERSION = 1 };
+// The newest format, and the oldest that can say a case. A file is written in the latter.
+enum { CASE_FORMAT_VERSION = 2 };
+int case_format(const struct test_case *test);

@@ -18,8 +18,7 @@ static bool read_format(struct header *header, const char *value, struct error *
 {
     uint64_t format = 0;
     if (!parse_number(value, UINT64_MAX, &format) || format == 0)
-        return FAIL(error, "expected a format version, as in 'spirvet-case: %d'",
-                    CASE_FORMAT_VERSION);
+        return FAIL(error, "expected a format version, as in 'spirvet-case: 1'");
     if (format > CASE_FORMAT_VERSION)
         return FAIL(error, "case format %" PRIu64 " needs a newer spirvet; this one reads up to %d",
                     format, CASE_FORMAT_VERSION);

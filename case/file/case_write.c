@@ -41,6 +41,8 @@ static void write_run(struct text *text, const char *prefix, const struct test_c
     write_sizes(text, "global", run->global, run->dimensions);
     if (run->local[0])
         write_sizes(text, "local", run->local, run->dimensions);
+    if (step_has_offset(run))
+        write_sizes(text, "offset", run->offset, run->dimensions);
     if (run->object)
         text_add(text, " object %u", run->object);
     text_add(text, "\n");
@@ -95,7 +97,7 @@ void case_write_launch(struct text *text, const char *prefix, const struct test_
 const char *case_write(struct arena *arena, const struct test_case *test)
 {
     struct text text = text_new(arena);
-    text_add(&text, "; spirvet-case: %d\n; Version: 1.%u\n", CASE_FORMAT_VERSION,
+    text_add(&text, "; spirvet-case: %d\n; Version: 1.%u\n", case_format(test),
              SPIRV_MINOR(test->module.version));
     for (size_t i = 0; i < test->notes.count; i++) {
         const struct note *note = &test->notes.items[i];

@@ -85,6 +85,9 @@ bool read_run(struct header *header, const char *value, struct error *error)
     if (scan_literal(&value, "local") &&
         (!run.dimensions || scan_sizes(&value, run.local) != run.dimensions))
         return FAIL(error, "'local' needs as many sizes above 0 as 'global' has");
+    if (scan_literal(&value, "offset") &&
+        (!run.dimensions || scan_offsets(&value, run.offset) != run.dimensions))
+        return FAIL(error, "'offset' needs as many numbers as 'global' has");
     uint64_t object = 0;
     if (scan_literal(&value, "object") && (!scan_number(&value, UINT32_MAX, &object) || !object))
         return FAIL(error, "'object' needs a number above 0");

@@ -15,16 +15,26 @@ bool parse_set_step(struct arena *arena, const char *text, struct step *set, str
     return true;
 }
 
-size_t scan_sizes(const char **cursor, size_t sizes[3])
+static size_t scan_dimensions(const char **cursor, uint64_t least, uint64_t most, size_t numbers[3])
 {
     size_t count = 0;
     do {
-        uint64_t size = 0;
-        if (count == 3 || !scan_number(cursor, UINT32_MAX, &size) || size == 0)
+        uint64_t number = 0;
+        if (count == 3 || !scan_number(cursor, most, &number) || number < least)
             return 0;
-        sizes[count++] = size;
+        numbers[count++] = number;
     } while (scan_literal(cursor, ","));
     return count;
+}
+
+size_t scan_sizes(const char **cursor, size_t sizes[3])
+{
+    return scan_dimensions(cursor, 1, UINT32_MAX, sizes);
+}
+
+size_t scan_offsets(const char **cursor, size_t offsets[3])
+{
+    return scan_dimensions(cursor, 0, SIZE_MAX, offsets);
 }
 
 bool parse_argument(struct arena *arena, const char *text, struct argument *argument,

@@ -7,6 +7,8 @@
 bool parse_set_step(struct arena *arena, const char *text, struct step *set, struct error *error);
 // "8,4". Returns how many sizes there were, or 0 if they are not one to three numbers above 0.
 size_t scan_sizes(const char **cursor, size_t sizes[3]);
+// Likewise, but any number will do.
+size_t scan_offsets(const char **cursor, size_t offsets[3]);
 // What follows "arg:". Its numbers mean nothing yet: that needs the parameter's type.
 bool parse_argument(struct arena *arena, const char *text, struct argument *argument,
                     struct error *error);

@@ -58,18 +58,33 @@ static bool check_argument(const struct test_case *test, const struct argument *
     return true;
 }
 
-static bool check_work_size(const struct step *run, struct error *error)
+// OpenCL API, clEnqueueNDRangeKernel.
+static bool check_work_size(const struct test_case *test, const struct step *run,
+                            struct error *error)
 {
+    const uint64_t largest_id = test->module.address_bits == 32 ? UINT32_MAX : UINT64_MAX;
     size_t items = 1;
+    size_t group_items = 1;
     for (size_t d = 0; d < run->dimensions; d++) {
         if (run->global[d] == 0 || run->global[d] > MAX_WORK_ITEMS / items)
             return FAIL_AT(error, run->line, "a run takes from one work-item to the limit of %d",
                            MAX_WORK_ITEMS);
         items *= run->global[d];
-        if (run->local[0] && (!run->local[d] || run->global[d] % run->local[d] != 0))
-            return FAIL_AT(error, run->line, "the local size must divide the global size");
+        if (run->local[0] && (run->local[d] == 0 || run->local[d] > MAX_WORK_ITEMS / group_items))
+            return FAIL_AT(error, run->line,
+                           "a work-group takes from one work-item to the limit of %d",
+                           MAX_WORK_ITEMS);
+        group_items *= MAX(run->local[d], 1);
+        if (run->offset[d] > largest_id - run->global[d])
+            return FAIL_AT(error, run->line, "the offset plus the global size must fit in %u bits",
+                           test->module.address_bits);
     }
-    return true;
+    const struct step *build =
+        launch_build(&test->launch, (size_t)(run - test->launch.steps.items));
+    return !step_has_partial_groups(run) ||
+           !has_word(build->options, "-cl-uniform-work-group-size") ||
+           FAIL_AT(error, run->line,
+                   "with -cl-uniform-work-group-size, the local size must divide the global size");
 }
 
 static bool check_required_size(const struct module *module, const struct step *run,
@@ -105,7 +120,7 @@ static bool check_run(const struct test_case *test, const struct step *run, size
                            "all arguments together are past the limit of %d bytes",
                            MAX_LAUNCH_BYTES);
     }
-    return check_work_size(run, error) && check_required_size(&test->module, run, error);
+    return check_work_size(test, run, error) && check_required_size(&test->module, run, error);
 }
 
 static bool same_tree(const struct tree *a, const struct tree *b)

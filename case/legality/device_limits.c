@@ -218,14 +218,29 @@ static const char *build_reason(const struct step *build, const struct device_li
     return NULL;
 }
 
+// OpenCL API, clEnqueueNDRangeKernel. A program that is made from a module has them whatever its
+// source was, and whatever -cl-std says.
+static const char *partial_reason(const struct test_case *test, const struct step *run,
+                                  const struct device_limits *limits)
+{
+    if (!limits->has_partial_groups)
+        return "the local size does not divide the global size, and the device has no non-uniform "
+               "work-groups";
+    const struct step *build =
+        launch_build(&test->launch, (size_t)(run - test->launch.steps.items));
+    return limits->is_lowered && strstr(build->options, "-cl-std=CL1.")
+               ? "the local size does not divide the global size, which needs OpenCL C 2.0 or later"
+               : NULL;
+}
+
 static const char *run_reason(const struct test_case *test, const struct step *run,
                               const struct device_limits *limits)
 {
-    size_t group_items = 1;
-    for (size_t d = 0; d < run->dimensions; d++)
-        group_items *= run->local[d];
-    if (group_items > limits->work_group_items)
+    if (run->local[0] && step_group_items(run) > limits->work_group_items)
         return "the work-group is larger than the device takes";
+    const char *reason = step_has_partial_groups(run) ? partial_reason(test, run, limits) : NULL;
+    if (reason)
+        return reason;
     const struct instruction *kernel = module_kernel(&test->module, run->kernel);
     // All the module's variables, which is at least what this kernel uses.
     size_t local_bytes = 0;

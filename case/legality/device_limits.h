@@ -23,6 +23,7 @@ struct device_limits {
     bool has_opencl_c;
     bool lacks_linker;
     bool has_subgroups, has_work_group_functions;
+    bool has_partial_groups; // non-uniform work-groups
     bool can_round_division; // it takes -cl-fp32-correctly-rounded-divide-sqrt
     bool is_lowered;         // the device gets OpenCL C, so its support for SPIR-V does not matter
     const char *extensions; // OpenCL's, and what is named of SPIR-V's, its instruction sets and its

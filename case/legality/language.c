@@ -44,10 +44,11 @@ bool needs_opencl_c_2(const struct module *module, const struct instruction *ins
     return (semantics & orders) && (semantics & ~orders);
 }
 
-bool module_needs_opencl_c_2(const struct module *module)
+bool case_needs_opencl_c_2(const struct test_case *test)
 {
+    const struct module *module = &test->module;
     for (size_t i = 0; i < module->code.count; i++)
         if (needs_opencl_c_2(module, &module->code.items[i]))
             return true;
-    return false;
+    return launch_has_partial_groups(&test->launch);
 }

@@ -2,9 +2,10 @@
 // memory only within a work-group, and its atomics are relaxed.
 #pragma once
 
-#include "case/module.h"
+#include "case/case.h"
 
 bool is_sub_group_variable(const struct module *module, const struct instruction *instruction);
 // OpenCL C 3.0 will do too, with the right optional features.
 bool needs_opencl_c_2(const struct module *module, const struct instruction *instruction);
-bool module_needs_opencl_c_2(const struct module *module);
+// Partial work-groups need it too.
+bool case_needs_opencl_c_2(const struct test_case *test);

@@ -22,7 +22,8 @@ struct loader {
 bool launch_overrides_any(const struct launch_overrides *overrides)
 {
     return overrides->sets.steps.count || overrides->kernel || overrides->arguments.count ||
-           overrides->global_dimensions || overrides->local_dimensions || overrides->build_options;
+           overrides->global_dimensions || overrides->local_dimensions ||
+           overrides->offset_dimensions || overrides->build_options;
 }
 
 static size_t count_steps(const struct launch *launch, enum step_kind kind)
@@ -110,6 +111,7 @@ static bool override_work_size(struct loader *loader, const struct instruction *
     if (overrides->global_dimensions) {
         run->dimensions = overrides->global_dimensions;
         memcpy(run->global, overrides->global, sizeof run->global);
+        memset(run->offset, 0, sizeof run->offset);
         if (!module_required_local_size(&loader->test->module, kernel, run->local))
             memset(run->local, 0, sizeof run->local);
     }
@@ -122,6 +124,18 @@ static bool override_work_size(struct loader *loader, const struct instruction *
     }
     return run->dimensions == overrides->local_dimensions ||
            FAIL(loader->error, "--local needs as many sizes as the global size has, which is %zu",
+                run->dimensions);
+}
+
+static bool override_offset(struct loader *loader, struct step *run)
+{
+    const struct launch_overrides *overrides = loader->overrides;
+    if (!overrides->offset_dimensions)
+        return true;
+    memcpy(run->offset, overrides->offset, sizeof run->offset);
+    return run->dimensions == 0 || run->dimensions == overrides->offset_dimensions ||
+           FAIL(loader->error,
+                "--offset needs as many numbers as the global size has, which is %zu",
                 run->dimensions);
 }
 
@@ -154,7 +168,7 @@ static bool override_run(struct loader *loader, struct step *run, bool is_case_f
         *argument = override->argument;
         argument->value = tree_copy(loader->arena, &argument->value);
     }
-    return override_work_size(loader, kernel, run) &&
+    return override_work_size(loader, kernel, run) && override_offset(loader, run) &&
            resolve_arguments(loader->arena, loader->test, run, loader->error);
 }
 

@@ -16,6 +16,7 @@ struct launch_overrides {
     LIST(struct argument_override) arguments;
     size_t global_dimensions, global[3];
     size_t local_dimensions, local[3];
+    size_t offset_dimensions, offset[3];
     const char *build_options;
 };
 

@@ -112,8 +112,8 @@ static bool write_build(const struct writer *writer, size_t index, const char **
 {
     const struct step *build = &writer->exported->test->launch.steps.items[index];
     const char *program = program_name(writer, build->program);
-    const bool is_newer = writer->dialect->route == ROUTE_SOURCE &&
-                          module_needs_opencl_c_2(&writer->exported->test->module);
+    const bool is_newer =
+        writer->dialect->route == ROUTE_SOURCE && case_needs_opencl_c_2(writer->exported->test);
     const char *options = c_string(writer->arena, build->options);
     if (is_newer)
         options = arena_format(

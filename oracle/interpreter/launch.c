@@ -279,7 +279,7 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
         machine->step = s;
         machine->recorder = recorder && recorder->trace.step == s ? recorder : NULL;
         if (ways.choices)
-            machine->sub_groups = ways.choices[s];
+            machine->run_choice = ways.choices[s];
         if (step->kind == STEP_RUN)
             machine_run(machine, step);
         reference.steps = MAX(reference.steps, machine->executed);

@@ -58,6 +58,7 @@ struct work_item {
     const struct instruction *barrier; // or the collective that it waits at; or NULL
     SpvScope meeting;                  // for whom it waits: Workgroup or Subgroup
     uint32_t fences;                   // the memory that this barrier orders, as a semantics mask
+    uint32_t index;                    // its linear local id
     uint32_t place;                    // as in struct sub_groups
     uint16_t sub_group;
     uint16_t local_phase, global_phase; // its sub-group's barriers that have ordered that memory
@@ -141,11 +142,12 @@ struct machine {
     struct map true_values; // those that have been computed
 
     // The run. If the driver chooses the local size, each work-item is taken as a group of one.
-    size_t dimensions, global_size[3], local_size[3], group_id[3];
+    size_t dimensions, global_size[3], global_offset[3], enqueued_size[3];
+    size_t group_id[3], local_size[3], group_shape; // of the work-group that is running
     bool is_local_size_open;
-    struct sub_groups sub_groups;
-    struct contention *contention; // NULL if one order of the work-items is enough
-    struct work_item *item;        // NULL among the constants, and in an asynchronous copy
+    struct sub_groups run_choice, sub_groups; // of the run, and of the work-group
+    struct contention *contention;            // NULL if one order of the work-items is enough
+    struct work_item *item; // NULL among the constants, and in an asynchronous copy
     LIST(struct work_item *) idle_items;
     LIST(struct copied_bytes) copies;
     uint32_t events; // so far
@@ -240,6 +242,7 @@ void recorder_execute(struct machine *machine, const struct instruction *instruc
 // sub_groups.c
 void sub_groups_note_use(struct machine *machine);
 // While the choice is not known, the whole work-group runs as one sub-group.
+struct sub_groups sub_groups_of_shape(const struct machine *machine, size_t shape);
 size_t sub_group_stride(const struct machine *machine);
 struct lane sub_group_built_in(struct machine *machine, SpvBuiltIn built_in);
 

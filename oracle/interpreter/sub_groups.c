@@ -15,10 +15,31 @@ void sub_groups_note_use(struct machine *machine)
         APPEND(machine->reference_arena, reference->sub_group_runs, machine->step);
 }
 
+struct sub_groups sub_groups_of_shape(const struct machine *machine, size_t shape)
+{
+    const struct sub_groups *choice = &machine->run_choice;
+    return choice->by_shape ? choice->by_shape[shape] : *choice;
+}
+
 size_t sub_group_stride(const struct machine *machine)
 {
     const size_t size = machine->sub_groups.size;
     return size ? MIN(size, group_items(machine)) : group_items(machine);
+}
+
+// These two describe a full work-group, also to the work-items of a partial one.
+static struct lane enqueued_built_in(const struct machine *machine, SpvBuiltIn built_in)
+{
+    const size_t *sizes = machine->enqueued_size;
+    const size_t items = sizes[0] * sizes[1] * sizes[2];
+    const size_t size = sub_groups_of_shape(machine, 0).size;
+    const size_t stride = size ? MIN(size, items) : items;
+    const byte_tag tag = size ? TAG_COMPUTED : TAG_UNSPECIFIED;
+    if (built_in == SpvBuiltInNumEnqueuedSubgroups)
+        return (struct lane){(items + stride - 1) / stride, tag};
+    // Where no sub-group is full, as when each is a short row, drivers give the size that one could
+    // have.
+    return (struct lane){stride, stride < sizes[0] ? tag : TAG_UNSPECIFIED};
 }
 
 struct lane sub_group_built_in(struct machine *machine, SpvBuiltIn built_in)
@@ -34,9 +55,8 @@ struct lane sub_group_built_in(struct machine *machine, SpvBuiltIn built_in)
     case SpvBuiltInSubgroupSize:
         return (struct lane){MIN(stride, items - place / stride * stride), tag};
     case SpvBuiltInSubgroupMaxSize:
-        // Where no sub-group is full, as when each is a short row, drivers give the size that one
-        // could have.
-        return (struct lane){stride, stride < machine->local_size[0] ? tag : TAG_UNSPECIFIED};
+    case SpvBuiltInNumEnqueuedSubgroups:
+        return enqueued_built_in(machine, built_in);
     case SpvBuiltInSubgroupId:
         return (struct lane){place / stride, tag};
     case SpvBuiltInSubgroupLocalInvocationId:
@@ -74,7 +94,8 @@ void sub_groups_note_store(struct machine *machine, const struct instruction *st
                                   .step = buffer->step,
                                   .argument = buffer->argument,
                                   .offset = (size_t)pointer.offset,
-                                  .item = (machine->item->number - 1) % group_items(machine)});
+                                  .shape = machine->group_shape,
+                                  .item = machine->item->index});
         if (!object->stored_ids)
             object->stored_ids = machine_alloc(machine, object->size, sizeof(uint32_t));
         for (size_t i = 0; i < sizeof(uint32_t); i++)

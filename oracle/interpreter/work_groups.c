@@ -22,15 +22,20 @@ void machine_need_local_size(struct machine *machine, const char *what)
                             what);
 }
 
-static size_t global_id(const struct machine *machine, size_t d)
+// The global id without the offset.
+static size_t position(const struct machine *machine, size_t d)
 {
-    return machine->group_id[d] * machine->local_size[d] + machine->item->local_id[d];
+    return machine->group_id[d] * machine->enqueued_size[d] + machine->item->local_id[d];
+}
+
+static size_t count_groups(const struct machine *machine, size_t d)
+{
+    return (machine->global_size[d] + machine->enqueued_size[d] - 1) / machine->enqueued_size[d];
 }
 
 static struct lane built_in_lane(struct machine *machine, SpvBuiltIn built_in, size_t d)
 {
     const size_t *global = machine->global_size;
-    const size_t *local = machine->local_size;
     const size_t *local_id = machine->item->local_id;
     const byte_tag grouped =
         machine->is_local_size_open && global[d] > 1 ? TAG_UNSPECIFIED : TAG_COMPUTED;
@@ -40,25 +45,25 @@ static struct lane built_in_lane(struct machine *machine, SpvBuiltIn built_in, s
     case SpvBuiltInGlobalSize:
         return (struct lane){global[d], TAG_COMPUTED};
     case SpvBuiltInGlobalOffset:
-        return (struct lane){0, TAG_COMPUTED};
+        return (struct lane){machine->global_offset[d], TAG_COMPUTED};
     case SpvBuiltInGlobalInvocationId:
-        return (struct lane){global_id(machine, d), TAG_COMPUTED};
+        return (struct lane){machine->global_offset[d] + position(machine, d), TAG_COMPUTED};
     case SpvBuiltInGlobalLinearId:
-        return (struct lane){(global_id(machine, 2) * global[1] + global_id(machine, 1)) *
-                                     global[0] +
-                                 global_id(machine, 0),
+        return (struct lane){(position(machine, 2) * global[1] + position(machine, 1)) * global[0] +
+                                 position(machine, 0),
                              TAG_COMPUTED};
     case SpvBuiltInWorkgroupSize:
+        return (struct lane){machine->local_size[d], grouped};
     case SpvBuiltInEnqueuedWorkgroupSize:
-        return (struct lane){local[d], grouped};
+        return (struct lane){machine->enqueued_size[d], grouped};
     case SpvBuiltInNumWorkgroups:
-        return (struct lane){global[d] / local[d], grouped};
+        return (struct lane){count_groups(machine, d), grouped};
     case SpvBuiltInWorkgroupId:
         return (struct lane){machine->group_id[d], grouped};
     case SpvBuiltInLocalInvocationId:
         return (struct lane){local_id[d], grouped};
     case SpvBuiltInLocalInvocationIndex:
-        return (struct lane){(local_id[2] * local[1] + local_id[1]) * local[0] + local_id[0],
+        return (struct lane){machine->item->index,
                              machine->is_local_size_open ? TAG_UNSPECIFIED : TAG_COMPUTED};
     default:
         if (is_sub_group_built_in(built_in))
@@ -81,7 +86,7 @@ void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct 
 
 // A kernel with no barrier needs the state of only one work-item.
 static struct work_item *start_item(struct machine *machine, const struct instruction *kernel,
-                                    size_t group, size_t index)
+                                    size_t items_before, size_t index)
 {
     struct work_item *item = NULL;
     if (machine->idle_items.count > 0) {
@@ -90,7 +95,8 @@ static struct work_item *start_item(struct machine *machine, const struct instru
         item = machine_alloc(machine, 1, sizeof *item);
         item->locals = machine_alloc(machine, machine->test->module.bound, sizeof(struct local));
     }
-    item->number = (uint32_t)(group * volume(machine->local_size) + index + 1);
+    item->number = (uint32_t)(items_before + index + 1);
+    item->index = (uint32_t)index;
     split_index(index, machine->local_size, item->local_id);
     item->place = machine->sub_groups.places ? machine->sub_groups.places[index] : (uint32_t)index;
     item->sub_group = (uint16_t)(item->place / sub_group_stride(machine));
@@ -137,8 +143,7 @@ static void advance(struct machine *machine, const struct crew *crew, struct wor
         (machine->recorder ? recorder_execute : machine_execute)(machine, item->next++);
     if (!item->barrier)
         APPEND(machine->arena, machine->idle_items, item);
-    crew->by_id[(item->number - 1) % crew->count] = crew->by_place[item->place] =
-        item->barrier ? item : NULL;
+    crew->by_id[item->index] = crew->by_place[item->place] = item->barrier ? item : NULL;
 }
 
 static _Noreturn void report_divergence(struct machine *machine, const struct work_item *waiter,
@@ -154,7 +159,7 @@ static _Noreturn void report_divergence(struct machine *machine, const struct wo
 static void check_arrival(struct machine *machine, const struct work_item *waiter,
                           struct work_item *const *members, size_t count)
 {
-    const uint64_t position = loops_position(machine, waiter);
+    const uint64_t place = loops_position(machine, waiter);
     for (size_t i = 0; i < count; i++)
         if (!members[i])
             report_divergence(machine, waiter,
@@ -163,7 +168,7 @@ static void check_arrival(struct machine *machine, const struct work_item *waite
         if (members[i]->barrier != waiter->barrier || members[i]->fences != waiter->fences ||
             members[i]->meeting != waiter->meeting)
             report_divergence(machine, waiter, "some work-items of the group wait at another");
-        if (loops_position(machine, members[i]) != position)
+        if (loops_position(machine, members[i]) != place)
             report_divergence(machine, waiter,
                               "work-items reach it in different calls or iterations");
     }
@@ -242,8 +247,8 @@ static bool meet_active(struct machine *machine, const struct crew *crew,
     return true;
 }
 
-static void run_group(struct machine *machine, const struct instruction *kernel, size_t group,
-                      const struct crew *crew)
+static void run_group(struct machine *machine, const struct instruction *kernel,
+                      size_t items_before, const struct crew *crew)
 {
     machine->global_epochs.group_start = ++machine->global_epochs.now;
     machine->local_epochs.horizon = machine->local_epochs.group_start = ++machine->local_epochs.now;
@@ -251,7 +256,7 @@ static void run_group(struct machine *machine, const struct instruction *kernel,
     machine->global_epochs.now++;
     machine->local_epochs.now++;
     for (size_t i = 0; i < crew->count; i++)
-        advance(machine, crew, start_item(machine, kernel, group, i));
+        advance(machine, crew, start_item(machine, kernel, items_before, i));
     const size_t stride = sub_group_stride(machine);
     do {
         for (size_t first = 0; first < crew->count;) {
@@ -266,6 +271,19 @@ static void run_group(struct machine *machine, const struct instruction *kernel,
         machine_undefined(machine, "the kernel ends without waiting for an asynchronous copy");
 }
 
+// The last work-group of a dimension has what is left.
+static void choose_group(struct machine *machine, size_t group, const size_t groups[3])
+{
+    split_index(group, groups, machine->group_id);
+    machine->group_shape = 0;
+    for (size_t d = 0; d < 3; d++) {
+        const size_t full = machine->enqueued_size[d];
+        machine->local_size[d] = MIN(full, machine->global_size[d] - machine->group_id[d] * full);
+        machine->group_shape |= (size_t)(machine->local_size[d] < full) << d;
+    }
+    machine->sub_groups = sub_groups_of_shape(machine, machine->group_shape);
+}
+
 void machine_run_groups(struct machine *machine, const struct step *run,
                         const struct instruction *kernel)
 {
@@ -273,22 +291,28 @@ void machine_run_groups(struct machine *machine, const struct step *run,
     machine->dimensions = MAX(run->dimensions, 1);
     for (size_t d = 0; d < 3; d++) {
         machine->global_size[d] = d < run->dimensions ? run->global[d] : 1;
-        machine->local_size[d] = d < run->dimensions && run->local[0] ? run->local[d] : 1;
-        groups[d] = machine->global_size[d] / machine->local_size[d];
+        machine->global_offset[d] = d < run->dimensions ? run->offset[d] : 0;
+        machine->enqueued_size[d] = d < run->dimensions && run->local[0] ? run->local[d] : 1;
+        groups[d] = count_groups(machine, d);
     }
     machine->is_local_size_open = !run->local[0] && volume(machine->global_size) > 1;
     machine->global_epochs.horizon = machine->global_epochs.now + 1;
 
+    // No work-group is larger than the first.
+    choose_group(machine, 0, groups);
     const size_t count = volume(machine->local_size);
     struct work_item **room = machine_alloc(machine, 3 * count, sizeof(struct work_item *));
-    const struct crew crew = {room, room + count, room + 2 * count, count};
+    struct crew crew = {room, room + count, room + 2 * count, count};
+    size_t items_before = 0;
     for (size_t group = 0; group < volume(groups); group++) {
         for (size_t i = 0; i < machine->local_objects.count; i++) {
             const struct object *object = &machine->objects.items[machine->local_objects.items[i]];
             machine_spend_bytes(machine, object->size);
             memset(object->tags, 0, object->size * sizeof(byte_tag));
         }
-        split_index(group, groups, machine->group_id);
-        run_group(machine, kernel, group, &crew);
+        choose_group(machine, group, groups);
+        crew.count = volume(machine->local_size);
+        run_group(machine, kernel, items_before, &crew);
+        items_before += crew.count;
     }
 }

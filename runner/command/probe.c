@@ -103,6 +103,7 @@ static struct device_limits least_limits(void)
     const uint64_t orderings =
         ORDER_RELAXED | ORDER_ACQUIRE_RELEASE | ORDER_SEQUENTIAL | SCOPE_WORK_GROUP | SCOPE_DEVICE;
     return (struct device_limits){.can_specialize = true,
+                                  .has_partial_groups = true,
                                   .can_round_division = true,
                                   .parameter_bytes = 1024,
                                   .work_group_items = 256,

@@ -48,6 +48,7 @@ static void encode_run(struct text *job, const struct test_case *test, enum rout
     for (size_t d = 0; d < run->dimensions; d++) {
         message_add_number(job, run->global[d]);
         message_add_number(job, run->local[d]);
+        message_add_number(job, run->offset[d]);
     }
     message_add_number(job, run->arguments.count);
     for (size_t a = 0; a < run->arguments.count; a++)
@@ -78,7 +79,7 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
             return FAIL(error, "it has no form in OpenCL C 1.2: %s", error->message);
         message_add_number(job, JOB_BUILD_SOURCE);
         message_add_string(job, source);
-        message_add_number(job, module_needs_opencl_c_2(&test->module));
+        message_add_number(job, case_needs_opencl_c_2(test));
     } else {
         message_add_number(job, JOB_BUILD);
     }

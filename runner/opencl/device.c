@@ -24,6 +24,7 @@ void device_write(struct text *message, const struct device *device)
     message_add_number(message, limits->lacks_linker);
     message_add_number(message, limits->has_subgroups);
     message_add_number(message, limits->has_work_group_functions);
+    message_add_number(message, limits->has_partial_groups);
     message_add_number(message, limits->can_round_division);
     message_add_number(message, limits->is_embedded);
     message_add_number(message, limits->loose_arithmetic);
@@ -62,6 +63,7 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->lacks_linker = message_number(message) != 0;
     limits->has_subgroups = message_number(message) != 0;
     limits->has_work_group_functions = message_number(message) != 0;
+    limits->has_partial_groups = message_number(message) != 0;
     limits->can_round_division = message_number(message) != 0;
     limits->is_embedded = message_number(message) != 0;
     limits->loose_arithmetic = (uint32_t)message_number(message);

@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-enum { PROTOCOL_VERSION = 7, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
+enum { PROTOCOL_VERSION = 8, MAX_MESSAGE_BYTES = 128 << 20, NO_DEVICE = 0xffff };
 
 enum message_kind {
     // To the worker.
@@ -37,7 +37,7 @@ enum job_step {
     JOB_BUILD_SOURCE, // OpenCL C, and as JOB_BUILD: in place of the program so far
     JOB_NOTHING,
     // kernel, the step that used the kernel object last (or this one), whether a later step does,
-    // dimensions, (global, local)..., count, (whether it is kept, job_argument, field)...,
+    // dimensions, (global, local, offset)..., count, (whether it is kept, job_argument, field)...,
     // count, refusal...
     JOB_RUN,
 };

@@ -71,7 +71,7 @@ static const char *write_program(struct lowering *lowering, bool only_those_run)
     } while (lowering->must_repeat && passes < most_passes);
 
     return FORMAT(lowering, "#pragma OPENCL FP_CONTRACT OFF\n%s%s%s%s%s%s%s%s",
-                  module_needs_opencl_c_2(module)
+                  case_needs_opencl_c_2(lowering->test)
                       ? "// Build with -cl-std=CL3.0 or -cl-std=CL2.0.\n#ifdef cl_khr_subgroups\n"
                         "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n#endif\n"
                       : "",

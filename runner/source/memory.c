@@ -143,8 +143,7 @@ static const char *built_in_value(struct lowering *lowering, const struct type *
         {SpvBuiltInWorkgroupId, 3, "get_group_id"},
         {SpvBuiltInGlobalSize, 3, "get_global_size"},
         {SpvBuiltInWorkgroupSize, 3, "get_local_size"},
-        // All work-groups have one size in OpenCL 1.2.
-        {SpvBuiltInEnqueuedWorkgroupSize, 3, "get_local_size"},
+        {SpvBuiltInEnqueuedWorkgroupSize, 3, "get_enqueued_local_size"},
         {SpvBuiltInNumWorkgroups, 3, "get_num_groups"},
         {SpvBuiltInGlobalOffset, 3, "get_global_offset"},
         {SpvBuiltInSubgroupSize, 1, "get_sub_group_size()"},
@@ -161,6 +160,10 @@ static const char *built_in_value(struct lowering *lowering, const struct type *
          "((get_global_id(2) - get_global_offset(2)) * get_global_size(1) + get_global_id(1) - "
          "get_global_offset(1)) * get_global_size(0) + get_global_id(0) - get_global_offset(0)"},
     };
+    // OpenCL C 1.2 has only the one function.
+    if (built_in == SpvBuiltInEnqueuedWorkgroupSize &&
+        !launch_has_partial_groups(&lowering->test->launch))
+        built_in = SpvBuiltInWorkgroupSize;
     for (size_t i = 0; i < COUNT_OF(built_ins); i++) {
         const char *text = built_ins[i].text;
         if (built_ins[i].built_in != built_in || built_ins[i].lanes != type_lane_count(type))

@@ -35,6 +35,7 @@ static void assert_same_step(const struct test_case *test, const struct step *a,
     assert_string_equal(a->kernel, b->kernel);
     assert_memory_equal(a->global, b->global, sizeof a->global);
     assert_memory_equal(a->local, b->local, sizeof a->local);
+    assert_memory_equal(a->offset, b->offset, sizeof a->offset);
     assert_int_equal(a->arguments.count, b->arguments.count);
     for (size_t i = 0; i < a->arguments.count; i++) {
         const struct type *type = case_argument_type(test, a, i);
@@ -90,6 +91,26 @@ TEST(the_header_is_written_in_one_form)
     assert_same_case(test, parsed(text));
 }
 
+TEST(a_file_gets_the_oldest_format_that_can_say_it)
+{
+    const struct {
+        const char *from, *to, *first_line;
+    } edits[] = {
+        {"spirvet-case: 1", "spirvet-case: 2", "; spirvet-case: 1\n"},
+        {"local 2,1", "local 2,1 offset 0,0", "; spirvet-case: 1\n"},
+        {"local 2,1", "local 2,1 offset 0,0x100000000", "; spirvet-case: 2\n"},
+        {"local 2,1", "local 3,1", "; spirvet-case: 2\n"},
+        {"note:", "log:", "; spirvet-case: 1\n"},
+        {"note:", "pattern:", "; spirvet-case: 2\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        const struct test_case *test = parsed(replaced(example(), edits[i].from, edits[i].to));
+        const char *text = case_write(&scratch, test);
+        assert_true(starts_with(text, edits[i].first_line));
+        assert_same_case(test, parsed(text));
+    }
+}
+
 TEST(what_editors_do_to_a_file_changes_nothing)
 {
     const char *text = example();
@@ -135,7 +156,9 @@ TEST(each_error_names_its_cause_and_line)
         {"global 4,2", "global 0", "one to three sizes"},
         {"global 4,2", "global 1,1,1,1", "one to three sizes"},
         {"local 2,1", "local 2", "as many sizes"},
-        {"local 2,1", "local 2,1 offset", "unexpected 'offset'"},
+        {"local 2,1", "local 2,1 stride", "unexpected 'stride'"},
+        {"local 2,1", "local 2,1 offset 5", "as many numbers"},
+        {"local 2,1", "local 2,1 offset -1,0", "as many numbers"},
         {"note: an example", "arg: 0x1", "must follow a 'run:' line"},
         {"note: an example", "expect: {0x1}", "must follow an 'arg:' line"},
         {"0xab", "#ab", "a number such as 42, 1.5 or 0x2a"},
@@ -274,6 +297,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RUN(generated_cases_read_back_the_same),
         RUN(the_header_is_written_in_one_form),
+        RUN(a_file_gets_the_oldest_format_that_can_say_it),
         RUN(what_editors_do_to_a_file_changes_nothing),
         RUN(the_hash_is_of_the_module_and_the_launch_alone),
         RUN(each_error_names_its_cause_and_line),

@@ -206,7 +206,7 @@ TEST(a_sub_group_barrier_orders_only_its_own_work_items)
         assert_int_equal(
             reference_follow(
                 &scratch, test,
-                (struct device_ways){.choices = (const struct sub_groups[]){{0}, {size, NULL}}})
+                (struct device_ways){.choices = (const struct sub_groups[]){{0}, {.size = size}}})
                 .status,
             size % 2 ? REFERENCE_UNDEFINED : REFERENCE_FINISHED);
 }
@@ -216,7 +216,7 @@ static void assert_sub_groups_give(size_t size, const char *body, const char *ex
 {
     const struct reference reference = reference_follow(
         &scratch, kernel(4, body),
-        (struct device_ways){.choices = (const struct sub_groups[]){{0}, {size, NULL}}});
+        (struct device_ways){.choices = (const struct sub_groups[]){{0}, {.size = size}}});
     REQUIRE(reference.status == REFERENCE_FINISHED, "%s\nstops: %s", body, reference.reason);
     const struct traced_argument *buffer = reference.arguments.items;
     struct text words = text_new(&scratch);

@@ -39,7 +39,7 @@ static void write_source(const char *folder, const char *name, const struct test
         const char *source = lower_to_source(&scratch, test, s, &error);
         REQUIRE(source, "%s: %s", name, error.message);
         const char *path = arena_format(&scratch, "%s/%s-%zu-%s.cl", folder, name, s,
-                                        module_needs_opencl_c_2(&test->module) ? "2.0" : "1.2");
+                                        case_needs_opencl_c_2(test) ? "2.0" : "1.2");
         REQUIRE(file_write(path, source, strlen(source), &error), "%s", error.message);
     }
 }

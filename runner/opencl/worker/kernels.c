@@ -128,14 +128,16 @@ static const char *excuse(cl_kernel kernel, cl_device_id device, cl_uint dimensi
 }
 
 // clFinish succeeds even when a command failed; only the command's event tells.
-static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const size_t *global,
-                    const size_t *local)
+static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                    const size_t *global, const size_t *local)
 {
+    const bool has_offset = offset[0] || offset[1] || offset[2];
     // One name for both calls: which of them a driver's own thread dies in is a matter of timing.
     announce(job, "clEnqueueNDRangeKernel");
     cl_event event = NULL;
-    cl_int status = clEnqueueNDRangeKernel(job->session->queue, kernel, dimensions, NULL, global,
-                                           local[0] ? local : NULL, 0, NULL, &event);
+    cl_int status =
+        clEnqueueNDRangeKernel(job->session->queue, kernel, dimensions, has_offset ? offset : NULL,
+                               global, local[0] ? local : NULL, 0, NULL, &event);
     if (status == CL_SUCCESS)
         status = clFinish(job->session->queue);
     if (event) {
@@ -177,9 +179,11 @@ bool run(struct job *job)
     const uint64_t dimensions = message_number(job->fields);
     size_t global[3] = {0};
     size_t local[3] = {0};
+    size_t offset[3] = {0};
     for (size_t d = 0; d < dimensions && d < 3; d++) {
         global[d] = message_number(job->fields);
         local[d] = message_number(job->fields);
+        offset[d] = message_number(job->fields);
     }
     struct kernel_object *earlier = earlier_step < job->step ? &job->kernels[earlier_step] : NULL;
     struct kernel_object *object = &job->kernels[job->step];
@@ -198,7 +202,7 @@ bool run(struct job *job)
         is_well = set_argument(job, object->kernel, a, &object->arguments[a]);
     for (uint64_t left = message_number(job->fields); left > 0 && is_well; left--)
         is_well = set_argument_wrongly(job, object);
-    is_well = is_well && execute(job, object->kernel, (cl_uint)dimensions, global, local);
+    is_well = is_well && execute(job, object->kernel, (cl_uint)dimensions, offset, global, local);
     is_well = is_well && read_back(job, object->arguments, object->count);
 
     // All that is left of the earlier run is the buffers that were replaced.

@@ -49,6 +49,7 @@ static void query_newer_features(cl_device_id device, uint64_t version,
         version >= 21 && device_number(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof(cl_uint));
     if (version < 30) {
         limits->has_generic_pointers = limits->has_work_group_functions = true;
+        limits->has_partial_groups = true;
         limits->atomic_capabilities = limits->fence_capabilities = UINT64_MAX;
         return;
     }
@@ -56,6 +57,8 @@ static void query_newer_features(cl_device_id device, uint64_t version,
         device_number(device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof(cl_bool)) != 0;
     limits->has_work_group_functions =
         device_number(device, CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, sizeof(cl_bool));
+    limits->has_partial_groups =
+        device_number(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, sizeof(cl_bool)) != 0;
     limits->atomic_capabilities = device_number(device, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES,
                                                 sizeof(cl_device_atomic_capabilities));
     limits->fence_capabilities = device_number(device, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES,
