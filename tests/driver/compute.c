@@ -75,7 +75,7 @@ static bool check_run(struct arena *arena, const struct test_case *test, const s
                       struct error *error)
 {
     struct test_case alone = {.module = test->module, .types = test->types};
-    APPEND(arena, alone.launch.steps, (struct step){.kind = STEP_BUILD});
+    APPEND(arena, alone.launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
     APPEND(arena, alone.launch.steps, *run);
     return check_launch(&alone, error);
 }
@@ -115,7 +115,7 @@ static struct reference interpret(struct arena *arena, cl_program program, const
         start(&program->arena, executable);
     struct reference *reference = machine->reference = NEW(arena, struct reference, 1);
     machine->reference_arena = arena;
-    machine->sub_groups = (struct sub_groups){.size = sub_group_size()};
+    machine->run_choice = (struct sub_groups){.size = sub_group_size()};
     machine_run(machine, run);
     executable->is_started = reference->status == REFERENCE_FINISHED;
     return *reference;

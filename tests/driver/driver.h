@@ -72,6 +72,7 @@ struct _cl_kernel {
 const char *setting(const char *name, const char *otherwise);
 uint64_t number_setting(const char *name, const char *otherwise);
 size_t sub_group_size(void); // 0 if it has none
+bool has_partial_groups(void);
 bool is_older_than(const char *version);
 cl_int answer(const void *value, size_t size, size_t room, void *out, size_t *size_out);
 // Passes a status through the last parameter of a function that returns an object.

@@ -120,14 +120,17 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
                       const size_t *offset, const size_t *global, const size_t *local,
                       cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
-    (void)offset, (void)wait_count, (void)waits;
+    (void)wait_count, (void)waits;
     if (dimensions < 1 || dimensions > COUNT_OF(kernel->run.global))
         return CL_INVALID_WORK_DIMENSION;
     kernel->run.dimensions = dimensions;
     for (cl_uint d = 0; d < dimensions; d++) {
         kernel->run.global[d] = global[d];
         kernel->run.local[d] = local ? local[d] : 0;
+        kernel->run.offset[d] = offset ? offset[d] : 0;
     }
+    if (step_has_partial_groups(&kernel->run) && !has_partial_groups())
+        return CL_INVALID_WORK_GROUP_SIZE;
     static struct _cl_event completed = {&dispatch_table};
     journal("run %u", queue->device->index);
     const cl_int status = number_setting("TEST_DRIVER_COMPUTES", "1") ? compute(kernel) : CL_SUCCESS;

@@ -28,6 +28,11 @@ size_t sub_group_size(void)
     return number_setting("TEST_DRIVER_SUB_GROUP_SIZE", "8");
 }
 
+bool has_partial_groups(void)
+{
+    return !is_older_than("2.0") && number_setting("TEST_DRIVER_PARTIAL_GROUPS", "1");
+}
+
 bool is_older_than(const char *version)
 {
     return strcmp(setting("TEST_DRIVER_VERSION", "3.0"), version) < 0;
@@ -213,6 +218,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
          sizeof(cl_device_atomic_capabilities)},
         {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, NULL, number_setting("TEST_DRIVER_ATOMICS", "0x37"),
          sizeof(cl_device_atomic_capabilities)},
+        {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, NULL, has_partial_groups(), sizeof(cl_bool)},
         {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, NULL,
          number_setting("TEST_DRIVER_COLLECTIVES", "1"), sizeof(cl_bool)},
         {CL_DEVICE_MAX_NUM_SUB_GROUPS, NULL, sub_group_size() ? 256 : 0, sizeof(cl_uint)},

@@ -34,7 +34,7 @@ size_t group_size(const struct machine *machine)
 
 size_t index_in_group(const struct machine *machine)
 {
-    return (machine->item->number - 1) % group_size(machine);
+    return machine->item->index;
 }
 
 const struct flow *machine_flow(struct machine *machine)
