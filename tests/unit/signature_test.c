@@ -244,10 +244,13 @@ TEST(a_hang_is_only_its_place)
 
 TEST(a_place_covers_its_details)
 {
-    const struct signature place = {OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, ""};
-    const struct signature bare = {OUTCOME_CRASH, "clFinish", "SIGSEGV", DETAIL_NONE, ""};
-    const struct signature framed = {OUTCOME_CRASH, "clFinish", "SIGSEGV", DETAIL_FRAMES, "f"};
-    const struct signature other = {OUTCOME_CRASH, "clFlush", "SIGSEGV", DETAIL_NONE, ""};
+    const struct signature place = {OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, "", PHASE_NONE};
+    const struct signature bare = {OUTCOME_CRASH, "clFinish", "SIGSEGV",
+                                   DETAIL_NONE,   "",         PHASE_NONE};
+    const struct signature framed = {OUTCOME_CRASH, "clFinish", "SIGSEGV",
+                                     DETAIL_FRAMES, "f",        PHASE_NONE};
+    const struct signature other = {OUTCOME_CRASH, "clFlush", "SIGSEGV",
+                                    DETAIL_NONE,   "",        PHASE_NONE};
     assert_true(signature_covers(&place, &place));
     assert_true(signature_covers(&place, &framed));
     assert_false(signature_covers(&bare, &place));

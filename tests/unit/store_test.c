@@ -5,9 +5,10 @@
 
 #include <time.h>
 
-static const struct signature crash = {OUTCOME_CRASH, "clFinish", "SIGSEGV", DETAIL_NONE, ""};
+static const struct signature crash = {OUTCOME_CRASH, "clFinish", "SIGSEGV",
+                                       DETAIL_NONE,   "",         PHASE_NONE};
 static const struct signature refusal = {OUTCOME_API_ERROR, "clFinish", "CL_INVALID_VALUE",
-                                         DETAIL_NONE, ""};
+                                         DETAIL_NONE,       "",         PHASE_NONE};
 
 static struct target *build(const char *name, const char *driver_id)
 {

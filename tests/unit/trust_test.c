@@ -75,8 +75,10 @@ TEST(the_timeout_follows_the_pace_and_the_batch_size)
     assert_float_equal(pace_timeout(pace, 3600, 1), 3600, 1e-3);
 }
 
-static const struct signature in_build = {OUTCOME_CRASH, "clBuildProgram", "", DETAIL_NONE, ""};
-static const struct signature in_finish = {OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, ""};
+static const struct signature in_build = {OUTCOME_CRASH, "clBuildProgram", "", DETAIL_NONE, "",
+                                          PHASE_NONE};
+static const struct signature in_finish = {OUTCOME_CRASH, "clFinish", "",
+                                           DETAIL_NONE,   "",         PHASE_NONE};
 
 static void repeats_are_counted(void **state)
 {
