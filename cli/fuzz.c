@@ -65,10 +65,14 @@ static enum status conclude_benchmark(struct arena *arena, const struct benchmar
 static void announce(struct arena *arena, const struct campaign_settings *settings,
                      const struct targets *targets)
 {
-    for (size_t t = 0; t < targets->count; t++)
-        if (!targets->items[t]->problem)
-            console_say("%s: %s", targets->items[t]->label,
-                        target_describe(arena, targets->items[t]));
+    for (size_t t = 0; t < targets->count; t++) {
+        const struct target *target = targets->items[t];
+        if (target->problem)
+            continue;
+        console_say("%s: %s", target->label, target_describe(arena, target));
+        if (backend_notice(target->config->backend))
+            console_say("%s: %s", target->label, backend_notice(target->config->backend));
+    }
     mention_source_route(targets);
     if (settings->shard.count > 0)
         console_say("Fuzzing shard %" PRIu64 " of %" PRIu64 " with %zu jobs.",

@@ -85,6 +85,7 @@ const char *entry_add_row(const struct replay *replay, struct entry *entry, stru
     struct test_result test = {.id = id_on(entry, row.target),
                                .file = entry->path,
                                .target = row.target->label,
+                               .backend = row.target->config->backend,
                                .seconds = row.seconds,
                                .message = verdict_summary(arena, verdict),
                                .details = details_of(arena, row)};
@@ -119,6 +120,7 @@ void entry_mark_bad(const struct replay *replay, struct entry *entry, const char
         const struct test_result test = {.id = id_on(entry, target),
                                          .file = entry->path,
                                          .target = target->label,
+                                         .backend = target->config->backend,
                                          .change = CHANGE_UNTESTED,
                                          .expected = expected,
                                          .status = expected,

@@ -159,6 +159,19 @@ static void add_line(struct text *text, const struct test_result *result, const 
     text_add(text, "%s\n", printable(text->arena, result->message));
 }
 
+struct test_results first_of_each_target(struct arena *arena, const struct test_results *results)
+{
+    struct test_results firsts = {0};
+    for (size_t r = 0; r < results->count; r++) {
+        size_t t = 0;
+        while (t < firsts.count && !same_string(firsts.items[t].target, results->items[r].target))
+            t++;
+        if (t == firsts.count)
+            APPEND(arena, firsts, results->items[r]);
+    }
+    return firsts;
+}
+
 const char *changes_summary(struct arena *arena, const struct test_results *results)
 {
     struct text text = text_new(arena);
@@ -179,6 +192,11 @@ const char *changes_summary(struct arena *arena, const struct test_results *resu
             change == CHANGE_NEW)
             text_add(&counts, "%s%zu %s", counts.length ? "; " : "", count, changes[change].words);
     }
+    const struct test_results firsts = first_of_each_target(arena, results);
+    for (size_t t = 0; t < firsts.count; t++)
+        if (backend_notice(firsts.items[t].backend))
+            text_add(&text, "%s: %s\n", firsts.items[t].target,
+                     backend_notice(firsts.items[t].backend));
     text_add(&text, "%s.\n", counts.data);
     return text.data;
 }

@@ -40,6 +40,7 @@ struct expectation recorded_expectation(struct arena *arena, const struct notes 
 struct test_result {
     struct test_id id;
     const char *file, *target; // the target's label
+    enum backend backend;
     enum change change;
     enum test_status expected;
     enum test_status status; // the expected one, if the result does not decide it
@@ -59,7 +60,10 @@ const char *test_shown_name(const struct test_results *results, const struct tes
 // Sets `change`, `expected`, `status` and `accuses`.
 void test_result_judge(struct test_result *result, const struct verdict *verdict,
                        struct expectation expectation);
-// The tests that did not simply pass, by change, and a line of counts.
+// The first result of each target.
+struct test_results first_of_each_target(struct arena *arena, const struct test_results *results);
+// The tests that did not simply pass, by change; the targets that are no hardware; and a line of
+// counts.
 const char *changes_summary(struct arena *arena, const struct test_results *results);
 
 // new_baseline.c

@@ -1,5 +1,7 @@
 #include "corpus/baseline/junit.h"
 
+#include "corpus/store/finding.h"
+
 // GitLab refuses a report of 30 MB. Beyond MOST_REPORT_BYTES, tests get only their messages.
 enum { MOST_MESSAGE_BYTES = 400, MOST_DETAIL_BYTES = 8192, MOST_REPORT_BYTES = 16 << 20 };
 
@@ -62,6 +64,11 @@ static void add_mark(struct text *xml, const struct test_result *result, enum ma
         // GitLab shows the element's text, not its message.
         text_add(xml, ">");
         add_escaped(xml, message);
+        const char *notice = mark == MARK_FAILURE ? finding_notice(&arena, result->backend) : NULL;
+        if (notice) {
+            text_add(xml, "\n");
+            add_escaped(xml, notice);
+        }
         text_add(xml, "</%s>\n", elements[mark]);
     }
     arena_free(&arena);
@@ -115,17 +122,13 @@ static void add_totals(struct text *xml, const struct test_results *results, con
     text_add(xml, " time=\"%.3f\">\n", seconds);
 }
 
-static struct strings targets_of(struct arena *arena, const struct test_results *results)
+static void add_properties(struct text *xml, enum backend backend)
 {
-    struct strings targets = {0};
-    for (size_t r = 0; r < results->count; r++) {
-        size_t t = 0;
-        while (t < targets.count && !same_string(targets.items[t], results->items[r].target))
-            t++;
-        if (t == targets.count)
-            APPEND(arena, targets, results->items[r].target);
-    }
-    return targets;
+    text_add(xml, "    <properties>\n      <property name=\"backend\"");
+    add_attribute(xml, "value", backend_name(backend));
+    text_add(xml, "/>\n      <property name=\"notice\"");
+    add_attribute(xml, "value", backend_notice(backend));
+    text_add(xml, "/>\n    </properties>\n");
 }
 
 const char *junit_write(struct arena *arena, const struct test_results *results,
@@ -134,13 +137,15 @@ const char *junit_write(struct arena *arena, const struct test_results *results,
     struct text xml = text_new(arena);
     text_add(&xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"spirvet\"");
     add_totals(&xml, results, NULL, has_expectations);
-    const struct strings targets = targets_of(arena, results);
+    const struct test_results targets = first_of_each_target(arena, results);
     for (size_t t = 0; t < targets.count; t++) {
         text_add(&xml, "  <testsuite");
-        add_attribute(&xml, "name", targets.items[t]);
-        add_totals(&xml, results, targets.items[t], has_expectations);
+        add_attribute(&xml, "name", targets.items[t].target);
+        add_totals(&xml, results, targets.items[t].target, has_expectations);
+        if (backend_notice(targets.items[t].backend))
+            add_properties(&xml, targets.items[t].backend);
         for (size_t r = 0; r < results->count; r++)
-            if (same_string(results->items[r].target, targets.items[t]))
+            if (same_string(results->items[r].target, targets.items[t].target))
                 add_case(&xml, &results->items[r], mark_of(&results->items[r], has_expectations));
         text_add(&xml, "  </testsuite>\n");
     }

@@ -1,6 +1,6 @@
 #include "corpus/report/report.h"
 
-#include "corpus/store/bugs.h"
+#include "corpus/store/bug_rows.h"
 #include "support/clock.h"
 #include "support/shell.h"
 
@@ -56,7 +56,7 @@ static void add_details(struct text *text, const struct bug *bug, const char *in
         text_add(text, "%spasses on %s\n", indent, bug->builds.items[bug->builds.count - 1].driver);
     for (size_t i = 0; i < finding->sightings.count; i++) {
         const struct sighting *seen = &finding->sightings.items[i];
-        if (sighting_fails_elsewhere(finding, seen))
+        if (sighting_fails_elsewhere(finding, seen) && !same_string(seen->route, finding->route))
             text_add(text, "%salso on %s (%s): %s\n", indent, seen->target, seen->route,
                      outcome_name(seen->outcome));
     }
@@ -72,6 +72,77 @@ static void add_details(struct text *text, const struct bug *bug, const char *in
     if (bug->duplicates.count > MOST_DUPLICATES_SHOWN)
         text_add(text, "%sand %zu more, which --json lists\n", indent,
                  bug->duplicates.count - MOST_DUPLICATES_SHOWN);
+}
+
+static const char *names_of(struct arena *arena, const struct bug_row *row,
+                            enum involvement involvement)
+{
+    struct text names = text_new(arena);
+    for (size_t t = 0; t < row->targets.count; t++)
+        if (row->targets.items[t].involvement == involvement)
+            text_add(&names, "%s%s", names.length ? ", " : "", row->targets.items[t].name);
+    return names.data;
+}
+
+static void add_targets(struct text *text, const struct bug_row *row, const char *indent)
+{
+    const struct finding *lead = &row->lead->row;
+    const char *passing = names_of(text->arena, row, INVOLVEMENT_PASSES);
+    const char *unknown = names_of(text->arena, row, INVOLVEMENT_UNKNOWN);
+    if (row->sharers > 1)
+        text_add(text, "%sshared by %s\n", indent, names_of(text->arena, row, INVOLVEMENT_SHARES));
+    if (row->stands_out)
+        text_add(text, "%sONLY ON %s: passes on %s%s%s\n", indent, lead->target, passing,
+                 *unknown ? "; not known for " : "", unknown);
+    else if (*passing)
+        text_add(text, "%snot on %s\n", indent, passing);
+    for (size_t t = 0; t < row->targets.count; t++) {
+        const struct row_target *target = &row->targets.items[t];
+        const struct bug *bug = target->bug;
+        if (bug && bug != row->lead)
+            text_add(text, "%son %s: %s, %s, %s, %" PRIu64 " hit%s: %s\n", indent, target->name,
+                     bug->id, bug_status_name(bug->status), outcome_name(target->outcome),
+                     bug->row.hits, bug->row.hits == 1 ? "" : "s", bug->row.file);
+        else if (target->involvement == INVOLVEMENT_FAILS)
+            text_add(text, "%salso on %s (%s): %s\n", indent, target->name, lead->route,
+                     outcome_name(target->outcome));
+    }
+}
+
+// Each once, behind the failing targets that it is true of.
+static void add_notices(struct text *text, const struct bug_row *row, const char *indent)
+{
+    for (enum backend backend = BACKEND_NO_RESULTS; backend < BACKEND_COUNT; backend++) {
+        struct text names = text_new(text->arena);
+        for (size_t t = 0; t < row->targets.count; t++) {
+            const struct row_target *target = &row->targets.items[t];
+            if (target->backend == backend && target->involvement <= INVOLVEMENT_FAILS)
+                text_add(&names, "%s%s", names.length ? ", " : "", target->name);
+        }
+        if (names.length > 0)
+            text_add(text, "%s%s: %s\n", indent, names.data, finding_notice(text->arena, backend));
+    }
+}
+
+static const char *row_label(struct arena *arena, const struct bug_row *row)
+{
+    const char *target = row->lead->row.target;
+    if (row->sharers > 1)
+        return arena_format(arena, "%s+%zu", target, row->sharers - 1);
+    return target;
+}
+
+static void add_counts(struct text *text, const struct bug_rows *rows)
+{
+    size_t shared = 0;
+    size_t standing_out = 0;
+    for (size_t r = 0; r < rows->count; r++) {
+        shared += rows->items[r].sharers > 1;
+        standing_out += rows->items[r].stands_out;
+    }
+    if (shared + standing_out > 0)
+        text_add(text, "In %zu row%s: %zu shared by several targets, %zu only on one.\n",
+                 rows->count, rows->count == 1 ? "" : "s", shared, standing_out);
 }
 
 static void add_flakes(struct text *text, const struct catalog *catalog, const char *replay_command)
@@ -93,10 +164,11 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
                         const char *replay_command, const char *minimize_command)
 {
     const struct bugs bugs = catalog_bugs(arena, catalog);
-    const size_t count = bugs.count;
+    const struct bug_rows rows = bugs_in_rows(arena, catalog, &bugs);
+    const size_t count = rows.count;
     int width = (int)strlen("TARGET");
     for (size_t i = 0; i < count; i++)
-        width = MAX(width, (int)strlen(bugs.items[i].row.target));
+        width = MAX(width, (int)strlen(row_label(arena, &rows.items[i])));
     const char *indent = arena_format(arena, "%*s  ", width, "");
     struct text text = text_new(arena);
     if (count > 0)
@@ -104,20 +176,24 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
                  "ROUTE", "ID", "STATUS", "OUTCOME", "CLASS", "SIZE", "HITS", "SIGNATURE");
     size_t queued = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct finding *finding = &bugs.items[i].row;
-        queued += finding->is_minimised ? 0 : 1 + bugs.items[i].duplicates.count;
+        const struct bug_row *row = &rows.items[i];
+        const struct finding *finding = &row->lead->row;
+        queued += finding->is_minimised ? 0 : 1 + row->lead->duplicates.count;
         text_add(&text, "%-*s  %-6s  %-10s  %-6s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n",
-                 width, finding->target, finding->route, bugs.items[i].id,
-                 bug_status_name(bugs.items[i].status), outcome_name(finding->outcome),
-                 class_name(finding->class), finding->instructions, finding->hits,
-                 finding->signature, finding->is_suspect ? " (suspect)" : "");
-        add_details(&text, &bugs.items[i], indent);
+                 width, row_label(arena, row), finding->route, row->id,
+                 bug_status_name(row->lead->status), outcome_name(finding->outcome),
+                 class_name(finding->class), finding->instructions, row->hits, finding->signature,
+                 finding->is_suspect ? " (suspect)" : "");
+        add_targets(&text, row, indent);
+        add_details(&text, row->lead, indent);
+        add_notices(&text, row, indent);
         text_add(&text, "%s%s\n", indent, finding_replay(arena, catalog, replay_command, finding));
     }
     text_add(&text, "%s", count ? "\n" : "");
     add_flakes(&text, catalog, replay_command);
     const char *folder = printable(arena, catalog->folder);
-    text_add(&text, "%zu finding%s in %s.\n", count, count == 1 ? "" : "s", folder);
+    text_add(&text, "%zu finding%s in %s.\n", bugs.count, bugs.count == 1 ? "" : "s", folder);
+    add_counts(&text, &rows);
     if (queued > 0)
         text_add(&text, "%zu case%s not yet minimised: %s --corpus %s\n", queued,
                  queued == 1 ? " is" : "s are", minimize_command, shell_quote(arena, folder));
@@ -156,6 +232,9 @@ const char *report_tallies(struct arena *arena, const struct tally *tallies, siz
         text_add(&text, "%-*s  %-6s  %8" PRIu64 "  %8" PRIu64 "  %5" PRIu64 "  %7" PRIu64 "  %s\n",
                  width, tally->target, tally->route, tally->cases, tally->failures, tally->flaky,
                  tally->skipped, tally->driver);
+    for (size_t t = 0; t < count; t++)
+        if (backend_notice(tallies[t].backend))
+            text_add(&text, "%s: %s\n", tallies[t].target, backend_notice(tallies[t].backend));
     text_add(&text, "%s", count ? "\n" : "");
     return text.data;
 }

@@ -1,6 +1,7 @@
 #include "corpus/report/report_json.h"
 
 #include "corpus/report/report.h"
+#include "corpus/store/bug_rows.h"
 #include "corpus/store/json.h"
 
 #include <stdlib.h>
@@ -59,6 +60,13 @@ static json_t *with_replay(const struct writer *writer, json_t *row, const struc
     return row;
 }
 
+static json_t *with_notice(json_t *row, enum backend backend, const char *notice)
+{
+    json_object_update_new(
+        row, json_pack("{s:s, s:s?}", "backend", backend_name(backend), "notice", notice));
+    return row;
+}
+
 static json_t *finding_to_json(const struct finding *finding, bool is_primary)
 {
     struct arena arena = {0};
@@ -73,6 +81,7 @@ static json_t *finding_to_json(const struct finding *finding, bool is_primary)
         features_write(&arena, finding->features), "needs", features_write(&arena, finding->needs),
         "driver", finding->driver, "driver_id", finding->driver_id, "first_seen",
         json_time(finding->first_seen), "last_seen", json_time(finding->last_seen));
+    with_notice(row, finding->backend, finding_notice(&arena, finding->backend));
     arena_free(&arena);
     const struct samples *samples = &finding->samples;
     if (finding->is_minimised)
@@ -143,6 +152,43 @@ static void write_bug(struct writer *writer, const struct bug *bug)
     }
 }
 
+static json_t *row_target_to_json(const struct row_target *target)
+{
+    struct arena arena = {0};
+    json_t *row =
+        json_pack("{s:s, s:s, s:s, s:s?, s:s, s:s?}", "name", target->name, "driver_id",
+                  target->driver_id, "result", involvement_name(target->involvement), "outcome",
+                  target->outcome == OUTCOME_SKIP ? NULL : outcome_name(target->outcome),
+                  "signature", target->signature, "finding", target->bug ? target->bug->id : NULL);
+    with_notice(row, target->backend,
+                outcome_is_failure(target->outcome) ? finding_notice(&arena, target->backend)
+                                                    : backend_notice(target->backend));
+    arena_free(&arena);
+    return row;
+}
+
+static json_t *bug_row_to_json(const struct bug_row *row)
+{
+    json_t *targets = json_array();
+    for (size_t t = 0; t < row->targets.count; t++)
+        json_array_append_new(targets, row_target_to_json(&row->targets.items[t]));
+    const struct bug *lead = row->lead;
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:I, s:b, s:b, s:o}", "id", row->id, "finding",
+                     lead->id, "status", bug_status_name(lead->status), "route", lead->row.route,
+                     "signature", lead->row.signature, "hits", (json_int_t)row->hits, "shared",
+                     row->sharers > 1, "stands_out", row->stands_out, "targets", targets);
+}
+
+static void write_bug_rows(struct writer *writer, const struct bugs *bugs)
+{
+    struct arena arena = {0};
+    const struct bug_rows rows = bugs_in_rows(&arena, writer->catalog, bugs);
+    begin_array(writer, "bugs");
+    for (size_t r = 0; r < rows.count; r++)
+        write_row(writer, bug_row_to_json(&rows.items[r]));
+    arena_free(&arena);
+}
+
 static void write_flake(struct writer *writer, const struct flake *flake)
 {
     struct arena arena = {0};
@@ -168,6 +214,13 @@ static json_t *without(json_t *row, const char *keys)
     return row;
 }
 
+static json_t *tally_row(const struct tally *tally, const char *without_keys)
+{
+    return without(
+        with_notice(tally_to_json(tally), tally->backend, backend_notice(tally->backend)),
+        without_keys);
+}
+
 static void write_tallies(struct writer *writer)
 {
     struct arena arena = {0};
@@ -176,19 +229,20 @@ static void write_tallies(struct writer *writer)
     const struct tallies targets = tallies_by_target(&arena, runs);
     for (size_t t = 0; t < targets.count; t++)
         write_row(writer,
-                  without(tally_to_json(&targets.items[t]),
-                          "host driver_id shard ended sickness error idle_seconds follows"));
+                  tally_row(&targets.items[t],
+                            "host driver_id shard ended sickness error idle_seconds follows"));
     begin_array(writer, "drivers");
     const struct tallies drivers = tallies_by_driver(&arena, runs);
     for (size_t d = 0; d < drivers.count; d++)
-        write_row(writer, without(tally_to_json(&drivers.items[d]),
-                                  "host features shard ended sickness error idle_seconds follows"));
+        write_row(writer,
+                  tally_row(&drivers.items[d],
+                            "host features shard ended sickness error idle_seconds follows"));
     begin_array(writer, "nodes");
     const struct tallies nodes = tallies_by_node(&arena, runs);
     for (size_t n = 0; n < nodes.count; n++) {
         const struct tally *node = &nodes.items[n];
         const enum health health = tally_health(node, time(NULL));
-        json_t *row = without(tally_to_json(node), "features error follows");
+        json_t *row = tally_row(node, "features error follows");
         json_object_set_new(row, "health", json_string(health_name(health)));
         json_object_set_new(row, "ailment", json_text(tally_ailment(node, health)));
         write_row(writer, row);
@@ -216,6 +270,7 @@ void report_json(struct json_output output, const struct catalog *catalog, const
     begin_array(&writer, "findings");
     for (size_t i = 0; i < bugs->count; i++)
         write_bug(&writer, &bugs->items[i]);
+    write_bug_rows(&writer, bugs);
     begin_array(&writer, "flaky");
     for (size_t i = 0; i < catalog->flakes.count; i++)
         write_flake(&writer, &catalog->flakes.items[i]);

@@ -27,11 +27,7 @@ const struct finding *bug_case(const struct bug *bug, size_t index)
 
 static int compare_ages(const void *left, const void *right)
 {
-    const struct finding *a = *(struct finding *const *)left;
-    const struct finding *b = *(struct finding *const *)right;
-    const int orders[] = {compare_numbers((uint64_t)a->rank, (uint64_t)b->rank),
-                          strcmp(a->file, b->file)};
-    return first_order(orders, COUNT_OF(orders));
+    return compare_finding_ages(*(struct finding *const *)left, *(struct finding *const *)right);
 }
 
 static size_t root_of(const struct grouping *grouping, size_t index)
@@ -202,7 +198,10 @@ struct finding finding_as_replayed(const struct finding *finding, const struct s
     shown.outcome = replay->outcome;
     shown.class = replay->class;
     shown.is_suspect = replay->is_suspect;
+    shown.backend = replay->backend;
     shown.signature = replay->signature;
+    shown.detail = replay->detail;
+    shown.symptom = replay->symptom;
     shown.in_opencl_c = replay->in_opencl_c;
     shown.hits = MAX(replay->hits, 1);
     shown.first_seen = earlier_time(replay->first_seen, replay->replayed);

@@ -146,10 +146,11 @@ void catalog_note_duplicate(struct catalog *catalog, struct finding *finding,
 void catalog_note_replay(struct catalog *catalog, struct finding *finding,
                          const struct target *target, const struct verdict *verdict)
 {
-    if (verdict->outcome == OUTCOME_SKIP || verdict->fails_control)
+    if (!replay_tells(verdict))
         return;
     struct arena scratch = {0};
-    const struct sighting replay = sighting_of_replay(&scratch, target, verdict);
+    struct sighting replay = sighting_of_replay(&scratch, target, verdict);
+    replay.is_afterwards = !sighting_is_at_home(finding, &replay);
     finding_sight(&catalog->arena, finding, &replay);
     observe_replay(catalog, finding, &replay);
     arena_free(&scratch);

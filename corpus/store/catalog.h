@@ -72,7 +72,7 @@ void catalog_note_pattern(struct catalog *catalog, struct finding *finding, cons
 // Both are minimised findings of one target and route.
 void catalog_note_duplicate(struct catalog *catalog, struct finding *finding,
                             struct finding *original);
-// A skip, or a target that fails its control case, tells nothing and is not noted.
+// A skip, a flake, or a target that fails its control case, tells nothing and is not noted.
 void catalog_note_replay(struct catalog *catalog, struct finding *finding,
                          const struct target *target, const struct verdict *verdict);
 // Its hits go to the heir, which may be queued too, or NULL. The next save deletes its file.

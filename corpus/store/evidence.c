@@ -1,6 +1,7 @@
 #include "corpus/store/evidence.h"
 
 #include "case/file/case_file.h"
+#include "corpus/store/finding.h"
 #include "oracle/byte_map.h"
 #include "oracle/explain.h"
 
@@ -102,6 +103,8 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
             text_add(&elsewhere, "%s: %s\n", targets->items[t]->label,
                      verdict_summary(arena, &evidence->results[t].verdict));
 
+    const char *detail = telling_detail(signature, verdict->execution.backend);
+    const char *notice = finding_notice(arena, verdict->execution.backend);
     const struct repeats repeats = evidence->repeats;
     const struct note notes[] = {
         {"origin", origin ? origin : ""},
@@ -110,10 +113,14 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
         {"driver-id", target->driver_id},
         {"host", target->device.host},
         {"route", route_name(target->route)},
+        {"backend", notice ? backend_name(verdict->execution.backend) : ""},
+        {"notice", notice ? notice : ""},
         {"outcome", outcome_name(verdict->outcome)},
         {"class", class_name(verdict->class)},
         {"suspect", verdict->is_suspect ? "yes" : ""},
         {"signature", signature_text(arena, signature)},
+        {"phase", phase_name(signature->phase)},
+        {"detail", detail ? detail : ""},
         {"symptom", arena_format(arena, "%016" PRIx64, signature_symptom(signature))},
         {"pattern", evidence->pattern ? printable(arena, evidence->pattern) : ""},
         {"instructions", arena_format(arena, "%zu", evidence->test->module.code.count)},

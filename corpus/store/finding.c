@@ -1,6 +1,32 @@
 #include "corpus/store/finding.h"
 
+#include "oracle/logs/crash_report.h"
 #include "support/order.h"
+
+const char *telling_detail(const struct signature *signature, enum backend backend)
+{
+    // What is said of a transform's output comes from spirvet, and fits any tool.
+    if (backend == BACKEND_TRANSFORM && ends_with(signature->reason, " output"))
+        return NULL;
+    const bool is_telling = signature_names_place(signature) || signature->kind == DETAIL_LOG;
+    return is_telling && !starts_with(signature->detail, MEMORY_MARKER) ? signature->detail : NULL;
+}
+
+const char *phase_name(enum phase phase)
+{
+    static const char *const names[] = {
+        [PHASE_NONE] = "",       [PHASE_LOAD] = "load",     [PHASE_SPECIALISE] = "specialise",
+        [PHASE_BUILD] = "build", [PHASE_LAUNCH] = "launch", [PHASE_READ] = "read"};
+    return names[phase];
+}
+
+const char *finding_notice(struct arena *arena, enum backend backend)
+{
+    return backend == BACKEND_NO_RESULTS
+               ? arena_format(arena, "%s, and its shim or simulator could be the cause",
+                              backend_notice(backend))
+               : backend_notice(backend);
+}
 
 bool finding_is_for(const struct finding *finding, const struct target *target)
 {
@@ -16,11 +42,12 @@ bool sighting_is_at_home(const struct finding *finding, const struct sighting *s
 
 bool sighting_fails_elsewhere(const struct finding *finding, const struct sighting *sighting)
 {
-    return !sighting_is_at_home(finding, sighting) && sighting->outcome != OUTCOME_PASS;
+    return !sighting_is_at_home(finding, sighting) && sighting->outcome != OUTCOME_PASS &&
+           !sighting->is_afterwards;
 }
 
-static struct sighting *find_sighting(const struct finding *finding, const char *target,
-                                      const char *route, const char *driver_id)
+struct sighting *finding_sighting(const struct finding *finding, const char *target,
+                                  const char *route, const char *driver_id)
 {
     for (size_t i = 0; i < finding->sightings.count; i++) {
         struct sighting *sighting = &finding->sightings.items[i];
@@ -35,7 +62,7 @@ enum presence finding_presence(const struct finding *finding, const struct targe
                                uint64_t *symptom)
 {
     const struct sighting *seen =
-        find_sighting(finding, target->name, route_name(target->route), target->driver_id);
+        finding_sighting(finding, target->name, route_name(target->route), target->driver_id);
     const bool has_failed_replay = seen && seen->replayed && seen->outcome != OUTCOME_PASS;
     if (symptom)
         *symptom = has_failed_replay ? seen->symptom : finding->symptom;
@@ -51,15 +78,28 @@ const char *finding_symptom_key(struct arena *arena, const struct finding *findi
                         finding->outcome == OUTCOME_MISMATCH ? "" : finding->signature);
 }
 
+int compare_finding_ages(const struct finding *a, const struct finding *b)
+{
+    const int orders[] = {compare_numbers((uint64_t)a->rank, (uint64_t)b->rank),
+                          strcmp(a->file, b->file)};
+    return first_order(orders, COUNT_OF(orders));
+}
+
 int64_t earlier_time(int64_t a, int64_t b)
 {
     return a && b ? MIN(a, b) : MAX(a, b);
+}
+
+static const char *copy_detail(struct arena *arena, const char *detail)
+{
+    return detail && *detail ? arena_strdup(arena, detail) : NULL;
 }
 
 // One failure outweighs any number of passes.
 static bool outweighs(const struct sighting *a, const struct sighting *b)
 {
     const int orders[] = {(a->outcome != OUTCOME_PASS) - (b->outcome != OUTCOME_PASS),
+                          b->is_afterwards - a->is_afterwards,
                           compare_numbers((uint64_t)a->replayed, (uint64_t)b->replayed),
                           strcmp(a->signature, b->signature)};
     return first_order(orders, COUNT_OF(orders)) > 0;
@@ -68,7 +108,7 @@ static bool outweighs(const struct sighting *a, const struct sighting *b)
 struct sighting *finding_sight(struct arena *arena, struct finding *finding,
                                const struct sighting *news)
 {
-    struct sighting *sum = find_sighting(finding, news->target, news->route, news->driver_id);
+    struct sighting *sum = finding_sighting(finding, news->target, news->route, news->driver_id);
     if (!sum) {
         // Most findings have only one, so the list starts smaller than others.
         if (finding->sightings.capacity == 0) {
@@ -92,7 +132,8 @@ struct sighting *finding_sight(struct arena *arena, struct finding *finding,
         finding->first_seen = earlier_time(finding->first_seen, news->first_seen);
         finding->last_seen = MAX(finding->last_seen, news->last_seen);
     }
-    if (news->replayed && outweighs(news, sum)) {
+    if (news->replayed && (!sum->replayed || outweighs(news, sum))) {
+        sum->is_afterwards = news->is_afterwards;
         sum->replayed = news->replayed;
         sum->outcome = news->outcome;
         sum->class = news->class;
@@ -100,6 +141,8 @@ struct sighting *finding_sight(struct arena *arena, struct finding *finding,
         sum->signature = arena_strdup(arena, news->signature);
         sum->in_opencl_c = arena_strdup(arena, news->in_opencl_c);
         sum->symptom = news->symptom;
+        sum->backend = news->backend;
+        sum->detail = copy_detail(arena, news->detail);
     }
     return sum;
 }
@@ -126,6 +169,9 @@ void finding_take_facts(struct arena *arena, struct finding *finding, const stru
     finding->signature = arena_strdup(arena, facts->signature);
     finding->in_opencl_c = arena_strdup(arena, facts->in_opencl_c);
     finding->symptom = facts->symptom;
+    finding->backend = facts->backend;
+    finding->detail = copy_detail(arena, facts->detail);
+    finding->phase = facts->phase;
     finding->outcome = facts->outcome;
     // The first release stored hangs and shortages as violations.
     finding->class = facts->symptom

@@ -6,6 +6,7 @@
 // What is known of a finding on one build of one target, which need not be its own.
 struct sighting {
     const char *target, *route, *driver, *driver_id;
+    enum backend backend;
     uint64_t hits, own_hits;
     int64_t first_seen, last_seen; // of the hits, as time() gives them; or 0
 
@@ -13,7 +14,9 @@ struct sighting {
     enum outcome outcome;
     enum finding_class class;
     bool is_suspect;
+    bool is_afterwards; // another target tried it after it had been stored
     const char *signature, *in_opencl_c;
+    const char *detail; // as in a finding
     uint64_t symptom;
 };
 
@@ -27,9 +30,12 @@ struct finding {
     const char *file; // relative to the corpus
     const char *target, *route;
     const char *driver, *driver_id; // the build that it was found on
-    const char *signature;          // as text
-    uint64_t symptom;               // 0 in the files of release 0.1
-    const char *in_opencl_c;        // as in a verdict, or ""
+    enum backend backend;
+    const char *signature;   // as text
+    const char *detail;      // as telling_detail() gives it
+    enum phase phase;        // in which it fails, or PHASE_NONE if the file does not say
+    uint64_t symptom;        // 0 in the files of release 0.1
+    const char *in_opencl_c; // as in a verdict, or ""
     enum outcome outcome;
     enum finding_class class;
     bool is_suspect, is_minimised;
@@ -63,8 +69,21 @@ struct findings {
     size_t count, capacity;
 };
 
+// The driver's own frames or words in a signature, whichever call or program led to them; or NULL.
+const char *telling_detail(const struct signature *signature, enum backend backend);
+// As a file has it, or "".
+const char *phase_name(enum phase phase);
+// What a reader must know of a failure that no hardware has shown, or NULL.
+const char *finding_notice(struct arena *arena, enum backend backend);
+
 // The same target name and route, on any build.
 bool finding_is_for(const struct finding *finding, const struct target *target);
+
+// NULL if nothing is known of it on that build.
+struct sighting *finding_sighting(const struct finding *finding, const char *target,
+                                  const char *route, const char *driver_id);
+// The earlier first.
+int compare_finding_ages(const struct finding *a, const struct finding *b);
 
 enum presence { PRESENCE_UNKNOWN, PRESENCE_FAILS, PRESENCE_PASSES };
 
@@ -75,7 +94,7 @@ enum presence finding_presence(const struct finding *finding, const struct targe
 // Equal for findings of one symptom on one target and route, even if their files record none.
 const char *finding_symptom_key(struct arena *arena, const struct finding *finding);
 bool sighting_is_at_home(const struct finding *finding, const struct sighting *sighting);
-// The file was run on another target or route, and failed.
+// The file failed on another target or route when it was stored.
 bool sighting_fails_elsewhere(const struct finding *finding, const struct sighting *sighting);
 // Folds in what `news` says. The order of the calls does not matter.
 struct sighting *finding_sight(struct arena *arena, struct finding *finding,

@@ -88,6 +88,14 @@ static struct repeats read_repeats(const char *text)
     return (struct repeats){0};
 }
 
+static enum phase read_phase(const char *name)
+{
+    enum phase phase = PHASE_READ;
+    while (phase != PHASE_NONE && !same_string(name, phase_name(phase)))
+        phase--;
+    return phase;
+}
+
 // `test` is NULL where the checksum vouches for the header.
 static struct finding describe(struct arena *arena, const char *file, const struct notes *notes,
                                const struct test_case *test)
@@ -99,6 +107,8 @@ static struct finding describe(struct arena *arena, const char *file, const stru
         .driver = note(arena, notes, "driver"),
         .driver_id = note(arena, notes, "driver-id"),
         .signature = note(arena, notes, "signature"),
+        .detail = note(arena, notes, "detail"),
+        .phase = read_phase(note(arena, notes, "phase")),
         .symptom = strtoull(note(arena, notes, "symptom"), NULL, 16),
         .in_opencl_c = note(arena, notes, "opencl-c"),
         .is_suspect = notes_find(notes, "suspect") != NULL,
@@ -109,6 +119,7 @@ static struct finding describe(struct arena *arena, const char *file, const stru
             test ? test->module.code.count : strtoull(note(arena, notes, "instructions"), NULL, 10),
         .builds = strtoull(note(arena, notes, "builds"), NULL, 10),
         .pattern = note(arena, notes, "pattern")};
+    backend_parse(note(arena, notes, "backend"), &finding.backend);
     // Until it has been studied, a case may need all that it has.
     const char *needs = note(arena, notes, "needs");
     finding.needs = *needs || *finding.pattern ? features_parse(needs) : finding.features;
@@ -151,8 +162,7 @@ static void add_other_targets(struct arena *arena, struct finding *finding,
 {
     for (size_t t = 0; t < evidence->targets->count; t++) {
         const struct verdict *verdict = &evidence->results[t].verdict;
-        if (t == evidence->accused || !outcome_is_failure(verdict->outcome) ||
-            verdict->outcome == OUTCOME_FLAKY || verdict->fails_control)
+        if (t == evidence->accused || !replay_tells(verdict))
             continue;
         const struct sighting sighting =
             sighting_of_replay(arena, evidence->targets->items[t], verdict);

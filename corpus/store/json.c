@@ -29,6 +29,13 @@ int64_t json_read_time(json_t *row, const char *key)
     return text ? timestamp_parse(text) : 0;
 }
 
+enum backend json_read_backend(json_t *row)
+{
+    const char *name = json_string_value(json_object_get(row, "backend"));
+    enum backend backend = BACKEND_DEVICE;
+    return name && backend_parse(name, &backend) ? backend : BACKEND_DEVICE;
+}
+
 const char *json_write(struct arena *arena, json_t *value)
 {
     char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(10));

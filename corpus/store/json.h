@@ -16,5 +16,7 @@ json_t *json_time(int64_t seconds);
 bool json_read_string(struct arena *arena, json_t *row, const char *key, const char **string);
 bool json_read_count(json_t *row, const char *key, uint64_t *count);
 int64_t json_read_time(json_t *row, const char *key);
+// A device, unless the row's `backend` says otherwise.
+enum backend json_read_backend(json_t *row);
 // Frees `value`.
 const char *json_write(struct arena *arena, json_t *value);

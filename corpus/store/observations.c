@@ -14,6 +14,12 @@ struct sighting sighting_on(struct arena *arena, const struct target *target)
                              .driver_id = target->driver_id};
 }
 
+bool replay_tells(const struct verdict *verdict)
+{
+    return verdict->outcome != OUTCOME_SKIP && verdict->outcome != OUTCOME_FLAKY &&
+           !verdict->fails_control;
+}
+
 struct sighting sighting_of_replay(struct arena *arena, const struct target *target,
                                    const struct verdict *verdict)
 {
@@ -25,6 +31,8 @@ struct sighting sighting_of_replay(struct arena *arena, const struct target *tar
     sighting.class = verdict->class;
     sighting.is_suspect = verdict->is_suspect;
     sighting.signature = signature ? signature_text(arena, signature) : "";
+    sighting.backend = verdict->execution.backend;
+    sighting.detail = signature ? telling_detail(signature, sighting.backend) : NULL;
     sighting.symptom = signature ? signature_symptom(signature) : 0;
     sighting.in_opencl_c = verdict->in_opencl_c ? verdict->in_opencl_c : "";
     return sighting;
@@ -85,14 +93,16 @@ void observe_replay(struct catalog *catalog, const struct finding *finding,
                     const struct sighting *replay)
 {
     observe(catalog, "replay", finding,
-            json_pack("{s:o, s:s, s:o, s:s, s:o, s:s, s:s, s:b, s:o, s:o, s:o}", "on_target",
-                      json_text(replay->target), "on_route", replay->route, "driver",
+            json_pack("{s:o, s:s, s:o, s:s, s:o, s:s, s:s, s:b, s:o, s:o, s:o, s:s, s:o*, s:b}",
+                      "on_target", json_text(replay->target), "on_route", replay->route, "driver",
                       json_text(replay->driver), "driver_id", replay->driver_id, "time",
                       json_time(replay->replayed), "outcome", outcome_name(replay->outcome),
                       "class", class_name(replay->class), "suspect", replay->is_suspect,
                       "signature", json_text(replay->signature), "symptom",
                       json_sprintf("%016" PRIx64, replay->symptom), "opencl_c",
-                      json_text(replay->in_opencl_c)));
+                      json_text(replay->in_opencl_c), "backend", backend_name(replay->backend),
+                      "detail", replay->detail ? json_text(replay->detail) : NULL, "afterwards",
+                      replay->is_afterwards));
 }
 
 void observe_retirement(struct catalog *catalog, const struct finding *queued)
@@ -216,6 +226,9 @@ static void fold_replay(struct reader *reader)
     seen.driver = text_at(reader, "driver");
     seen.driver_id = text_at(reader, "driver_id");
     seen.symptom = strtoull(text_at(reader, "symptom"), NULL, 16);
+    json_read_string(reader->scratch, reader->row, "detail", &seen.detail);
+    seen.is_afterwards = json_is_true(json_object_get(reader->row, "afterwards"));
+    seen.backend = json_read_backend(reader->row);
     read_verdict(reader, &seen);
     fold_sighting(reader, &seen);
 }

@@ -5,6 +5,8 @@
 
 // One with no hits and no replay.
 struct sighting sighting_on(struct arena *arena, const struct target *target);
+// A skip, a flake, or a target that fails its control case, tells nothing about a file.
+bool replay_tells(const struct verdict *verdict);
 struct sighting sighting_of_replay(struct arena *arena, const struct target *target,
                                    const struct verdict *verdict);
 

@@ -205,6 +205,7 @@ json_t *tally_to_json(const struct tally *tally)
         "driver_id", tally->driver_id, "host", tally->host, "started", json_time(tally->started),
         "updated", json_time(tally->updated), "ended", tally->has_ended, "sickness",
         tally->why_untested, "features", features);
+    json_object_set_new(row, "backend", json_string(backend_name(tally->backend)));
     json_object_set_new(row, "error", json_text(tally->error));
     json_object_set_new(row, "idle_seconds", json_real(tally->idle_seconds));
     json_object_set_new(row, "follows", json_time(tally->follows));
@@ -236,6 +237,7 @@ bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
                        .updated = json_read_time(row, "updated"),
                        .follows = json_read_time(row, "follows"),
                        .idle_seconds = json_number_value(json_object_get(row, "idle_seconds")),
+                       .backend = json_read_backend(row),
                        .has_ended = json_is_true(json_object_get(row, "ended"))};
     json_read_count(row, "checks", &tally->checks);
     json_read_count(row, "avoided", &tally->avoided);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case/features.h"
+#include "oracle/execution.h"
 
 #include <jansson.h>
 
@@ -12,6 +13,7 @@ struct shard {
 
 struct tally {
     const char *target, *route, *driver, *driver_id, *host;
+    enum backend backend;
     uint64_t cases, failures, flaky, skipped;
     uint64_t checks;                  // layouts and SpecId groups in the cases
     uint64_t avoided;                 // cases that steering passed over

@@ -32,6 +32,7 @@ static struct tally *add_tally(struct campaign *campaign, const struct target *t
                             .route = route_name(target->route),
                             .driver = target_describe(&campaign->arena, target),
                             .driver_id = target->driver_id,
+                            .backend = target->config ? target->config->backend : BACKEND_DEVICE,
                             .host = target->device.host ? target->device.host
                                                         : printable(&campaign->arena, host),
                             .started = time(NULL),
@@ -120,8 +121,11 @@ static struct job *next_for(struct campaign *campaign, struct target_state *stat
     const bool is_behind = state->triage_seconds <= triage_weight * state->fuzzing_seconds &&
                            state->running_triage < MAX(share / 2, 1);
     const bool can_fuzz = has_fuzzing_left(state) && !has_backlog(state);
-    struct job *job = triage_next(campaign, state, is_behind || !can_fuzz);
-    return job || !can_fuzz ? job : fuzzing_next(campaign, state);
+    struct job *job = compare_job(campaign, state, false);
+    job = job ? job : triage_next(campaign, state, is_behind || !can_fuzz);
+    if (job)
+        return job;
+    return can_fuzz ? fuzzing_next(campaign, state) : compare_job(campaign, state, true);
 }
 
 // The fewest jobs first, so that a target that is stuck cannot hold them all.
@@ -200,7 +204,8 @@ bool coordinator_is_done(const struct campaign *campaign, double now)
     for (size_t s = 0; s < campaign->states.count; s++) {
         const struct target_state *state = &campaign->states.items[s];
         if (state->health.state != TARGET_DROPPED &&
-            (has_fuzzing_left(state) || state->failures.count > 0 || state->unread.count > 0))
+            (has_fuzzing_left(state) || state->failures.count > 0 || state->unread.count > 0 ||
+             has_comparing_left(campaign, state)))
             return false;
     }
     return true;

@@ -95,7 +95,10 @@ struct target_state {
     LIST(struct failure *) unread; // the last goes first
     size_t unreplayed;             // of those, and of those being read: minimised findings
     LIST(struct symptom_record) symptoms;
-    size_t adopted;               // of the catalog's findings
+    size_t adopted;  // of the catalog's findings
+    size_t compared; // likewise: those before this need not be tried here
+    double comparing_seconds;
+    bool has_stopped_comparing;   // another target's finding may have taken it down
     bool has_missed_confirmation; // for lack of time
 };
 
@@ -186,6 +189,7 @@ struct job *last_confirmation(struct campaign *campaign, struct target_state *st
 void adopt_findings(struct campaign *campaign, struct target_state *state);
 // Makes known bugs of the findings that have failed on this build.
 void carry_over(struct campaign *campaign, struct target_state *state);
+bool is_for_this_shard(const struct campaign *campaign, const struct finding *finding);
 void list_open_failures(struct campaign *campaign, struct target_state *state);
 struct job *read_job(struct campaign *campaign, struct target_state *state,
                      struct failure *failure);
@@ -194,6 +198,12 @@ const char *keep_unproven(struct arena *arena, const struct subject *subject, co
                           const char *suffix, const struct test_case *test, struct error *error);
 void keep_before_pause(struct job *job, const struct test_case *test);
 const char *unproven_folder(struct arena *arena, const struct subject *subject, const char *part);
+
+// other_targets.c
+// Whether a finding of another target has yet to be tried on this build of this one.
+bool has_comparing_left(const struct campaign *campaign, const struct target_state *state);
+// NULL if there is none, or if it has had its share of the time and `is_idle` is false.
+struct job *compare_job(struct campaign *campaign, struct target_state *state, bool is_idle);
 
 // triage_results.c
 struct triage_job {

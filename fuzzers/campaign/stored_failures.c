@@ -59,7 +59,7 @@ static struct failure *add_unread(struct campaign *campaign, struct target_state
 }
 
 // After a requeue all shards load the same queue, so each starts on a share of its own.
-static bool is_for_this_shard(const struct campaign *campaign, const struct finding *finding)
+bool is_for_this_shard(const struct campaign *campaign, const struct finding *finding)
 {
     const struct shard shard = campaign->settings.shard;
     return shard.count == 0 ||

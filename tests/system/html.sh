@@ -88,8 +88,8 @@ test_the_matrix_and_its_filters() {
         last=2020-04-01T00:00 .tile
     expect_json '.[0].headline' "1 new finding in the last 7 days"
     expect_json 'map(.signatures | map(.[0:1]) | join("")) | join(",")' ab,b,ab,a,,b,ab,,ab,a,ab,ab,a,a
-    expect_json '.[0].cells[0]' '["–","api-error","–","–"]'
-    expect_json '.[0].cells[1] | [.[0:2], (.[2:] | sort)]' '[["build-failure","–"],["pass","–"]]'
+    expect_json '.[0].cells[0] | [.[0:2], (.[2:] | sort)]' '[["–","api-error"],["pass","–"]]'
+    expect_json '.[0].cells[1] | [.[0:2], (.[2:] | sort)]' '[["build-failure","pass"],["pass","pass"]]'
     expect_json '.[0].nodes | map([.[0], .[4]])' '[["ended","20"],["ended","20"],["ended","21"]]'
     expect_json '.[0].plot[0] | startswith("2 findings")' true
     local shown
@@ -97,9 +97,27 @@ test_the_matrix_and_its_filters() {
     spirvet 0 report --corpus corpus --json
     expect_json '.targets[] | select(.name == "errs") | .features' "$shown"
 
+    # As the first release stored them.
     sed -i '/^; elsewhere-id:/d' corpus/findings/*
+    for run in corpus/runs/*; do
+        jq '.observations |= map(select(.kind != "replay"))' "$run" >older && mv older "$run"
+    done
     browse corpus
     expect_json '.[0].cells[1][2:]' '["pass?","pass?"]'
+}
+
+test_a_shared_bug_is_one_row() {
+    add_target a FAULTS=assert:front+spec-bool
+    add_target b "FAULTS=assert:front+spec-bool assert:back+half"
+    add_target c
+    spirvet 1 fuzz --seed 1 --cases 30 --jobs 1 --corpus corpus
+    browse corpus spread=shared "#matrix .link" "dialog .link" spread=alone spread= target=a
+    expect_json '.[0].count' "2 of 2 findings"
+    expect_json '[.[1, 4, 6].cells]' \
+        '[[["crash","crash","pass"]],[["pass","crash","pass"]],[["crash","crash","pass"]]]'
+    expect_json_text '.[1].subjects[]' "shared by 2" "a, b"
+    expect_json_text '.[4].subjects[]' "only on b"
+    expect_json '[.[2, 3].module | capture("; target: (?<name>.*)").name] | sort' '["a","b"]'
 }
 
 test_the_picture_marks_padding_and_wrong_bytes() {
@@ -125,8 +143,8 @@ test_the_picture_marks_padding_and_wrong_bytes() {
 test_a_queued_case_has_not_been_tried_elsewhere() {
     add_target good
     add_target wrong FAULTS=wrong-byte+inner-padding+direct-struct
-    store corpus wrong
     spirvet 0 fuzz --seed 1 --cases 1 --corpus corpus --target good
+    store corpus wrong
     sed -i 's/^; seen: .*/; elsewhere: good: skip: not tried until the case is minimised/' \
         corpus/findings/*
     browse corpus

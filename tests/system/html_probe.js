@@ -22,6 +22,8 @@ function act(step) {
 const look = () => ({
   headline: texts("h1")[0],
   warnings: texts("#warnings")[0],
+  notices: texts("#notices p"),
+  subjects: texts("#matrix .subject"),
   count: texts("#matrix .count")[0],
   signatures: texts("#matrix .link"),
   drivers: texts("#matrix th.driver"),

@@ -10,11 +10,15 @@
  *   id: string, status: string, pattern: string,
  *   driver_builds: {driver: string, driver_id: string, fails: boolean}[],
  *   reproduces?: {failures: number, runs: number}}} Row
- * @typedef {Row & {index: number}} Finding
+ * @typedef {{name: string, driver_id: string, result: string, outcome: string | null,
+ *   signature: string, finding: string | null, notice: string | null}} Involvement
+ * @typedef {{id: string, finding: string, hits: number, shared: boolean, stands_out: boolean,
+ *   targets: Involvement[]}} Bug
+ * @typedef {Row & {index: number, bug: Bug}} Finding of one target
  * @typedef {DriverKey & {signature: string, hits: number, replay?: string}} Flake
  * @typedef {{name: string, route: string, driver: string, cases: number, failures: number,
  *   flaky: number, skipped: number, pauses: number, elapsed: number, started: string | null,
- *   updated: string | null}} Tally
+ *   updated: string | null, notice: string | null}} Tally
  * @typedef {Tally & {features: Record<string, number>}} TargetTally
  * @typedef {Tally & {host: string, health: string, ailment: string,
  *   shard?: {index: number, count: number}}} NodeTally
@@ -31,9 +35,11 @@
 const embedded = (id) => JSON.parse(byId(id).textContent || "");
 
 const about = /** @type {{folder: string, written: string, version: string}} */ (embedded("about"));
-const report = /** @type {{findings: Row[], flaky: Flake[], targets: TargetTally[],
+const report = /** @type {{findings: Row[], bugs: Bug[], flaky: Flake[], targets: TargetTally[],
   drivers: (Tally & {driver_id: string})[], nodes: NodeTally[],
   damaged: Damage[]}} */ (embedded("report"));
+
+const NO_EVIDENCE = "it passes, but might pass even if it had this bug";
 
 const HOUR = 3600 * 1000;
 const DAY = 24 * HOUR;
@@ -44,10 +50,37 @@ const labelOf = (target, route) => (route === "il" ? target : `${target} (${rout
 /** @type {(driver: DriverKey) => string} */
 const keyOf = (driver) => [driver.target, driver.route, driver.driver_id].join("\n");
 
-/** @type {Finding[]} */
-const findings = report.findings
-  .filter((row) => row.primary)
-  .map((row, index) => Object.assign(row, { index }));
+const bugsByFinding = new Map(
+  report.bugs.flatMap((bug) => bug.targets.map((target) => [target.finding, bug])),
+);
+
+const findingsByBug = groupBy(
+  report.findings
+    .filter((row) => row.primary)
+    .map((row, index) => ({ ...row, index, bug: /** @type {Bug} */ (bugsByFinding.get(row.id)) })),
+  (finding) => finding.bug.id,
+);
+
+/** @type {(finding: Finding) => Finding[]} Those of all targets that have its bug. */
+const membersOf = (finding) => findingsByBug.get(finding.bug.id) || [];
+
+/** @type {Finding[]} One for each bug, with the hits and dates of all its targets. */
+const findings = report.bugs.map((bug) => {
+  const members = findingsByBug.get(bug.id) || [];
+  const dates = members.flatMap((member) => [member.first_seen, member.last_seen]);
+  const known = dates.filter(Boolean).sort();
+  return {
+    ...members.filter((member) => member.id === bug.finding)[0],
+    id: bug.id,
+    hits: bug.hits,
+    first_seen: known[0] || null,
+    last_seen: known[known.length - 1] || null,
+  };
+});
+
+/** @type {(finding: Finding, result: string) => string[]} */
+const targetsWith = (finding, result) =>
+  finding.bug.targets.filter((target) => target.result === result).map((target) => target.name);
 
 /** @type {Driver[]} */
 const drivers = Array.from(
@@ -74,7 +107,18 @@ const failuresByFile = groupBy(
 );
 
 /** @type {(finding: Finding) => Row[]} */
-const failuresOf = (finding) => failuresByFile.get(finding.file) || [];
+const failuresOf = (finding) =>
+  membersOf(finding).flatMap((member) => failuresByFile.get(member.file) || []);
+
+/** @type {(finding: Finding) => Involvement[]} */
+const failingTargets = (finding) =>
+  finding.bug.targets.filter(({ result }) => result === "has-bug" || result === "fails");
+
+/** @type {(finding: Finding) => string[]} For the failing targets that are no hardware. */
+const noticesOf = (finding) =>
+  [...groupBy(failingTargets(finding), (target) => target.notice || "")]
+    .filter(([notice]) => notice)
+    .map(([notice, targets]) => `${targets.map((target) => target.name).join(", ")}: ${notice}`);
 
 /** @type {(finding: Finding) => CaseFile} */
 const caseFileOf = (finding) => /** @type {CaseFile} */ (embedded(`case-${finding.index}`));
@@ -100,7 +144,7 @@ function notesOf(file, key) {
 }
 
 /**
- * Passes and skips on other targets are only in the file's `elsewhere` notes.
+ * Skips on other targets, and the passes that an earlier release saw, are only in the file's `elsewhere` notes.
  * @type {(file: CaseFile) => Result[]}
  */
 function notedResults(file) {
@@ -127,23 +171,38 @@ function notedResults(file) {
   });
 }
 
+/** @type {(finding: Finding) => Result[]} On the last build of each target that was tried. */
+const replayedResults = ({ bug, route }) =>
+  bug.targets.flatMap(({ name, driver_id, result, outcome, signature }) => {
+    const key = keyOf({ target: name, route, driver_id });
+    const driver = (driversByTarget.get(name) || []).find((other) => keyOf(other) === key);
+    if (!driver || !outcome) return [];
+    return result === "unknown"
+      ? { driver, outcome: "no evidence", detail: NO_EVIDENCE, isCertain: true }
+      : { driver, outcome, detail: signature || outcome, isCertain: true };
+  });
+
 /**
  * By the key of the driver. One that is missing has not been tried.
  * @type {(finding: Finding) => Map<string, Result>}
  */
 function resultsOf(finding) {
-  const failures = [...failuresOf(finding), finding].map((row) => ({
+  const members = membersOf(finding);
+  const failures = [...failuresOf(finding), ...members].map((row) => ({
     driver: row,
     outcome: row.outcome,
     detail: row.signature,
     isCertain: true,
   }));
-  const builds = finding.driver_builds.map((build) => ({
-    driver: { ...build, target: finding.target, route: finding.route },
-    outcome: build.fails ? "fails" : "pass",
-    detail: build.fails ? "the bug shows on this build too" : "its cases pass on this build",
-    isCertain: true,
-  }));
-  const results = [...notedResults(caseFileOf(finding)), ...builds, ...failures];
+  const builds = members.flatMap(({ target, route, driver_builds }) =>
+    driver_builds.map((build) => ({
+      driver: { ...build, target, route },
+      outcome: build.fails ? "fails" : "pass",
+      detail: build.fails ? "the bug shows on this build too" : "its cases pass on this build",
+      isCertain: true,
+    })),
+  );
+  const noted = notedResults(caseFileOf(finding));
+  const results = [...noted, ...replayedResults(finding), ...builds, ...failures];
   return new Map(results.map((result) => [keyOf(result.driver), result]));
 }

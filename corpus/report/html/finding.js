@@ -3,13 +3,14 @@
 /** @type {(result: Result | undefined, finding: Finding) => HTMLElement} */
 function drawResult(result, finding) {
   if (!result) return titled(element("span.quiet", "–"), "not tried");
-  const tone = { pass: "good", skip: "plain", flaky: "warn" }[result.outcome] || "bad";
+  const tone =
+    { pass: "good", skip: "plain", "no evidence": "plain", flaky: "warn" }[result.outcome] || "bad";
   if (!result.isCertain)
     return titled(
       badge("plain", `${result.outcome}?`),
       `${result.detail}; the file does not say on which version of this driver`,
     );
-  const isOwn = keyOf(result.driver) === keyOf(finding);
+  const isOwn = membersOf(finding).some((member) => keyOf(member) === keyOf(result.driver));
   return titled(badge(isOwn ? `${tone}.found` : tone, result.outcome), result.detail);
 }
 
@@ -20,6 +21,10 @@ function drawFacts(finding) {
     ["Id", finding.id],
     ["Status", finding.status],
     ["Found on", `${labelOf(finding.target, finding.route)}: ${finding.driver}`],
+    ["Shared by", finding.bug.shared ? targetsWith(finding, "has-bug").join(", ") : ""],
+    ["Not on", targetsWith(finding, "passes").join(", ")],
+    ["Not known for", targetsWith(finding, "unknown").join(", ")],
+    ...noticesOf(finding).map((notice) => ["Notice", notice]),
     ["Verdict", `${finding.outcome}, ${finding.class}${finding.suspect ? ", suspect" : ""}`],
     ["Hits", formatCount(finding.hits)],
     ["First seen", formatTime(finding.first_seen)],
@@ -72,6 +77,21 @@ const drawCases = (cases) =>
     ),
   );
 
+/** @type {(members: Finding[]) => HTMLElement} */
+const drawMembers = (members) =>
+  table(
+    ["Target", "Finding", "Hits"],
+    members.map((member) => [
+      element("td", labelOf(member.target, member.route)),
+      element(
+        "td",
+        button(".link", () => openFinding(member), member.signature),
+        element("small", `${member.id} · ${member.status}`),
+      ),
+      countCell(member.hits),
+    ]),
+  );
+
 /** @type {(finding: Finding) => void} */
 function openFinding(finding) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("finding"));
@@ -87,12 +107,14 @@ function openFinding(finding) {
     note("route") === finding.route;
   const where = isOwn ? "" : `, on ${labelOf(note("target"), note("route"))}: ${note("driver")}`;
   const lack = file.error || (file.is_cut ? "Only the start of this large file is shown." : "");
+  const others = membersOf(finding).filter((member) => member.index !== finding.index);
   /** @type {[string, HTMLElement[]][]} */
   const parts = [
     ["Replay", block("command", finding.replay)],
     [`What was seen${where}`, block("seen", note("seen"))],
     [`Bytes${where}`, drawBytes(notesOf(file, "bytes"))],
     [`The driver's log${where}`, block("log", note("log"))],
+    ["Found on other targets", others.length > 0 ? [drawMembers(others)] : []],
     ["On each driver", [drawResults(finding)]],
     [
       finding.minimised ? "Duplicates" : "Also waiting",

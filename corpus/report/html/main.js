@@ -12,14 +12,28 @@ const ORDERS = {
   hits: (a, b) => b.hits - a.hits,
 };
 
-const searchTexts = findings.map((finding) =>
+/** @type {(finding: Finding) => string[]} */
+const wordsOf = (finding) =>
   [finding, ...finding.forms]
     .flatMap((other) => [other.signature, other.file])
     .concat(finding.id, finding.status, finding.pattern)
-    .concat(finding.target, finding.driver, finding.driver_id, finding.features)
-    .join("\n")
-    .toLowerCase(),
+    .concat(finding.target, finding.driver, finding.driver_id, finding.features);
+
+const searchTexts = new Map(
+  findings.map((finding) => [
+    finding,
+    membersOf(finding).flatMap(wordsOf).join("\n").toLowerCase(),
+  ]),
 );
+
+/** @type {Record<string, (bug: Bug) => boolean>} */
+const SPREADS = { "": () => true, shared: (bug) => bug.shared, alone: (bug) => bug.stands_out };
+
+/** @type {(finding: Finding) => {target: string, outcome: string | null}[]} */
+const outcomesOf = (finding) => [
+  ...failuresOf(finding),
+  ...failingTargets(finding).map(({ name, outcome }) => ({ target: name, outcome })),
+];
 
 /** @type {() => Finding[]} */
 function chosenFindings() {
@@ -35,8 +49,9 @@ function chosenFindings() {
   return findings
     .filter(
       (finding) =>
-        words.every((word) => searchTexts[finding.index].includes(word)) &&
-        (target ? failuresOf(finding) : [finding]).some(
+        words.every((word) => searchTexts.get(finding)?.includes(word)) &&
+        SPREADS[filter("spread").value](finding.bug) &&
+        (target ? outcomesOf(finding) : membersOf(finding)).some(
           (row) => (!target || row.target === target) && (!outcome || row.outcome === outcome),
         ) &&
         (!kind || finding.class === kind) &&
@@ -72,7 +87,10 @@ function jumpTo(section, first = "") {
 /** @type {(fresh: Finding[]) => string} */
 function describeNewcomers(fresh) {
   const mostNamed = 6;
-  const counts = [...groupBy(fresh, (finding) => labelOf(finding.target, finding.route))]
+  const labels = fresh.flatMap((finding) =>
+    targetsWith(finding, "has-bug").map((name) => labelOf(name, finding.route)),
+  );
+  const counts = [...groupBy(labels, (label) => label)]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([label, group]) => `${formatCount(group.length)} on ${label}`);
   const rest =
@@ -127,6 +145,10 @@ function drawHeadline() {
     tile(cases, `cases on ${plural(drivers.length, "driver")}`, () => jumpTo("farm")),
     tile(report.flaky.length, "kinds of flaky failure", () => jumpTo("flakes")),
   );
+  for (const [notice, tallies] of groupBy(report.targets, (tally) => tally.notice || "")) {
+    const names = tallies.map((tally) => labelOf(tally.name, tally.route)).join(", ");
+    if (notice) byId("notices").append(element("p.notice", `${names}: ${notice}`));
+  }
   if (report.damaged.length > 0)
     byId("warnings").append(
       element("p", badge("bad", `${plural(report.damaged.length, "file")} missing or damaged`)),

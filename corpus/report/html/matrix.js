@@ -44,16 +44,20 @@ function drawSubject(finding) {
   );
   if (isSince(finding.first_seen, minuteBefore(DAY))) cell.append(" ", badge("info", "new"));
   if (finding.status === "fixed") cell.append(" ", badge("good", "fixed"));
+  const sharers = targetsWith(finding, "has-bug");
+  if (finding.bug.shared) cell.append(" ", badge("info", `shared by ${sharers.length}`));
+  if (finding.bug.stands_out) cell.append(" ", badge("bad.found", `only on ${finding.target}`));
   if (finding.suspect) cell.append(" ", badge("warn", "suspect"));
   if (!finding.minimised) cell.append(" ", badge("plain", "not minimised"));
   const facts = [
     finding.id,
     finding.status,
-    labelOf(finding.target, finding.route),
+    sharers.map((name) => labelOf(name, finding.route)).join(", "),
     finding.class,
     finding.minimised && (finding.pattern || finding.needs),
   ];
   cell.append(element("small", facts.filter(Boolean).join(" · ")));
+  cell.append(...noticesOf(finding).map((notice) => element("small.notice", notice)));
   return cell;
 }
 
