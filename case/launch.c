@@ -129,6 +129,34 @@ void launch_override(struct arena *arena, struct launch *launch, struct step set
     *launch = changed;
 }
 
+size_t launch_count(const struct launch *launch, enum step_kind kind)
+{
+    size_t count = 0;
+    for (size_t s = 0; s < launch->steps.count; s++)
+        count += launch->steps.items[s].kind == kind;
+    return count;
+}
+
+void launch_compile_kernels(struct launch *launch, bool keeps_runs)
+{
+    size_t kept = 0;
+    for (size_t s = 0; s < launch->steps.count; s++) {
+        struct step *step = &launch->steps.items[s];
+        step->compiles_kernels = step->kind == STEP_BUILD;
+        if (keeps_runs || step->kind != STEP_RUN)
+            launch->steps.items[kept++] = *step;
+    }
+    launch->steps.count = kept;
+}
+
+bool launch_only_builds(const struct launch *launch)
+{
+    bool compiles = false;
+    for (size_t s = 0; s < launch->steps.count; s++)
+        compiles |= launch->steps.items[s].compiles_kernels;
+    return compiles && launch_count(launch, STEP_RUN) == 0;
+}
+
 size_t step_work_items(const struct step *run)
 {
     size_t items = 1;

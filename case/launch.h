@@ -63,6 +63,9 @@ struct step {
 
     const char *options; // build
     bool links;          // clCompileProgram and clLinkProgram stand for clBuildProgram
+    // The host then creates every kernel and asks for the binary, since some drivers compile only
+    // then. A launch with such a build needs no run.
+    bool compiles_kernels;
 
     const char *kernel; // run
     size_t dimensions;  // 0 while the work size is still to be derived
@@ -101,6 +104,11 @@ const struct step *launch_later_use(const struct launch *launch, size_t run);
 void launch_settle_kept(struct arena *arena, struct launch *launch);
 // Makes `set` the only step that sets its id in each program, and puts it first.
 void launch_override(struct arena *arena, struct launch *launch, struct step set);
+size_t launch_count(const struct launch *launch, enum step_kind kind);
+// Makes every build compile its kernels. If `keeps_runs` is false, nothing is left that runs.
+void launch_compile_kernels(struct launch *launch, bool keeps_runs);
+// Whether it has builds that compile their kernels, and no run.
+bool launch_only_builds(const struct launch *launch);
 size_t step_work_items(const struct step *run);
 // Of a full work-group; 1 if the driver chooses.
 size_t step_group_items(const struct step *run);

@@ -1,5 +1,6 @@
 #include "case/spirv_tools.h"
 
+#include "case/grammar/grammar.h"
 #include "case/legality/legality.h"
 #include "case/legality/limits.h"
 #include "case/name_clashes.h"
@@ -271,16 +272,42 @@ const char *spirv_disassemble(struct arena *arena, const struct module *module)
     return assembly;
 }
 
-const char *instruction_describe(struct arena *arena, const struct instruction *instruction)
+static const char *describe(struct arena *arena, const struct instruction *instruction,
+                            const char *detail)
 {
     struct text text = text_new(arena);
     // The ids of a file can be names, which assembling loses; its line is the better pointer.
     if (instruction->id && !instruction->line)
         text_add(&text, "%%%u = ", instruction->id);
     text_add(&text, "Op%s", spvOpcodeString(instruction->op));
+    if (detail)
+        text_add(&text, " %s", printable(arena, detail));
     if (instruction->line)
         text_add(&text, " on line %u", instruction->line);
     return text.data;
+}
+
+const char *instruction_place(struct arena *arena, const struct instruction *instruction)
+{
+    return describe(arena, instruction, NULL);
+}
+
+const char *instruction_describe(struct arena *arena, const struct module *module,
+                                 const struct instruction *instruction)
+{
+    const struct decoration *built_in =
+        instruction->id ? module_decoration(module, instruction->id, SpvDecorationBuiltIn) : NULL;
+    if (built_in)
+        return describe(arena, instruction, grammar_name(&grammar_built_ins, built_in->value));
+    if (instruction->op == SpvOpSpecConstantOp)
+        return describe(arena, instruction, spvOpcodeString(instruction->operands[0]));
+    if (instruction->op != SpvOpExtInst)
+        return describe(arena, instruction, NULL);
+    const char *set = instruction_string(module_definition(module, instruction->operands[0]), 0);
+    return describe(arena, instruction,
+                    same_string(set, "OpenCL.std")
+                        ? grammar_name(&grammar_opencl_std, instruction->operands[1])
+                        : arena_format(arena, "of %s", set));
 }
 
 const char *spirv_tools_version(void)

@@ -25,5 +25,9 @@ bool spirv_assemble(struct arena *arena, const char *assembly, uint32_t version,
                     struct module *module, struct error *error);
 const char *spirv_disassemble(struct arena *arena, const struct module *module);
 // "%5 = OpLoad", with its line if it has one.
-const char *instruction_describe(struct arena *arena, const struct instruction *instruction);
+// It names a built-in, and the operation of an OpExtInst or an OpSpecConstantOp.
+const char *instruction_describe(struct arena *arena, const struct module *module,
+                                 const struct instruction *instruction);
 const char *spirv_tools_version(void);
+// The same without that, for a message that goes on to say it.
+const char *instruction_place(struct arena *arena, const struct instruction *instruction);

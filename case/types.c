@@ -1,6 +1,7 @@
 #include "case/types.h"
 
 #include "case/array_lengths.h"
+#include "case/grammar/grammar.h"
 #include "case/legality/limits.h"
 
 size_t align_up(size_t offset, size_t alignment)
@@ -303,4 +304,10 @@ bool type_describe_path(struct text *text, const struct type *type, size_t offse
         type = type_child(type, child);
     }
     return offset < type->size;
+}
+
+const char *type_opcode_name(const struct module *module, const struct type *type)
+{
+    const struct instruction *definition = module_definition(module, type->id);
+    return definition ? grammar_name(&grammar_instructions, definition->op) : "type";
 }

@@ -68,6 +68,8 @@ struct leaf type_leaf(const struct type *type, size_t index);
 
 // As LLVM spells it: <{i32, [3 x i8], <2 x float>}>.
 void type_describe(struct text *text, const struct type *type);
+// "OpTypeImage", for a message.
+const char *type_opcode_name(const struct module *module, const struct type *type);
 // The path to the byte at `offset`, like ".1[2]". False if that byte is padding.
 bool type_describe_path(struct text *text, const struct type *type, size_t offset);
 

@@ -293,7 +293,7 @@ const struct command export_command = {
     .usage = "(FILE|DIR... | --regressions) (--cts CHECKOUT | --repro DIR) [--strict]",
     .summary = "Write cases as conformance tests, or as bug reports with a reproducer.\n"
                "--cts needs no driver. --repro runs each case on the targets for its report.",
-    .options = "regressions cts repro strict targets target route timeout",
+    .options = "regressions cts repro build-only strict targets target route timeout",
     .takes_files = true,
     .run = run,
 };

@@ -205,8 +205,15 @@ static enum status run(struct arena *arena, const struct options *options)
     if (options->interesting)
         return minimise_for_command(arena, options);
     struct input input;
-    if (input_load(arena, options->files.items[0], &options->launch, &input, &error) != INPUT_READY)
+    const enum input_status loaded =
+        input_load(arena, options->files.items[0], &options->launch, &input, &error);
+    if (loaded == INPUT_BAD)
         return bad_input(&error);
+    if (loaded == INPUT_UNDEFINED) {
+        console_say("spirvet: %s: it is only built, because of undefined behaviour: %s",
+                    options->files.items[0], input.reference.reason);
+        input = input_without_runs(arena, &input);
+    }
     const struct test_case *test = input.test;
     const struct reference reference = input.reference;
     if (input.is_derived) {
@@ -219,23 +226,26 @@ static enum status run(struct arena *arena, const struct options *options)
         return bad_input(&error);
     mention_unusable(&targets);
     if (!targets_any_usable(&targets))
-        return advise_no_device();
+        return loaded == INPUT_UNDEFINED ? STATUS_BAD_INPUT : advise_no_device();
     stop_on_signals();
     const struct trial trial = {arena, test, &reference, options_for_runs(options)};
     const enum status status = find_and_minimise(arena, options, &trial, &targets);
     targets_close(&targets);
-    return status;
+    const bool lacks_device = status == STATUS_UNTESTED && !file_exists(options->output);
+    return loaded == INPUT_UNDEFINED && lacks_device ? STATUS_BAD_INPUT : status;
 }
 
 const struct command minimize_command = {
     .name = "minimize",
     .usage =
         "FILE [--spec ID=HEX]... [--interesting CMD] -o FILE\n       spirvet minimize --corpus DIR",
-    .summary = "Shrink a failing case, or all that waits in a corpus's queue.\n"
-               "The result is legal, defined and fails in the same way. Control-C or --time ends\n"
-               "the search early and keeps the smallest case so far.",
+    .summary =
+        "Shrink a failing case, or all that waits in a corpus's queue.\n"
+        "The result is legal, defined and fails in the same way. With --build-only, or if the\n"
+        "input is undefined, it keeps a failure of the build and need not be defined.\n"
+        "Control-C or --time ends the search early and keeps the smallest case so far.",
     .options = "targets target route jobs timeout time corpus spec kernel arg global local offset "
-               "build-options interesting output",
+               "build-options build-only interesting output",
     .takes_files = true,
     .run = run,
 };

@@ -41,6 +41,7 @@ enum option_id {
     OPTION_LOCAL,
     OPTION_OFFSET,
     OPTION_BUILD_OPTIONS,
+    OPTION_BUILD_ONLY,
     OPTION_INTERESTING,
     OPTION_SHOW_SOURCE,
     OPTION_CHOICES,
@@ -99,6 +100,7 @@ static const struct description {
     [OPTION_LOCAL] = {"local", " X[,Y,Z]", "the work-group size"},
     [OPTION_OFFSET] = {"offset", " X[,Y,Z]", "the global offset"},
     [OPTION_BUILD_OPTIONS] = {"build-options", " S", "options for clBuildProgram"},
+    [OPTION_BUILD_ONLY] = {"build-only", "", "compile every kernel, and run none"},
     [OPTION_INTERESTING] = {"interesting", " CMD",
                             "keep a candidate if CMD exits 0 on it, and use no driver"},
     [OPTION_SHOW_SOURCE] = {"show-source", "", "print the case as OpenCL C, and run nothing"},
@@ -278,6 +280,7 @@ static const char **path_of(enum option_id id, struct options *options)
 static bool *flag_of(enum option_id id, struct options *options)
 {
     bool *const flags[OPTION_HELP + 1] = {[OPTION_SHOW_SOURCE] = &options->shows_source,
+                                          [OPTION_BUILD_ONLY] = &options->launch.only_builds,
                                           [OPTION_GUIDED] = &options->is_guided,
                                           [OPTION_SUITE] = &options->is_suite,
                                           [OPTION_STATS] = &options->is_stats,

@@ -133,7 +133,7 @@ const struct command replay_command = {
         "For a debugger: --target NAME --debug='gdb --args'.",
     .options = "targets target route jobs timeout profile with without spec kernel arg global "
                "local offset "
-               "build-options show-source choices debug output table json "
+               "build-options build-only show-source choices debug output table json "
                "baseline flakes skips new-baseline junit regressions",
     .takes_files = true,
     .run = run,

@@ -42,8 +42,10 @@ static void add_result(const struct replay *replay, struct entry *entry, const s
                   (struct row){replay->targets.items[index], &results[index],
                                is_as_recorded ? &trial->test->notes : NULL, explanation, seconds,
                                comparison,
-                               comparison_describe(&entry->arena, trial->test, trial->reference,
-                                                   comparison)});
+                               launch_only_builds(&trial->test->launch)
+                                   ? "it was only built, so no value was compared"
+                                   : comparison_describe(&entry->arena, trial->test,
+                                                         trial->reference, comparison)});
 }
 
 static void add_listed_skip(const struct replay *replay, struct entry *entry,
@@ -51,17 +53,6 @@ static void add_listed_skip(const struct replay *replay, struct entry *entry,
 {
     const struct result result = skipped_on(target, listed_reason);
     add_shown_row(replay, entry, (struct row){target, &result, .explanation = ""});
-}
-
-static void add_skipped_everywhere(const struct replay *replay, struct entry *entry,
-                                   const char *reason, const struct input *input)
-{
-    for (size_t t = 0; t < replay->targets.count; t++) {
-        const struct target *target = replay->targets.items[t];
-        const struct result result = skipped_on(target, reason);
-        entry_add_row(replay, entry, (struct row){target, &result, .explanation = ""});
-    }
-    entry_describe_input(entry, input);
 }
 
 static bool show_source(struct entry *entry, const struct test_case *test, struct error *error)
@@ -85,9 +76,10 @@ static bool save(struct arena *arena, const struct test_case *test, const char *
     return file_write(path, text, strlen(text), error);
 }
 
-// One target at a time, since each has its own skips and its own time.
+// One target at a time, since each has its own skips and its own time. With `why_not_run`, a pass
+// says too little to be shown as one.
 static void try_targets(const struct replay *replay, struct entry *entry, const struct trial *trial,
-                        struct worker **own_workers)
+                        struct worker **own_workers, const char *why_not_run)
 {
     const size_t count = replay->targets.count;
     struct result *results = NEW(&entry->arena, struct result, count);
@@ -99,10 +91,30 @@ static void try_targets(const struct replay *replay, struct entry *entry, const 
                          ? skipped_on(one.items[0], listed_reason)
                          : *trial_everywhere_in(trial, &one, own_workers ? &own_workers[t] : NULL);
         seconds[t] = clock_now() - start;
+        if (why_not_run && results[t].verdict.outcome == OUTCOME_PASS)
+            results[t] = skipped_on(one.items[0], why_not_run);
     }
     compare_targets(&entry->arena, trial->test, trial->reference, results, count);
     for (size_t t = 0; t < count; t++)
         add_result(replay, entry, trial, results, t, seconds[t]);
+}
+
+// Only a failed build is the driver's fault. Without one, the file is bad for the reason in
+// `error`.
+static bool build_undefined(const struct replay *replay, struct entry *entry,
+                            const struct input *input, struct worker **own_workers,
+                            const struct error *error)
+{
+    struct arena *arena = &entry->arena;
+    const struct input built = input_without_runs(arena, input);
+    struct trial trial = {arena, built.test, &built.reference, options_for_runs(replay->options)};
+    trial.options.cases = apparent_batch_size(built.test);
+    try_targets(replay, entry, &trial, own_workers, "it builds, but running it is undefined");
+    entry_describe_input(entry, input);
+    if (entry->accuses)
+        console_say("spirvet: %s: it was only built, since running it is undefined: %s",
+                    entry->path, input->reference.reason);
+    return entry->accuses;
 }
 
 static bool replay_case(const struct replay *replay, struct entry *entry,
@@ -121,19 +133,13 @@ static bool replay_case(const struct replay *replay, struct entry *entry,
         text_add(&entry->text, "  derived launch:\n");
         case_write_launch(&entry->text, "    ; ", test, false);
     }
-    if (status != INPUT_READY)
-        add_skipped_everywhere(replay, entry, arena_strdup(arena, error->message), &input);
-    if (status == INPUT_NOT_LAUNCHABLE) {
-        text_add_lines(&entry->text, "  skip: ", error->message);
-        return true;
-    }
     const size_t stale_line = reference_annotate(arena, &reference, test);
     if (options->output && !save(arena, test, options->output, error))
         return false;
     if (options->shows_source)
         return show_source(entry, test, error);
     if (status == INPUT_UNDEFINED)
-        return false;
+        return build_undefined(replay, entry, &input, own_workers, error);
     if (stale_line && !launch_overrides_any(&options->launch))
         console_say("spirvet: %s:%zu: this argument's 'expect:' line is not what the module gives; "
                     "targets are judged by the module",
@@ -144,9 +150,10 @@ static bool replay_case(const struct replay *replay, struct entry *entry,
 
     struct trial trial = {arena, test, &reference, options_for_runs(replay->options)};
     trial.options.cases = apparent_batch_size(test);
-    try_targets(replay, entry, &trial, own_workers);
+    try_targets(replay, entry, &trial, own_workers, NULL);
     entry_describe_input(entry, &input);
-    if (!targets_any_usable(&replay->targets) && reference.status == REFERENCE_FINISHED) {
+    if (!targets_any_usable(&replay->targets) && reference.status == REFERENCE_FINISHED &&
+        !launch_only_builds(&test->launch)) {
         text_add(&entry->text, "  the case is legal and defined, and should give:\n");
         case_write_launch(&entry->text, "    ", test, true);
     }

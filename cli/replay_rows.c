@@ -138,13 +138,24 @@ void entry_describe_input(struct entry *entry, const struct input *input)
     struct text launch = text_new(&entry->arena);
     if (input->is_derived)
         case_write_launch(&launch, "; ", input->test, false);
+    struct reference reference = input->reference;
+    if (launch_only_builds(&input->test->launch))
+        reference = (struct reference){.status = REFERENCE_UNSUPPORTED,
+                                       .reason = input->left_out.count ? input->left_out.items[0]
+                                                                       : "it is only built"};
+    json_t *left_out = json_array();
+    for (size_t k = 0; k < input->left_out.count; k++)
+        json_array_append_new(left_out, json_text(input->left_out.items[k]));
     size_t index = 0;
     json_t *row = NULL;
     json_array_foreach (entry->rows, index, row) {
-        json_object_set_new(row, "reference", json_string(statuses[input->reference.status]));
-        if (input->reference.status != REFERENCE_FINISHED)
-            json_object_set_new(row, "reference_reason", json_text(input->reference.reason));
+        json_object_set_new(row, "reference", json_string(statuses[reference.status]));
+        if (reference.status != REFERENCE_FINISHED)
+            json_object_set_new(row, "reference_reason", json_text(reference.reason));
         if (input->is_derived)
             json_object_set_new(row, "launch", json_text(launch.data));
+        if (input->left_out.count > 0)
+            json_object_set(row, "left_out", left_out);
     }
+    json_decref(left_out);
 }

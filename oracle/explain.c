@@ -1,5 +1,6 @@
 #include "oracle/explain.h"
 
+#include "case/legality/device_limits.h"
 #include "oracle/computed_values.h"
 #include "oracle/explain_sequence.h"
 
@@ -291,6 +292,10 @@ const char *explain(struct arena *arena, const struct test_case *test,
     if (results[index].route == ROUTE_SOURCE &&
         HAS_FEATURE(case_features(test), FEATURE_SPEC_CONSTANT))
         text_add(&text, "spirvet applied the specialization, so the driver's own is not tested\n");
+    const struct device_limits *limits = verdict->execution.limits;
+    if (limits && device_refuses_debug_info(&test->module, limits))
+        text_add(&text,
+                 "spirvet stripped the debug information, which this target does not take\n");
     if (backend_notice(verdict->execution.backend))
         text_add(&text, "%s\n", backend_notice(verdict->execution.backend));
     if (verdict->is_suspect)

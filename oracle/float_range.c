@@ -98,7 +98,7 @@ void range_explain(struct text *text, const struct float_range *range, uint64_t 
     const int digits = range->width == 16 ? 5 : range->width == 32 ? 9 : 17;
     const double value = float_to_double(seen, range->width);
     const struct instruction *instruction = range->instruction;
-    text_add(text, "  %s: %s", instruction_describe(text->arena, instruction),
+    text_add(text, "  %s: %s", instruction_place(text->arena, instruction),
              instruction->op == SpvOpExtInst
                  ? grammar_find(&grammar_opencl_std, instruction->operands[1])->name
                  : "the operation");

@@ -161,6 +161,15 @@ size_t count_wrong_values(const struct reference *reference, const struct execut
     return count;
 }
 
+static bool crashed_before_any_run(const struct test_case *test, const struct execution *execution)
+{
+    for (size_t s = 0; s <= execution->step && s < test->launch.steps.count; s++)
+        if (test->launch.steps.items[s].kind == STEP_RUN &&
+            (s < execution->step || !same_string(execution->call, "clCreateKernel")))
+            return false;
+    return execution->outcome == OUTCOME_CRASH;
+}
+
 struct verdict judge_by(struct arena *arena, const struct test_case *test,
                         const struct reference *reference, struct execution execution)
 {
@@ -175,9 +184,11 @@ struct verdict judge_by(struct arena *arena, const struct test_case *test,
             reference->arguments.items[a].is_buffer)
             compare_buffer(arena, &tracer, &reference->arguments.items[a], &verdict);
     arena_free(&scratch);
-    if (!can_judge)
+    // No compiler may crash on a valid module, whatever its kernels would do.
+    const bool can_blame = can_judge || crashed_before_any_run(test, &execution);
+    if (!can_blame)
         verdict.class = CLASS_DIVERGENCE;
-    if (!can_judge || !outcome_is_failure(verdict.outcome))
+    if (!can_blame || !outcome_is_failure(verdict.outcome))
         return verdict;
     if (conventional_features(test, &execution, verdict.outcome))
         verdict.class = CLASS_CONVENTION;

@@ -67,6 +67,7 @@ static struct execution run_fairly(struct arena *arena, struct target *target,
 static struct execution run_on_route(struct arena *arena, struct target *target,
                                      const struct test_case *test, struct run_options options)
 {
+    test = case_for_device(arena, test, &target->device.limits);
     const char *unfit =
         target->problem ? target->problem : case_unfit_reason(arena, test, &target->device.limits);
     if (unfit)

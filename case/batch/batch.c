@@ -8,7 +8,8 @@ static bool has_plain_launch(const struct launch *launch)
     size_t builds = 0;
     for (size_t s = 0; s < launch->steps.count; s++) {
         const struct step *step = &launch->steps.items[s];
-        if ((step->kind != STEP_RUN && builds > 0) || step->program != 0 || step->links)
+        if ((step->kind != STEP_RUN && builds > 0) || step->program != 0 || step->links ||
+            step->compiles_kernels)
             return false;
         builds += step->kind == STEP_BUILD;
     }

@@ -25,6 +25,8 @@ void drop_steps(struct draft *draft)
         struct step *step = &draft->launch.steps.items[s];
         if (step->kind == STEP_BUILD && *step->options && draft_takes(draft))
             step->options = "";
+        if (step->compiles_kernels && counts[STEP_RUN] > 0 && draft_takes(draft))
+            step->compiles_kernels = false;
         if (counts[step->kind] > 1 && draft_takes(draft))
             REMOVE_AT(draft->launch.steps, s);
     }

@@ -9,7 +9,7 @@ static const char format_1_notes[] =
 
 static bool step_needs_format_2(const struct step *step)
 {
-    return step_has_offset(step) || step_has_partial_groups(step);
+    return step_has_offset(step) || step_has_partial_groups(step) || step->compiles_kernels;
 }
 
 int case_format(const struct test_case *test)

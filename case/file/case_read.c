@@ -48,6 +48,7 @@ static const struct key {
     {"refused-set", read_refused_set},
     {"build", read_build},
     {"compile-and-link", read_compile_and_link},
+    {"compile-kernels", read_compile_kernels},
     {"run", read_run},
     {"arg", read_argument},
     {"refused-arg", read_refused_argument},

@@ -80,6 +80,8 @@ void case_write_launch(struct text *text, const char *prefix, const struct test_
             if (*step->options)
                 text_add_quoted(text, step->options);
             text_add(text, "\n");
+            if (step->compiles_kernels)
+                text_add(text, "%s  compile-kernels:\n", prefix);
             break;
         case STEP_RUN:
             write_run(text, prefix, test, step, with_expected);

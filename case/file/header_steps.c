@@ -75,6 +75,15 @@ bool read_compile_and_link(struct header *header, const char *value, struct erro
     return true;
 }
 
+bool read_compile_kernels(struct header *header, const char *value, struct error *error)
+{
+    const size_t count = header->launch.steps.count;
+    if (count == 0 || header->launch.steps.items[count - 1].kind != STEP_BUILD)
+        return FAIL(error, "it must follow a 'build:' line");
+    header->launch.steps.items[count - 1].compiles_kernels = true;
+    return expect_end(value, error);
+}
+
 bool read_run(struct header *header, const char *value, struct error *error)
 {
     struct step run = {.kind = STEP_RUN};

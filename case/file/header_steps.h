@@ -20,6 +20,7 @@ bool read_set(struct header *header, const char *value, struct error *error);
 bool read_refused_set(struct header *header, const char *value, struct error *error);
 bool read_build(struct header *header, const char *value, struct error *error);
 bool read_compile_and_link(struct header *header, const char *value, struct error *error);
+bool read_compile_kernels(struct header *header, const char *value, struct error *error);
 bool read_run(struct header *header, const char *value, struct error *error);
 bool read_argument(struct header *header, const char *value, struct error *error);
 bool read_refused_argument(struct header *header, const char *value, struct error *error);

@@ -23,3 +23,9 @@ const struct grammar_entry *grammar_named(const struct grammar_table *table, con
             return &table->entries[i];
     return NULL;
 }
+
+const char *grammar_name(const struct grammar_table *table, uint32_t value)
+{
+    const struct grammar_entry *entry = grammar_find(table, value);
+    return entry ? entry->name : "(newer than spirvet's SPIRV-Headers)";
+}

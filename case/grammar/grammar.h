@@ -21,8 +21,10 @@ struct grammar_table {
 
 extern const struct grammar_table grammar_instructions, grammar_opencl_std, grammar_classes,
     grammar_storage_classes, grammar_decorations, grammar_parameter_attributes,
-    grammar_capabilities;
+    grammar_capabilities, grammar_built_ins;
 
 // Both give NULL if there is none.
 const struct grammar_entry *grammar_find(const struct grammar_table *table, uint32_t value);
 const struct grammar_entry *grammar_named(const struct grammar_table *table, const char *name);
+// For a message. Never NULL.
+const char *grammar_name(const struct grammar_table *table, uint32_t value);

@@ -118,6 +118,7 @@ int main(int argc, char **argv)
                 enumerants(core, "Capability"));
     write_enumerants("storage_classes", core, "StorageClass");
     write_enumerants("capabilities", core, "Capability");
+    write_enumerants("built_ins", core, "BuiltIn");
     write_enumerants("decorations", core, "Decoration");
     write_enumerants("parameter_attributes", core, "FunctionParameterAttribute");
     puts("static const struct grammar_entry classes[] = {");

@@ -170,7 +170,8 @@ static bool check_steps(const struct test_case *test, const struct word_table *s
                                error->message);
     }
     // With no steps at all, the case is only a module, for a user's own test to judge.
-    return has_run || test->launch.steps.count == 0 || FAIL(error, "the launch has no 'run:' line");
+    return has_run || test->launch.steps.count == 0 || launch_only_builds(&test->launch) ||
+           FAIL(error, "the launch has no 'run:' line");
 }
 
 bool check_launch(const struct test_case *test, struct error *error)

@@ -1,6 +1,7 @@
 // "Env" is the OpenCL SPIR-V Environment Specification.
 #include "case/legality/legality.h"
 
+#include "case/grammar/grammar.h"
 #include "case/legality/limits.h"
 #include "case/spirv_tools.h"
 #include "case/validator.h"
@@ -58,7 +59,8 @@ static bool check_built_in(const struct test_case *test, uint32_t id,
     const uint32_t bits =
         built_in_is_size(pointer->element, decoration->value) ? test->module.address_bits : 32;
     return (lane->kind == TYPE_INT && lane->bits == bits) ||
-           ILLEGAL(decoration->source, "this built-in must be made of %u-bit integers", bits);
+           ILLEGAL(decoration->source, "the built-in %s must be made of %u-bit integers",
+                   grammar_name(&grammar_built_ins, decoration->value), bits);
 }
 
 // Two SpecIds have a message of their own.

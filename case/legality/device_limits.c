@@ -1,6 +1,7 @@
 #include "case/legality/device_limits.h"
 
 #include "case/collectives.h"
+#include "case/debug_info.h"
 #include "case/grammar/grammar.h"
 #include "case/legality/instruction_limits.h"
 #include "case/spirv_tools.h"
@@ -140,6 +141,20 @@ static const char *capability_reason(struct arena *arena, const struct instructi
                    ? NULL
                    : "the device lacks the capability Groups: it has neither work-group collective "
                      "functions nor sub-groups";
+    case SpvCapabilityImageBasic:
+    case SpvCapabilityLiteralSampler:
+    case SpvCapabilitySampled1D:
+    case SpvCapabilityImage1D:
+    case SpvCapabilitySampledBuffer:
+    case SpvCapabilityImageBuffer:
+    case SpvCapabilityImageReadWrite:
+    case SpvCapabilityPipes:
+    case SpvCapabilityDeviceEnqueue:
+        return limits->is_lowered || device_names(limits, known->name)
+                   ? NULL
+                   : arena_format(arena, "the device lacks the capability %s", known->name);
+    case SpvCapabilityImageMipmap:
+        return lacks(arena, limits, "cl_khr_mipmap_image");
     case SpvCapabilityInt64:
         return limits->has_int64 ? NULL : "the device has no 64-bit integers";
     case SpvCapabilityFloat16:
@@ -156,8 +171,23 @@ static const char *capability_reason(struct arena *arena, const struct instructi
                    ? NULL
                    : arena_format(arena,
                                   "spirvet cannot tell whether the device has the capability %s",
-                                  known ? known->name : instruction_describe(arena, capability));
+                                  grammar_name(&grammar_capabilities, capability->operands[0]));
     }
+}
+
+// OpenCL SPIR-V Environment, "OpenCL Extensions": images that need one, but no capability.
+static const char *image_reason(struct arena *arena, const struct instruction *image,
+                                const struct device_limits *limits)
+{
+    enum { DIM = 1, DEPTH = 2, IS_MULTISAMPLED = 4, ACCESS = 7 };
+    const uint32_t *operands = image->operands;
+    if (operands[IS_MULTISAMPLED])
+        return lacks(arena, limits, "cl_khr_gl_msaa_sharing");
+    if (operands[DEPTH] == 1)
+        return lacks(arena, limits, "cl_khr_depth_images");
+    const bool is_written = image->count > ACCESS && operands[ACCESS] != SpvAccessQualifierReadOnly;
+    return operands[DIM] == SpvDim3D && is_written ? lacks(arena, limits, "cl_khr_3d_image_writes")
+                                                   : NULL;
 }
 
 // CL_DEVICE_MAX_PARAMETER_SIZE. It is not stated whether padding between arguments counts, so it
@@ -263,6 +293,38 @@ static const char *run_reason(const struct test_case *test, const struct step *r
     return local_bytes > limits->local_bytes ? "the device has too little local memory" : NULL;
 }
 
+bool device_refuses_debug_info(const struct module *module, const struct device_limits *limits)
+{
+    bool refuses = false;
+    for (size_t i = 0; !limits->is_lowered && i < module->code.count &&
+                       module->code.items[i].op != SpvOpMemoryModel;
+         i++) {
+        const struct instruction *next = &module->code.items[i];
+        if (next->op != SpvOpExtInstImport)
+            continue;
+        const char *name = instruction_string(next, 0);
+        // OpenCL SPIR-V Environment, "Extended Instruction Sets".
+        const bool is_taken = device_names(limits, name) ||
+                              (starts_with(name, "NonSemantic.")
+                                   ? SPIRV_MINOR(module->version) >= 6 ||
+                                         device_names(limits, "SPV_KHR_non_semantic_info")
+                                   : same_string(name, "OpenCL.DebugInfo.100") &&
+                                         device_names(limits, "cl_khr_spirv_extended_debug_info"));
+        refuses |= set_is_debug_info(name) && !is_taken;
+    }
+    return refuses;
+}
+
+const struct test_case *case_for_device(struct arena *arena, const struct test_case *test,
+                                        const struct device_limits *limits)
+{
+    if (!device_refuses_debug_info(&test->module, limits))
+        return test;
+    struct test_case *stripped = arena_copy(arena, test, sizeof *test);
+    stripped->module = module_without_debug_info(arena, &test->module);
+    return stripped;
+}
+
 const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
                               const struct device_limits *limits)
 {
@@ -288,10 +350,14 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
             reason = extension_reason(arena, instruction_string(instruction, 0), limits);
         else if (instruction->op == SpvOpExtInstImport && !limits->is_lowered)
             reason = instruction_set_reason(arena, instruction_string(instruction, 0), limits);
+        else if (instruction->op == SpvOpTypeImage && !limits->is_lowered)
+            reason = image_reason(arena, instruction, limits);
         else if (instruction->op == SpvOpFunction || instruction->op == SpvOpVariable)
             reason = import_reason(arena, module, instruction);
-        if (!reason)
-            reason = instruction_unfit_reason(test, instruction, limits);
+        const char *lack = reason ? NULL : instruction_unfit_reason(test, instruction, limits);
+        if (lack)
+            reason = arena_format(arena, "%s (%s)", lack,
+                                  instruction_describe(arena, module, instruction));
         if (!reason && instruction->op == SpvOpVariable)
             reason = variable_reason(test, instruction, limits, &private_bytes);
     }

@@ -50,6 +50,10 @@ bool device_has_int64_atomics(const struct device_limits *limits);
 bool device_has_more_sub_group_types(const struct device_limits *limits);
 // For a capability that non_uniform_extension() knows.
 bool device_has_non_uniform(const struct device_limits *limits, uint32_t capability);
+bool device_refuses_debug_info(const struct module *module, const struct device_limits *limits);
+// The case itself, or one without the debug information that the device does not take.
+const struct test_case *case_for_device(struct arena *arena, const struct test_case *test,
+                                        const struct device_limits *limits);
 // Why the device cannot take the case, or NULL if it can.
 const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
                               const struct device_limits *limits);

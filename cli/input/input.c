@@ -14,8 +14,8 @@ struct loader {
     const struct launch_overrides *overrides;
     struct test_case *test;
     struct error *error;
-    bool chose_kernels;   // nobody named them, so one that cannot run may be left out
-    const char *left_out; // why the last one was
+    bool chose_kernels; // nobody named them, so one that cannot run may be left out
+    struct strings left_out;
     size_t derived_values;
 };
 
@@ -23,15 +23,7 @@ bool launch_overrides_any(const struct launch_overrides *overrides)
 {
     return overrides->sets.steps.count || overrides->kernel || overrides->arguments.count ||
            overrides->global_dimensions || overrides->local_dimensions ||
-           overrides->offset_dimensions || overrides->build_options;
-}
-
-static size_t count_steps(const struct launch *launch, enum step_kind kind)
-{
-    size_t count = 0;
-    for (size_t s = 0; s < launch->steps.count; s++)
-        count += launch->steps.items[s].kind == kind;
-    return count;
+           overrides->offset_dimensions || overrides->build_options || overrides->only_builds;
 }
 
 // The sets and builds, which the module's types can depend on.
@@ -42,8 +34,8 @@ static struct launch with_builds(struct arena *arena, const struct case_source *
     for (size_t s = 0; s < overrides->sets.steps.count; s++)
         launch_override(arena, &given, overrides->sets.steps.items[s]);
     const struct step build = {.kind = STEP_BUILD, .options = ""};
-    bool lacks_build = count_steps(&given, STEP_BUILD) == 0 &&
-                       !(source->is_case_file && count_steps(&given, STEP_RUN) > 0);
+    bool lacks_build = launch_count(&given, STEP_BUILD) == 0 &&
+                       !(source->is_case_file && launch_count(&given, STEP_RUN) > 0);
     struct launch launch = {0};
     for (size_t s = 0; s <= given.steps.count; s++) {
         if (lacks_build && (s == given.steps.count || given.steps.items[s].kind == STEP_RUN)) {
@@ -61,8 +53,26 @@ static struct launch with_builds(struct arena *arena, const struct case_source *
 
 static void leave_out(struct loader *loader, const char *kernel, const char *why)
 {
-    loader->left_out = arena_format(loader->arena, "kernel \"%s\": %s", kernel, why);
-    console_say("spirvet: %s: leaving out %s", loader->path, loader->left_out);
+    const char *text = arena_format(loader->arena, "kernel \"%s\": %s", kernel, why);
+    APPEND(loader->arena, loader->left_out, text);
+    console_say("spirvet: %s: leaving out %s; it is only built", loader->path, text);
+}
+
+static const char *describe_unpassable(const struct loader *loader,
+                                       const struct instruction *kernel, size_t position)
+{
+    const struct module *module = &loader->test->module;
+    const struct instruction *type =
+        module_definition(module, function_parameter(kernel, position)->type);
+    if (type->op == SpvOpTypePointer)
+        type = module_definition(module, type->operands[1]);
+    const char *name = type->op == SpvOpTypeImage     ? "an image"
+                       : type->op == SpvOpTypeSampler ? "a sampler"
+                       : type->op == SpvOpTypePipe    ? "a pipe"
+                       : type->op == SpvOpTypeQueue   ? "a queue"
+                                                      : "of a type with no known layout";
+    return arena_format(loader->arena, "spirvet cannot pass argument %zu, which is %s", position,
+                        name);
 }
 
 static bool choose_kernels(struct loader *loader)
@@ -70,11 +80,13 @@ static bool choose_kernels(struct loader *loader)
     const struct module *module = &loader->test->module;
     struct launch *launch = &loader->test->launch;
     const char *wanted = loader->overrides->kernel;
+    if (loader->overrides->only_builds)
+        return true;
     for (size_t s = launch->steps.count; wanted && s-- > 0;)
         if (launch->steps.items[s].kind == STEP_RUN &&
             !same_string(launch->steps.items[s].kernel, wanted))
             REMOVE_AT(launch->steps, s);
-    if (count_steps(launch, STEP_RUN) > 0)
+    if (launch_count(launch, STEP_RUN) > 0 || (launch_only_builds(launch) && !wanted))
         return true;
 
     loader->chose_kernels = true;
@@ -91,14 +103,9 @@ static bool choose_kernels(struct loader *loader)
         if (unpassable == SIZE_MAX)
             APPEND(loader->arena, launch->steps, (struct step){.kind = STEP_RUN, .kernel = name});
         else
-            leave_out(
-                loader, name,
-                arena_format(loader->arena,
-                             "spirvet cannot pass argument %zu, which is an image or the like",
-                             unpassable));
+            leave_out(loader, name,
+                      describe_unpassable(loader, module_kernel(module, name), unpassable));
     }
-    if (names.length == 0)
-        loader->left_out = "the module has no entry point";
     return !wanted || module_kernel(module, wanted) ||
            FAIL(loader->error, "the module has no kernel \"%s\"; it has %s", wanted,
                 names.length ? names.data : "none");
@@ -188,44 +195,64 @@ static bool check_derivable(struct loader *loader, const struct step *run)
     return true;
 }
 
+// The reference gives one verdict on a whole launch, so a kernel at which it stops would take the
+// others with it. Keeps those that get furthest. `stops` is by step.
+static void keep_best_runs(struct loader *loader, const struct reference *stops)
+{
+    struct launch *launch = &loader->test->launch;
+    enum reference_status best = REFERENCE_UNDEFINED;
+    for (size_t s = 0; s < launch->steps.count; s++)
+        if (launch->steps.items[s].kind == STEP_RUN)
+            best = MIN(best, stops[s].status);
+    size_t kept = 0;
+    for (size_t s = 0; s < launch->steps.count; s++) {
+        const struct step *run = &launch->steps.items[s];
+        if (run->kind != STEP_RUN || stops[s].status == best) {
+            launch->steps.items[kept++] = *run;
+            continue;
+        }
+        const char *why = stops[s].may_be_launch ? "no derived launch suits it"
+                          : stops[s].status == REFERENCE_UNDEFINED
+                              ? "undefined behaviour under the derived launch"
+                              : "the reference cannot judge it, but --kernel compares the targets";
+        leave_out(loader, run->kernel, arena_format(loader->arena, "%s: %s", why, stops[s].reason));
+    }
+    launch->steps.count = kept;
+}
+
 static bool complete_runs(struct loader *loader, bool is_case_file, bool *is_derived)
 {
     struct launch *launch = &loader->test->launch;
     if (loader->overrides->arguments.count > 0 && !loader->overrides->kernel &&
-        count_steps(launch, STEP_RUN) > 1)
+        launch_count(launch, STEP_RUN) > 1)
         return FAIL(loader->error, "there are several kernels, so --arg needs --kernel");
+    struct reference *stops = NEW(loader->arena, struct reference, launch->steps.count);
     for (size_t s = 0; s < launch->steps.count; s++) {
         struct step *run = &launch->steps.items[s];
         if (run->kind != STEP_RUN)
             continue;
         if (!override_run(loader, run, is_case_file))
             return false;
-        if (!run_needs_deriving(run))
+        if (!run_needs_deriving(run) && !loader->chose_kernels)
             continue;
-        struct reference stop = {0};
+        *is_derived |= run_needs_deriving(run);
         if (!check_derivable(loader, run) ||
-            !search_launch(loader->arena, loader->test, s, &stop, loader->error))
+            !search_launch(loader->arena, loader->test, s, &stops[s], loader->error))
             return false;
-        *is_derived = true;
-        if (stop.status == REFERENCE_UNDEFINED && stop.may_be_launch && loader->chose_kernels &&
-            count_steps(launch, STEP_RUN) > 1) {
-            leave_out(loader, run->kernel,
-                      arena_format(loader->arena, "no derived launch suits it: %s", stop.reason));
-            REMOVE_AT(launch->steps, s);
-            s--;
-        }
     }
+    if (loader->chose_kernels)
+        keep_best_runs(loader, stops);
     return true;
 }
 
 static enum input_status judge_input(struct loader *loader, struct input *input)
 {
-    if (count_steps(&loader->test->launch, STEP_RUN) == 0) {
-        input->reference =
-            (struct reference){.status = REFERENCE_UNSUPPORTED, .reason = loader->left_out};
-        error_set(loader->error, 0, "%s: no kernel can be run: %s", loader->path, loader->left_out);
-        return INPUT_NOT_LAUNCHABLE;
-    }
+    struct launch *launch = &loader->test->launch;
+    input->left_out = loader->left_out;
+    // Whoever names a kernel does not want to hear of the others.
+    if (launch_count(launch, STEP_RUN) == 0 ||
+        (loader->left_out.count > 0 && !loader->overrides->kernel))
+        launch_compile_kernels(launch, true);
     if (!check_launch(loader->test, loader->error)) {
         error_locate(loader->error, loader->path);
         return INPUT_BAD;
@@ -257,7 +284,9 @@ enum input_status input_complete(struct arena *arena, const char *path,
         error_locate(error, path);
         return INPUT_BAD;
     }
-    const struct launch launch = with_builds(arena, source, overrides);
+    struct launch launch = with_builds(arena, source, overrides);
+    if (overrides->only_builds)
+        launch_compile_kernels(&launch, false);
     const struct module module = repair_module(arena, path, &source->module);
     struct loader loader = {.arena = arena,
                             .path = path,
@@ -282,4 +311,11 @@ enum input_status input_load(struct arena *arena, const char *path,
     return case_source_load(arena, path, &source, error)
                ? input_complete(arena, path, &source, overrides, input, error)
                : INPUT_BAD;
+}
+
+struct input input_without_runs(struct arena *arena, const struct input *input)
+{
+    struct test_case *test = case_copy(arena, input->test);
+    launch_compile_kernels(&test->launch, false);
+    return (struct input){.test = test, .reference = reference_run(arena, test)};
 }

@@ -18,6 +18,7 @@ struct launch_overrides {
     size_t local_dimensions, local[3];
     size_t offset_dimensions, offset[3];
     const char *build_options;
+    bool only_builds;
 };
 
 bool launch_overrides_any(const struct launch_overrides *overrides);
@@ -25,15 +26,14 @@ bool launch_overrides_any(const struct launch_overrides *overrides);
 struct input {
     struct test_case *test;
     struct reference reference;
-    bool is_derived; // spirvet made up part of the launch
+    bool is_derived;         // spirvet made up part of the launch
+    struct strings left_out; // each kernel that is only built, and why
 };
 
 enum input_status {
     INPUT_READY,
-    // With these, the error says why no driver should get it.
-    INPUT_UNDEFINED,      // the module's fault or the launch's
-    INPUT_NOT_LAUNCHABLE, // legal, but spirvet can call none of its kernels
-    INPUT_BAD,            // and there is no input
+    INPUT_UNDEFINED, // the error says why no driver should run it; see input_without_runs()
+    INPUT_BAD,       // there is no input
 };
 
 enum input_status input_complete(struct arena *arena, const char *path,
@@ -43,3 +43,5 @@ enum input_status input_complete(struct arena *arena, const char *path,
 enum input_status input_load(struct arena *arena, const char *path,
                              const struct launch_overrides *overrides, struct input *input,
                              struct error *error);
+// The same module, sets and builds, with every kernel compiled and none run.
+struct input input_without_runs(struct arena *arena, const struct input *input);

@@ -141,6 +141,32 @@ static bool write_build(const struct writer *writer, size_t index, const char **
     return true;
 }
 
+// As the worker does, for drivers that compile late.
+static void write_compile_kernels(const struct writer *outer, size_t index)
+{
+    const struct test_case *test = outer->exported->test;
+    const char *program = executable_name(outer, index);
+    const struct writer block = open_block(outer);
+    for (size_t i = 0; i < test->module.code.count; i++) {
+        if (test->module.code.items[i].op != SpvOpEntryPoint)
+            continue;
+        const char *name = instruction_string(&test->module.code.items[i], 2);
+        if (outer->dialect->route == ROUTE_SOURCE)
+            name = source_kernel_name(outer->arena, test, name);
+        line(&block, "cl_kernel kernel%zu = clCreateKernel(%s, %s, &error);", i, program,
+             c_string(outer->arena, name));
+        line(&block, "if (kernel%zu) error = clReleaseKernel(kernel%zu);", i, i);
+        line(&block, "if (error == CL_INVALID_KERNEL_NAME) error = CL_SUCCESS;");
+        check(&block, "clCreateKernel");
+    }
+    line(&block, "size_t binary_size = 0;");
+    line(&block, "error = clGetProgramInfo(%s, CL_PROGRAM_BINARY_SIZES, sizeof(binary_size),",
+         program);
+    line(&block, "                         &binary_size, NULL);");
+    check(&block, "clGetProgramInfo");
+    line(outer, "}");
+}
+
 static void write_new_program(const struct writer *writer, uint32_t program)
 {
     const bool is_il = writer->dialect->route == ROUTE_IL;
@@ -174,6 +200,8 @@ bool write_host_code(struct text *code, const char *indent, const struct exporte
             write_run(&writer, s);
         else if (!write_build(&writer, s, &linked[step->program], error))
             return false;
+        if (step->compiles_kernels)
+            write_compile_kernels(&writer, s);
     }
     for (uint32_t p = 0; p < MAX_PROGRAMS; p++) {
         if (linked[p])

@@ -1,4 +1,6 @@
 #include "case/spirv_tools.h"
+
+#include "case/grammar/grammar.h"
 #include "corpus/baseline/test_names.h"
 #include "corpus/export/export.h"
 
@@ -121,10 +123,11 @@ static const char *describe_id(struct arena *arena, const struct test_case *test
     default:
         break;
     }
-    const struct instruction bare = {.op = definition->op};
     const bool is_named =
         !definition->type || module_decoration(module, definition->id, SpvDecorationBuiltIn);
-    return is_named ? NULL : identifier(arena, instruction_describe(arena, &bare) + strlen("Op"));
+    return is_named ? NULL
+                    : identifier(arena, grammar_name(&grammar_instructions, definition->op) +
+                                            strlen("Op"));
 }
 
 static struct instruction name_instruction(struct arena *arena, uint32_t id, const char *name)

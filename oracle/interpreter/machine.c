@@ -1,5 +1,6 @@
 #include "oracle/interpreter/machine.h"
 
+#include "case/debug_info.h"
 #include "case/spirv_tools.h"
 
 // The build for libFuzzer sets fewer.
@@ -21,7 +22,8 @@ static void record_stop(struct machine *machine, enum reference_status status, c
 {
     struct text reason = text_new(machine->reference_arena);
     if (machine->current)
-        text_add(&reason, "%s: ", instruction_describe(reason.arena, machine->current));
+        text_add(&reason, "%s: ",
+                 instruction_describe(reason.arena, &machine->test->module, machine->current));
     text_add_va(&reason, format, arguments);
     machine->reference->status = status;
     machine->reference->reason = reason.data;
@@ -89,9 +91,7 @@ bool machine_ignores(const struct machine *machine, const struct instruction *in
 {
     if (instruction->op != SpvOpExtInst)
         return instruction->op == SpvOpLine || instruction->op == SpvOpNoLine;
-    const char *set = extended_set(machine, instruction);
-    return starts_with(set, "NonSemantic.") || same_string(set, "OpenCL.DebugInfo.100") ||
-           same_string(set, "DebugInfo");
+    return set_is_debug_info(extended_set(machine, instruction));
 }
 
 static void dispatch(struct machine *machine, const struct instruction *instruction,

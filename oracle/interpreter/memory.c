@@ -41,7 +41,8 @@ struct object object_new(struct machine *machine, const char *name, SpvStorageCl
                          const struct type *type, size_t count)
 {
     if (!type->has_layout && !(type_is_event(type) && storage == SpvStorageClassFunction))
-        machine_unsupported(machine, "the reference has no variables of this type");
+        machine_unsupported(machine, "the reference has no variables of this %s",
+                            type_opcode_name(&machine->test->module, type));
     return (struct object){.name = name,
                            .type = type,
                            .bytes = machine_alloc(machine, count, type->size),

@@ -1,6 +1,8 @@
 // Variables, loads, stores, copies and lifetimes.
 #include "oracle/interpreter/memory.h"
 
+#include "case/grammar/grammar.h"
+
 static struct object *add_global(struct machine *machine, const struct instruction *instruction)
 {
     struct value *result = machine_result(machine, instruction);
@@ -11,7 +13,8 @@ static struct object *add_global(struct machine *machine, const struct instructi
             ? storage != SpvStorageClassInput
             : storage != SpvStorageClassUniformConstant && storage != SpvStorageClassWorkgroup &&
                   storage != SpvStorageClassCrossWorkgroup)
-        machine_unsupported(machine, "the reference has no such variables in this storage class");
+        machine_unsupported(machine, "the reference has no such variables in the storage class %s",
+                            grammar_name(&grammar_storage_classes, storage));
     if (!built_in && module_is_imported(&machine->test->module, instruction->id))
         machine_unsupported(machine, "the variable is imported from another module");
     const char *name =

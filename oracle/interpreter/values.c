@@ -4,7 +4,8 @@
 struct value value_new(struct machine *machine, const struct type *type)
 {
     if (!type->has_layout && !type_is_event(type))
-        machine_unsupported(machine, "the reference has no values of this type");
+        machine_unsupported(machine, "the reference has no values of this %s",
+                            type_opcode_name(&machine->test->module, type));
     return (struct value){type, machine_alloc(machine, type->size, 1),
                           machine_alloc(machine, type->size, sizeof(byte_tag))};
 }

@@ -1,5 +1,7 @@
 // Runs the work-groups one after another, and a group's work-items in turn from barrier to barrier.
 #include "oracle/interpreter/collectives.h"
+
+#include "case/grammar/grammar.h"
 #include "oracle/interpreter/memory.h"
 
 static size_t volume(const size_t size[3])
@@ -68,7 +70,8 @@ static struct lane built_in_lane(struct machine *machine, SpvBuiltIn built_in, s
     default:
         if (is_sub_group_built_in(built_in))
             return sub_group_built_in(machine, built_in);
-        machine_unsupported(machine, "the reference does not know this built-in variable");
+        machine_unsupported(machine, "the reference does not know the built-in %s",
+                            grammar_name(&grammar_built_ins, built_in));
     }
 }
 
@@ -81,7 +84,8 @@ void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct 
     for (size_t d = 0; d < MIN(lanes, 3); d++)
         value_set_lane(value, d, built_in_lane(machine, built_in, d));
     if (type_lane(value->type)->kind != TYPE_INT || lanes != (is_scalar ? 1 : 3))
-        machine_unsupported(machine, "the built-in variable has an unusual type");
+        machine_unsupported(machine, "the built-in %s has an unusual type",
+                            grammar_name(&grammar_built_ins, built_in));
 }
 
 // A kernel with no barrier needs the state of only one work-item.

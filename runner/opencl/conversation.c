@@ -58,6 +58,20 @@ static void encode_run(struct text *job, const struct test_case *test, enum rout
         encode_refusal(job, &run->refusals.items[r]);
 }
 
+static void encode_kernels(struct text *job, const struct test_case *test, enum route route,
+                           const struct step *build)
+{
+    struct strings names = {0};
+    for (size_t i = 0; build->compiles_kernels && i < test->module.code.count; i++)
+        if (test->module.code.items[i].op == SpvOpEntryPoint)
+            APPEND(job->arena, names, instruction_string(&test->module.code.items[i], 2));
+    message_add_number(job, names.count);
+    for (size_t n = 0; n < names.count; n++)
+        message_add_string(job, route == ROUTE_IL
+                                    ? names.items[n]
+                                    : source_kernel_name(job->arena, test, names.items[n]));
+}
+
 static bool encode_step(struct text *job, const struct test_case *test, enum route route,
                         size_t index, struct error *error)
 {
@@ -86,6 +100,7 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
     if (step->kind == STEP_BUILD) {
         message_add_number(job, step->links);
         message_add_string(job, step->options);
+        encode_kernels(job, test, route, step);
     }
     return true;
 }
@@ -171,7 +186,7 @@ static enum phase phase_of(const char *call)
         return PHASE_LOAD;
     if (same_string(call, "clSetProgramSpecializationConstant"))
         return PHASE_SPECIALISE;
-    if (has_word("clBuildProgram clCompileProgram clLinkProgram", call))
+    if (has_word("clBuildProgram clCompileProgram clLinkProgram clGetProgramInfo", call))
         return PHASE_BUILD;
     if (starts_with(call, "clRelease"))
         return PHASE_NONE;

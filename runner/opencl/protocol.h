@@ -33,7 +33,7 @@ enum message_kind {
 enum job_step {
     JOB_SET,          // id, bytes
     JOB_REFUSED_SET,  // refusal
-    JOB_BUILD,        // whether it links, options
+    JOB_BUILD,        // whether it links, options, count, kernel to compile...
     JOB_BUILD_SOURCE, // OpenCL C, and as JOB_BUILD: in place of the program so far
     JOB_NOTHING,
     // kernel, the step that used the kernel object last (or this one), whether a later step does,

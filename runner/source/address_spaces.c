@@ -2,6 +2,8 @@
 // class whose members all come from one address space is declared in that space.
 #include "runner/source/lowering.h"
 
+#include "case/grammar/grammar.h"
+
 enum { CONFLICT = 0x7fffffff };
 
 bool is_generic_pointer(const struct type *type)
@@ -30,7 +32,8 @@ enum space space_of_storage(struct lowering *lowering, SpvStorageClass storage)
     case SpvStorageClassGeneric:
         refuse(lowering, "the address space of a generic pointer in memory is not known");
     default:
-        refuse(lowering, "C does not have this storage class");
+        refuse(lowering, FORMAT(lowering, "C does not have the storage class %s",
+                                grammar_name(&grammar_storage_classes, storage)));
     }
 }
 

@@ -2,6 +2,8 @@
 // same layout and can be assigned. A vector of bools is one of ints that are 0 or -1.
 #include "runner/source/lowering.h"
 
+#include "case/spirv_tools.h"
+
 enum { DEEPEST_POINTER = 12 }; // C99 5.2.4.1
 
 const struct type *type_of(struct lowering *lowering, uint32_t id)
@@ -62,7 +64,9 @@ const char *c_type(struct lowering *lowering, const struct type *type)
         return "void";
     if (!type->has_layout)
         refuse(lowering,
-               FORMAT(lowering, "the type %%%u is opaque, empty or of unknown length", type->id));
+               FORMAT(lowering, "the type %s is opaque, empty or of unknown length",
+                      instruction_describe(lowering->arena, lowering->module,
+                                           module_definition(lowering->module, type->id))));
     if (type->kind == TYPE_POINTER)
         return c_pointer_type(lowering, space_of_storage(lowering, type->storage), type->element);
     if (type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY) {
@@ -75,7 +79,10 @@ const char *c_type(struct lowering *lowering, const struct type *type)
     if (lane->kind == TYPE_INT)
         return FORMAT(lowering, "u%s", c_signed_type(lowering, type));
     if (lane->kind != TYPE_FLOAT || lane->bits == 8)
-        refuse(lowering, FORMAT(lowering, "C does not have the type %%%u", type->id));
+        refuse(lowering,
+               FORMAT(lowering, "C does not have the type %s",
+                      instruction_describe(lowering->arena, lowering->module,
+                                           module_definition(lowering->module, type->id))));
     if (is_half(lane) && !lowering->has_half_values)
         refuse(lowering, "a half value needs the Float16 capability");
     return with_lanes(lowering,

@@ -268,9 +268,7 @@ static void lower_extended(struct lowering *lowering, const struct instruction *
         if (functions[i].number == call->operands[1])
             function = &functions[i];
     if (!function || !same_string(set_name(lowering, call), set))
-        refuse(lowering,
-               FORMAT(lowering, "the source route does not have instruction %u of %s",
-                      call->operands[1], printable(lowering->arena, set_name(lowering, call))));
+        refuse(lowering, "the source route does not have this instruction");
     const struct type *type = type_of(lowering, call->id);
     const enum shape shape = function->shape;
     if ((shape == ONLY_32 && type_lane(type)->bits != 32) ||

@@ -1,6 +1,8 @@
 // Variables, loads, stores and copies.
 #include "runner/source/lowering.h"
 
+#include "case/grammar/grammar.h"
+
 void copy_bytes(struct lowering *lowering, enum space to_space, const char *to,
                 enum space from_space, const char *from, const char *size)
 {
@@ -173,7 +175,8 @@ static const char *built_in_value(struct lowering *lowering, const struct type *
                          lowering, type, FORMAT(lowering, "%s(0), %s(1), %s(2)", text, text, text))
                    : text;
     }
-    refuse(lowering, "it does not have this built-in");
+    refuse(lowering, FORMAT(lowering, "it does not have the built-in %s",
+                            grammar_name(&grammar_built_ins, built_in)));
 }
 
 static const char *variable_declaration(struct lowering *lowering, uint32_t variable)

@@ -7,7 +7,7 @@
 void refuse(struct lowering *lowering, const char *reason)
 {
     error_set(lowering->error, 0, "cannot lower %s to OpenCL C 1.2: %s",
-              instruction_describe(lowering->arena, lowering->current), reason);
+              instruction_describe(lowering->arena, lowering->module, lowering->current), reason);
     longjmp(lowering->refused, 1);
 }
 

@@ -109,6 +109,8 @@ cl_program link_program(cl_context context, cl_uint count, const cl_device_id *d
                         void (*notify)(cl_program, void *), void *user_data, cl_int *status);
 cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info query,
                       size_t room, void *out, size_t *size_out);
+cl_int get_program_info(cl_program program, cl_program_info query, size_t room, void *out,
+                        size_t *size_out);
 cl_int release_program(cl_program program);
 
 // kernel.c

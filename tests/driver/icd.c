@@ -57,6 +57,7 @@ const cl_icd_dispatch dispatch_table = {
     .clCompileProgram = compile_program,
     .clLinkProgram = link_program,
     .clGetProgramBuildInfo = get_build_info,
+    .clGetProgramInfo = get_program_info,
     .clReleaseProgram = release_program,
     .clCreateBuffer = create_buffer,
     .clEnqueueReadBuffer = read_buffer,

@@ -159,6 +159,15 @@ cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_
     return answer(program->build_log, strlen(program->build_log) + 1, room, out, size_out);
 }
 
+cl_int get_program_info(cl_program program, cl_program_info query, size_t room, void *out,
+                        size_t *size_out)
+{
+    const cl_int status = query == CL_PROGRAM_BINARY_SIZES ? faults_at("clGetProgramInfo", program)
+                                                           : CL_INVALID_VALUE;
+    const size_t size = 0;
+    return status == CL_SUCCESS ? answer(&size, sizeof size, room, out, size_out) : status;
+}
+
 cl_int release_program(cl_program program)
 {
     const cl_int status = faults_at("clReleaseProgram", program);

@@ -80,6 +80,26 @@ static bool compile_and_link(struct job *job, const char *options)
     return check_build(job, status, program->linked);
 }
 
+// Some drivers compile a kernel when it is created. Others wait for its first launch, unless the
+// host asks for the program's binary.
+static bool compile_kernels(struct job *job, cl_program program)
+{
+    const uint64_t count = message_number(job->fields);
+    for (uint64_t k = 0; k < count; k++) {
+        const char *name = message_string(job->arena, job->fields);
+        cl_int status = CL_SUCCESS;
+        announce(job, "clCreateKernel");
+        cl_kernel kernel = clCreateKernel(program, name, &status);
+        // A function's second name need not be known, nor a kernel that has no form in OpenCL C.
+        if (status != CL_INVALID_KERNEL_NAME &&
+            !(check(job, status) && CALL(job, clReleaseKernel, kernel)))
+            return false;
+    }
+    size_t size = 0;
+    return count == 0 ||
+           CALL(job, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+}
+
 static bool build_with(struct job *job, const char *more_options)
 {
     const bool links = message_number(job->fields) != 0;
@@ -88,11 +108,12 @@ static bool build_with(struct job *job, const char *more_options)
     if (!release(job, &job->program->linked))
         return false;
     if (links)
-        return compile_and_link(job, options);
+        return compile_and_link(job, options) && compile_kernels(job, job->program->linked);
     announce(job, "clBuildProgram");
     cl_program program = job->program->own;
     return check_build(job, clBuildProgram(program, 1, &job->session->device, options, NULL, NULL),
-                       program);
+                       program) &&
+           compile_kernels(job, program);
 }
 
 bool build(struct job *job)

@@ -83,6 +83,22 @@ static void query_floats(cl_device_id device, bool is_full_profile, struct devic
         limits->loose_arithmetic = 16 | 32 | 64;
 }
 
+// OpenCL SPIR-V Environment, "Required Capabilities": those that follow from a query.
+static void add_capabilities(struct text *words, cl_device_id device, uint64_t version)
+{
+    if (device_number(device, CL_DEVICE_IMAGE_SUPPORT, sizeof(cl_bool)))
+        text_add(words, " ImageBasic LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer");
+    if (version < 20)
+        return;
+    if (device_number(device, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, sizeof(cl_uint)))
+        text_add(words, " ImageReadWrite");
+    if (version < 30 || device_number(device, CL_DEVICE_PIPE_SUPPORT, sizeof(cl_bool)))
+        text_add(words, " Pipes");
+    if (version < 30 ||
+        device_number(device, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, sizeof(cl_bitfield)))
+        text_add(words, " DeviceEnqueue");
+}
+
 // With cl_khr_spirv_queries, which is part of OpenCL 3.1, a device names what its modules may use.
 static const char *query_extensions(struct arena *arena, cl_device_id device, uint64_t version)
 {
@@ -91,6 +107,7 @@ static const char *query_extensions(struct arena *arena, cl_device_id device, ui
     static const cl_device_info lists[] = {SPIRV_EXTENDED_INSTRUCTION_SETS, SPIRV_EXTENSIONS};
     struct text words = text_new(arena);
     text_add(&words, "%s", device_string(arena, device, CL_DEVICE_EXTENSIONS));
+    add_capabilities(&words, device, version);
     if (version < 31 && !has_word(words.data, "cl_khr_spirv_queries"))
         return words.data;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
