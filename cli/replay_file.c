@@ -102,8 +102,7 @@ static void try_targets(const struct replay *replay, struct entry *entry, const 
 // Only a failed build is the driver's fault. Without one, the file is bad for the reason in
 // `error`.
 static bool build_undefined(const struct replay *replay, struct entry *entry,
-                            const struct input *input, struct worker **own_workers,
-                            const struct error *error)
+                            const struct input *input, struct worker **own_workers)
 {
     struct arena *arena = &entry->arena;
     const struct input built = input_without_runs(arena, input);
@@ -139,7 +138,7 @@ static bool replay_case(const struct replay *replay, struct entry *entry,
     if (options->shows_source)
         return show_source(entry, test, error);
     if (status == INPUT_UNDEFINED)
-        return build_undefined(replay, entry, &input, own_workers, error);
+        return build_undefined(replay, entry, &input, own_workers);
     if (stale_line && !launch_overrides_any(&options->launch))
         console_say("spirvet: %s:%zu: this argument's 'expect:' line is not what the module gives; "
                     "targets are judged by the module",
