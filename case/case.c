@@ -1,6 +1,7 @@
 #include "case/case.h"
 
 #include "case/legality/legality.h"
+#include "case/original_source.h"
 #include "case/spirv_tools.h"
 #include "case/validator.h"
 
@@ -54,6 +55,7 @@ struct test_case *case_copy(struct arena *arena, const struct test_case *origina
     assert(test->types);
     test->launch = launch_copy(arena, &original->launch);
     test->notes = notes_copy(arena, &original->notes);
+    test->source = original_source_copy(arena, original->source);
     return test;
 }
 

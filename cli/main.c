@@ -1,6 +1,7 @@
 #include "case/validator.h"
 #include "cli/commands.h"
 #include "cli/data_folder.h"
+#include "cli/input/source/compilers.h"
 #include "fuzzers/console.h"
 #include "fuzzers/memory_shortage.h"
 #include "support/stop.h"
@@ -97,6 +98,7 @@ static enum status run(struct arena *arena, int argc, char **argv)
     }
     if (!choose_validator(arena, options.validator, options.targets_file, &error))
         return bad_input(&error);
+    compilers_name(options.clang, options.llvm_spirv);
     const enum status status = command->run(arena, &options);
     if (status != STATUS_OK || validator_still_works(&error))
         return status;

@@ -42,6 +42,8 @@ enum option_id {
     OPTION_OFFSET,
     OPTION_BUILD_OPTIONS,
     OPTION_BUILD_ONLY,
+    OPTION_CLANG,
+    OPTION_LLVM_SPIRV,
     OPTION_INTERESTING,
     OPTION_SHOW_SOURCE,
     OPTION_CHOICES,
@@ -101,6 +103,8 @@ static const struct description {
     [OPTION_OFFSET] = {"offset", " X[,Y,Z]", "the global offset"},
     [OPTION_BUILD_OPTIONS] = {"build-options", " S", "options for clBuildProgram"},
     [OPTION_BUILD_ONLY] = {"build-only", "", "compile every kernel, and run none"},
+    [OPTION_CLANG] = {"clang", " PATH", "compile source files with this program"},
+    [OPTION_LLVM_SPIRV] = {"llvm-spirv", " PATH", "translate clang's bitcode with this program"},
     [OPTION_INTERESTING] = {"interesting", " CMD",
                             "keep a candidate if CMD exits 0 on it, and use no driver"},
     [OPTION_SHOW_SOURCE] = {"show-source", "", "print the case as OpenCL C, and run nothing"},
@@ -272,7 +276,8 @@ static const char **path_of(enum option_id id, struct options *options)
         [OPTION_CORPUS] = &options->corpus,        [OPTION_CTS] = &options->cts,
         [OPTION_REPRO] = &options->repro,          [OPTION_NEW_BASELINE] = &options->new_baseline,
         [OPTION_JUNIT] = &options->junit,          [OPTION_HTML] = &options->html,
-        [OPTION_OUTPUT] = &options->output};
+        [OPTION_OUTPUT] = &options->output,        [OPTION_CLANG] = &options->clang,
+        [OPTION_LLVM_SPIRV] = &options->llvm_spirv};
     return paths[id];
 }
 

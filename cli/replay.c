@@ -125,16 +125,19 @@ const struct command replay_command = {
              "       spirvet replay --regressions [--table]\n"
              "       spirvet replay --choices FILE [--profile P] [-o FILE]",
     .summary =
-        "Run case files or bare modules on every target, and explain what fails.\n"
+        "Run case files, modules or OpenCL C on every target, and explain what fails.\n"
         "A module is .spv or .spvasm, and - is standard input. What its launch lacks is derived\n"
         "and printed; -o saves the whole as a case file.\n"
+        "A .cl file runs twice on each driver: as it is, and as the module that clang makes of "
+        "it.\n"
         "With --baseline, --flakes, --skips or --new-baseline, the status is 1 only for a new\n"
         "failure or an unexpected pass, and 125 if a target is out of order.\n"
         "For a debugger: --target NAME --debug='gdb --args'.",
-    .options = "targets target route jobs timeout profile with without spec kernel arg global "
-               "local offset "
-               "build-options build-only show-source choices debug output table json "
-               "baseline flakes skips new-baseline junit regressions",
+    .options =
+        "targets target route jobs timeout profile with without spec kernel arg global "
+        "local offset "
+        "build-options build-only clang llvm-spirv show-source choices debug output table json "
+        "baseline flakes skips new-baseline junit regressions",
     .takes_files = true,
     .run = run,
 };

@@ -1,4 +1,6 @@
 // Runs one file on every target.
+#include "case/original_source.h"
+#include "cli/input/source/launch_comments.h"
 #include "cli/replay.h"
 #include "fuzzers/choices_trial.h"
 #include "fuzzers/console.h"
@@ -28,18 +30,19 @@ static void add_shown_row(const struct replay *replay, struct entry *entry, stru
 }
 
 static void add_result(const struct replay *replay, struct entry *entry, const struct trial *trial,
-                       const struct result *results, size_t index, double seconds)
+                       const struct targets *targets, const struct result *results, size_t index,
+                       double seconds)
 {
     // With another launch, it is no longer the case that the header describes.
     const bool is_as_recorded = !launch_overrides_any(&replay->options->launch);
     const char *explanation = results[index].verdict.outcome == OUTCOME_SKIP
                                   ? ""
                                   : explain(&entry->arena, trial->test, trial->reference, results,
-                                            replay->targets.count, index, NULL);
+                                            targets->count, index, NULL);
     const struct verdict *verdict = &results[index].verdict;
     const struct comparison comparison = comparison_of(trial->test, trial->reference, verdict);
     add_shown_row(replay, entry,
-                  (struct row){replay->targets.items[index], &results[index],
+                  (struct row){targets->items[index], &results[index],
                                is_as_recorded ? &trial->test->notes : NULL, explanation, seconds,
                                comparison,
                                launch_only_builds(&trial->test->launch)
@@ -72,7 +75,11 @@ static bool show_source(struct entry *entry, const struct test_case *test, struc
 static bool save(struct arena *arena, const struct test_case *test, const char *path,
                  struct error *error)
 {
-    const char *text = case_write(arena, test);
+    const bool wants_source =
+        test->source && ends_with(path, test->source->is_hip ? ".hip" : ".cl");
+    if (!wants_source && test->source && test->source->no_module)
+        return FAIL(error, "there is no module to save in %s; -o FILE.cl saves the source", path);
+    const char *text = wants_source ? source_with_launch(arena, test) : case_write(arena, test);
     return file_write(path, text, strlen(text), error);
 }
 
@@ -81,11 +88,15 @@ static bool save(struct arena *arena, const struct test_case *test, const char *
 static void try_targets(const struct replay *replay, struct entry *entry, const struct trial *trial,
                         struct worker **own_workers, const char *why_not_run)
 {
-    const size_t count = replay->targets.count;
+    const struct targets targets = replay_targets_for(&entry->arena, replay, trial->test);
+    const size_t count = targets.count;
+    // Those are by the position in the replay's own list.
+    if (targets.items != replay->targets.items)
+        own_workers = NULL;
     struct result *results = NEW(&entry->arena, struct result, count);
     double *seconds = NEW(&entry->arena, double, count);
     for (size_t t = 0; t < count; t++) {
-        const struct targets one = {.items = &replay->targets.items[t], .count = 1};
+        const struct targets one = {.items = &targets.items[t], .count = 1};
         const double start = clock_now();
         results[t] = is_on_skip_list(replay, entry, one.items[0])
                          ? skipped_on(one.items[0], listed_reason)
@@ -96,7 +107,9 @@ static void try_targets(const struct replay *replay, struct entry *entry, const 
     }
     compare_targets(&entry->arena, trial->test, trial->reference, results, count);
     for (size_t t = 0; t < count; t++)
-        add_result(replay, entry, trial, results, t, seconds[t]);
+        add_result(replay, entry, trial, &targets, results, t, seconds[t]);
+    if (trial->test->source)
+        entry_compare_routes(entry, results, count);
 }
 
 // Only a failed build is the driver's fault. Without one, the file is bad for the reason in
@@ -130,7 +143,7 @@ static bool replay_case(const struct replay *replay, struct entry *entry,
     const struct reference reference = input.reference;
     if (input.is_derived && !options->shows_source) {
         text_add(&entry->text, "  derived launch:\n");
-        case_write_launch(&entry->text, "    ; ", test, false);
+        case_write_launch(&entry->text, test->source ? "    // " : "    ; ", test, false);
     }
     const size_t stale_line = reference_annotate(arena, &reference, test);
     if (options->output && !save(arena, test, options->output, error))
@@ -183,7 +196,7 @@ static bool replay_choices(const struct replay *replay, struct entry *entry, str
             to_save = trial;
         add_result(replay, entry,
                    &(struct trial){.test = trial.test, .reference = &trial.reference},
-                   trial.results, t, clock_now() - start);
+                   &replay->targets, trial.results, t, clock_now() - start);
     }
     if (!options->output || !to_save.test)
         return true;

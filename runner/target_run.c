@@ -1,6 +1,7 @@
 // Runs a case on a target: finds it a time-out, and learns from how it went.
 #include "runner/target.h"
 
+#include "case/original_source.h"
 #include "runner/backend.h"
 #include "runner/suspension.h"
 
@@ -64,12 +65,21 @@ static struct execution run_fairly(struct arena *arena, struct target *target,
     return execution_skipped("spirvet was suspended during every attempt");
 }
 
+static const char *route_reason(const struct original_source *source, enum route route)
+{
+    if (source && source->is_hip && route == ROUTE_SOURCE)
+        return "an OpenCL driver takes no HIP source";
+    return source && source->no_module && route == ROUTE_IL ? "there is no module" : NULL;
+}
+
 static struct execution run_on_route(struct arena *arena, struct target *target,
                                      const struct test_case *test, struct run_options options)
 {
     test = case_for_device(arena, test, &target->device.limits);
     const char *unfit =
-        target->problem ? target->problem : case_unfit_reason(arena, test, &target->device.limits);
+        target->problem ? target->problem : route_reason(test->source, target->route);
+    if (!unfit)
+        unfit = case_unfit_reason(arena, test, &target->device.limits);
     if (unfit)
         return execution_skipped(unfit);
     return options.debugger ? backend_of(target->config).run(arena, target, test, options)

@@ -7,6 +7,9 @@ struct test_case *case_parse(struct arena *arena, const char *text, struct error
 // Reads only the header, which is far quicker.
 bool case_parse_notes(struct arena *arena, const char *text, struct notes *notes,
                       struct error *error);
+// The same for the launch, as leniently as in a bare module.
+bool case_parse_launch(struct arena *arena, const char *text, struct launch *launch,
+                       struct error *error);
 // Also applies check_file_options(). The error's message names the file.
 struct test_case *case_load(struct arena *arena, const char *path, struct error *error);
 
@@ -17,8 +20,12 @@ struct case_source {
     struct launch launch;
     struct notes notes;
     bool is_case_file, is_binary;
+    const struct original_source *original; // that the module was compiled from, or NULL
 };
 
+// Source is an error here; cli/input/ compiles it.
+bool case_source_parse(struct arena *arena, const char *path, struct text *contents,
+                       struct case_source *source, struct error *error);
 bool case_source_load(struct arena *arena, const char *path, struct case_source *source,
                       struct error *error);
 

@@ -2,6 +2,7 @@
 // "; word: ..." whose word is in lower case is a key; any other comment is prose.
 #include "case/file/case_file.h"
 
+#include "case/file/forms.h"
 #include "case/file/header_steps.h"
 #include "case/file/launch_text.h"
 #include "case/legality/legality.h"
@@ -196,23 +197,38 @@ static bool read_binary(struct arena *arena, const struct text *contents, bool i
     return spirv_parse(arena, words, &source->module, error);
 }
 
+static bool read_contents(struct arena *arena, const char *path, struct text *contents,
+                          struct case_source *source, struct error *error)
+{
+    const uint32_t magic = (uint32_t)load_little_endian((const uint8_t *)contents->data,
+                                                        MIN(contents->length, sizeof magic));
+    const bool is_swapped = magic == __builtin_bswap32(SpvMagicNumber);
+    if (magic == SpvMagicNumber || is_swapped)
+        return read_binary(arena, contents, is_swapped, source, error);
+    enum file_form form = FORM_MODULE;
+    if (!file_form_of(path, contents, &form, error) || !text_make_plain(contents, error))
+        return false;
+    return form == FORM_MODULE ? read_text(arena, contents->data, source, error)
+                               : FAIL(error, "it is source, and this needs a module; "
+                                             "'spirvet replay FILE -o CASE.spvasm' makes one");
+}
+
+bool case_source_parse(struct arena *arena, const char *path, struct text *contents,
+                       struct case_source *source, struct error *error)
+{
+    *source = (struct case_source){0};
+    if (read_contents(arena, path, contents, source, error))
+        return true;
+    error_locate(error, path);
+    return false;
+}
+
 bool case_source_load(struct arena *arena, const char *path, struct case_source *source,
                       struct error *error)
 {
-    *source = (struct case_source){0};
     struct text contents;
-    if (!file_read(arena, path, MAX_FILE_BYTES, &contents, error))
-        return false;
-    const uint32_t magic = (uint32_t)load_little_endian((const uint8_t *)contents.data,
-                                                        MIN(contents.length, sizeof magic));
-    const bool is_swapped = magic == __builtin_bswap32(SpvMagicNumber);
-    const bool is_read =
-        magic == SpvMagicNumber || is_swapped
-            ? read_binary(arena, &contents, is_swapped, source, error)
-            : text_make_plain(&contents, error) && read_text(arena, contents.data, source, error);
-    if (!is_read)
-        error_locate(error, path);
-    return is_read;
+    return file_read(arena, path, MAX_FILE_BYTES, &contents, error) &&
+           case_source_parse(arena, path, &contents, source, error);
 }
 
 struct test_case *case_parse(struct arena *arena, const char *text, struct error *error)
@@ -244,6 +260,15 @@ bool case_parse_notes(struct arena *arena, const char *text, struct notes *notes
     struct header header = {.arena = arena};
     const bool is_read = read_header(text, &header, error);
     *notes = header.notes;
+    return is_read;
+}
+
+bool case_parse_launch(struct arena *arena, const char *text, struct launch *launch,
+                       struct error *error)
+{
+    struct header header = {.arena = arena};
+    const bool is_read = read_header(text, &header, error);
+    *launch = header.launch;
     return is_read;
 }
 

@@ -4,6 +4,7 @@
 #include "case/debug_info.h"
 #include "case/grammar/grammar.h"
 #include "case/legality/instruction_limits.h"
+#include "case/original_source.h"
 #include "case/spirv_tools.h"
 
 #include <inttypes.h>
@@ -258,7 +259,8 @@ static const char *partial_reason(const struct test_case *test, const struct ste
                "work-groups";
     const struct step *build =
         launch_build(&test->launch, (size_t)(run - test->launch.steps.items));
-    return limits->is_lowered && strstr(build->options, "-cl-std=CL1.")
+    const char *options = test->source ? test->source->options : build->options;
+    return limits->is_lowered && strstr(options, "-cl-std=CL1.")
                ? "the local size does not divide the global size, which needs OpenCL C 2.0 or later"
                : NULL;
 }

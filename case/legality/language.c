@@ -1,6 +1,7 @@
 #include "case/legality/language.h"
 
 #include "case/collectives.h"
+#include "case/original_source.h"
 
 static uint64_t constant_or(const struct module *module, uint32_t id, uint64_t otherwise)
 {
@@ -46,6 +47,8 @@ bool needs_opencl_c_2(const struct module *module, const struct instruction *ins
 
 bool case_needs_opencl_c_2(const struct test_case *test)
 {
+    if (test->source)
+        return test->source->needs_opencl_c_2;
     const struct module *module = &test->module;
     for (size_t i = 0; i < module->code.count; i++)
         if (needs_opencl_c_2(module, &module->code.items[i]))

@@ -1,12 +1,15 @@
 #include "cli/input/input.h"
 
+#include "case/file/forms.h"
 #include "case/file/launch_text.h"
 #include "case/legality/legality.h"
 #include "case/legality/limits.h"
 #include "cli/input/launch_search.h"
 #include "cli/input/repair.h"
+#include "cli/input/source/source_input.h"
 #include "fuzzers/console.h"
 #include "generators/derive.h"
+#include "support/files.h"
 
 struct loader {
     struct arena *arena;
@@ -293,6 +296,8 @@ enum input_status input_complete(struct arena *arena, const char *path,
                             .overrides = overrides,
                             .test = case_of_module(arena, &module, &launch, error),
                             .error = error};
+    if (loader.test)
+        loader.test->source = source->original;
     if (!loader.test || !choose_kernels(&loader) ||
         !complete_runs(&loader, source->is_case_file, &input->is_derived)) {
         error_locate(error, path);
@@ -307,8 +312,15 @@ enum input_status input_load(struct arena *arena, const char *path,
                              const struct launch_overrides *overrides, struct input *input,
                              struct error *error)
 {
+    struct text contents;
+    if (!file_read(arena, path, MAX_FILE_BYTES, &contents, error))
+        return INPUT_BAD;
+    enum file_form form = FORM_MODULE;
+    if (file_form_of(path, &contents, &form, error) && form != FORM_MODULE &&
+        text_make_plain(&contents, error))
+        return input_compile(arena, path, contents.data, form == FORM_HIP, overrides, input, error);
     struct case_source source;
-    return case_source_load(arena, path, &source, error)
+    return case_source_parse(arena, path, &contents, &source, error)
                ? input_complete(arena, path, &source, overrides, input, error)
                : INPUT_BAD;
 }

@@ -2,6 +2,7 @@
 
 #include "corpus/triage/control.h"
 #include "corpus/triage/culprit.h"
+#include "corpus/triage/source_excuses.h"
 #include "oracle/explain.h"
 
 enum { FRESH_ATTEMPTS = 4, FRESH_ATTEMPTS_FOR_HANG = 2, MOST_SLOWDOWNS = 2 };
@@ -17,8 +18,10 @@ struct run_options confirming_options(const struct target *target, struct run_op
 
 struct verdict trial_once(const struct trial *trial, struct target *target)
 {
-    return judge(trial->arena, trial->test, trial->reference,
-                 target_run(trial->arena, target, trial->test, trial->options));
+    struct verdict verdict = judge(trial->arena, trial->test, trial->reference,
+                                   target_run(trial->arena, target, trial->test, trial->options));
+    excuse_source(trial, target, &verdict);
+    return verdict;
 }
 
 static bool is_crash_in_build(const struct signature *signature)
@@ -219,9 +222,10 @@ static struct result *try_targets(const struct trial *trial, const struct target
                 : confirmed(trial, target, own_workers ? &own_workers[t] : NULL);
         const bool deserves_more = (!known || target == known) && verdict_accuses(&verdict) &&
                                    verdict.outcome != OUTCOME_FLAKY && !trial->options.debugger;
-        if (deserves_more)
+        // An excerpt of the module says nothing about the user's own source.
+        if (deserves_more && !(trial->test->source && target->route == ROUTE_SOURCE))
             find_culprits(trial, target, &verdict);
-        if (deserves_more && target->route == ROUTE_IL &&
+        if (deserves_more && target->route == ROUTE_IL && !trial->test->source &&
             !backend_is_command(target->config->backend))
             verdict.in_opencl_c = try_opencl_c(trial, target, &verdict);
         results[t] = target_result(target, verdict);

@@ -29,6 +29,10 @@ static void run_arithmetic(struct machine *machine, const struct instruction *in
         const struct lane a = value_lane(first, i);
         const struct lane b = value_lane(second, i);
         struct lane lane = {0, computed_tag(machine, a.tag, b.tag)};
+        // In SPIR-V that only spoils the result.
+        if (machine->test->source && no_signed_wrap && tag_is_known(lane.tag) &&
+            wraps(op, a.bits, b.bits, width, true))
+            machine_undefined(machine, "signed arithmetic overflows, which C leaves undefined");
         if (!tag_is_known(lane.tag))
             lane = address_arithmetic(machine, op, a, b, width);
         else if (!integer_evaluate(op, a.bits, b.bits, width, &lane.bits) ||

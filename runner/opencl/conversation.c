@@ -1,6 +1,7 @@
 #include "runner/opencl/conversation.h"
 
 #include "case/legality/language.h"
+#include "case/original_source.h"
 #include "case/refusals.h"
 #include "runner/process.h"
 #include "runner/source/lower.h"
@@ -99,7 +100,9 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
     }
     if (step->kind == STEP_BUILD) {
         message_add_number(job, step->links);
-        message_add_string(job, step->options);
+        message_add_string(job, source_build_options(job->arena,
+                                                     route == ROUTE_SOURCE ? test->source : NULL,
+                                                     step->options));
         encode_kernels(job, test, route, step);
     }
     return true;
@@ -208,7 +211,7 @@ static void take_error(struct arena *arena, const struct test_case *test,
                                     rule->code_name, rule->description));
     }
     if (code == (step->links ? INVALID_COMPILER_OPTIONS : INVALID_BUILD_OPTIONS) &&
-        step->kind == STEP_BUILD && *step->options)
+        step->kind == STEP_BUILD && (*step->options || test->source))
         execution_fail(execution, OUTCOME_SKIP, "the driver does not take these build options");
     execution_fail(execution, is_build ? OUTCOME_BUILD_FAILURE : OUTCOME_API_ERROR,
                    error_name(arena, code));

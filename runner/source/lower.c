@@ -2,6 +2,7 @@
 #include "runner/source/lower.h"
 
 #include "case/legality/language.h"
+#include "case/original_source.h"
 #include "runner/source/lowering.h"
 
 static bool has_capability(const struct module *module, SpvCapability capability)
@@ -118,6 +119,8 @@ static const char *lower_program(struct arena *arena, const struct test_case *te
 const char *lower_to_source(struct arena *arena, const struct test_case *test, size_t build_step,
                             struct error *error)
 {
+    if (test->source)
+        return test->source->text;
     const char *source = lower_program(arena, test, build_step, false, error);
     // A kernel that cannot be lowered stops the others only if the launch runs it.
     if (!source && is_run(&test->launch, NULL))

@@ -62,6 +62,8 @@ static bool is_reserved(struct arena *arena, const char *name)
 const char *source_kernel_name(struct arena *arena, const struct test_case *test,
                                const char *entry_point)
 {
+    if (test->source)
+        return entry_point;
     const size_t length = strlen(entry_point);
     if (length > 0 && length <= LONGEST_KERNEL_NAME && !strchr(DIGITS, entry_point[0]) &&
         strspn(entry_point, identifier_characters) == length && !is_reserved(arena, entry_point))

@@ -1,0 +1,21 @@
+// Finds clang and llvm-spirv.
+#pragma once
+
+#include "support/error.h"
+
+struct compilers {
+    const char *clang, *llvm_spirv;
+    unsigned clang_version, llvm_spirv_version; // LLVM's major one, or 0 if it is not told
+};
+
+// Each may be NULL, and then the environment or the PATH decides. Call it before any thread starts.
+void compilers_name(const char *clang, const char *llvm_spirv);
+
+enum compilers_status {
+    COMPILERS_FOUND,
+    COMPILERS_MISSING, // the error says what to install
+    COMPILERS_MISNAMED,
+};
+
+// It searches once. Any thread may call it.
+enum compilers_status compilers_find(struct compilers *compilers, struct error *error);

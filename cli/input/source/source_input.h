@@ -1,0 +1,10 @@
+// From OpenCL C or HIP to a whole case. docs/opencl-c.md says what a user may count on.
+#pragma once
+
+#include "cli/input/input.h"
+
+// `text` need not be what `path` holds: the path is for messages and for finding headers. The
+// case's `source` has the text for drivers. Source that clang refuses is INPUT_BAD.
+enum input_status input_compile(struct arena *arena, const char *path, const char *text,
+                                bool is_hip, const struct launch_overrides *overrides,
+                                struct input *input, struct error *error);
