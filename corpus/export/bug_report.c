@@ -2,6 +2,7 @@
 #include "case/file/case_file.h"
 #include "case/validator.h"
 #include "corpus/export/export.h"
+#include "corpus/store/finding.h"
 #include "oracle/explain.h"
 
 enum { LOG_LINES = 40, LONGEST_INLINE_PROGRAM = 8000 };
@@ -150,8 +151,9 @@ const char *bug_report(struct arena *arena, const struct exported *exported,
     text_add(&page, "# %s: %s\n\n", subject,
              *account.signature ? markdown_code(arena, account.signature)
                                 : "no driver is known to fail");
-    if (backend_notice(exported->backend))
-        text_add(&page, "Note that %s.\n\n", backend_notice(exported->backend));
+    const char *notice = finding_notice(arena, exported->backend);
+    if (notice)
+        text_add(&page, "Note that %s.\n\n", notice);
     if (*account.signature) {
         text_add(&page, "- %s: %s\n- Outcome: %s\n- Class: %s%s\n- Reproduces: %s\n\n",
                  is_tool ? "Tool" : "Driver", markdown_code(arena, account.driver),

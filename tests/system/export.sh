@@ -322,6 +322,25 @@ INI
     grep -q '^````$' bugs/marked/report.md
 }
 
+# shellcheck disable=SC2016 # the script expands them
+test_a_tools_finding_is_exported_from_its_record() {
+    tool transform "$(rewriting '/OpReturn/d')"
+    sed -i '2a ; target: tool\n; backend: transform\n; outcome: build-failure' marked.spvasm
+    sed -i '2a ; signature: an old one\n; seen: invalid output in tool' marked.spvasm
+    sed -i '2s/.*/exec cp "$1" "$2"/' tool
+    spirvet 0 export marked.spvasm --repro bugs
+    expect_text bugs/marked/report.md "from that record" "spirv-val output.spv" "nothing ran on hardware"
+    expect_status 0 sh bugs/marked/repro.sh
+
+    only_target sound
+    spirvet 2 export marked.spvasm "$trivial" --repro others
+    expect_text err "marked.spvasm: not exported: its command is that of the transform target 'tool'"
+    expect_equal "$(ls others)" trivial
+    new_checkout
+    spirvet 0 export marked.spvasm --cts checkout
+    expect_text err "marked.spvasm was not found on hardware"
+}
+
 test_a_reproducer_checks_no_value_on_a_device_that_computes_nothing() {
     add_target shim FAULTS=segfault+direct-struct
     echo "results = none" >>targets.ini
