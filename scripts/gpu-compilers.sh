@@ -12,7 +12,8 @@ unpack_gpu_compilers() {
     # Copies, so that the targets outlive this checkout.
     install "$root"/build/libspirvet-{libclc-path,shim-gaps}.so "$gpu_libraries"
     # rusticl looks for OpenCL C's headers at a path relative to libclang.
-    ln -sfnT "$(cd "$gpu_tree/usr/lib" && echo llvm-*/lib)" "$gpu_tree/usr/lib/lib"
+    mkdir -p "$gpu_tree/usr/lib/lib"
+    ln -sfnT ../clang "$gpu_tree/usr/lib/lib/clang"
 }
 
 # versioned NAME: the quoted path of the tree's program NAME-VERSION.
@@ -50,6 +51,7 @@ add_mesa_targets() {
     local radeonsi=(libamdgpu_noop_drm_shim.so RUSTICL_ENABLE=radeonsi AMDGPU_GPU_ID=navi31)
     add_shim_target radeonsi-aco "${radeonsi[@]}"
     add_shim_target radeonsi-llvm "${radeonsi[@]}" AMD_DEBUG=usellvm
+    # nouveau reports OpenCL 1.2, which cannot set a specialization constant.
     add_shim_target nouveau libnouveau_noop_drm_shim.so \
         RUSTICL_ENABLE=nouveau NOUVEAU_CHIPSET=162 NOUVEAU_USE_ZINK=0 RUSTICL_CL_VERSION=3.0
     add_shim_target freedreno "libspirvet-shim-gaps.so libfreedreno_noop_drm_shim.so" \
