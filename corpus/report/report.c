@@ -175,10 +175,11 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
         text_add(&text, "%-*s  %-6s  %-10s  %-6s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET",
                  "ROUTE", "ID", "STATUS", "OUTCOME", "CLASS", "SIZE", "HITS", "SIGNATURE");
     size_t queued = 0;
+    for (size_t b = 0; b < bugs.count; b++)
+        queued += bugs.items[b].row.is_minimised ? 0 : 1 + bugs.items[b].duplicates.count;
     for (size_t i = 0; i < count; i++) {
         const struct bug_row *row = &rows.items[i];
         const struct finding *finding = &row->lead->row;
-        queued += finding->is_minimised ? 0 : 1 + row->lead->duplicates.count;
         text_add(&text, "%-*s  %-6s  %-10s  %-6s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n",
                  width, row_label(arena, row), finding->route, row->id,
                  bug_status_name(row->lead->status), outcome_name(finding->outcome),

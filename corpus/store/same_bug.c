@@ -1,5 +1,6 @@
 // Whether bugs of two targets are one. Failing alike is not enough: many bugs end in one place, and
 // one case can meet two bugs. They must also need the same, which their patterns tell.
+#include "case/file/case_file.h"
 #include "case/tags/pattern.h"
 #include "corpus/store/bug_rows.h"
 
@@ -50,6 +51,7 @@ struct subject_bug {
     bool is_read;
     struct pattern pattern;
     struct sites sites; // of its best case
+    uint64_t hash;      // likewise, or 0
 };
 
 struct comparison {
@@ -66,8 +68,9 @@ static void read_once(struct comparison *comparison, struct subject_bug *subject
     const struct finding *row = &subject->bug->row;
     const struct test_case *test =
         finding_read_case(&scratch, comparison->folder, row->file, &error);
-    if (test)
+    if (test && row->is_minimised)
         subject->sites = case_sites(&comparison->arena, test);
+    subject->hash = test ? case_hash(test) : 0;
     subject->pattern = pattern_parse(&comparison->arena, row->pattern);
     subject->is_read = true;
     arena_free(&scratch);
@@ -113,6 +116,9 @@ static bool are_one(struct comparison *comparison, struct subject_bug *a, struct
         return false;
     read_once(comparison, a);
     read_once(comparison, b);
+    // A queued case has no pattern yet.
+    if (!x->is_minimised || !y->is_minimised)
+        return x->is_minimised == y->is_minimised && a->hash && a->hash == b->hash;
     if (!has_site_of_both(&a->sites, &a->pattern, &b->pattern) &&
         !has_site_of_both(&b->sites, &a->pattern, &b->pattern))
         return false;
@@ -166,7 +172,7 @@ struct bug_sets same_bugs(struct arena *arena, const struct catalog *catalog,
         const struct finding *row = &subjects[b].bug->row;
         struct open_set *none = NULL;
         struct open_set **set = &none;
-        if (row->is_minimised && *row->pattern) {
+        if (row->is_minimised ? *row->pattern != '\0' : row->detail != NULL) {
             union map_value *list = map_at_string(scratch, &alike, likeness_key(scratch, row));
             list->pointer = list->pointer ? list->pointer : NEW(scratch, struct open_set, 1);
             set = &((struct open_set *)list->pointer)->next;

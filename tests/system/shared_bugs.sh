@@ -90,6 +90,21 @@ test_wrong_values_are_joined_only_once_each_was_tried_on_the_other() {
     expect_rows corpus "a:has-bug b:has-bug"
 }
 
+test_queued_cases_are_joined_only_if_they_are_one_case() {
+    add_target a FAULTS=assert:front+half
+    campaign found 1
+    mkdir -p corpus/queue
+    local file name
+    file=$(find found/findings -type f | head -n 1)
+    for name in a b c; do
+        sed "s/^; target: a/; target: $name/" "$file" >"corpus/queue/$name.spvasm"
+    done
+    sed -i 's/^.*OpMemoryModel.*/OpCapability Int16\n&/' corpus/queue/c.spvasm
+    expect_rows corpus "a:has-bug b:has-bug" c:has-bug
+    spirvet 0 report --corpus corpus
+    expect_text out "3 cases are not yet minimised"
+}
+
 add_shim() {
     add_target "$@" COMPUTES=0
     echo "results = none" >>targets.ini

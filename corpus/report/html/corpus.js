@@ -144,7 +144,8 @@ function notesOf(file, key) {
 }
 
 /**
- * Skips on other targets, and the passes that an earlier release saw, are only in the file's `elsewhere` notes.
+ * Skips on other targets, and the passes that an earlier release saw, are only in
+ * the file's `elsewhere` notes.
  * @type {(file: CaseFile) => Result[]}
  */
 function notedResults(file) {

@@ -49,7 +49,7 @@ function chosenFindings() {
   return findings
     .filter(
       (finding) =>
-        words.every((word) => searchTexts.get(finding)?.includes(word)) &&
+        words.every((word) => (searchTexts.get(finding) || "").includes(word)) &&
         SPREADS[filter("spread").value](finding.bug) &&
         (target ? outcomesOf(finding) : membersOf(finding)).some(
           (row) => (!target || row.target === target) && (!outcome || row.outcome === outcome),
