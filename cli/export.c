@@ -223,7 +223,8 @@ static bool write_reproducer(struct arena *arena, const struct options *options,
                              const struct targets *targets, struct exported exported,
                              size_t *refused, struct error *error)
 {
-    struct observation observation = observe(arena, options, targets, &exported);
+    const struct targets routed = options_targets_for(arena, options, targets, exported.test);
+    struct observation observation = observe(arena, options, &routed, &exported);
     if (stop_requested())
         return FAIL(error, "stopped before the end");
     if (!choose_target(&exported, &observation, error) ||
@@ -293,7 +294,8 @@ const struct command export_command = {
     .usage = "(FILE|DIR... | --regressions) (--cts CHECKOUT | --repro DIR) [--strict]",
     .summary = "Write cases as conformance tests, or as bug reports with a reproducer.\n"
                "--cts needs no driver. --repro runs each case on the targets for its report.",
-    .options = "regressions cts repro build-only strict targets target route timeout",
+    .options =
+        "regressions cts repro build-only strict targets target route timeout clang llvm-spirv",
     .takes_files = true,
     .run = run,
 };

@@ -65,7 +65,10 @@ void command_print_help(const struct command *command);
 // option_uses.c
 bool options_open_targets(struct arena *arena, const struct options *options,
                           struct targets *targets, struct error *error);
-// The files, with each folder replaced by the modules below it.
+// Those of one case: unless --route says otherwise, OpenCL C takes both routes.
+struct targets options_targets_for(struct arena *arena, const struct options *options,
+                                   const struct targets *opened, const struct test_case *test);
+// The files, with each folder replaced by the modules below it, or else by the source files.
 bool options_list_files(struct arena *arena, const struct options *options, struct strings *paths,
                         struct error *error);
 const char *options_corpus(const struct options *options);

@@ -75,9 +75,6 @@ void entry_mark_bad(const struct replay *replay, struct entry *entry, const char
 void entry_describe_input(struct entry *entry, const struct input *input);
 
 // replay_source.c
-// Unless --route says otherwise, OpenCL C takes both routes.
-struct targets replay_targets_for(struct arena *arena, const struct replay *replay,
-                                  const struct test_case *test);
 // Says for each device whether the source, the module or both fail. There is a row for each result.
 void entry_compare_routes(struct entry *entry, const struct result *results, size_t count);
 

@@ -88,7 +88,8 @@ static bool save(struct arena *arena, const struct test_case *test, const char *
 static void try_targets(const struct replay *replay, struct entry *entry, const struct trial *trial,
                         struct worker **own_workers, const char *why_not_run)
 {
-    const struct targets targets = replay_targets_for(&entry->arena, replay, trial->test);
+    const struct targets targets =
+        options_targets_for(&entry->arena, replay->options, &replay->targets, trial->test);
     const size_t count = targets.count;
     // Those are by the position in the replay's own list.
     if (targets.items != replay->targets.items)
@@ -135,8 +136,9 @@ static bool replay_case(const struct replay *replay, struct entry *entry,
     struct arena *arena = &entry->arena;
     const struct options *options = replay->options;
     struct input input;
-    const enum input_status status =
-        input_load(arena, entry->path, &options->launch, &input, error);
+    const enum input_status status = input_load_for(
+        arena, entry->path, &options->launch,
+        &(struct drivers){&replay->targets, options_for_runs(options)}, &input, error);
     if (status == INPUT_BAD)
         return false;
     struct test_case *test = input.test;

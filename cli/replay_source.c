@@ -1,24 +1,6 @@
 // What is special about replaying a source file: each device runs it twice, as the user's source
 // and as clang's module, and the two results say where to look.
-#include "case/original_source.h"
 #include "cli/replay.h"
-
-struct targets replay_targets_for(struct arena *arena, const struct replay *replay,
-                                  const struct test_case *test)
-{
-    const struct original_source *source = test->source;
-    if (!source || source->is_hip || replay->options->routes != ROUTES_AUTOMATIC)
-        return replay->targets;
-    struct targets targets = {0};
-    for (size_t t = 0; t < replay->targets.count; t++) {
-        struct target *target = replay->targets.items[t];
-        if (target->source_twin)
-            APPEND(arena, targets, target->source_twin);
-        if (!target->source_twin || !source->no_module)
-            APPEND(arena, targets, target);
-    }
-    return targets;
-}
 
 static const struct verdict *verdict_on(const struct result *results, size_t count,
                                         const char *target, enum route route)

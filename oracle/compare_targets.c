@@ -47,20 +47,29 @@ static bool fail_alike(const struct result *a, const struct result *b)
            same_string(a->verdict.execution.call, b->verdict.execution.call);
 }
 
-// Two vendors against the reference and none for it: spirvet may be the one that is wrong.
-static void flag_suspects(struct result *results, size_t count)
+// A module's pass says nothing of what clang made of a user's own source.
+static bool has_support(const struct test_case *test, const struct result *failure,
+                        const struct result *results, size_t count)
 {
     // A transform's pass is only the reference's word again.
     for (size_t i = 0; i < count; i++)
-        if (results[i].verdict.outcome == OUTCOME_PASS && has_outputs(&results[i]))
-            return;
+        if (results[i].verdict.outcome == OUTCOME_PASS && has_outputs(&results[i]) &&
+            (!test->source || failure->route == ROUTE_IL || results[i].route == ROUTE_SOURCE))
+            return true;
+    return false;
+}
+
+// Two vendors against the reference and none for it: spirvet may be the one that is wrong.
+static void flag_suspects(const struct test_case *test, struct result *results, size_t count)
+{
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count; j++)
             if (verdict_accuses(&results[i].verdict) &&
                 results[i].verdict.execution.backend == BACKEND_DEVICE &&
                 results[j].verdict.execution.backend == BACKEND_DEVICE &&
                 !same_string(results[i].vendor, results[j].vendor) &&
-                fail_alike(&results[i], &results[j]))
+                fail_alike(&results[i], &results[j]) &&
+                !has_support(test, &results[i], results, count))
                 results[i].verdict.is_suspect = true;
 }
 
@@ -133,7 +142,7 @@ void compare_targets(struct arena *arena, const struct test_case *test,
                      const struct reference *reference, struct result *results, size_t count)
 {
     if (reference->status == REFERENCE_FINISHED) {
-        flag_suspects(results, count);
+        flag_suspects(test, results, count);
         return;
     }
     for (size_t i = 0; i < count; i++)

@@ -308,9 +308,10 @@ enum input_status input_complete(struct arena *arena, const char *path,
     return judge_input(&loader, input);
 }
 
-enum input_status input_load(struct arena *arena, const char *path,
-                             const struct launch_overrides *overrides, struct input *input,
-                             struct error *error)
+enum input_status input_load_for(struct arena *arena, const char *path,
+                                 const struct launch_overrides *overrides,
+                                 const struct drivers *drivers, struct input *input,
+                                 struct error *error)
 {
     struct text contents;
     if (!file_read(arena, path, MAX_FILE_BYTES, &contents, error))
@@ -318,11 +319,19 @@ enum input_status input_load(struct arena *arena, const char *path,
     enum file_form form = FORM_MODULE;
     if (file_form_of(path, &contents, &form, error) && form != FORM_MODULE &&
         text_make_plain(&contents, error))
-        return input_compile(arena, path, contents.data, form == FORM_HIP, overrides, input, error);
+        return input_compile_for(arena, path, contents.data, form == FORM_HIP, overrides, drivers,
+                                 input, error);
     struct case_source source;
     return case_source_parse(arena, path, &contents, &source, error)
                ? input_complete(arena, path, &source, overrides, input, error)
                : INPUT_BAD;
+}
+
+enum input_status input_load(struct arena *arena, const char *path,
+                             const struct launch_overrides *overrides, struct input *input,
+                             struct error *error)
+{
+    return input_load_for(arena, path, overrides, NULL, input, error);
 }
 
 struct input input_without_runs(struct arena *arena, const struct input *input)

@@ -3,6 +3,7 @@
 
 #include "case/file/case_file.h"
 #include "oracle/reference.h"
+#include "runner/target.h"
 
 struct argument_override {
     uint64_t position;
@@ -39,6 +40,17 @@ enum input_status {
 enum input_status input_complete(struct arena *arena, const char *path,
                                  const struct case_source *source,
                                  const struct launch_overrides *overrides, struct input *input,
+                                 struct error *error);
+// Source that spirvet cannot compile needs them, to learn its kernels.
+struct drivers {
+    const struct targets *targets;
+    struct run_options options;
+};
+
+// `drivers` may be NULL, as it is for input_load().
+enum input_status input_load_for(struct arena *arena, const char *path,
+                                 const struct launch_overrides *overrides,
+                                 const struct drivers *drivers, struct input *input,
                                  struct error *error);
 enum input_status input_load(struct arena *arena, const char *path,
                              const struct launch_overrides *overrides, struct input *input,

@@ -1,5 +1,6 @@
 // A launch as host code: its programs, sets and builds.
 #include "case/legality/language.h"
+#include "case/original_source.h"
 #include "case/refusals.h"
 #include "corpus/export/host_writer.h"
 #include "runner/source/lower.h"
@@ -114,7 +115,10 @@ static bool write_build(const struct writer *writer, size_t index, const char **
     const char *program = program_name(writer, build->program);
     const bool is_newer =
         writer->dialect->route == ROUTE_SOURCE && case_needs_opencl_c_2(writer->exported->test);
-    const char *options = c_string(writer->arena, build->options);
+    const struct original_source *source =
+        writer->dialect->route == ROUTE_SOURCE ? writer->exported->test->source : NULL;
+    const char *options =
+        c_string(writer->arena, source_build_options(writer->arena, source, build->options));
     if (is_newer)
         options = arena_format(
             writer->arena,

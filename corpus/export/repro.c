@@ -1,5 +1,6 @@
 // A folder that shows one failure to someone who has no spirvet.
 #include "case/file/case_file.h"
+#include "case/original_source.h"
 #include "corpus/export/export.h"
 #include "runner/command/command.h"
 #include "runner/source/lower.h"
@@ -188,7 +189,8 @@ static const char *twin_source(struct arena *arena, const struct test_case *test
     size_t build = 0;
     while (test->launch.steps.items[build].kind != STEP_BUILD)
         build++;
-    return lower_to_source(arena, test, build, &error);
+    return test->source && test->source->is_hip ? NULL
+                                                : lower_to_source(arena, test, build, &error);
 }
 
 // NULL for a file that this kind of reproducer does not have.

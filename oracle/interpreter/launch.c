@@ -1,5 +1,6 @@
 // Runs a launch: for each build the constants and variables, and for each run the arguments and
 // then the work-groups.
+#include "case/original_source.h"
 #include "oracle/interpreter/memory.h"
 #include "oracle/interpreter/ranges.h"
 
@@ -172,6 +173,9 @@ static void pass_argument(struct machine *machine, const struct instruction *par
 
 static void run_kernel(struct machine *machine, const struct step *run)
 {
+    const struct original_source *source = machine->test->source;
+    if (source && source->no_module)
+        machine_unsupported(machine, "%s", source->no_module);
     machine->executed = 0;
     machine->item = NULL;
     if (machine->recorder)

@@ -95,6 +95,7 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
         message_add_number(job, JOB_BUILD_SOURCE);
         message_add_string(job, source);
         message_add_number(job, case_needs_opencl_c_2(test));
+        message_add_number(job, test->source && test->source->asks_signatures);
     } else {
         message_add_number(job, JOB_BUILD);
     }
@@ -281,6 +282,9 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
         return !reply->is_broken;
     case MESSAGE_REFUSAL:
         execution_fail(execution, OUTCOME_SKIP, message_string(arena, reply));
+        return !reply->is_broken;
+    case MESSAGE_SIGNATURES:
+        execution->signatures = message_string(arena, reply);
         return !reply->is_broken;
     case MESSAGE_EDGES:
         execution->edges = message_bytes(reply);

@@ -25,16 +25,18 @@ enum message_kind {
     MESSAGE_REFUSAL,        // reason: the worker cannot start, or the device cannot take the job
     MESSAGE_EDGES,          // as in edges.h: what the job reached in an instrumented driver
     MESSAGE_FORK_ENDED, // signal or 0, exit status: it did not finish its job. Also of a command.
+    MESSAGE_SIGNATURES, // lines: "kernel X Y Z NAME", and "SPACE TYPE" for each parameter
     MESSAGE_DONE,
-    MESSAGE_SIGNATURES, // a line for each kernel and each of its parameters
 };
 
 // A refusal is a SpecId or an index, a size, whether the value is NULL, and the right code.
 enum job_step {
-    JOB_SET,          // id, bytes
-    JOB_REFUSED_SET,  // refusal
-    JOB_BUILD,        // whether it links, options, count, kernel to compile...
-    JOB_BUILD_SOURCE, // OpenCL C, and as JOB_BUILD: in place of the program so far
+    JOB_SET,         // id, bytes
+    JOB_REFUSED_SET, // refusal
+    JOB_BUILD,       // whether it links, options, count, kernel to compile...
+    // OpenCL C, whether it needs 2.0 or later, whether to send MESSAGE_SIGNATURES, and as
+    // JOB_BUILD: in place of the program so far
+    JOB_BUILD_SOURCE,
     JOB_NOTHING,
     // kernel, the step that used the kernel object last (or this one), whether a later step does,
     // dimensions, (global, local, offset)..., count, (whether it is kept, job_argument, field)...,

@@ -67,7 +67,8 @@ static void make_probe(const struct compilation *compilation, struct source_line
                        struct original_source *source)
 {
     struct arena *arena = compilation->arena;
-    const char *skeleton = skeleton_of(arena, lines, &source->branches);
+    // With no module, there is nothing that the branches must agree with.
+    const char *skeleton = source->no_module ? "" : skeleton_of(arena, lines, &source->branches);
     struct text question = text_new(arena);
     text_add(&question, "%s", skeleton);
     for (size_t b = 0; b < source->branches.count; b++)

@@ -1,5 +1,7 @@
 #include "cli/input/source/source_input.h"
 
+#include "cli/input/repair.h"
+#include "cli/input/source/ask_drivers.h"
 #include "cli/input/source/doubts.h"
 #include "cli/input/source/includes.h"
 #include "cli/input/source/launch_comments.h"
@@ -13,6 +15,7 @@ struct source_loader {
     struct compilation compilation;
     struct case_source file;
     struct launch_overrides overrides;
+    const struct drivers *drivers;
     struct original_source *source;
 };
 
@@ -69,6 +72,21 @@ static void prepare_text(struct source_loader *loader, const char *text)
         .text = text, .options = words.data + (words.length > 0), .is_hip = compilation->is_hip};
 }
 
+// A flaw in it is the translator's, so it must not count as the user's.
+static bool make_module(struct source_loader *loader, struct error *error)
+{
+    const struct compilation *compilation = &loader->compilation;
+    struct arena *arena = compilation->arena;
+    struct module module;
+    if (!compile_to_module(compilation, &module, error))
+        return false;
+    loader->file.module =
+        repair_module(arena, arena_format(arena, "%s's module", compilation->path), &module);
+    return case_of_module(arena, &loader->file.module, &(struct launch){0}, error) ||
+           FAIL(error, "the module that %s makes of it is of no use: %s",
+                compilation->compilers.llvm_spirv, error->message);
+}
+
 static enum compile_status compile(struct source_loader *loader, struct error *error)
 {
     struct compilation *compilation = &loader->compilation;
@@ -83,7 +101,7 @@ static enum compile_status compile(struct source_loader *loader, struct error *e
             !compilation->options.language && !ends_with(compilation->language, "1.2");
         find_doubts(compilation, lines, loader->source);
     }
-    if (status == COMPILE_DONE && !compile_to_module(compilation, &loader->file.module, error))
+    if (status == COMPILE_DONE && !make_module(loader, error))
         status = COMPILE_BROKEN;
     folder_remove(compilation->folder);
     return status;
@@ -98,6 +116,10 @@ static enum input_status complete(struct source_loader *loader, struct input *in
         input_complete(arena, compilation->path, &loader->file, &loader->overrides, input, error);
     if (status == INPUT_BAD)
         return status;
+    // Otherwise the reference says it.
+    if (loader->source->no_module && input->reference.status == REFERENCE_FINISHED)
+        console_say("spirvet: %s: only the source is built: %s", compilation->path,
+                    loader->source->no_module);
     input->test = without_promises(arena, input->test);
     if (!loader->source->value_doubt)
         loader->source->value_doubt = aliasing_doubt(input->test);
@@ -110,25 +132,47 @@ static enum input_status complete(struct source_loader *loader, struct input *in
     return INPUT_UNDEFINED;
 }
 
+// `error` says why there is no module.
+static bool do_without_module(struct source_loader *loader, struct error *error)
+{
+    struct compilation *compilation = &loader->compilation;
+    struct original_source *source = loader->source;
+    if (!loader->drivers || compilation->is_hip)
+        return false;
+    source->no_module = arena_strdup(compilation->arena, error->message);
+    source->needs_opencl_c_2 |= compilation->wants_opencl_c_2;
+    if (!source->probe)
+        find_doubts(compilation, source_lines_of(compilation->arena, compilation->text), source);
+    source->build_doubt = "without a module, spirvet cannot tell what the source needs of a driver";
+    return ask_drivers(compilation->arena, compilation->path, loader->drivers,
+                       compilation->options.for_module, source, &loader->file.module, error);
+}
+
 static enum input_status load(struct source_loader loader, const char *text, struct input *input,
                               struct error *error)
 {
     struct arena *arena = loader.compilation.arena;
     loader.file.original = loader.source = NEW(arena, struct original_source, 1);
     prepare_text(&loader, text);
-    if (compilers_find(&loader.compilation.compilers, error) == COMPILERS_FOUND &&
-        compile(&loader, error) == COMPILE_DONE)
+    const enum compilers_status found = compilers_find(&loader.compilation.compilers, error);
+    const enum compile_status status = found == COMPILERS_FOUND     ? compile(&loader, error)
+                                       : found == COMPILERS_MISSING ? COMPILE_BROKEN
+                                                                    : COMPILE_REFUSED;
+    if (status == COMPILE_DONE || (status == COMPILE_BROKEN && do_without_module(&loader, error)))
         return complete(&loader, input, error);
     error_locate(error, loader.compilation.path);
     return INPUT_BAD;
 }
 
-enum input_status input_compile(struct arena *arena, const char *path, const char *text,
-                                bool is_hip, const struct launch_overrides *overrides,
-                                struct input *input, struct error *error)
+enum input_status input_compile_for(struct arena *arena, const char *path, const char *text,
+                                    bool is_hip, const struct launch_overrides *overrides,
+                                    const struct drivers *drivers, struct input *input,
+                                    struct error *error)
 {
-    struct source_loader loader = {.compilation = {.arena = arena, .path = path, .is_hip = is_hip},
-                                   .overrides = *overrides};
+    struct source_loader loader = {
+        .compilation = {.arena = arena, .path = path, .is_hip = is_hip, .warnings = ""},
+        .overrides = *overrides,
+        .drivers = drivers};
     if (!launch_comments_read(arena, text, &loader.file.launch, error) ||
         !read_options(&loader, error)) {
         error_locate(error, path);
@@ -140,4 +184,11 @@ enum input_status input_compile(struct arena *arena, const char *path, const cha
         status != INPUT_BAD && !is_hip && !loader.compilation.options.language &&
         !input->test->source->needs_opencl_c_2 && launch_has_partial_groups(&input->test->launch);
     return loader.compilation.wants_opencl_c_2 ? load(loader, text, input, error) : status;
+}
+
+enum input_status input_compile(struct arena *arena, const char *path, const char *text,
+                                bool is_hip, const struct launch_overrides *overrides,
+                                struct input *input, struct error *error)
+{
+    return input_compile_for(arena, path, text, is_hip, overrides, NULL, input, error);
 }

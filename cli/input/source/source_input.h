@@ -8,3 +8,9 @@
 enum input_status input_compile(struct arena *arena, const char *path, const char *text,
                                 bool is_hip, const struct launch_overrides *overrides,
                                 struct input *input, struct error *error);
+// The same, but where the compilers are missing or break down, `drivers` tell the kernels'
+// parameters. The case then has no module to judge: see `no_module`.
+enum input_status input_compile_for(struct arena *arena, const char *path, const char *text,
+                                    bool is_hip, const struct launch_overrides *overrides,
+                                    const struct drivers *drivers, struct input *input,
+                                    struct error *error);

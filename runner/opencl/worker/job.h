@@ -61,6 +61,9 @@ bool build(struct job *job);
 bool build_source(struct job *job);
 bool release_program(struct job *job, struct program_object *program);
 
+// signatures.c
+bool send_signatures(struct job *job, cl_program program);
+
 // kernels.c
 bool run(struct job *job);
 bool release_kernel(struct job *job, struct kernel_object *object);

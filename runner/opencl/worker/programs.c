@@ -129,10 +129,14 @@ bool build_source(struct job *job)
                            : device_version(job->arena, job->session->device) < 30
                                ? " -cl-std=CL2.0"
                                : " -cl-std=CL3.0";
+    const bool describes = message_number(job->fields) != 0;
     if (!release_program(job, job->program))
         return false;
     cl_int status = CL_SUCCESS;
     announce(job, "clCreateProgramWithSource");
     job->program->own = clCreateProgramWithSource(job->session->context, 1, &source, NULL, &status);
-    return check(job, status) && build_with(job, language);
+    return check(job, status) &&
+           build_with(job, arena_format(job->arena, "%s%s", language,
+                                        describes ? " -cl-kernel-arg-info" : "")) &&
+           (!describes || send_signatures(job, job->program->own));
 }
