@@ -95,6 +95,7 @@ add_executable(spirvet-watchdog runner/command/programs/watchdog.c runner/child/
 target_link_libraries(spirvet-watchdog PRIVATE spirvet_support)
 # It is loaded into other people's programs, which have no sanitizer's run time.
 add_library(spirvet-stack MODULE runner/command/programs/preloaded_stack.c ${child_sources})
+target_link_libraries(spirvet-stack PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(spirvet-stack PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_options(spirvet-stack PRIVATE -fno-sanitize=all)
 target_link_options(spirvet-stack PRIVATE -fno-sanitize=all)

@@ -97,6 +97,17 @@ static void explain(struct arena *arena, const struct module *module, struct obj
               is_old ? "; --spirv-val names a newer validator" : "");
 }
 
+enum validity unparsed_validity(struct arena *arena, struct words words, struct error *error)
+{
+    struct objection objection = {"", 0};
+    const enum validity validity = named.program
+                                       ? ask_program(arena, words, &objection, &(struct error){0})
+                                       : VALIDITY_UNKNOWN;
+    if (validity == INVALID)
+        explain(arena, &(struct module){0}, objection, error);
+    return validity;
+}
+
 enum validity spirv_validity(struct arena *arena, const struct module *module, struct error *error)
 {
     const struct module asked =

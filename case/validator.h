@@ -13,6 +13,9 @@ enum validity {
 // spirv-val are no use: they refuse SPIR-V 1.3 and later. A refusal is one line:
 // "invalid SPIR-V: MESSAGE (VALIDATOR)". Any thread may call it.
 enum validity spirv_validity(struct arena *arena, const struct module *module, struct error *error);
+// For a whole header and words that the built-in SPIRV-Tools cannot parse. They may only be newer,
+// so the answer is VALIDITY_UNKNOWN unless a named spirv-val gives one.
+enum validity unparsed_validity(struct arena *arena, struct words words, struct error *error);
 // Whether it is known to be valid.
 bool spirv_validate(struct arena *arena, const struct module *module, struct error *error);
 

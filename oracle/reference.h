@@ -92,8 +92,9 @@ struct reference {
     // Another launch could avoid the stop: an argument's buffer was overrun, or the steps ran out.
     bool may_be_launch;
     bool is_between_work_items; // it stopped at a data race or a divergent barrier
-    // A conversion was out of range, or a promise not to wrap was broken. Compilers emit that where
-    // the result goes unused, but by the letter of the specification it is undefined behaviour.
+    // A conversion was out of range, or a promise not to wrap or to stay in bounds was broken.
+    // Compilers emit that where the result goes unused, but by the letter of the specification it
+    // is undefined behaviour.
     bool has_overflow;
     size_t steps;            // of its longest run
     size_t buffer_alignment; // the most that it relies on, of a buffer's address

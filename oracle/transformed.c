@@ -1,6 +1,7 @@
 #include "oracle/transformed.h"
 
 #include "case/spirv_tools.h"
+#include "case/validator.h"
 #include "oracle/lost_constants.h"
 #include "oracle/reference.h"
 
@@ -19,24 +20,26 @@ static void accuse(struct arena *arena, struct execution *execution, const char 
                    const char *why)
 {
     execution_fail(execution, OUTCOME_BUILD_FAILURE, reason);
-    // The first line goes into the signature, which must not change with the validator.
-    const char *validator = strstr(why, " (SPIRV-Tools ");
-    execution->build_log = validator ? arena_format(arena, "error: %.*s\n%s\n",
-                                                    (int)(validator - why), why, validator + 1)
-                                     : arena_format(arena, "error: %s\n", why);
+    execution->build_log = arena_format(arena, "error: %s\n", why);
 }
 
-// The other refusals are of spirvet's limits, or of words that are newer than its SPIRV-Tools.
+// Such words may be right, and newer than spirvet's SPIRV-Tools.
+static bool tells_of_unknown_word(const struct error *error)
+{
+    static const char *const messages[] = {"broken SPIR-V: Invalid opcode*",
+                                           "broken SPIR-V: Invalid extended instruction*",
+                                           "broken SPIR-V: Invalid * operand: *"};
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
+        if (fnmatch(messages[i], error->message, 0) == 0)
+            return true;
+    return false;
+}
+
+// The other refusals are of spirvet's limits.
 static bool breaks_a_rule(const struct error *error)
 {
-    static const char *const newer[] = {"broken SPIR-V: Invalid opcode*",
-                                        "broken SPIR-V: Invalid extended instruction*",
-                                        "broken SPIR-V: Invalid * operand: *"};
     static const char *const broken[] = {"not a SPIR-V module", "broken SPIR-V", "invalid SPIR-V",
                                          "illegal in OpenCL"};
-    for (size_t i = 0; i < COUNT_OF(newer); i++)
-        if (fnmatch(newer[i], error->message, 0) == 0)
-            return false;
     for (size_t i = 0; i < COUNT_OF(broken); i++)
         if (starts_with(error->message, broken[i]))
             return true;
@@ -71,9 +74,12 @@ static const struct test_case *load_output(struct arena *arena, const struct tes
     const struct words words = {.items = arena_copy(arena, output.data, output.size),
                                 .count = output.size / sizeof(uint32_t)};
     struct module module;
-    return spirv_parse(arena, words, &module, error)
-               ? case_of_module(arena, &module, &original->launch, error)
-               : NULL;
+    if (spirv_parse(arena, words, &module, error))
+        return case_of_module(arena, &module, &original->launch, error);
+    if (tells_of_unknown_word(error) && unparsed_validity(arena, words, error) != INVALID)
+        error_set(error, 0, "spirvet's SPIRV-Tools does not know a word of it (%s)",
+                  arena_strdup(arena, error->message));
+    return NULL;
 }
 
 // Why the host's calls for a run would now fail, or NULL. A pointer's type is no concern of the

@@ -60,8 +60,10 @@ static void run_access_chain(struct machine *machine, const struct instruction *
         if (pointer.range == POINTER_PAST_ARRAY && (int64_t)chain.distance < 0)
             pointer.range = POINTER_SOUND;
         pointer.range = MAX(pointer.range, chain.range);
-        if (is_in_bounds && (offset > size || (uint64_t)pointer.offset > size))
+        if (is_in_bounds && (offset > size || (uint64_t)pointer.offset > size)) {
             pointer.range = POINTER_STRAYED;
+            machine_overflow(machine);
+        }
         pointer.offset = (int64_t)offset;
         lane = pointer_encode(pointer);
     } else if (is_in_bounds && tag_is_known(combine_tags(lane.tag, chain.tag)) && !lane.bits &&

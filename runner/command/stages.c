@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MOST_OUTPUT_BYTES = 64 << 20 };
+enum { MOST_OUTPUT_BYTES = 64 << 20, WATCHDOG_PATIENCE = 30 };
 
 // Paths are put in after the words are split, and are not searched for more placeholders.
 static const char *with_paths(struct arena *arena, const char *word, const char *input_path,
@@ -85,6 +85,7 @@ static struct execution supervise(struct arena *arena, const struct invocation *
     struct strings command = {0};
     APPEND(arena, command, program_beside_us(arena, "spirvet-watchdog"));
     APPEND(arena, command, invocation->scratch);
+    APPEND(arena, command, arena_format(arena, "%f", limits.timeout));
     strings_add_all(arena, &command, &invocation->variables);
     APPEND(arena, command, "--");
     strings_add_all(arena, &command, &invocation->words);
@@ -95,19 +96,22 @@ static struct execution supervise(struct arena *arena, const struct invocation *
         return execution_unavailable(arena_strdup(arena, error.message));
 
     struct execution execution = begin(arena, invocation);
-    const double timeout = start + limits.timeout;
     struct message answer;
+    // The watchdog keeps the time, unless it is stuck itself.
+    const double last_hope = start + WATCHDOG_PATIENCE * MAX(limits.timeout, 1);
     const enum process_event event =
-        process_receive(&process, MIN(timeout, limits.deadline), &answer);
+        process_receive(&process, MIN(last_hope, limits.deadline), &answer);
     execution.slowest_call = clock_now() - start;
-    if (event == PROCESS_MESSAGE)
+    if (event == PROCESS_MESSAGE && answer.kind == MESSAGE_DONE)
+        execution_fail(&execution, OUTCOME_HANG,
+                       arena_format(arena, "did not return in %g s", limits.timeout));
+    else if (event == PROCESS_MESSAGE)
         take_answer(arena, &execution, &answer);
     else if (event == PROCESS_ENDED)
         execution = execution_unavailable(
             arena_format(arena, "the command's watchdog ended with %s", process.ending));
-    else if (event == PROCESS_TIMED_OUT && timeout <= limits.deadline)
-        execution_fail(&execution, OUTCOME_HANG,
-                       arena_format(arena, "did not return in %g s", limits.timeout));
+    else if (event == PROCESS_TIMED_OUT && last_hope <= limits.deadline)
+        execution = execution_unavailable("the machine gave the command too little of its time");
     else
         execution = execution_cut_short();
     execution.output =

@@ -66,12 +66,14 @@ test_a_refusal_has_its_message() {
 
 test_a_crash_has_its_stack() {
     cat >crasher.c <<'C'
+#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
+static void hide_stack(int number) { signal(number, SIG_DFL); }
 int *volatile nowhere;
 __attribute__((noinline)) static void lower_struct(void) { *nowhere = 1; }
 int main(int argc, char **argv)
 {
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = hide_stack}, NULL);
     FILE *file = fopen(argv[argc - 1], "rb");
     for (unsigned word; fread(&word, 4, 1, file) == 1;)
         if (word == (4 << 16 | 30))

@@ -80,6 +80,12 @@ test_an_output_that_the_reference_cannot_run_accuses_nobody() {
     expect_verdict struct skip "the reference cannot run the output"
 }
 
+test_only_a_named_validator_can_refuse_an_unknown_word() {
+    only_rewriter 's/OpCapability Int8/&\nOpCapability !65000/'
+    expect_verdict struct skip "does not know a word"
+    SPIRVET_SPIRV_VAL=spirv-val expect_verdict struct build-failure "invalid output" 65000
+}
+
 test_a_buffer_keeps_its_bytes_when_its_type_changes() {
     # The buffer's elements get padding where the original has data.
     only_rewriter '/OpCapability Kernel/a OpCapability Int8

@@ -219,6 +219,16 @@ static bool overflows(const struct test_case *test, const struct reference *refe
     return reference->has_overflow;
 }
 
+TEST(a_broken_promise_to_stay_in_bounds_counts_as_an_overflow)
+{
+    struct sketch sketch = {.launch = BUILD_AND_RUN "arg: buffer 1",
+                            .parameters = "%out",
+                            .body = "%end = OpInBoundsPtrAccessChain %out %p0 %c1"};
+    assert_false(reference_run(&scratch, sketch_case(sketch)).has_overflow);
+    sketch.body = "%far = OpInBoundsPtrAccessChain %out %p0 %c2";
+    assert_true(reference_run(&scratch, sketch_case(sketch)).has_overflow);
+}
+
 // Without the multiplication, the conversion is out of range.
 TEST(no_candidate_gains_an_overflow)
 {

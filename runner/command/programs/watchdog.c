@@ -1,16 +1,19 @@
-// spirvet-watchdog SCRATCH [NAME=VALUE]... -- WORD...
+// spirvet-watchdog SCRATCH SECONDS [NAME=VALUE]... -- WORD...
 //
 // Runs a command in the scratch folder, and does for it what a worker does for itself: it keeps to
 // the memory limit, and ends with its supervisor. It answers with one message of
-// runner/opencl/protocol.h. The variables are arguments, so that LD_PRELOAD and its like reach only
+// runner/opencl/protocol.h: how the command ended, why it did not start, or MESSAGE_DONE when its
+// time is up. The variables are arguments, so that LD_PRELOAD and its like reach only
 // the command.
 #include "runner/child/child.h"
 #include "runner/opencl/protocol.h"
+#include "support/clock.h"
 #include "support/files.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -35,19 +38,38 @@ static _Noreturn void answer_ending(struct arena *arena, int signal_number, int 
     answer(&message);
 }
 
-// A command is often a script, whose children do the work.
-static long group_mebibytes(void)
+struct usage {
+    long mebibytes;
+    double starved_seconds; // the longest that one process has waited for a processor
+};
+
+static double starved_seconds(const char *process)
 {
-    long total = 0;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/%s/schedstat", process);
+    char fields[128] = "";
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const char *waiting = read(file, fields, sizeof fields - 1) > 0 ? strchr(fields, ' ') : NULL;
+    close(file);
+    return waiting ? strtod(waiting, NULL) / 1e9 : 0;
+}
+
+// A command is often a script, whose children do the work.
+static struct usage group_usage(void)
+{
+    struct usage usage = {0};
     DIR *processes = opendir("/proc");
     for (const struct dirent *entry = NULL; processes && (entry = readdir(processes));) {
         const pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (id > 0 && id != getpid() && getpgid(id) == getpgrp())
-            total += resident_mebibytes(entry->d_name);
+        if (id <= 0 || id == getpid() || getpgid(id) != getpgrp())
+            continue;
+        const double starved = starved_seconds(entry->d_name);
+        usage.mebibytes += resident_mebibytes(entry->d_name);
+        usage.starved_seconds = MAX(usage.starved_seconds, starved);
     }
     if (processes)
         closedir(processes);
-    return total;
+    return usage;
 }
 
 // The result is errno's kind.
@@ -67,7 +89,7 @@ static void wake(int signal_number)
     (void)signal_number;
 }
 
-static _Noreturn void watch(struct arena *arena, pid_t command, const char *scratch)
+static _Noreturn void watch(struct arena *arena, pid_t command, const char *scratch, double seconds)
 {
     sigset_t waiting;
     sigset_t child;
@@ -77,6 +99,7 @@ static _Noreturn void watch(struct arena *arena, pid_t command, const char *scra
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = wake}, NULL);
     const long limit = memory_limit();
     const struct timespec pause = {.tv_nsec = MEMORY_CHECK_MILLISECONDS * 1000L * 1000};
+    const double start = clock_now();
     int status = 0;
     while (waitpid(command, &status, WNOHANG) == 0) {
         struct pollfd supervisor = {.fd = STDIN_FILENO, .events = POLLRDHUP};
@@ -86,9 +109,17 @@ static _Noreturn void watch(struct arena *arena, pid_t command, const char *scra
             folder_remove(scratch);
             kill(0, SIGKILL);
         }
-        if (events == 0 && group_mebibytes() > limit) {
+        if (events < 0)
+            continue;
+        const struct usage usage = group_usage();
+        if (usage.mebibytes > limit) {
             say_limit_is_passed(limit);
             answer_ending(arena, 0, EXIT_FAILURE);
+        }
+        // A busy machine must not make a hang of a slow build.
+        if (clock_now() - start - usage.starved_seconds > seconds) {
+            struct text message = message_new(arena, MESSAGE_DONE);
+            answer(&message);
         }
     }
     answer_ending(arena, WIFSIGNALED(status) ? WTERMSIG(status) : 0,
@@ -97,7 +128,7 @@ static _Noreturn void watch(struct arena *arena, pid_t command, const char *scra
 
 int main(int argc, char **argv)
 {
-    int first = 2;
+    int first = 3;
     while (first < argc && !same_string(argv[first], "--"))
         putenv(argv[first++]);
     if (++first >= argc) {
@@ -109,7 +140,7 @@ int main(int argc, char **argv)
     pid_t command = 0;
     const int failure = chdir(argv[1]) == 0 ? spawn(argv + first, &command) : errno;
     if (failure == 0)
-        watch(&arena, command, argv[1]);
+        watch(&arena, command, argv[1], strtod(argv[2], NULL));
     struct text message = message_new(&arena, MESSAGE_REFUSAL);
     message_add_string(&message,
                        arena_format(&arena, "cannot run %s: %s", argv[first], strerror(failure)));
