@@ -265,6 +265,7 @@ int main(void)
         RUN(leaves_an_empty_kernel_when_all_fails),
         RUN(a_spec_operation_that_need_not_be_one_becomes_a_plain_instruction),
         RUN(no_candidate_gains_an_overflow),
+        RUN(a_broken_promise_to_stay_in_bounds_counts_as_an_overflow),
         RUN(changes_nothing_when_no_candidate_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
