@@ -14,8 +14,9 @@ const struct original_source *original_source_copy(struct arena *arena,
     if (!source)
         return NULL;
     struct original_source *copy = arena_copy(arena, source, sizeof *source);
-    const char **const strings[] = {&copy->text,  &copy->options,     &copy->no_module,
-                                    &copy->probe, &copy->build_doubt, &copy->value_doubt};
+    const char **const strings[] = {&copy->text,       &copy->options, &copy->folders,
+                                    &copy->no_module,  &copy->probe,   &copy->build_doubt,
+                                    &copy->value_doubt};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = *strings[i] ? arena_strdup(arena, *strings[i]) : NULL;
     copy->branches = strings_copy(arena, source->branches);
@@ -26,7 +27,12 @@ const struct original_source *original_source_copy(struct arena *arena,
 const char *source_build_options(struct arena *arena, const struct original_source *source,
                                  const char *options)
 {
-    return source && *source->options
-               ? arena_format(arena, "%s%s%s", source->options, *options ? " " : "", options)
-               : options;
+    if (!source)
+        return options;
+    const char *const parts[] = {source->options, source->folders, options};
+    struct text all = text_new(arena);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i] && *parts[i])
+            text_add(&all, "%s%s", all.length ? " " : "", parts[i]);
+    return all.data;
 }

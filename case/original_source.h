@@ -9,7 +9,8 @@
 
 struct original_source {
     const char *text;    // with its headers pasted in
-    const char *options; // -D, -I and -cl-std, which mean nothing to a module
+    const char *options; // -D and -cl-std, which mean nothing to a module
+    const char *folders; // -I, for the headers that are not pasted in
     bool is_hip;         // then no OpenCL driver takes the text
     // Nobody named a version and 1.2 is too old, so each device builds it as its newest.
     bool needs_opencl_c_2;

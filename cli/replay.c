@@ -80,7 +80,11 @@ static enum status run_listed(struct arena *arena, struct replay *replay)
     if (!options->shows_source && !options_open_targets(arena, options, &replay->targets, &error))
         return bad_input(&error);
     replay->results.names_targets = replay->targets.count > 1 || replay->baseline.names_targets;
-    mention_source_route(&replay->targets);
+    bool has_modules = false;
+    for (size_t e = 0; e < replay->entries.count; e++)
+        has_modules |= !ends_with(replay->entries.items[e].path, ".cl");
+    if (has_modules)
+        mention_source_route(&replay->targets);
     if (!options->debugger)
         stop_on_signals();
     if (!options->junit && !options->new_baseline && !options->output)

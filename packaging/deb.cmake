@@ -11,7 +11,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Not recommended, since apt would then pick a driver, and the one under test may be in no package.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS opencl-icd)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, clang, llvm-spirv")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/permissions.cmake)
 include(CPack)

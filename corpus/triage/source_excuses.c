@@ -3,6 +3,8 @@
 #include "case/original_source.h"
 #include "support/scan.h"
 
+#include <ctype.h>
+
 static const char *probe_objection(const struct trial *trial, struct target *target)
 {
     const struct original_source *source = trial->test->source;
@@ -41,6 +43,17 @@ static const char *lack_of(struct arena *arena, const struct test_case *test,
     return test->source->no_module ? NULL : case_unfit_reason(arena, test, &for_module);
 }
 
+// Unlike an error of the optimiser or the code generator, which no doubt about the text excuses.
+static bool objects_to_a_line(struct arena *arena, const struct execution *execution)
+{
+    const struct strings lines = split_lines(arena, execution->build_log);
+    for (size_t i = 0; i < lines.count; i++)
+        for (const char *at = lines.items[i]; (at = strpbrk(at, ":(")); at++)
+            if (isdigit((unsigned char)at[1]) && strstr(lines.items[i], "error"))
+                return true;
+    return false;
+}
+
 void excuse_source(const struct trial *trial, struct target *target, struct verdict *verdict)
 {
     const struct original_source *source = trial->test->source;
@@ -63,9 +76,11 @@ void excuse_source(const struct trial *trial, struct target *target, struct verd
         *verdict = (struct verdict){.outcome = OUTCOME_SKIP, .execution = skipped};
         return;
     }
-    const char *doubt = is_refused                             ? source->build_doubt
-                        : verdict->outcome == OUTCOME_MISMATCH ? source->value_doubt
-                                                               : NULL;
+    const char *doubt = source->value_doubt;
+    if (is_refused && (source->no_module || objects_to_a_line(trial->arena, &verdict->execution)))
+        doubt = source->build_doubt;
+    else if (is_refused)
+        doubt = NULL;
     if (doubt) {
         APPEND(trial->arena, verdict->caveats, (struct caveat){CLASS_DIVERGENCE, doubt});
         verdict->class = CLASS_DIVERGENCE;

@@ -83,6 +83,7 @@ struct object *machine_add_private(struct machine *machine, const struct instruc
     object->generation++;
     object->state = OBJECT_LIVE;
     object->owner = item;
+    object->is_assigned = false;
     const struct decoration *alignment =
         machine_decoration(machine, instruction, SpvDecorationAlignment);
     if (alignment)

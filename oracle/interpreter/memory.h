@@ -19,6 +19,7 @@ struct object {
     const struct type *type;           // of a variable
     bool is_read_only;
     bool is_sized_by_launch;
+    bool is_assigned;             // a variable of source, since its life began
     struct history_page *history; // of shared memory, made when first touched
     uint32_t *writers;            // by byte, in a run that is traced: the events
     uint32_t *stored_ids;         // by byte: which of the reference's is there, from 1; or NULL

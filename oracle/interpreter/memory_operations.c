@@ -51,11 +51,27 @@ static size_t stated_alignment(const struct instruction *instruction, uint32_t m
     return is_stated ? instruction->operands[mask + 1] : 0;
 }
 
+// The variable that an access names directly, if it is a scalar in a user's source.
+static struct object *source_scalar(struct machine *machine, const struct instruction *access)
+{
+    if (!machine->test->source ||
+        module_definition(&machine->test->module, access->operands[0])->op != SpvOpVariable)
+        return NULL;
+    const struct pointer pointer = pointer_follow(machine, machine_operand(machine, access, 0));
+    struct object *object = &machine->objects.items[pointer.object];
+    return object->storage == SpvStorageClassFunction && object->type->count == 0 ? object : NULL;
+}
+
 static void run_load(struct machine *machine, const struct instruction *instruction)
 {
     const struct value memory =
         memory_dereference(machine, machine_operand(machine, instruction, 0),
                            stated_alignment(instruction, 1), ACCESS_READ);
+    // In SPIR-V that only gives an undefined value. A C compiler may drop the whole path.
+    const struct object *variable = source_scalar(machine, instruction);
+    if (variable && !variable->is_assigned && memory.tags[0] == TAG_UNDEFINED)
+        machine_undefined(machine, "it reads an uninitialised variable, or a function ends with no "
+                                   "value, which C leaves undefined");
     value_put(machine, machine_result(machine, instruction), 0, &memory);
 }
 
@@ -65,6 +81,9 @@ static void run_store(struct machine *machine, const struct instruction *instruc
                                              stated_alignment(instruction, 2), ACCESS_WRITE);
     value_put(machine, &memory, 0, machine_operand(machine, instruction, 1));
     memory_forget_padding(machine, &memory);
+    struct object *variable = source_scalar(machine, instruction);
+    if (variable)
+        variable->is_assigned = true;
     if (machine->reference->sub_group_runs.count > 0)
         sub_groups_note_store(machine, instruction);
 }
@@ -125,6 +144,7 @@ static void run_lifetime(struct machine *machine, const struct instruction *inst
         machine_unsupported(machine, "the reference knows only the lifetimes of whole variables");
     machine_spend_bytes(machine, object->size);
     memset(object->tags, 0, object->size * sizeof(byte_tag));
+    object->is_assigned = false;
     object->state = instruction->op == SpvOpLifetimeStart ? OBJECT_LIVE : OBJECT_OUT_OF_LIFETIME;
 }
 

@@ -50,8 +50,12 @@ void harness_replay(struct bytes contents)
     struct error error;
     struct input input;
     const char *path = harness_file(&arena, contents);
+    // Not input_load(), which would run clang on what looks like source.
+    struct case_source source;
     const enum input_status status =
-        input_load(&arena, path, &(struct launch_overrides){0}, &input, &error);
+        case_source_load(&arena, path, &source, &error)
+            ? input_complete(&arena, path, &source, &(struct launch_overrides){0}, &input, &error)
+            : INPUT_BAD;
     if (status == INPUT_READY) {
         reference_annotate(&arena, &input.reference, input.test);
         require_round_trip(&arena, input.test);

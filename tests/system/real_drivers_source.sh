@@ -34,4 +34,33 @@ test_source_route() {
     expect_equal "$(ls -A tmp)" ""
 }
 
+# PoCL adds these options when it compiles source, so that only its source goes wrong.
+test_own_source() {
+    awk '/^\[/ { is_pocl = $0 == "[pocl]" } is_pocl' "$real_targets" >targets.ini
+    [ -s targets.ini ] || fail "$real_targets has no target [pocl]"
+    echo 'env = POCL_EXTRA_BUILD_FLAGS=-Dinner=outer' >>targets.ini
+    use_real_targets
+    export SPIRVET_TARGETS=$PWD/targets.ini
+    local body='int outer = N; { int inner = 1; o[0] = outer; }'
+    echo "kernel void k(global int *o) { $body }" >wrong.cl
+    echo "kernel void k(global int *o) { $body o[1] = __OPENCL_VERSION__; }" >own_value.cl
+    printf '%s\n' 'kernel void k(global int *o) {' '#ifndef inner' 'o[0] = N;' '#endif' '}' >macro.cl
+    printf '%s\n' '#pragma OPENCL EXTENSION cl_no_such_thing : enable' \
+        'kernel void k(global int *o) { int inner = 1, outer = 2; }' >extension.cl
+    spirvet 1 replay --json --timeout 60s --build-options=-DN=2 wrong.cl own_value.cl macro.cl \
+        extension.cl
+    expect_json '[.results[] | select(.route == "source") | [.outcome, .class, .fails]]' \
+        '[["mismatch","violation","source"],["mismatch","divergence","neither"],["skip",null,"neither"],["skip",null,"neither"]]'
+    expect_json_text '.results[].reason' "decide '#ifndef inner'" 'lacks cl_no_such_thing'
+    expect_json '[.results[] | select(.route == "il").outcome] | unique' '["pass"]'
+
+    # Stand-ins for a clang that breaks down. The driver then tells the parameters.
+    printf '#!/bin/sh\necho version 1\n[ "$*" = --version ]\n' >broken
+    chmod +x broken
+    echo 'typedef struct { int a[3]; } s; kernel void k(global int *o, s v) { *o = v.a[2]; }' >struct.cl
+    spirvet 0 replay --json --timeout 60s --clang ./broken --llvm-spirv ./broken struct.cl
+    expect_json '[.results[] | [.route, .outcome, .reference]]' '[["source","pass","unsupported"]]'
+    expect_json_text '.results[].launch' 'arg: {{0x00000001, 0x00000006, 0x0000000b}}'
+}
+
 run_tests

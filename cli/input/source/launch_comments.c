@@ -10,17 +10,18 @@ static const char *launch_line(const char *line, bool *has_run)
 {
     if (!scan_literal(&line, "//"))
         return NULL;
-    // As `replay` prints a derived launch.
-    scan_literal(&line, ";");
     const char *value = line;
     if (scan_literal(&value, "build:"))
         return scan_end(&value) || *value == '"' ? line : NULL;
-    if (scan_literal(&value, "run:") && scan_literal(&value, "\"")) {
-        *has_run = true;
-        return line;
+    if (scan_literal(&value, "run:")) {
+        *has_run = scan_literal(&value, "\"");
+        return *has_run ? line : NULL;
     }
-    return *has_run && (scan_literal(&value, "arg:") || scan_literal(&value, "expect:")) ? line
-                                                                                         : NULL;
+    static const char *const parts_of_run[] = {"arg:", "svm:", "expect:"};
+    for (size_t i = 0; *has_run && i < COUNT_OF(parts_of_run); i++)
+        if (scan_literal(&value, parts_of_run[i]))
+            return line;
+    return scan_literal(&value, "compile-kernels:") && scan_end(&value) ? line : NULL;
 }
 
 bool launch_comments_read(struct arena *arena, const char *text, struct launch *launch,
@@ -40,12 +41,14 @@ bool launch_comments_read(struct arena *arena, const char *text, struct launch *
 
 const char *source_with_launch(struct arena *arena, const struct test_case *test)
 {
+    // A file may name no folder.
+    const struct original_source portable = {.options = test->source->options};
     struct test_case shown = *test;
     shown.launch = launch_copy(arena, &test->launch);
     for (size_t s = 0; s < shown.launch.steps.count; s++) {
         struct step *step = &shown.launch.steps.items[s];
         if (step->kind == STEP_BUILD)
-            step->options = source_build_options(arena, test->source, step->options);
+            step->options = source_build_options(arena, &portable, step->options);
     }
     struct text text = text_new(arena);
     case_write_launch(&text, "// ", &shown, false);

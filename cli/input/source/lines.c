@@ -55,6 +55,8 @@ static const char *read_line(struct arena *arena, struct reader *reader)
         if (next != '\r')
             text_append(&line, &next, 1);
     }
+    while (line.length > 0 && strchr(" \t", line.data[line.length - 1]))
+        line.data[--line.length] = '\0';
     return line.data;
 }
 

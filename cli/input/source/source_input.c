@@ -5,7 +5,7 @@
 #include "cli/input/source/doubts.h"
 #include "cli/input/source/includes.h"
 #include "cli/input/source/launch_comments.h"
-#include "cli/input/source/promises.h"
+#include "cli/input/source/trim.h"
 #include "fuzzers/console.h"
 #include "support/files.h"
 
@@ -64,12 +64,30 @@ static void prepare_text(struct source_loader *loader, const char *text)
         text_add(&words, " %s", options->language);
     for (size_t m = 0; m < options->macros.count; m++)
         text_add(&words, " %s", options->macros.items[m]);
+    struct text folders = text_new(arena);
     for (size_t f = 0; has_includes && f < options->folders.count; f++)
         if (is_plain_word(options->folders.items[f]))
-            text_add(&words, " -I%s", options->folders.items[f]);
+            text_add(&folders, " -I%s", options->folders.items[f]);
     compilation->text = text;
-    *loader->source = (struct original_source){
-        .text = text, .options = words.data + (words.length > 0), .is_hip = compilation->is_hip};
+    *loader->source = (struct original_source){.text = text,
+                                               .options = words.data + (words.length > 0),
+                                               .folders = folders.data + (folders.length > 0),
+                                               .is_hip = compilation->is_hip};
+}
+
+// Such as a vendor's built-in, which only that vendor's driver can supply.
+static const char *missing_function(const struct module *module)
+{
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *next = &module->code.items[i];
+        if (next->op != SpvOpFunction || !module_is_imported(module, next->id))
+            continue;
+        const char *name = instruction_string(
+            module_decoration(module, next->id, SpvDecorationLinkageAttributes)->source, 2);
+        if (!strstr(name, "__spirv_BuiltIn"))
+            return name;
+    }
+    return NULL;
 }
 
 // A flaw in it is the translator's, so it must not count as the user's.
@@ -80,6 +98,11 @@ static bool make_module(struct source_loader *loader, struct error *error)
     struct module module;
     if (!compile_to_module(compilation, &module, error))
         return false;
+    if (compilation->is_hip)
+        module = without_unused_globals(arena, &module);
+    else if (missing_function(&module))
+        return FAIL(error, "it calls %s, which neither it nor SPIR-V defines",
+                    missing_function(&module));
     loader->file.module =
         repair_module(arena, arena_format(arena, "%s's module", compilation->path), &module);
     return case_of_module(arena, &loader->file.module, &(struct launch){0}, error) ||
@@ -124,7 +147,7 @@ static enum input_status complete(struct source_loader *loader, struct input *in
     if (!loader->source->value_doubt)
         loader->source->value_doubt = aliasing_doubt(input->test);
     const char *warning = undefined_by_warning(compilation);
-    if (!warning)
+    if (!warning || launch_count(&input->test->launch, STEP_RUN) == 0)
         return status;
     input->reference = (struct reference){.status = REFERENCE_UNDEFINED, .reason = warning};
     error_set(error, 0, "%s: undefined behaviour, so no driver is to blame: %s", compilation->path,
