@@ -55,6 +55,18 @@ size_t replay_run_length(const struct replay *replay, size_t first);
 // `own_workers` is NULL, or has a place for each target.
 void replay_file(const struct replay *replay, struct entry *entry, struct worker **own_workers);
 
+// replay_waiting.c
+// A target to run a case on, and where its result goes.
+struct attempt {
+    struct target *target;
+    struct worker **own_worker; // or NULL
+    struct result *result;
+    double *seconds;
+};
+
+void replay_attempts(const struct trial *trial, const char *path, struct attempt *attempts,
+                     size_t count);
+
 // replay_rows.c
 struct row {
     const struct target *target;

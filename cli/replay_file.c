@@ -41,14 +41,13 @@ static void add_result(const struct replay *replay, struct entry *entry, const s
                                             targets->count, index, NULL);
     const struct verdict *verdict = &results[index].verdict;
     const struct comparison comparison = comparison_of(trial->test, trial->reference, verdict);
-    add_shown_row(replay, entry,
-                  (struct row){targets->items[index], &results[index],
-                               is_as_recorded ? &trial->test->notes : NULL, explanation, seconds,
-                               comparison,
-                               launch_only_builds(&trial->test->launch)
-                                   ? "it was only built, so no value was compared"
-                                   : comparison_describe(&entry->arena, trial->test,
-                                                         trial->reference, comparison)});
+    add_shown_row(
+        replay, entry,
+        (struct row){targets->items[index], &results[index],
+                     is_as_recorded ? &trial->test->notes : NULL, explanation, seconds, comparison,
+                     launch_only_builds(&trial->test->launch)
+                         ? "it was only built, so no value was compared"
+                         : comparison_describe(&entry->arena, trial->reference, comparison)});
 }
 
 static void add_listed_skip(const struct replay *replay, struct entry *entry,
@@ -83,8 +82,7 @@ static bool save(struct arena *arena, const struct test_case *test, const char *
     return file_write(path, text, strlen(text), error);
 }
 
-// One target at a time, since each has its own skips and its own time. With `why_not_run`, a pass
-// says too little to be shown as one.
+// With `why_not_run`, a pass says too little to be shown as one.
 static void try_targets(const struct replay *replay, struct entry *entry, const struct trial *trial,
                         struct worker **own_workers, const char *why_not_run)
 {
@@ -96,16 +94,20 @@ static void try_targets(const struct replay *replay, struct entry *entry, const 
         own_workers = NULL;
     struct result *results = NEW(&entry->arena, struct result, count);
     double *seconds = NEW(&entry->arena, double, count);
+    LIST(struct attempt) attempts = {0};
     for (size_t t = 0; t < count; t++) {
-        const struct targets one = {.items = &targets.items[t], .count = 1};
-        const double start = clock_now();
-        results[t] = is_on_skip_list(replay, entry, one.items[0])
-                         ? skipped_on(one.items[0], listed_reason)
-                         : *trial_everywhere_in(trial, &one, own_workers ? &own_workers[t] : NULL);
-        seconds[t] = clock_now() - start;
-        if (why_not_run && results[t].verdict.outcome == OUTCOME_PASS)
-            results[t] = skipped_on(one.items[0], why_not_run);
+        struct target *target = targets.items[t];
+        if (is_on_skip_list(replay, entry, target))
+            results[t] = skipped_on(target, listed_reason);
+        else
+            APPEND(&entry->arena, attempts,
+                   (struct attempt){target, own_workers ? &own_workers[t] : NULL, &results[t],
+                                    &seconds[t]});
     }
+    replay_attempts(trial, entry->path, attempts.items, attempts.count);
+    for (size_t a = 0; why_not_run && a < attempts.count; a++)
+        if (attempts.items[a].result->verdict.outcome == OUTCOME_PASS)
+            *attempts.items[a].result = skipped_on(attempts.items[a].target, why_not_run);
     compare_targets(&entry->arena, trial->test, trial->reference, results, count);
     for (size_t t = 0; t < count; t++)
         add_result(replay, entry, trial, &targets, results, t, seconds[t]);

@@ -2,8 +2,34 @@
 #include "cli/replay.h"
 #include "corpus/store/json.h"
 #include "oracle/explain.h"
+#include "oracle/printf/text_check.h"
 
-enum { LOG_LINES = 24 };
+enum { LOG_LINES = 24, PRINTED_LINES = 8 };
+
+static json_t *text_to_json(struct arena *arena, const struct verdict *verdict)
+{
+    static const char *const results[] = {[TEXT_NOT_COMPARED] = "not-compared",
+                                          [TEXT_RIGHT] = "right",
+                                          [TEXT_WRONG] = "wrong",
+                                          [TEXT_SURPLUS] = "wrong"};
+    return json_pack("{s:o, s:s, s:I, s:o}", "text",
+                     json_text(execution_text(arena, &verdict->execution)), "result",
+                     results[verdict->text->result], "values_not_compared",
+                     (json_int_t)verdict->text->open_values, "summary",
+                     json_text(text_check_describe(arena, verdict->text)));
+}
+
+static void add_printed_text(struct text *text, const struct verdict *verdict)
+{
+    struct arena *arena = text->arena;
+    if (!text_is_wrong(verdict->text))
+        text_add_lines(text, "", text_check_describe(arena, verdict->text));
+    const struct strings lines = split_lines(arena, execution_text(arena, &verdict->execution));
+    for (size_t l = 0; l < MIN(lines.count, PRINTED_LINES); l++)
+        text_add(text, "> %s\n", printable(arena, arena_format(arena, "%.300s", lines.items[l])));
+    if (lines.count > PRINTED_LINES)
+        text_add(text, "(%zu more lines, which --json has)\n", lines.count - PRINTED_LINES);
+}
 
 static json_t *result_to_json(struct arena *arena, const char *path, const struct result *result,
                               const char *explanation)
@@ -17,6 +43,8 @@ static json_t *result_to_json(struct arena *arena, const char *path, const struc
         json_object_set_new(row, "reason", json_text(execution->reason));
     if (*explanation)
         json_object_set_new(row, "explanation", json_text(explanation));
+    if (verdict->text)
+        json_object_set_new(row, "printf", text_to_json(arena, verdict));
     if (!outcome_is_failure(verdict->outcome))
         return row;
     json_t *signatures = json_array();
@@ -71,6 +99,8 @@ static const char *details_of(struct arena *arena, struct row row)
     text_add_lines(&text, "", row.explanation);
     if (verdict->outcome == OUTCOME_PASS && execution_has_values(&verdict->execution))
         text_add_lines(&text, "", row.comparison_text);
+    if (verdict->text)
+        add_printed_text(&text, verdict);
     if (verdict->in_opencl_c)
         text_add_lines(&text, "OpenCL C shows it too? ", verdict->in_opencl_c);
     if (outcome_is_failure(verdict->outcome))

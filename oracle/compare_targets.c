@@ -2,6 +2,7 @@
 #include "oracle/verdict.h"
 
 #include "case/floats.h"
+#include "oracle/printf/text_check.h"
 
 #include <math.h>
 
@@ -33,6 +34,9 @@ static bool fail_alike(const struct result *a, const struct result *b)
 {
     if (a->verdict.outcome != b->verdict.outcome)
         return false;
+    if (text_is_wrong(a->verdict.text) && text_is_wrong(b->verdict.text) &&
+        a->verdict.text->missing == b->verdict.text->missing)
+        return true;
     for (size_t i = 0; i < a->verdict.mismatches.count; i++) {
         const struct mismatch *mismatch = &a->verdict.mismatches.items[i];
         uint64_t bits = 0;
@@ -73,19 +77,30 @@ static void flag_suspects(const struct test_case *test, struct result *results, 
                 results[i].verdict.is_suspect = true;
 }
 
-// With no reference there is no bound, so the reader must judge whether this is only rounding.
-static void add_distance(struct text *text, uint64_t a, uint64_t b, uint32_t width)
+// 0 unless both are finite floats.
+static long double ulps_apart(const struct type *type, uint64_t a, uint64_t b)
 {
-    const long double x = float_to_double(a, width);
-    const long double y = float_to_double(b, width);
-    if (isfinite(x) && isfinite(y))
-        text_add(text, " (%.4Lg ULP apart)",
-                 fabsl(x - y) / float_ulp(fmaxl(fabsl(x), fabsl(y)), width));
+    const long double x = type->kind == TYPE_FLOAT ? float_to_double(a, type->bits) : NAN;
+    const long double y = type->kind == TYPE_FLOAT ? float_to_double(b, type->bits) : NAN;
+    return isfinite(x) && isfinite(y)
+               ? fabsl(x - y) / float_ulp(fmaxl(fabsl(x), fabsl(y)), type->bits)
+               : 0;
 }
 
+// With no reference there is no bound. Floats that share half of their digits are taken to differ
+// by rounding.
+static bool is_rounding(const struct type *type, uint64_t a, uint64_t b)
+{
+    const long double most = type->bits == 16 ? 0x1p5L : type->bits == 32 ? 0x1p12L : 0x1p26L;
+    const long double ulps = ulps_apart(type, a, b);
+    return ulps <= most && (ulps > 0 || (type->kind == TYPE_FLOAT && float_is_zero(a, type->bits) &&
+                                         float_is_zero(b, type->bits)));
+}
+
+// Raises `rounding` to the largest difference that it passes over, in ULPs.
 static const char *buffer_difference(struct arena *arena, const struct test_case *test,
                                      const struct readback *buffer, const struct result *a,
-                                     const struct result *b)
+                                     const struct result *b, long double *rounding)
 {
     const struct step *run = &test->launch.steps.items[buffer->step];
     const struct type *type = case_argument_type(test, run, buffer->argument);
@@ -98,6 +113,11 @@ static const char *buffer_difference(struct arena *arena, const struct test_case
             !read_leaf(b, buffer->step, buffer->argument, leaf, &there) ||
             leaf_matches(leaf.type, here, there) || leaf_matches(leaf.type, there, here))
             continue;
+        const long double ulps = ulps_apart(leaf.type, here, there);
+        if (is_rounding(leaf.type, here, there)) {
+            *rounding = fmaxl(*rounding, ulps);
+            continue;
+        }
         struct text text = text_new(arena);
         text_add(&text, "argument %zu of ", buffer->argument);
         text_add_quoted(&text, run->kernel);
@@ -108,8 +128,8 @@ static const char *buffer_difference(struct arena *arena, const struct test_case
         text_add(&text, ", but ");
         write_scalar(&text, there, leaf.type);
         text_add(&text, " on %s", result_label(arena, b));
-        if (leaf.type->kind == TYPE_FLOAT)
-            add_distance(&text, here, there, leaf.type->bits);
+        if (ulps > 0)
+            text_add(&text, " (%.4Lg ULP apart)", ulps);
         return text.data;
     }
     return NULL;
@@ -119,13 +139,14 @@ static void find_divergence(struct arena *arena, const struct test_case *test,
                             struct result *result, const struct result *results, size_t count)
 {
     struct verdict *verdict = &result->verdict;
+    long double rounding = 0;
     for (const struct result *other = results; other < results + count; other++) {
         if (other == result || !has_outputs(other))
             continue;
         verdict->has_peers = true;
         for (size_t b = 0; b < verdict->execution.buffers.count; b++) {
-            verdict->remark =
-                buffer_difference(arena, test, &verdict->execution.buffers.items[b], result, other);
+            verdict->remark = buffer_difference(arena, test, &verdict->execution.buffers.items[b],
+                                                result, other, &rounding);
             if (verdict->remark) {
                 verdict->outcome = OUTCOME_MISMATCH;
                 APPEND(arena, verdict->signatures, mismatch_signature("targets disagree"));
@@ -136,11 +157,15 @@ static void find_divergence(struct arena *arena, const struct test_case *test,
     verdict->remark = verdict->has_peers
                           ? "its buffers hold the same as on the other targets"
                           : "it ran, but there is nothing to compare its values with";
+    if (rounding > 0)
+        verdict->remark = arena_format(arena, "%s, apart from rounding of up to %.4Lg ULP",
+                                       verdict->remark, rounding);
 }
 
 void compare_targets(struct arena *arena, const struct test_case *test,
                      const struct reference *reference, struct result *results, size_t count)
 {
+    compare_texts(arena, results, count);
     if (reference->status == REFERENCE_FINISHED) {
         flag_suspects(test, results, count);
         return;

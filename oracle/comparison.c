@@ -1,7 +1,5 @@
 #include "oracle/comparison.h"
 
-#include <spirv/unified1/OpenCL.std.h>
-
 static bool is_written(const struct traced_argument *buffer, struct leaf leaf)
 {
     for (size_t at = leaf.offset; at < leaf.offset + leaf.type->size; at++)
@@ -79,26 +77,13 @@ struct comparison comparison_of(const struct test_case *test, const struct refer
     return comparison;
 }
 
-static bool prints(const struct module *module)
-{
-    for (size_t i = 0; i < module->code.count; i++) {
-        const struct instruction *next = &module->code.items[i];
-        if (next->op == SpvOpExtInst && next->operands[1] == OpenCLstd_Printf &&
-            same_string(instruction_string(module_definition(module, next->operands[0]), 0),
-                        "OpenCL.std"))
-            return true;
-    }
-    return false;
-}
-
-const char *comparison_describe(struct arena *arena, const struct test_case *test,
-                                const struct reference *reference, struct comparison comparison)
+const char *comparison_describe(struct arena *arena, const struct reference *reference,
+                                struct comparison comparison)
 {
     const bool has_reference = reference->status == REFERENCE_FINISHED;
     const size_t written = comparison.compared + comparison.not_compared;
-    const bool has_text = prints(&test->module);
     struct text text = text_new(arena);
-    if (written == 0 || comparison.compared < comparison.not_compared || has_text)
+    if ((written == 0 && !reference->printout) || comparison.compared < comparison.not_compared)
         text_add(&text, "warning: ");
     if (written == 0)
         text_add(&text, "no value was compared, since the kernel changes none");
@@ -108,7 +93,5 @@ const char *comparison_describe(struct arena *arena, const struct test_case *tes
                  !has_reference && comparison.compared ? ", with the other targets only" : "");
     if (has_reference && comparison.not_compared > 0)
         text_add(&text, "; the others have no error bound, or are undefined or addresses");
-    if (has_text)
-        text_add(&text, "; the text of printf is not compared");
     return text.data;
 }

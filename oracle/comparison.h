@@ -13,5 +13,5 @@ struct comparison comparison_by_reference(const struct reference *reference);
 struct comparison comparison_of(const struct test_case *test, const struct reference *reference,
                                 const struct verdict *verdict);
 // One line, which begins with "warning: " if most values were not compared.
-const char *comparison_describe(struct arena *arena, const struct test_case *test,
-                                const struct reference *reference, struct comparison comparison);
+const char *comparison_describe(struct arena *arena, const struct reference *reference,
+                                struct comparison comparison);

@@ -3,6 +3,7 @@
 #include "case/legality/device_limits.h"
 #include "oracle/computed_values.h"
 #include "oracle/explain_sequence.h"
+#include "oracle/printf/text_check.h"
 
 static void add_type(struct text *text, const struct type *type)
 {
@@ -262,7 +263,7 @@ const char *explain(struct arena *arena, const struct test_case *test,
     struct text text = text_new(arena);
     if (outcome_is_failure(verdict->execution.outcome))
         add_failed_call(&text, test, &verdict->execution);
-    if (verdict->mismatches.count > 0 && verdict->execution.backend == BACKEND_TRANSFORM)
+    if (verdict->outcome == OUTCOME_MISMATCH && verdict->execution.backend == BACKEND_TRANSFORM)
         text_add(&text, "the output is valid, but its results are different\n");
     struct arena scratch = {0};
     struct tracer tracer = {.arena = &scratch,
@@ -285,6 +286,7 @@ const char *explain(struct arena *arena, const struct test_case *test,
     arena_free(&scratch);
     if (verdict->mismatch_count > shown)
         text_add(&text, "and %zu more wrong values\n", verdict->mismatch_count - shown);
+    explain_text(&text, test, verdict->text);
     if (verdict->remark)
         text_add(&text, "%s\n", verdict->remark);
     if (outcome_is_failure(verdict->outcome))

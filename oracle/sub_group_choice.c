@@ -3,6 +3,8 @@
 // clear a driver but never accuse it.
 #include "oracle/verdict.h"
 
+#include "oracle/printf/text_check.h"
+
 enum { NOT_STORED = -1, MOST_SIZES_TRIED = 128 };
 
 // Of a work-group of that shape, in one dimension; 0 if the run has no such work-group.
@@ -154,7 +156,10 @@ static struct verdict try_usual_choices(struct arena *arena, const struct test_c
     for (size_t size = 0; size < 2 * largest_group(test) && fewest > 0; size = MAX(2 * size, 1)) {
         struct arena scratch = {0};
         const struct reference *followed = follow_size(&scratch, test, reference, size);
-        const size_t wrong = followed ? count_wrong_values(followed, &plain.execution) : SIZE_MAX;
+        const size_t wrong =
+            followed ? count_wrong_values(followed, &plain.execution) +
+                           text_is_wrong(check_text(&scratch, test, followed, &plain.execution))
+                     : SIZE_MAX;
         arena_free(&scratch);
         best = wrong < fewest ? size : best;
         fewest = MIN(fewest, wrong);

@@ -3,6 +3,7 @@
 #include "case/spirv_tools.h"
 #include "case/validator.h"
 #include "oracle/lost_constants.h"
+#include "oracle/printf/printout.h"
 #include "oracle/reference.h"
 
 #include <fnmatch.h>
@@ -131,6 +132,20 @@ static struct readback read_back(struct arena *arena, const struct traced_argume
         buffer->step, buffer->argument, {bytes, buffer->size + GUARD_BYTES}, buffer};
 }
 
+static void take_text(struct arena *arena, const struct launch *launch,
+                      const struct reference *reference, struct execution *execution)
+{
+    for (size_t s = 0; s < launch->steps.count; s++) {
+        const struct printout *printout = printout_of(reference->printout, s);
+        const bool is_open = printout->open_values > 0 || printout->bytes > MOST_PRINTF_BYTES;
+        if (launch->steps.items[s].kind == STEP_RUN)
+            APPEND(arena, execution->printed,
+                   (struct printed_text){s, printout_text(arena, printout),
+                                         is_open ? "the output leaves some of it to the driver"
+                                                 : NULL});
+    }
+}
+
 static void launch(struct arena *arena, const struct test_case *original,
                    const struct test_case *output, struct execution *execution)
 {
@@ -146,6 +161,8 @@ static void launch(struct arena *arena, const struct test_case *original,
         if (argument->is_buffer && reference.status == REFERENCE_FINISHED)
             APPEND(arena, execution->buffers, read_back(arena, argument));
     }
+    if (module_prints(&original->module))
+        take_text(arena, &original->launch, &reference, execution);
     // The id would make the signature differ from case to case.
     const char *operation = *reference.reason == '%' ? strstr(reference.reason, "Op") : NULL;
     if (reference.status == REFERENCE_UNDEFINED)

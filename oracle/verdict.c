@@ -3,6 +3,7 @@
 #include "case/floats.h"
 #include "case/legality/device_limits.h"
 #include "oracle/computed_values.h"
+#include "oracle/printf/text_check.h"
 
 #include <assert.h>
 
@@ -184,6 +185,11 @@ struct verdict judge_by(struct arena *arena, const struct test_case *test,
             reference->arguments.items[a].is_buffer)
             compare_buffer(arena, &tracer, &reference->arguments.items[a], &verdict);
     arena_free(&scratch);
+    verdict.text = check_text(arena, test, reference, &execution);
+    if (text_is_wrong(verdict.text)) {
+        verdict.outcome = OUTCOME_MISMATCH;
+        APPEND(arena, verdict.signatures, text_signature(verdict.text));
+    }
     // No compiler may crash on a valid module, whatever its kernels would do.
     const bool can_blame = can_judge || crashed_before_any_run(test, &execution);
     if (!can_blame)
@@ -193,6 +199,9 @@ struct verdict judge_by(struct arena *arena, const struct test_case *test,
     if (conventional_features(test, &execution, verdict.outcome))
         verdict.class = CLASS_CONVENTION;
     verdict.caveats = failure_caveats(arena, test, reference, &execution);
+    const struct caveat of_printf = printf_caveat(arena, reference, &verdict);
+    if (of_printf.reason)
+        APPEND(arena, verdict.caveats, of_printf);
     for (size_t i = 0; i < verdict.caveats.count; i++)
         verdict.class = MAX(verdict.class, verdict.caveats.items[i].class);
     return verdict;

@@ -1,5 +1,7 @@
 #include "case/batch/batch_plan.h"
 
+#include "case/printf_call.h"
+
 #include <assert.h>
 #include <xxhash.h>
 
@@ -49,7 +51,8 @@ bool case_can_batch(const struct test_case *test)
     for (size_t i = 0; i < test->module.code.count; i++)
         if (needs_own_module(&test->module, &test->module.code.items[i]))
             return false;
-    return has_plain_launch(&test->launch) &&
+    // The texts of several cases could not be told apart.
+    return !module_prints(&test->module) && has_plain_launch(&test->launch) &&
            memory_bytes(test, SpvStorageClassWorkgroup) <= MOST_LOCAL_BYTES &&
            memory_bytes(test, SpvStorageClassUniformConstant) <= MOST_CONSTANT_BYTES &&
            memory_bytes(test, SpvStorageClassFunction) <= MOST_PRIVATE_BYTES;

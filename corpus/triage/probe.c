@@ -93,7 +93,8 @@ static struct reply run_once(struct probe *probe, const struct candidate *candid
     probe->latest_accuses = verdict_accuses(&verdict);
     if (probe_tells_apart(probe) && reply.answer == ANSWER_FAILS_ALIKE) {
         // Its words are constants, so they outlast the verdict.
-        probe->latest_mismatch = choose_mismatch(probe, &verdict)->signature;
+        const struct mismatch *mismatch = choose_mismatch(probe, &verdict);
+        probe->latest_mismatch = mismatch ? mismatch->signature : verdict.signatures.items[0];
         probe->wrong = reply.wrong;
     }
     arena_free(&arena);

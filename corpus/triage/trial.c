@@ -7,10 +7,18 @@
 
 enum { FRESH_ATTEMPTS = 4, FRESH_ATTEMPTS_FOR_HANG = 2, MOST_SLOWDOWNS = 2 };
 
+// A time-out that the device's pace has stretched has ample room already.
+static const double most_added_seconds = 20;
+// By how much the pace may fall during a run before its hang is doubted.
+static const double tolerated_slowdown = 2;
+
 struct run_options confirming_options(const struct target *target, struct run_options options)
 {
     const struct run_options single = {.limits = options.limits};
-    options.limits.timeout = confirming_timeout_factor * target_timeout(target, single);
+    const double first = target_timeout(target, single);
+    options.limits.timeout =
+        MAX(confirming_timeout_factor * options.limits.timeout,
+            MIN(confirming_timeout_factor * first, first + most_added_seconds));
     options.is_fresh = true;
     options.own_worker = NULL;
     return options;
@@ -93,7 +101,8 @@ static struct verdict afresh_at_pace(const struct trial *trial, struct target *t
         const struct verdict control = control_measure(trial->arena, target, trial->options.limits);
         note_control(trial->arena, &control, &verdict);
         if (verdict.outcome == OUTCOME_SKIP ||
-            verdict.execution.timeout >= target_timeout(target, trial->options) ||
+            tolerated_slowdown * verdict.execution.timeout >=
+                target_timeout(target, trial->options) ||
             slowdowns == MOST_SLOWDOWNS)
             return verdict;
     }
@@ -195,7 +204,10 @@ static const char *try_opencl_c(const struct trial *trial, const struct target *
 {
     if (!target->source_twin)
         return "unknown: the device takes no OpenCL C 1.2";
-    const struct verdict source = confirmed(trial, target->source_twin, NULL);
+    // After a hang the device's pace is known, and this accuses nobody, so one time-out will do.
+    const struct verdict source = il->outcome == OUTCOME_HANG
+                                      ? trial_once(trial, target->source_twin)
+                                      : confirmed(trial, target->source_twin, NULL);
     const char *summary = verdict_summary(trial->arena, &source);
     if (source.outcome == OUTCOME_PASS)
         return HAS_FEATURE(case_features(trial->test), FEATURE_SPEC_CONSTANT)

@@ -50,11 +50,12 @@ void machine_unsupported(struct machine *machine, const char *format, ...)
 void machine_prepare(struct machine *machine)
 {
     static const struct operation *const tables[] = {
-        atomic_operations,   bit_operations,         composite_operations,
-        constant_operations, control_operations,     conversion_operations,
-        float_operations,    float_test_operations,  geometric_operations,
-        inexact_operations,  integer_operations,     memory_operations,
-        pointer_operations,  std_integer_operations, vector_memory_operations};
+        atomic_operations,       bit_operations,        composite_operations,
+        constant_operations,     control_operations,    conversion_operations,
+        float_operations,        float_test_operations, geometric_operations,
+        inexact_operations,      integer_operations,    memory_operations,
+        pointer_operations,      print_operations,      std_integer_operations,
+        vector_memory_operations};
     machine->operations = NEW(machine->arena, operation_function *, ALL_OPCODES);
     for (size_t t = 0; t < COUNT_OF(tables); t++)
         for (const struct operation *operation = tables[t]; operation->run; operation++)

@@ -138,8 +138,9 @@ struct machine {
     LIST(size_t) local_objects; // those that are in Workgroup storage and live
     const struct loop **loops;  // by label; NULL if the module has no barrier
     bool has_relaxed_options, has_relaxed_floats, may_contract;
-    bool is_embedded;       // the profile whose rules for floats hold
-    struct map true_values; // those that have been computed
+    bool is_embedded;                        // the profile whose rules for floats hold
+    const struct printf_call **printf_calls; // by id: those that have been read; or NULL
+    struct map true_values;                  // those that have been computed
 
     // The run. If the driver chooses the local size, each work-item is taken as a group of one.
     size_t dimensions, global_size[3], global_offset[3], enqueued_size[3];
@@ -227,6 +228,7 @@ uint64_t loops_position(const struct machine *machine, const struct work_item *i
 // work_groups.c
 void machine_run_groups(struct machine *machine, const struct step *run,
                         const struct instruction *kernel);
+size_t machine_global_id(const struct machine *machine, size_t d);
 void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct value *value);
 // Stops if what `what` does depends on a local size that the driver chooses.
 void machine_need_local_size(struct machine *machine, const char *what);

@@ -88,6 +88,11 @@ void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct 
                             grammar_name(&grammar_built_ins, built_in));
 }
 
+size_t machine_global_id(const struct machine *machine, size_t d)
+{
+    return global_id(machine, d);
+}
+
 // A kernel with no barrier needs the state of only one work-item.
 static struct work_item *start_item(struct machine *machine, const struct instruction *kernel,
                                     size_t items_before, size_t index)

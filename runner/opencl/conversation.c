@@ -2,6 +2,7 @@
 
 #include "case/legality/language.h"
 #include "case/original_source.h"
+#include "case/printf_call.h"
 #include "case/refusals.h"
 #include "runner/process.h"
 #include "runner/source/lower.h"
@@ -109,6 +110,13 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
     return true;
 }
 
+// Without a compiler there is no module to ask.
+static bool may_print(const struct test_case *test)
+{
+    return module_prints(&test->module) ||
+           (test->source && test->source->no_module && strstr(test->source->text, "printf"));
+}
+
 bool job_encode(struct arena *arena, const struct test_case *test, enum route route,
                 bool builds_only, struct request *request, struct error *error)
 {
@@ -117,6 +125,7 @@ bool job_encode(struct arena *arena, const struct test_case *test, enum route ro
         route == ROUTE_IL ? module_encode(arena, &test->module) : (struct words){0};
     message_add_bytes(&message,
                       (struct bytes){(const uint8_t *)words.items, words.count * sizeof(uint32_t)});
+    message_add_number(&message, may_print(test));
     message_add_number(&message, test->launch.steps.count);
     for (size_t s = 0; s < test->launch.steps.count; s++) {
         const struct step *step = &test->launch.steps.items[s];
@@ -237,6 +246,13 @@ static bool take_buffer(struct arena *arena, const struct test_case *test,
     return true;
 }
 
+static void take_text(struct arena *arena, struct execution *execution, struct message *reply)
+{
+    const char *doubt = message_number(reply) ? "there is too much of it to keep" : NULL;
+    APPEND(arena, execution->printed,
+           (struct printed_text){execution->step, message_string(arena, reply), doubt});
+}
+
 static void take_ending(struct arena *arena, struct execution *execution, struct message *reply)
 {
     const uint8_t signal_number = (uint8_t)message_number(reply);
@@ -277,6 +293,9 @@ bool execution_take_reply(struct arena *arena, const struct test_case *test,
         return !reply->is_broken;
     case MESSAGE_BUFFER:
         return take_buffer(arena, test, execution, reply);
+    case MESSAGE_PRINTED:
+        take_text(arena, execution, reply);
+        return !reply->is_broken;
     case MESSAGE_ERROR:
         take_error(arena, test, execution, reply);
         return !reply->is_broken;

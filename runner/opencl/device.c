@@ -21,6 +21,7 @@ void device_write(struct text *message, const struct device *device)
         message_add_string(message, strings[i]);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         message_add_number(message, numbers[i]);
+    message_add_number(message, limits->printf_bytes);
     message_add_number(message, limits->lacks_linker);
     message_add_number(message, limits->has_subgroups);
     message_add_number(message, limits->has_work_group_functions);
@@ -60,6 +61,7 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->global_variable_bytes = message_number(message);
     limits->atomic_capabilities = message_number(message);
     limits->fence_capabilities = message_number(message);
+    limits->printf_bytes = message_number(message);
     limits->lacks_linker = message_number(message) != 0;
     limits->has_subgroups = message_number(message) != 0;
     limits->has_work_group_functions = message_number(message) != 0;

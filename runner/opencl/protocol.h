@@ -11,7 +11,8 @@ enum message_kind {
     // version, scratch folder, start-up cache, driver library or "", device or NO_DEVICE,
     // count, NAME=VALUE...
     MESSAGE_HELLO = 0x53505601,
-    // module or nothing, count, steps...; a step is its program, a job_step and its fields
+    // module or nothing, whether it prints, count, steps...; a step is its program, a job_step and
+    // its fields
     MESSAGE_JOB,
     MESSAGE_FORKED_JOB, // the same, for a fork of the worker to carry out
 

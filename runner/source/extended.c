@@ -1,6 +1,8 @@
 // The OpenCL.std instructions, which are OpenCL C's built-in functions.
 #include "runner/source/lowering.h"
 
+#include "case/printf_call.h"
+
 #include <spirv/unified1/OpenCL.std.h>
 
 enum shape {
@@ -263,6 +265,10 @@ static void lower_transfer(struct lowering *lowering, const struct instruction *
 static void lower_extended(struct lowering *lowering, const struct instruction *call,
                            const char *set)
 {
+    if (is_printf(lowering->module, call)) {
+        lower_printf(lowering, call);
+        return;
+    }
     const struct function *function = NULL;
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (functions[i].number == call->operands[1])

@@ -93,6 +93,9 @@ const char *name_of(struct lowering *lowering, uint32_t id);
 bool is_extended_function(const char *name);
 bool is_debug_information(const struct lowering *lowering, const struct instruction *instruction);
 
+// printf.c
+void lower_printf(struct lowering *lowering, const struct instruction *instruction);
+
 // c_types.c
 const struct type *type_of(struct lowering *lowering, uint32_t id);
 const char *c_type(struct lowering *lowering, const struct type *type);

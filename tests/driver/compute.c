@@ -2,6 +2,7 @@
 #include "tests/driver/faults.h"
 
 #include "case/legality/legality.h"
+#include "oracle/printf/printout.h"
 
 #include <stdio.h>
 
@@ -144,10 +145,16 @@ static cl_int run_kernel(struct arena *arena, cl_kernel kernel, const struct tes
             if (tag_is_predicted(buffer->tags[at]))
                 kernel->buffers[buffer->argument]->bytes[at] = buffer->bytes[at];
     }
-    return faults_strike(&(struct call){.name = "clEnqueueNDRangeKernel",
-                                        .program = kernel->program,
-                                        .reference = &reference,
-                                        .buffers = kernel->buffers});
+    struct text printed = text_new(arena);
+    text_add(&printed, "%s",
+             printout_text(arena, printout_of(reference.printout, executable->machine.step)));
+    const cl_int status = faults_strike(&(struct call){.name = "clEnqueueNDRangeKernel",
+                                                       .program = kernel->program,
+                                                       .reference = &reference,
+                                                       .buffers = kernel->buffers,
+                                                       .printed = &printed});
+    fputs(printed.data, stdout);
+    return status;
 }
 
 cl_int compute(cl_kernel kernel)

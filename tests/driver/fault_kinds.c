@@ -215,6 +215,20 @@ static void clear_last_bytes(struct call *call)
     }
 }
 
+static void misprint(struct call *call)
+{
+    assert(call->printed);
+    char *digit = strpbrk(call->printed->data, "0123456789");
+    if (digit)
+        *digit = *digit == '9' ? '1' : (char)(*digit + 1);
+}
+
+static void print_twice(struct call *call)
+{
+    assert(call->printed);
+    fputs(call->printed->data, stdout);
+}
+
 // One bug with many symptoms, as when a driver corrupts its heap.
 static void scatter(struct call *call)
 {
@@ -244,6 +258,8 @@ static const struct fault_kind kinds[] = {
     {"starve", "clBuildProgram", .strike = starve},
     {"ignore-spec", "clSetProgramSpecializationConstant", .strike = ignore},
     {"wrong-byte", "clEnqueueNDRangeKernel", .strike = invert_first_output},
+    {"misprint", "clEnqueueNDRangeKernel", .strike = misprint},
+    {"print-twice", "clEnqueueNDRangeKernel", .strike = print_twice},
     {"padding", "clEnqueueNDRangeKernel", .strike = invert_padding},
     {"overrun", "clEnqueueNDRangeKernel", .strike = clear_last_bytes},
     {"scatter", "clEnqueueNDRangeKernel", .strike = scatter},

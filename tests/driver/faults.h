@@ -53,6 +53,7 @@ struct call {
     // Only after a kernel has run:
     const struct reference *reference;
     const cl_mem *buffers; // by argument
+    struct text *printed;  // what it is about to put on standard output
 };
 
 struct fault_kind {

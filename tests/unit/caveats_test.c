@@ -197,7 +197,7 @@ static const char *comparison_text(struct sketch sketch)
     const struct test_case *test = extended_sketch_case(sketch);
     const struct reference reference = reference_run(&scratch, test);
     const struct verdict pass = {.execution = execution_new()};
-    return comparison_describe(&scratch, test, &reference, comparison_of(test, &reference, &pass));
+    return comparison_describe(&scratch, &reference, comparison_of(test, &reference, &pass));
 }
 
 TEST(a_pass_counts_the_written_values_that_it_compared)

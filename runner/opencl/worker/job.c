@@ -85,6 +85,7 @@ void run_job(struct arena *arena, const struct session *session, struct message 
 {
     struct job job = {.arena = arena, .session = session, .fields = fields, .announced = ""};
     job.module = message_bytes(fields);
+    job.prints = message_number(fields) != 0;
     job.program = &job.programs[0];
     bool is_well = create_program(&job);
     const uint64_t count = message_number(fields);

@@ -26,6 +26,7 @@ struct job {
     const struct session *session;
     struct message *fields;
     struct bytes module; // empty on the source route
+    bool prints;
     struct program_object programs[MAX_PROGRAMS];
     struct kernel_object *kernels; // by the step that used each last
 
@@ -63,6 +64,12 @@ bool release_program(struct job *job, struct program_object *program);
 
 // signatures.c
 bool send_signatures(struct job *job, cl_program program);
+
+// capture.c
+// NULL if standard output cannot be captured.
+struct capture *capture_start(struct job *job);
+// Sends what was written since.
+void capture_finish(struct job *job, struct capture *capture);
 
 // kernels.c
 bool run(struct job *job);

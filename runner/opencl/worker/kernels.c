@@ -134,6 +134,7 @@ static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const
     const bool has_offset = offset[0] || offset[1] || offset[2];
     // One name for both calls: which of them a driver's own thread dies in is a matter of timing.
     announce(job, "clEnqueueNDRangeKernel");
+    struct capture *capture = job->prints ? capture_start(job) : NULL;
     cl_event event = NULL;
     cl_int status =
         clEnqueueNDRangeKernel(job->session->queue, kernel, dimensions, has_offset ? offset : NULL,
@@ -145,6 +146,8 @@ static bool execute(struct job *job, cl_kernel kernel, cl_uint dimensions, const
             status = clWaitForEvents(1, &event);
         clReleaseEvent(event);
     }
+    if (capture)
+        capture_finish(job, capture);
     // A driver may notice a lack of resources only when the command starts.
     const char *refusal =
         status == CL_SUCCESS ? NULL : excuse(kernel, job->session->device, dimensions, local);

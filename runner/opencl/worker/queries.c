@@ -143,6 +143,7 @@ struct device_limits query_limits(struct arena *arena, cl_device_id device)
         .local_bytes = device_number(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong)),
         .constant_bytes =
             device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof(cl_ulong)),
+        .printf_bytes = device_number(device, CL_DEVICE_PRINTF_BUFFER_SIZE, sizeof(size_t)),
         .constant_arguments = device_number(device, CL_DEVICE_MAX_CONSTANT_ARGS, sizeof(cl_uint)),
         .buffer_alignment =
             device_number(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof(cl_uint)) / 8,
