@@ -2,6 +2,9 @@
 #include "case/file/case_file.h"
 #include "cli/commands.h"
 #include "fuzzers/console.h"
+#include "oracle/comparison.h"
+#include "oracle/printf/printout.h"
+#include "oracle/printf/text_check.h"
 #include "runner/command/command.h"
 #include "support/stop.h"
 
@@ -14,6 +17,20 @@ struct cases {
     size_t refused, left_out;
 };
 
+// The suite's tests of SPIR-V do not read standard output.
+static const char *printf_refusal(struct arena *arena, const struct input *input)
+{
+    for (const struct printout *run = input->reference.printout; run; run = run->earlier)
+        if (run->problem)
+            return arena_format(arena, "a call of printf is undefined: %s", run->problem);
+    const char *signature = notes_find(&input->test->notes, "signature");
+    return input->reference.printout && ((signature && strstr(signature, "text from printf")) ||
+                                         comparison_by_reference(&input->reference).compared == 0)
+               ? "it is about the text of printf, which an exported test does not read; --repro "
+                 "does"
+               : NULL;
+}
+
 // NULL if it can be exported.
 static const char *refusal(struct arena *arena, const struct options *options,
                            const struct input *input)
@@ -22,6 +39,9 @@ static const char *refusal(struct arena *arena, const struct options *options,
         return arena_format(
             arena, "at most a divergence, since the reference cannot say what is right: %s",
             input->reference.reason);
+    const char *of_printf = options->repro ? NULL : printf_refusal(arena, input);
+    if (of_printf)
+        return of_printf;
     const char *unfit = options->cts ? unaskable_requirement(arena, input->test) : NULL;
     return unfit ? arena_format(
                        arena, "it needs what an exported test cannot ask a device for (%s)", unfit)
@@ -49,6 +69,8 @@ static void warn(const struct options *options, const char *path, const struct t
         console_say("spirvet: warning: %s is suspect: two vendors fail alike and none passes, so "
                     "check its expected values",
                     path);
+    if (!options->repro && module_prints(&test->module))
+        console_say("spirvet: warning: the export of %s does not compare the text of printf", path);
     if (options->cts && route && same_string(route, route_name(ROUTE_SOURCE)))
         console_say("spirvet: warning: %s failed as OpenCL C, and the test gives the driver SPIR-V",
                     path);
@@ -195,6 +217,13 @@ static struct exported as_judged(struct arena *arena, struct exported exported,
     const struct verdict *verdict = observation->accused == SIZE_MAX
                                         ? NULL
                                         : &observation->results[observation->accused].verdict;
+    exported.checks_text =
+        exported.backend == BACKEND_DEVICE && module_prints(&exported.test->module);
+    if (verdict && text_is_wrong(verdict->text) && exported.checks_text &&
+        !(verdict->text->missing && pieces_are_literal(&verdict->text->missing->pieces)))
+        console_say("spirvet: warning: the reproducer of %s shows the text of printf, but may not "
+                    "notice what is wrong with it",
+                    exported.path);
     if (verdict && verdict->followed) {
         exported.reference = *verdict->followed;
         exported.assumes_sub_groups = verdict_accepts_sub_groups(verdict);

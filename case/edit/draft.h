@@ -242,6 +242,9 @@ void retype_scalars(struct draft *draft);
 void change_scalar_types(struct draft *draft);
 void widen_spec_bools(struct draft *draft);
 
+// printf_pass.c
+void drop_directives(struct draft *draft);
+
 // storage_pass.c
 void make_private(struct draft *draft);
 

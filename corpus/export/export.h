@@ -10,6 +10,7 @@ struct exported {
     const struct test_case *test;
     struct reference reference;
     bool assumes_sub_groups; // the reference follows one driver's, and another may form others
+    bool checks_text;        // of printf
     enum backend backend;    // of the target that it is exported for
 };
 
@@ -49,6 +50,10 @@ bool host_code_is_too_long(const struct exported *exported);
 // host_helpers.c
 // Helpers for buffers and comparisons. They report through log_error().
 const char *host_helpers(struct arena *arena);
+
+// host_text.c
+// For a case that `checks_text`.
+extern const char text_helpers[];
 
 // requirements.c
 // Statements that `return skip(...)` on a device that cannot take the case.

@@ -118,6 +118,10 @@ const char *grounds(struct arena *arena, const struct exported *exported, enum r
     if (reference.sub_group_runs.count > 0)
         text_add(&text, API "\"Mapping Work-items Onto an ND-range\": the driver chooses the "
                             "sub-groups, and all but the last of a work-group have one size.\n");
+    if (reference.printout)
+        text_add(&text,
+                 "OpenCL C Specification, \"printf\": the format says what is printed, all of it "
+                 "is flushed when the kernel completes, and a call that succeeds returns 0.\n");
     if (reference.ranges.count > 0)
         text_add(&text,
                  "%s\"Relative Error as ULPs\": a float must be within its instruction's "

@@ -290,8 +290,12 @@ void write_run(const struct writer *outer, size_t index)
         line(writer, "if (!has_local_memory(%s, device))", kernel);
         line(writer, "    return skip(\"more local memory\");");
     }
+    if (writer->exported->checks_text)
+        line(writer, "start_capture();");
     line(writer, "error = run_kernel(queue, %s, %zu, global_size, %s);", kernel, run->dimensions,
          run->local[0] ? "local_size" : "NULL");
+    if (writer->exported->checks_text)
+        write_text_check(writer, index);
     check(writer, "Running the kernel");
     const struct reference *reference = &writer->exported->reference;
     for (size_t a = 0; a < reference->arguments.count; a++)

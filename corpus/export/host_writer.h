@@ -22,5 +22,9 @@ const char *executable_name(const struct writer *writer, size_t step);
 void write_refusal(const struct writer *outer, const char *function, const char *object,
                    const struct refusal *refusal, const char *buffer);
 
+// host_text.c
+// Ends the capture that start_capture() has begun.
+void write_text_check(const struct writer *writer, size_t step);
+
 // host_run.c
 void write_run(const struct writer *outer, size_t index);

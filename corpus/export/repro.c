@@ -162,6 +162,7 @@ static const char *repro_program(struct arena *arena, const struct exported *exp
                                exported->backend == BACKEND_NO_RESULTS ? "every call, but no value"
                                                                        : "the results"));
     text_add(&code, "%s%s%s", prologue, host_helpers(arena), device_helpers);
+    text_add(&code, "%s", exported->checks_text ? text_helpers : "");
     if (route == ROUTE_IL) {
         text_add(&code, "\n// module.spv\nstatic const cl_uint module[] = {");
         for (size_t i = 0; i < words.count; i++)

@@ -56,6 +56,7 @@ static const struct pass passes[] = {
     // Instructions.
     {{forward_stores}, BY_HALVES, IF_IT_COMPUTES},
     {{drop_statements}, BY_HALVES, ALWAYS},
+    {{drop_directives}, BY_HALVES, ALWAYS},
     {{drop_instructions}, BY_HALVES, IF_IT_COMPUTES | UNLESS_WRONG_VALUE},
     {{observe_earlier}, ONE_BY_ONE, IF_WRONG_VALUE},
     {{fold_values}, BY_HALVES, IF_WRONG_VALUE},

@@ -35,6 +35,11 @@ static size_t count_groups(const struct machine *machine, size_t d)
     return (machine->global_size[d] + machine->enqueued_size[d] - 1) / machine->enqueued_size[d];
 }
 
+size_t machine_global_id(const struct machine *machine, size_t d)
+{
+    return machine->global_offset[d] + position(machine, d);
+}
+
 static struct lane built_in_lane(struct machine *machine, SpvBuiltIn built_in, size_t d)
 {
     const size_t *global = machine->global_size;
@@ -49,7 +54,7 @@ static struct lane built_in_lane(struct machine *machine, SpvBuiltIn built_in, s
     case SpvBuiltInGlobalOffset:
         return (struct lane){machine->global_offset[d], TAG_COMPUTED};
     case SpvBuiltInGlobalInvocationId:
-        return (struct lane){machine->global_offset[d] + position(machine, d), TAG_COMPUTED};
+        return (struct lane){machine_global_id(machine, d), TAG_COMPUTED};
     case SpvBuiltInGlobalLinearId:
         return (struct lane){(position(machine, 2) * global[1] + position(machine, 1)) * global[0] +
                                  position(machine, 0),
@@ -86,11 +91,6 @@ void machine_read_built_in(struct machine *machine, SpvBuiltIn built_in, struct 
     if (type_lane(value->type)->kind != TYPE_INT || lanes != (is_scalar ? 1 : 3))
         machine_unsupported(machine, "the built-in %s has an unusual type",
                             grammar_name(&grammar_built_ins, built_in));
-}
-
-size_t machine_global_id(const struct machine *machine, size_t d)
-{
-    return global_id(machine, d);
 }
 
 // A kernel with no barrier needs the state of only one work-item.

@@ -9,6 +9,11 @@ void pieces_add(struct arena *arena, struct pieces *pieces, struct piece piece)
         APPEND(arena, *pieces, piece);
 }
 
+bool pieces_are_literal(const struct pieces *pieces)
+{
+    return pieces->count == 1 && pieces->items[0].kind == PIECE_LITERAL;
+}
+
 const char *pieces_text(struct arena *arena, const struct pieces *pieces)
 {
     struct text text = text_new(arena);

@@ -51,6 +51,7 @@ enum { MOST_PRINTF_BYTES = 1 << 20 };
 
 // Joins literals that follow each other.
 void pieces_add(struct arena *arena, struct pieces *pieces, struct piece piece);
+bool pieces_are_literal(const struct pieces *pieces);
 const char *pieces_text(struct arena *arena, const struct pieces *pieces);
 // It has no calls if that run made none. `latest` may be NULL.
 const struct printout *printout_of(const struct printout *latest, size_t step);

@@ -68,7 +68,7 @@ static const struct printed_call *missing_in_any_order(const struct run_text *ru
     for (size_t c = 0; c < run->count; c++) {
         const struct pieces *pieces = &run->calls[c].pieces;
         const char *text = pieces->items[0].text;
-        if (pieces->count == 1 && pieces->items[0].kind == PIECE_LITERAL) {
+        if (pieces_are_literal(pieces)) {
             size_t *from = &map_at_string(run->arena, &resumptions, text)->number;
             if (!finder_next(finder, pieces, (struct span){*from, end}, &found))
                 return &run->calls[c];
