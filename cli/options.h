@@ -35,7 +35,7 @@ struct options {
 
     struct launch_overrides launch;
     const char *interesting;
-    bool shows_source;
+    bool shows_source, is_verbose, keeps_temps;
     struct strings choices;
     const struct strings *debugger;
     const char *output;

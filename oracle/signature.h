@@ -36,7 +36,7 @@ struct signature failure_place(const struct execution *execution);
 // The same, with what tells this failure from others there.
 struct signature failure_signature(struct arena *arena, const struct execution *execution);
 
-// "OUTCOME in CALL: REASON, DETAIL". It is for showing, and is never parsed.
+// "OUTCOME in CALL: REASON, DETAIL". It is for showing; only a title is made from it again.
 const char *signature_text(struct arena *arena, const struct signature *signature);
 struct signature signature_copy(struct arena *arena, const struct signature *signature);
 // Each covers itself, and one with only an outcome and a call covers all that have those.

@@ -159,6 +159,7 @@ static void choose_routes(struct arena *arena, enum routes routes, struct target
         if (!il->problem && il->device.limits.il_versions == 0)
             il->problem = "the device takes no SPIR-V";
         il->source_twin = source->problem ? NULL : source;
+        source->il_twin = il->problem ? NULL : il;
         const bool falls_back = routes == ROUTES_AUTOMATIC && il->problem && !source->problem;
         if (routes != ROUTES_SOURCE && !falls_back)
             APPEND(arena, routed, il);

@@ -28,6 +28,7 @@ struct target {
     const char *driver_id;
     const char *problem;        // why no case can run on it, or NULL
     struct target *source_twin; // of an il target: the same device on the source route, or NULL
+    struct target *il_twin;     // and the other way round
     struct pool *pool;
 };
 
@@ -61,6 +62,7 @@ struct run_options {
     bool is_fresh;                  // in a worker that has run no other case
     bool builds_only;               // the launch's sets and builds, and none of its runs
     const struct strings *debugger; // if set, in the foreground, behind these words
+    const char *kept_folder;        // if set, it gets a copy of the run's temporary files
 };
 
 struct execution target_run(struct arena *arena, struct target *target,
