@@ -115,8 +115,7 @@ static void try_targets(const struct replay *replay, struct entry *entry, const 
         entry_compare_routes(entry, results, count);
 }
 
-// Only a failed build is the driver's fault. Without one, the file is bad for the reason in
-// `error`.
+// Only a failed build is the driver's fault. Without one, the file is bad.
 static bool build_undefined(const struct replay *replay, struct entry *entry,
                             const struct input *input, struct worker **own_workers)
 {

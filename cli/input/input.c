@@ -19,7 +19,7 @@ struct loader {
     struct error *error;
     bool chose_kernels; // nobody named them, so one that cannot run may be left out
     struct strings left_out;
-    size_t derived_values;
+    size_t derived_values, launch_bytes;
 };
 
 bool launch_overrides_any(const struct launch_overrides *overrides)
@@ -185,16 +185,31 @@ static bool override_run(struct loader *loader, struct step *run, bool is_case_f
 // A derived argument has at least one whole element written out.
 static bool check_derivable(struct loader *loader, const struct step *run)
 {
+    size_t values = loader->derived_values;
     for (size_t a = 0; a < run->arguments.count; a++) {
         if (run->arguments.items[a].kind != ARGUMENT_DERIVED)
             continue;
-        loader->derived_values += 1 + case_argument_type(loader->test, run, a)->inner_values;
-        if (loader->derived_values >= MAX_LAUNCH_VALUES)
+        values += 1 + case_argument_type(loader->test, run, a)->inner_values;
+        if (values >= MAX_LAUNCH_VALUES)
             return FAIL_AT(loader->error, run->line,
                            "deriving argument %zu of kernel \"%s\" would pass the limit of %d "
                            "values; give it, as in --arg '%zu=buffer 1'",
                            a, run->kernel, MAX_LAUNCH_VALUES, a);
     }
+    loader->derived_values = values;
+    return true;
+}
+
+static bool check_room(struct loader *loader, const struct step *run, const struct reference *stop)
+{
+    size_t bytes = loader->launch_bytes;
+    for (size_t a = 0; a < run->arguments.count && stop->status == REFERENCE_FINISHED; a++)
+        bytes += argument_size(&run->arguments.items[a], case_argument_type(loader->test, run, a));
+    if (bytes > MAX_LAUNCH_BYTES)
+        return FAIL(loader->error,
+                    "all arguments together are past the limit of %d bytes; --kernel runs it alone",
+                    MAX_LAUNCH_BYTES);
+    loader->launch_bytes = bytes;
     return true;
 }
 
@@ -239,9 +254,20 @@ static bool complete_runs(struct loader *loader, bool is_case_file, bool *is_der
         if (!run_needs_deriving(run) && !loader->chose_kernels)
             continue;
         *is_derived |= run_needs_deriving(run);
-        if (!check_derivable(loader, run) ||
-            !search_launch(loader->arena, loader->test, s, &stops[s], loader->error))
+        if (check_derivable(loader, run) &&
+            search_launch(loader->arena, loader->test, s, &stops[s], loader->error) &&
+            check_room(loader, run, &stops[s])) {
+            if (stops[s].status == REFERENCE_FINISHED && stops[s].is_between_work_items)
+                console_say("spirvet: %s: kernel \"%s\" is defined with the launch shown, but "
+                            "not with a plainer one: %s",
+                            loader->path, run->kernel, stops[s].reason);
+            continue;
+        }
+        if (!loader->chose_kernels || launch_count(launch, STEP_RUN) == 1)
             return false;
+        leave_out(loader, run->kernel, loader->error->message);
+        REMOVE_AT(launch->steps, s);
+        s--;
     }
     if (loader->chose_kernels)
         keep_best_runs(loader, stops);

@@ -2,6 +2,7 @@
 
 #include "case/legality/legality.h"
 #include "generators/derive.h"
+#include "oracle/comparison.h"
 
 // The case with only this of its runs.
 static struct test_case with_only(struct arena *arena, const struct test_case *test, size_t index,
@@ -26,29 +27,70 @@ enum rank {
     RANK_IDLE,      // it finishes without a result
     RANK_UNDEFINED, // even with harmless values
     RANK_UNJUDGED,
+    RANK_VAGUE, // it finishes, but drivers may differ on all its results
     RANK_FINISHED,
 };
 
-static bool has_result(const struct reference *reference)
+static enum rank rank_results(const struct reference *reference)
 {
+    enum rank rank = RANK_IDLE;
     for (size_t a = 0; a < reference->arguments.count; a++) {
         const struct traced_argument *buffer = &reference->arguments.items[a];
-        for (size_t i = 0; buffer->is_buffer && i < buffer->size; i++)
-            if (buffer->tags[i] != TAG_UNDEFINED && buffer->tags[i] != buffer->first_tag + i)
-                return true;
+        for (size_t i = 0; buffer->is_buffer && i < buffer->size; i++) {
+            if (buffer->tags[i] == TAG_UNDEFINED || buffer->tags[i] == buffer->first_tag + i)
+                continue;
+            // What depends on sub-groups becomes known with the driver's choice.
+            if (tag_is_predicted(buffer->tags[i]) || reference->sub_group_runs.count > 0)
+                return RANK_FINISHED;
+            rank = RANK_VAGUE;
+        }
     }
-    return false;
+    return rank;
 }
 
 static enum rank rank_recipe(const struct reference *reference, size_t recipe)
 {
     if (reference->status == REFERENCE_FINISHED)
-        return has_result(reference) ? RANK_FINISHED : RANK_IDLE;
+        return rank_results(reference);
     if (reference->may_be_launch)
         return RANK_MISFIT;
     if (recipe == 0)
         return RANK_RISKY;
     return reference->status == REFERENCE_UNDEFINED ? RANK_UNDEFINED : RANK_UNJUDGED;
+}
+
+// Puts the best variation in the place of the run at `index`, if any has a result to compare. One
+// with few results has mostly switched the kernel off, so the search then goes on for a while.
+static bool search_variations(struct arena *arena, struct test_case *test, size_t index,
+                              const struct launch *given)
+{
+    // Steps, not time, so that every machine finds the same launch.
+    enum { STEPS_OF_ONE = 500 * 1000, STEPS_OF_ALL = 20 * 1000 * 1000 };
+    enum { MOST_VARIATIONS = 96, MORE_FOR_BETTER = 16, ENOUGH_VALUES = 8 };
+    size_t best = 0;
+    size_t steps = 0;
+    size_t end = MOST_VARIATIONS;
+    for (size_t v = 0; v < end && steps < STEPS_OF_ALL && best < ENOUGH_VALUES; v++) {
+        struct arena scratch = {0};
+        struct launch varied = launch_copy(&scratch, given);
+        derive_variation(&scratch, test, v, varied.steps.items);
+        const struct test_case single = with_only(&scratch, test, index, varied.steps.items[0]);
+        struct error error;
+        const struct reference reference =
+            check_launch(&single, &error) ? reference_run_edited(&scratch, &single, STEPS_OF_ONE)
+                                          : (struct reference){.status = REFERENCE_UNSUPPORTED};
+        steps += reference.steps;
+        const size_t values = rank_recipe(&reference, 0) == RANK_FINISHED
+                                  ? MAX(comparison_by_reference(&reference).compared, 1)
+                                  : 0;
+        if (values > best) {
+            end = best ? end : v + 1 + MORE_FOR_BETTER;
+            best = values;
+            test->launch.steps.items[index] = launch_copy(arena, &varied).steps.items[0];
+        }
+        arena_free(&scratch);
+    }
+    return best > 0;
 }
 
 bool search_launch(struct arena *arena, struct test_case *test, size_t index,
@@ -86,5 +128,9 @@ bool search_launch(struct arena *arena, struct test_case *test, size_t index,
         if (recipe > 0 && reference.status == REFERENCE_UNSUPPORTED && reference.may_be_launch)
             recipe = MAX(recipe, DERIVATION_RECIPES - 2);
     }
+    if (best_rank != RANK_FINISHED && run_needs_deriving(given.steps.items) &&
+        search_variations(arena, test, index, &given))
+        *stop = (struct reference){.reason = stop->reason,
+                                   .is_between_work_items = stop->is_between_work_items};
     return true;
 }

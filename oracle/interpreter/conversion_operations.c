@@ -88,8 +88,14 @@ static void run_float_to_integer(struct machine *machine, const struct instructi
     const struct value *from = machine_operand(machine, instruction, 0);
     struct value *result = machine_result(machine, instruction);
     for (size_t i = 0; i < type_lane_count(result->type); i++) {
-        const struct real real =
-            real_read(machine, instruction, value_lane(from, i), value_width(from));
+        struct real real = real_read(machine, instruction, value_lane(from, i), value_width(from));
+        // An inexact value has one result if all that it may be rounds alike.
+        double ends[2];
+        const bool is_decided = real.tag == TAG_UNSPECIFIED &&
+                                range_read_ends(machine, instruction, 0, i, ends) &&
+                                round_to_whole(ends[0], mode) == round_to_whole(ends[1], mode);
+        if (is_decided)
+            real = (struct real){ends[0], TAG_COMPUTED};
         const double whole = isnan(real.value) ? 0 : round_to_whole(real.value, mode);
         const wide_int exact =
             (wide_int)fmax(-beyond_all_integers, fmin(whole, beyond_all_integers));
@@ -97,7 +103,7 @@ static void run_float_to_integer(struct machine *machine, const struct instructi
             integer_saturate(exact, value_width(result), instruction->op == SpvOpConvertFToS);
         struct lane lane = {(uint64_t)nearest, computed_tag(machine, real.tag, real.tag)};
         if (tag_is_known(lane.tag) && !saturates && (isnan(real.value) || nearest != exact))
-            lane.tag = machine_overflow(machine);
+            lane.tag = is_decided ? TAG_UNSPECIFIED : machine_overflow(machine);
         value_set_lane(result, i, lane);
     }
 }

@@ -1,5 +1,5 @@
 // Comparisons and classes of floats.
-#include "oracle/interpreter/machine.h"
+#include "oracle/interpreter/ranges.h"
 
 #include <math.h>
 
@@ -47,6 +47,21 @@ static bool holds(SpvOp op, double x, double y)
     }
 }
 
+// A test of inexact values has one answer if all that they may be gives the same.
+static void decide_by_ranges(struct machine *machine, const struct instruction *instruction,
+                             struct value *result, size_t index)
+{
+    const SpvOp op = instruction->op;
+    double x[2];
+    double y[2];
+    if (op == SpvOpIsNormal || op == SpvOpSignBitSet ||
+        !range_read_ends(machine, instruction, 0, index, x) ||
+        !range_read_ends(machine, instruction, instruction->count > 1, index, y))
+        return;
+    if (instruction->count == 1 || x[1] < y[0] || y[1] < x[0])
+        value_set_lane(result, index, (struct lane){holds(op, x[0], y[0]), TAG_COMPUTED});
+}
+
 static void run_test(struct machine *machine, const struct instruction *instruction)
 {
     const struct value *first = machine_operand(machine, instruction, 0);
@@ -61,6 +76,8 @@ static void run_test(struct machine *machine, const struct instruction *instruct
             result, i,
             (struct lane){holds(instruction->op, x.value, y.value),
                           computed_tag(machine, x.tag, is_nan_sign ? TAG_UNSPECIFIED : y.tag)});
+        if (value_lane(result, i).tag == TAG_UNSPECIFIED)
+            decide_by_ranges(machine, instruction, result, i);
     }
 }
 

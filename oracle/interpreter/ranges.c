@@ -65,6 +65,22 @@ bool range_read_plain(struct machine *machine, const struct instruction *instruc
     return samples.count == 1 && isfinite(*value);
 }
 
+bool range_read_ends(struct machine *machine, const struct instruction *instruction,
+                     uint32_t operand, size_t index, double ends[2])
+{
+    struct samples samples;
+    if (!range_sample(machine, instruction, operand, index, true, &samples))
+        return false;
+    ends[0] = ends[1] = samples.values[0];
+    for (size_t s = 0; s < samples.count; s++) {
+        if (!isfinite(samples.values[s]))
+            return false;
+        ends[0] = fmin(ends[0], samples.values[s]);
+        ends[1] = fmax(ends[1], samples.values[s]);
+    }
+    return true;
+}
+
 void range_store(struct machine *machine, struct value *result, size_t index,
                  struct float_range range)
 {

@@ -19,6 +19,10 @@ bool range_sample(struct machine *machine, const struct instruction *instruction
 // False unless it has one finite value, which no driver may flush.
 bool range_read_plain(struct machine *machine, const struct instruction *instruction,
                       uint32_t operand, size_t index, long double *value);
+// The least and the greatest value that a driver may have for a float. False unless both are
+// finite.
+bool range_read_ends(struct machine *machine, const struct instruction *instruction,
+                     uint32_t operand, size_t index, double ends[2]);
 // A range that allows every number leaves the lane as it is.
 void range_store(struct machine *machine, struct value *result, size_t index,
                  struct float_range range);
