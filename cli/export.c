@@ -1,5 +1,6 @@
 #include "corpus/export/export.h"
 #include "case/file/case_file.h"
+#include "case/legality/device_limits.h"
 #include "cli/commands.h"
 #include "fuzzers/console.h"
 #include "oracle/comparison.h"
@@ -42,6 +43,8 @@ static const char *refusal(struct arena *arena, const struct options *options,
     const char *of_printf = options->repro ? NULL : printf_refusal(arena, input);
     if (of_printf)
         return of_printf;
+    if (case_only_compiles(input->test))
+        return "the module must be linked with another";
     const char *unfit = options->cts ? unaskable_requirement(arena, input->test) : NULL;
     return unfit ? arena_format(
                        arena, "it needs what an exported test cannot ask a device for (%s)", unfit)
@@ -224,6 +227,8 @@ static struct exported as_judged(struct arena *arena, struct exported exported,
         console_say("spirvet: warning: the reproducer of %s shows the text of printf, but may not "
                     "notice what is wrong with it",
                     exported.path);
+    if (verdict && verdict->execution.limits)
+        exported.test = case_for_device(arena, exported.test, verdict->execution.limits);
     if (verdict && verdict->followed) {
         exported.reference = *verdict->followed;
         exported.assumes_sub_groups = verdict_accepts_sub_groups(verdict);

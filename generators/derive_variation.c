@@ -115,7 +115,7 @@ static size_t count_local_arguments(const struct step *run)
 }
 
 void derive_variation(struct arena *arena, const struct test_case *test, size_t variation,
-                      struct step *run)
+                      bool has_large_buffers, struct step *run)
 {
     struct choices choices = choices_from_seed(variation);
     const struct step given = *run;
@@ -123,7 +123,7 @@ void derive_variation(struct arena *arena, const struct test_case *test, size_t 
         arena_copy(arena, run->arguments.items, run->arguments.count * sizeof *arguments);
     struct step sized = {.kind = STEP_RUN, .kernel = run->kernel};
     size_t required[3];
-    derive_run(arena, test, RECIPE_TO_VARY, &sized);
+    derive_run(arena, test, RECIPE_LARGE, &sized);
     if (step_work_items(&sized) > 1 &&
         !module_required_local_size(&test->module, module_kernel(&test->module, run->kernel),
                                     required))
@@ -133,7 +133,7 @@ void derive_variation(struct arena *arena, const struct test_case *test, size_t 
         memcpy(run->global, sized.global, sizeof run->global);
         memcpy(run->local, sized.local, sizeof run->local);
     }
-    derive_run(arena, test, RECIPE_TO_VARY, run);
+    derive_run(arena, test, has_large_buffers ? RECIPE_LARGE : RECIPE_SMALL, run);
 
     const bool is_plain = variation < PLAIN_VARIATIONS;
     const struct guesses usual =

@@ -94,18 +94,25 @@ static const char *instruction_set_reason(struct arena *arena, const char *name,
 }
 
 // Built-ins are imported too, but the driver provides those.
-static const char *import_reason(struct arena *arena, const struct module *module,
-                                 const struct instruction *definition)
+const char *module_first_import(const struct module *module)
 {
-    if (!module_is_imported(module, definition->id) ||
-        module_decoration(module, definition->id, SpvDecorationBuiltIn))
-        return NULL;
-    const char *name = instruction_string(
-        module_decoration(module, definition->id, SpvDecorationLinkageAttributes)->source, 2);
-    return strstr(name, "__spirv_BuiltIn")
-               ? NULL
-               : arena_format(arena, "the module imports %s, so it must be linked with another",
-                              name);
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *next = &module->code.items[i];
+        if ((next->op != SpvOpFunction && next->op != SpvOpVariable) ||
+            !module_is_imported(module, next->id) ||
+            module_decoration(module, next->id, SpvDecorationBuiltIn))
+            continue;
+        const char *name = instruction_string(
+            module_decoration(module, next->id, SpvDecorationLinkageAttributes)->source, 2);
+        if (!strstr(name, "__spirv_BuiltIn"))
+            return name;
+    }
+    return NULL;
+}
+
+bool case_only_compiles(const struct test_case *test)
+{
+    return launch_only_builds(&test->launch) && module_first_import(&test->module);
 }
 
 // OpenCL SPIR-V Environment, "Required Capabilities".
@@ -340,6 +347,11 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
     if (module->address_bits != limits->address_bits)
         return arena_format(arena, "the module has %u-bit addresses, and the device %u-bit ones",
                             module->address_bits, limits->address_bits);
+    // A tool has no way to compile without linking.
+    const char *import = module_first_import(module);
+    if (import && (limits->lacking || !case_only_compiles(test)))
+        return arena_format(arena, "the module imports %s, so it must be linked with another",
+                            import);
     const char *reason = NULL;
     size_t private_bytes = 0;
     for (size_t i = 0; i < module->code.count && !reason; i++) {
@@ -354,8 +366,6 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
             reason = instruction_set_reason(arena, instruction_string(instruction, 0), limits);
         else if (instruction->op == SpvOpTypeImage && !limits->is_lowered)
             reason = image_reason(arena, instruction, limits);
-        else if (instruction->op == SpvOpFunction || instruction->op == SpvOpVariable)
-            reason = import_reason(arena, module, instruction);
         const char *lack = reason ? NULL : instruction_unfit_reason(test, instruction, limits);
         if (lack)
             reason = arena_format(arena, "%s (%s)", lack,

@@ -50,6 +50,10 @@ bool device_has_int64_atomics(const struct device_limits *limits);
 bool device_has_more_sub_group_types(const struct device_limits *limits);
 // For a capability that non_uniform_extension() knows.
 bool device_has_non_uniform(const struct device_limits *limits, uint32_t capability);
+// The name of something that another module must define, or NULL.
+const char *module_first_import(const struct module *module);
+// It is only built, and has imports. So its builds are calls of clCompileProgram alone.
+bool case_only_compiles(const struct test_case *test);
 bool device_refuses_debug_info(const struct module *module, const struct device_limits *limits);
 // The case itself, or one without the debug information that the device does not take.
 const struct test_case *case_for_device(struct arena *arena, const struct test_case *test,

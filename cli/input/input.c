@@ -2,6 +2,7 @@
 
 #include "case/file/forms.h"
 #include "case/file/launch_text.h"
+#include "case/legality/device_limits.h"
 #include "case/legality/legality.h"
 #include "case/legality/limits.h"
 #include "cli/input/launch_search.h"
@@ -93,6 +94,7 @@ static bool choose_kernels(struct loader *loader)
         return true;
 
     loader->chose_kernels = true;
+    const char *import = module_first_import(module);
     struct text names = text_new(loader->arena);
     for (size_t i = 0; i < module->code.count; i++) {
         const struct instruction *entry = &module->code.items[i];
@@ -103,7 +105,12 @@ static bool choose_kernels(struct loader *loader)
         if (wanted && !same_string(wanted, name))
             continue;
         const size_t unpassable = unpassable_parameter(loader->test, module_kernel(module, name));
-        if (unpassable == SIZE_MAX)
+        if (import)
+            leave_out(loader, name,
+                      arena_format(loader->arena,
+                                   "the module imports %s, so it must be linked with another",
+                                   import));
+        else if (unpassable == SIZE_MAX)
             APPEND(loader->arena, launch->steps, (struct step){.kind = STEP_RUN, .kernel = name});
         else
             leave_out(loader, name,

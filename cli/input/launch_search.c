@@ -72,14 +72,22 @@ static bool search_variations(struct arena *arena, struct test_case *test, size_
     size_t end = MOST_VARIATIONS;
     for (size_t v = 0; v < end && steps < STEPS_OF_ALL && best < ENOUGH_VALUES; v++) {
         struct arena scratch = {0};
-        struct launch varied = launch_copy(&scratch, given);
-        derive_variation(&scratch, test, v, varied.steps.items);
-        const struct test_case single = with_only(&scratch, test, index, varied.steps.items[0]);
-        struct error error;
-        const struct reference reference =
-            check_launch(&single, &error) ? reference_run_edited(&scratch, &single, STEPS_OF_ONE)
-                                          : (struct reference){.status = REFERENCE_UNSUPPORTED};
-        steps += reference.steps;
+        struct launch varied;
+        struct reference reference;
+        // Large buffers cost more than most runs do.
+        bool is_large = false;
+        do {
+            varied = launch_copy(&scratch, given);
+            derive_variation(&scratch, test, v, is_large, varied.steps.items);
+            const struct test_case single = with_only(&scratch, test, index, varied.steps.items[0]);
+            struct error error;
+            reference = check_launch(&single, &error)
+                            ? reference_run_edited(&scratch, &single, STEPS_OF_ONE)
+                            : (struct reference){.status = REFERENCE_UNSUPPORTED};
+            steps += reference.steps;
+            is_large =
+                !is_large && reference.status == REFERENCE_UNDEFINED && reference.may_be_launch;
+        } while (is_large);
         const size_t values = rank_recipe(&reference, 0) == RANK_FINISHED
                                   ? MAX(comparison_by_reference(&reference).compared, 1)
                                   : 0;

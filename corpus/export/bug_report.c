@@ -69,7 +69,11 @@ static void add_expectation(struct text *page, const struct exported *exported, 
                               "leaves each `expect` in the buffer above it. A `?` may be anything.",
     };
     struct arena *arena = page->arena;
-    text_add(page, "## What should happen\n\n%s\n\n", expectations[exported->backend]);
+    text_add(page, "## What should happen\n\n%s\n\n",
+             launch_only_builds(&exported->test->launch) && !backend_is_command(exported->backend)
+                 ? "The program should build, and its kernels compile. No kernel is launched, so "
+                   "it does not matter what they would do."
+                 : expectations[exported->backend]);
     struct text launch = text_new(arena);
     case_write_launch(&launch, "", exported->test, exported->backend != BACKEND_NO_RESULTS);
     if (exported->backend != BACKEND_COMPILE)

@@ -101,6 +101,10 @@ static const char *first_ground(enum backend backend, enum route route)
 const char *grounds(struct arena *arena, const struct exported *exported, enum route route)
 {
     const struct test_case *test = exported->test;
+    if (launch_only_builds(&test->launch) && exported->backend != BACKEND_TRANSFORM)
+        return route == ROUTE_SOURCE
+                   ? "OpenCL C Specification: the program is valid OpenCL C, so it must build.\n"
+                   : arena_format(arena, "%s\n", first_ground(BACKEND_COMPILE, route));
     struct text text = text_new(arena);
     text_add(&text, "%s\n", first_ground(exported->backend, route));
     const feature_set features = case_features(test);

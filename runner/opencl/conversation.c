@@ -1,5 +1,6 @@
 #include "runner/opencl/conversation.h"
 
+#include "case/legality/device_limits.h"
 #include "case/legality/language.h"
 #include "case/original_source.h"
 #include "case/printf_call.h"
@@ -64,7 +65,8 @@ static void encode_kernels(struct text *job, const struct test_case *test, enum 
                            const struct step *build)
 {
     struct strings names = {0};
-    for (size_t i = 0; build->compiles_kernels && i < test->module.code.count; i++)
+    const bool has_kernels = build->compiles_kernels && !case_only_compiles(test);
+    for (size_t i = 0; has_kernels && i < test->module.code.count; i++)
         if (test->module.code.items[i].op == SpvOpEntryPoint)
             APPEND(job->arena, names, instruction_string(&test->module.code.items[i], 2));
     message_add_number(job, names.count);
@@ -101,7 +103,9 @@ static bool encode_step(struct text *job, const struct test_case *test, enum rou
         message_add_number(job, JOB_BUILD);
     }
     if (step->kind == STEP_BUILD) {
-        message_add_number(job, step->links);
+        message_add_number(job, case_only_compiles(test) ? JOB_COMPILE_ALONE
+                                : step->links            ? JOB_COMPILE_AND_LINK
+                                                         : JOB_AT_ONCE);
         message_add_string(job, source_build_options(job->arena,
                                                      route == ROUTE_SOURCE ? test->source : NULL,
                                                      step->options));
@@ -220,7 +224,8 @@ static void take_error(struct arena *arena, const struct test_case *test,
                        arena_format(arena, "%s instead of %s for %s", error_name(arena, code),
                                     rule->code_name, rule->description));
     }
-    if (code == (step->links ? INVALID_COMPILER_OPTIONS : INVALID_BUILD_OPTIONS) &&
+    if (code == (step->links || case_only_compiles(test) ? INVALID_COMPILER_OPTIONS
+                                                         : INVALID_BUILD_OPTIONS) &&
         step->kind == STEP_BUILD && (*step->options || test->source))
         execution_fail(execution, OUTCOME_SKIP, "the driver does not take these build options");
     execution_fail(execution, is_build ? OUTCOME_BUILD_FAILURE : OUTCOME_API_ERROR,

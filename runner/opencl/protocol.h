@@ -34,7 +34,7 @@ enum message_kind {
 enum job_step {
     JOB_SET,         // id, bytes
     JOB_REFUSED_SET, // refusal
-    JOB_BUILD,       // whether it links, options, count, kernel to compile...
+    JOB_BUILD,       // job_build, options, count, kernel to compile...
     // OpenCL C, whether it needs 2.0 or later, whether to send MESSAGE_SIGNATURES, and as
     // JOB_BUILD: in place of the program so far
     JOB_BUILD_SOURCE,
@@ -44,6 +44,8 @@ enum job_step {
     // count, refusal...
     JOB_RUN,
 };
+
+enum job_build { JOB_AT_ONCE, JOB_COMPILE_AND_LINK, JOB_COMPILE_ALONE };
 
 enum job_argument {
     JOB_VALUE,  // bytes

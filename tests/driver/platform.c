@@ -195,6 +195,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
         {CL_DEVICE_AVAILABLE, NULL, number_setting("TEST_DRIVER_AVAILABLE", "1"), sizeof(cl_bool)},
         {CL_DEVICE_COMPILER_AVAILABLE, NULL, number_setting("TEST_DRIVER_COMPILER", "1"),
          sizeof(cl_bool)},
+        {CL_DEVICE_IMAGE_SUPPORT, NULL, number_setting("TEST_DRIVER_IMAGES", "0"), sizeof(cl_bool)},
         {CL_DEVICE_LINKER_AVAILABLE, NULL, number_setting("TEST_DRIVER_LINKER", "1"),
          sizeof(cl_bool)},
         {CL_DEVICE_ENDIAN_LITTLE, NULL, number_setting("TEST_DRIVER_LITTLE_ENDIAN", "1"),

@@ -88,7 +88,7 @@ test_the_work_size_follows_the_built_ins() {
 }
 
 test_a_data_race_accuses_no_driver() {
-    add_target faulty FAULTS=segfault
+    add_target faulty FAULTS=segfault@clSetKernelArg
     sed 's/OpStore %to/OpStore %out/' "$cases/ids.spvasm" >race.spvasm
     spirvet 2 replay --json race.spvasm
     expect_text err "data race" "OpStore on line 27"
@@ -103,6 +103,53 @@ test_a_race_that_only_the_work_size_causes_is_avoided() {
     sed 's/GlobalInvocationId/WorkgroupId/' "$cases/ids.spvasm" >group.spvasm
     saved group.spvasm
     expect_text launch 'global 16 local 1'
+}
+
+test_a_kernel_that_needs_its_own_group_size_and_indices_gets_them() {
+    # out[in[id]] = in[id], and only work-items from 40 on do anything.
+    sed -e '/^%far =/a %forty = OpConstant %ulong 40\n%bool = OpTypeBool' \
+        -e '/OpStore/i %late = OpUGreaterThanEqual %bool %id %forty\nOpBranchConditional %late %store %end' \
+        -e 's/OpStore %to %word/%store = OpLabel\n%at = OpPtrAccessChain %global %out %word\nOpStore %at %word/' \
+        -e '/^OpReturn/i OpBranch %end\n%end = OpLabel' "$cases/ids.spvasm" >scatter.spvasm
+    add_target sound
+    spirvet 0 replay --json scatter.spvasm
+    expect_json '.results[] | [.reference, .compared]' '["finished",24]'
+    expect_json_text '.results[].launch' 'global 64 local 64'
+}
+
+test_debug_information_that_is_invalid_is_stripped() {
+    sed -e '/OpMemoryModel/i %debug = OpExtInstImport "OpenCL.DebugInfo.100"' \
+        -e '/^%ids =/i %wrong = OpExtInst %void %debug DebugTypePointer %far CrossWorkgroup None' \
+        -e '1i ; Version: 1.0' "$cases/ids.spvasm" >debug.spvasm
+    saved debug.spvasm
+    expect_text err "stripping its debug information"
+    ! grep Debug case.spvasm || fail "it is still there"
+    spirvet 0 minimize debug.spvasm --interesting 'grep -q OpStore' -o small.spvasm
+    expect_text err "stripping its debug information"
+}
+
+test_what_a_compiler_forgot_to_declare_is_added() {
+    sed -e '1i ; Version: 1.4' -e 's/"copy" %ids/"copy"\nOpSource OpenCL_C 102000/' \
+        -e '/OpCapability Kernel/a OpCapability Float16Buffer' \
+        -e '/^%ids =/i %half = OpTypeFloat 16\n%nothing = OpConstantNull %half' \
+        "$cases/ids.spvasm" >forgetful.spvasm
+    saved forgetful.spvasm
+    expect_text err "capability Float16" "does not list"
+    ! grep -E 'stripping|reordering' err || fail "it tells of a mend that was not needed"
+}
+
+test_messages_name_the_built_in_and_the_function() {
+    sed 's/GlobalInvocationId/SubgroupEqMask/; s/OpTypeVector %ulong 3/OpTypeVector %uint 4/
+        s/Extract %ulong/Extract %uint/; /OpCapability Kernel/a OpCapability GroupNonUniformBallot' \
+        "$cases/ids.spvasm" >mask.spvasm
+    spirvet 125 replay mask.spvasm
+    expect_text out "the built-in SubgroupEqMask"
+    sed -e '/OpMemoryModel/i %std = OpExtInstImport "OpenCL.std"' \
+        -e 's/OpStore %to %word/%wide = OpExtInst %v3ulong %std vloadn %far %longs 3/' \
+        -e '/^%ids =/i %to_long = OpTypePointer CrossWorkgroup %ulong' \
+        -e '/^%word =/a %longs = OpBitcast %to_long %in' "$cases/ids.spvasm" >load.spvasm
+    spirvet 2 replay load.spvasm
+    expect_text err "OpExtInst vloadn on line"
 }
 
 test_a_spec_id_makes_a_module_with_no_version_1_1() {

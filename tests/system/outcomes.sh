@@ -212,9 +212,12 @@ test_a_crash_spoils_neither_other_files_nor_other_targets() {
 
 # The module could have undefined behaviour past the point where the reference stopped.
 test_a_crash_accuses_nobody_if_the_reference_cannot_judge() {
-    add_target faulty FAULTS=segfault
+    add_target faulty FAULTS=segfault@clFinish
     spirvet 0 replay --json "$cases/unsupported.spvasm"
     expect_json '.results[] | [.outcome, .class]' '["crash","divergence"]'
+    only_target compiler FAULTS=segfault@clBuildProgram
+    spirvet 1 replay --json "$cases/unsupported.spvasm"
+    expect_json '.results[] | [.outcome, .class]' '["crash","violation"]'
 }
 
 test_a_target_that_fails_on_everything_gives_no_finding() {

@@ -7,8 +7,7 @@ set -euo pipefail
 # expect_skip SETTING REASON ARGUMENT...
 expect_skip() {
     add_target limited "$1" FAULTS=segfault@clCreateProgramWithIL
-    add_target able PARAMETER_BYTES=2048 FLOAT_CONFIG=0x86 \
-        EXTENSIONS=cl_khr_spirv_extended_debug_info
+    add_target able PARAMETER_BYTES=2048 FLOAT_CONFIG=0x86
     spirvet 0 replay --json "${@:3}"
     expect_json '.results | map(.outcome)' '["skip","pass"]'
     expect_json_text '.results[0].reason' "$2"
@@ -99,10 +98,15 @@ test_opencl_1_2_has_no_generic_pointers_whatever_it_answers() {
     spirvet 0 replay case.spvasm
 }
 
-test_debug_instructions() {
+test_debug_information_is_stripped_only_for_a_device_without_it() {
     sed 's/OpCapability Kernel/&\n%debug = OpExtInstImport "OpenCL.DebugInfo.100"/' "$trivial" \
         >case.spvasm
-    expect_skip EXTENSIONS= cl_khr_spirv_extended_debug_info case.spvasm
+    add_target plain EXTENSIONS=
+    add_target able EXTENSIONS=cl_khr_spirv_extended_debug_info
+    spirvet 0 replay --json case.spvasm
+    expect_json '.results | map([.outcome, (.explanation // "" | test("stripped"))])' \
+        '[["pass",true],["pass",false]]'
+    expect_equal "$(journal build | cut -d' ' -f3 | sort -u | wc -l)" 2
 }
 
 test_what_a_device_names_through_spirv_queries() {

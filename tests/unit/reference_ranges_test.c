@@ -41,6 +41,8 @@ static void expect_ranges(const char *const examples[][4], size_t count)
 
 #define STD "%r = OpExtInst %float %std "
 #define CUBE_ROOT "%a = OpExtInst %float %std cbrt %x\n"
+#define LESSER "%b = OpFOrdLessThan %bool %a %y\n%r = OpSelect %float %b %x %y"
+#define WHOLE "%b = OpConvertFToS %i32 %a\n%r = OpBitcast %float %b"
 
 TEST(ranges_worked_out_by_hand)
 {
@@ -89,6 +91,13 @@ TEST(ranges_worked_out_by_hand)
         {"27", "3", CUBE_ROOT "%b = OpFSub %float %a %y\n%r = OpFDiv %float %y %b", "{?}"},
         {"1", "0", CUBE_ROOT STD "acos %a", "{?}"},
         {"27", "0", CUBE_ROOT STD "tan %a", "{?}"},
+        // A decision is known if the whole range gives one answer.
+        {"27", "4", CUBE_ROOT LESSER, "{0x41d80000}"},
+        {"27", "2", CUBE_ROOT LESSER, "{0x40000000}"},
+        {"27", "3", CUBE_ROOT LESSER, "{?}"},
+        {"27", "0x1.800006p1", CUBE_ROOT LESSER, "{?}"},
+        {"30", "0", CUBE_ROOT WHOLE, "{0x00000003}"},
+        {"27", "0", CUBE_ROOT WHOLE, "{?}"},
     };
     expect_ranges(examples, COUNT_OF(examples));
 }

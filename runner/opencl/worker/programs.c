@@ -65,7 +65,7 @@ bool release_program(struct job *job, struct program_object *program)
     return release(job, &program->own) && is_well;
 }
 
-static bool compile_and_link(struct job *job, const char *options)
+static bool compile_and_link(struct job *job, const char *options, bool links)
 {
     const struct session *session = job->session;
     struct program_object *program = job->program;
@@ -74,6 +74,8 @@ static bool compile_and_link(struct job *job, const char *options)
         clCompileProgram(program->own, 1, &session->device, options, 0, NULL, NULL, NULL, NULL);
     if (!check_build(job, status, program->own))
         return false;
+    if (!links)
+        return true;
     announce(job, "clLinkProgram");
     program->linked = clLinkProgram(session->context, 1, &session->device, "", 1, &program->own,
                                     NULL, NULL, &status);
@@ -102,13 +104,14 @@ static bool compile_kernels(struct job *job, cl_program program)
 
 static bool build_with(struct job *job, const char *more_options)
 {
-    const bool links = message_number(job->fields) != 0;
+    const uint64_t kind = message_number(job->fields);
     const char *options =
         arena_format(job->arena, "%s%s", message_string(job->arena, job->fields), more_options);
     if (!release(job, &job->program->linked))
         return false;
-    if (links)
-        return compile_and_link(job, options) && compile_kernels(job, job->program->linked);
+    if (kind != JOB_AT_ONCE)
+        return compile_and_link(job, options, kind == JOB_COMPILE_AND_LINK) &&
+               compile_kernels(job, job->program->linked);
     announce(job, "clBuildProgram");
     cl_program program = job->program->own;
     return check_build(job, clBuildProgram(program, 1, &job->session->device, options, NULL, NULL),
