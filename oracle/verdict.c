@@ -162,10 +162,11 @@ size_t count_wrong_values(const struct reference *reference, const struct execut
     return count;
 }
 
-static bool crashed_before_any_run(const struct test_case *test, const struct execution *execution)
+// A set can be what the reference has stopped at.
+static bool crashed_on_module_alone(const struct test_case *test, const struct execution *execution)
 {
     for (size_t s = 0; s <= execution->step && s < test->launch.steps.count; s++)
-        if (test->launch.steps.items[s].kind == STEP_RUN &&
+        if (test->launch.steps.items[s].kind != STEP_BUILD &&
             (s < execution->step || !same_string(execution->call, "clCreateKernel")))
             return false;
     return execution->outcome == OUTCOME_CRASH;
@@ -191,7 +192,7 @@ struct verdict judge_by(struct arena *arena, const struct test_case *test,
         APPEND(arena, verdict.signatures, text_signature(verdict.text));
     }
     // No compiler may crash on a valid module, whatever its kernels would do.
-    const bool can_blame = can_judge || crashed_before_any_run(test, &execution);
+    const bool can_blame = can_judge || crashed_on_module_alone(test, &execution);
     if (!can_blame)
         verdict.class = CLASS_DIVERGENCE;
     if (!can_blame || !outcome_is_failure(verdict.outcome))
