@@ -86,11 +86,11 @@ test_contraction_is_the_drivers_choice() {
 test_clang_gets_only_harmless_options() {
     add_target good
     kernel 'o[0] = 1;'
-    echo '-o written' >more
-    spirvet 0 replay k.cl --build-options='-fplugin=x.so -MD -MF written @more -I@more'
+    echo '-o written' >options
+    spirvet 0 replay k.cl --build-options='-fplugin=x.so -MD -MF written @options -I@options'
     expect_text err 'only the drivers get the build option -fplugin=x.so'
     [ ! -e written ] || fail "clang wrote a file"
-    spirvet 2 replay k.cl --build-options=-D@more
+    spirvet 2 replay k.cl --build-options=-D@options
     expect_text err '-D needs the name of a macro'
     local options
     for options in -fplugin=x.so '-I .'; do
@@ -158,9 +158,10 @@ test_other_forms_are_named() {
     od -An -tx1 module >bytes
     od -tx4 module >words
     base64 module >encoded
+    echo >blank.cl
     local row
     for row in 'bitcode|LLVM bitcode' 'ir|LLVM IR' 'packed.cl|gunzip' 'bytes|hex dump' \
-        'words|hex dump' 'encoded|base64 -d'; do
+        'words|hex dump' 'encoded|base64 -d' 'blank.cl|empty'; do
         spirvet 2 replay "${row%|*}"
         expect_text err "${row#*|}"
     done

@@ -9,7 +9,7 @@ struct compilers {
 };
 
 // Each may be NULL, and then the environment or the PATH decides. Call it before any thread starts.
-void compilers_name(const char *clang, const char *llvm_spirv);
+void compilers_name(const char *clang_program, const char *translator_program);
 
 enum compilers_status {
     COMPILERS_FOUND,

@@ -112,7 +112,8 @@ static bool repeats_side_effect(struct arena *arena, const char *statement)
         if (((is_address && next[length] && strchr(",) ", next[length])) || is_atomic_call) &&
             map_at(arena, &seen, next, is_address ? length : strlen("atom"))->number++ > 0)
             return true;
-        before = *next == ' ' ? before : *next;
+        if (*next != ' ')
+            before = *next;
         next += MAX(length, 1);
     }
     return false;

@@ -19,6 +19,12 @@ struct source_loader {
     struct original_source *source;
 };
 
+// Any driver would build it, and that would look like a pass.
+static bool check_has_text(const char *text, struct error *error)
+{
+    return text[strspn(text, " \t\r\n")] || FAIL(error, "the file is empty");
+}
+
 static bool read_options(struct source_loader *loader, struct error *error)
 {
     struct compilation *compilation = &loader->compilation;
@@ -196,7 +202,8 @@ enum input_status input_compile_for(struct arena *arena, const char *path, const
         .compilation = {.arena = arena, .path = path, .is_hip = is_hip, .warnings = ""},
         .overrides = *overrides,
         .drivers = drivers};
-    if (!launch_comments_read(arena, text, &loader.file.launch, error) ||
+    if (!check_has_text(text, error) ||
+        !launch_comments_read(arena, text, &loader.file.launch, error) ||
         !read_options(&loader, error)) {
         error_locate(error, path);
         return INPUT_BAD;
