@@ -1,5 +1,6 @@
+#include "cli/minimize.h"
+
 #include "case/file/case_file.h"
-#include "cli/commands.h"
 #include "corpus/minimizer/search.h"
 #include "fuzzers/console.h"
 #include "oracle/explain.h"
@@ -70,7 +71,7 @@ static bool await_failure(const struct trial *trial, const struct targets *targe
     return false;
 }
 
-static const struct test_case *shrink(struct arena *arena, struct probe *probe,
+const struct test_case *shrink_module(struct arena *arena, struct probe *probe,
                                       const struct test_case *test)
 {
     struct search *search = search_new(test);
@@ -120,9 +121,7 @@ static enum status minimise(struct arena *arena, const struct options *options,
                             const struct test_case *test, const struct targets *targets,
                             size_t accused, struct probe *probe)
 {
-    console_say("Minimising for %s: %s", probe->target->label,
-                signature_text(arena, &probe->signature));
-    const struct test_case *smallest = shrink(arena, probe, test);
+    const struct test_case *smallest = shrink_module(arena, probe, test);
     if (stop_requested())
         console_say("Stopping early, with the smallest case so far.");
     stop_forget();
@@ -165,8 +164,13 @@ static enum status find_and_minimise(struct arena *arena, const struct options *
                               .signature = goal.signature,
                               .keeps_timeout = options->has_timeout};
         probe.options.limits.deadline = clock_now() + options->seconds;
-        if (calibrate(&probe, trial))
-            return minimise(arena, options, trial->test, targets, goal.target, &probe);
+        if (calibrate(&probe, trial)) {
+            console_say("Minimising for %s: %s", probe.target->label,
+                        signature_text(arena, &probe.signature));
+            return trial->test->source
+                       ? minimise_source(arena, options, trial, &probe)
+                       : minimise(arena, options, trial->test, targets, goal.target, &probe);
+        }
     }
     bool has_run = false;
     for (size_t t = 0; t < targets->count; t++) {
@@ -214,6 +218,13 @@ static enum status run(struct arena *arena, const struct options *options)
                     options->files.items[0], input.reference.reason);
         input = input_without_runs(arena, &input);
     }
+    const bool drops_source = input.test->source && (ends_with(options->output, ".spvasm") ||
+                                                     ends_with(options->output, ".spv"));
+    if (drops_source) {
+        console_say(
+            "Minimising the module. To minimise the source, give -o a name that ends in .cl.");
+        input.test->source = NULL;
+    }
     const struct test_case *test = input.test;
     const struct reference reference = input.reference;
     if (input.is_derived) {
@@ -229,7 +240,8 @@ static enum status run(struct arena *arena, const struct options *options)
         return loaded == INPUT_UNDEFINED ? STATUS_BAD_INPUT : advise_no_device();
     stop_on_signals();
     const struct trial trial = {arena, test, &reference, options_for_runs(options)};
-    const enum status status = find_and_minimise(arena, options, &trial, &targets);
+    const struct targets routed = options_targets_for(arena, options, &targets, test);
+    const enum status status = find_and_minimise(arena, options, &trial, &routed);
     targets_close(&targets);
     const bool lacks_device = status == STATUS_UNTESTED && !file_exists(options->output);
     return loaded == INPUT_UNDEFINED && lacks_device ? STATUS_BAD_INPUT : status;
@@ -243,9 +255,10 @@ const struct command minimize_command = {
         "Shrink a failing case, or all that waits in a corpus's queue.\n"
         "The result is legal, defined and fails in the same way. With --build-only, or if the\n"
         "input is undefined, it keeps a failure of the build and need not be defined.\n"
+        "OpenCL C stays OpenCL C, unless -o names a .spvasm file.\n"
         "Control-C or --time ends the search early and keeps the smallest case so far.",
     .options = "targets target route jobs timeout time corpus spec kernel arg global local offset "
-               "build-options build-only interesting output",
+               "build-options build-only clang llvm-spirv interesting output",
     .takes_files = true,
     .run = run,
 };

@@ -45,6 +45,7 @@ enum option_id {
     OPTION_CLANG,
     OPTION_LLVM_SPIRV,
     OPTION_INTERESTING,
+    OPTION_FAILS_WITH,
     OPTION_SHOW_SOURCE,
     OPTION_CHOICES,
     OPTION_DEBUG,
@@ -107,6 +108,8 @@ static const struct description {
     [OPTION_LLVM_SPIRV] = {"llvm-spirv", " PATH", "translate clang's bitcode with this program"},
     [OPTION_INTERESTING] = {"interesting", " CMD",
                             "keep a candidate if CMD exits 0 on it, and use no driver"},
+    [OPTION_FAILS_WITH] = {"fails-with", " TEXT",
+                           "for C-Vise: exit 0 only if the case is defined, and fails with TEXT"},
     [OPTION_SHOW_SOURCE] = {"show-source", "", "print the case as OpenCL C, and run nothing"},
     [OPTION_CHOICES] = {"choices", " FILE", "run what a libFuzzer artifact generates; repeatable"},
     [OPTION_DEBUG] = {"debug", "[=COMMAND]",
@@ -347,6 +350,9 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_INTERESTING:
         options->interesting = value;
         return *value || FAIL(error, "expected a command");
+    case OPTION_FAILS_WITH:
+        options->fails_with = value;
+        return true;
     case OPTION_CHOICES:
         APPEND(arena, options->choices, value);
         return true;

@@ -34,8 +34,8 @@ struct options {
     const char *corpus; // NULL for the default
 
     struct launch_overrides launch;
-    const char *interesting;
     bool shows_source, is_verbose, keeps_temps;
+    const char *interesting, *fails_with;
     struct strings choices;
     const struct strings *debugger;
     const char *output;

@@ -137,11 +137,11 @@ const struct command replay_command = {
         "With --baseline, --flakes, --skips or --new-baseline, the status is 1 only for a new\n"
         "failure or an unexpected pass, and 125 if a target is out of order.\n"
         "For a debugger: --target NAME --debug='gdb --args'.",
-    .options =
-        "targets target route jobs timeout profile with without spec kernel arg global "
-        "local offset "
-        "build-options build-only clang llvm-spirv show-source choices debug output table json "
-        "baseline flakes skips new-baseline junit regressions",
+    .options = "targets target route jobs timeout profile with without spec kernel arg global "
+               "local offset "
+               "build-options build-only clang llvm-spirv fails-with show-source choices debug "
+               "output table json "
+               "baseline flakes skips new-baseline junit regressions",
     .takes_files = true,
     .run = run,
 };

@@ -22,6 +22,7 @@ struct entry {
     json_t *bad_files; // this one with the reason, or none
     struct test_results results;
     size_t outcomes[OUTCOME_COUNT];
+    bool fails_as_wanted; // by --fails-with
     bool accuses, is_finding, is_done;
 };
 

@@ -18,6 +18,7 @@ static struct entry add_up(const struct replay *replay)
         json_array_extend(all.rows, entry->rows);
         json_array_extend(all.bad_files, entry->bad_files);
         all.accuses |= entry->accuses;
+        all.fails_as_wanted |= entry->fails_as_wanted;
         all.is_finding |= entry->is_finding;
         for (size_t o = 0; o < OUTCOME_COUNT; o++)
             all.outcomes[o] += entry->outcomes[o];
@@ -124,6 +125,8 @@ static enum status untested(const char *why)
 static enum status status_of(struct arena *arena, const struct replay *replay,
                              const struct entry *all)
 {
+    if (replay->options->fails_with)
+        return all->fails_as_wanted ? STATUS_OK : STATUS_FINDINGS;
     const bool is_compared = has_expectations(replay->options);
     bool is_unexpected = false;
     const char *out_of_order = NULL;

@@ -24,9 +24,14 @@ static void add_shown_row(const struct replay *replay, struct entry *entry, stru
     const struct verdict *verdict = &row.result->verdict;
     entry->outcomes[verdict->outcome]++;
     entry->accuses |= verdict_accuses(verdict);
+    const size_t start = entry->text.length;
     text_add(&entry->text, "  %s (%s): %s\n", row.result->target, route_name(row.result->route),
              verdict_summary(&entry->arena, verdict));
     text_add_lines(&entry->text, "    ", entry_add_row(replay, entry, row));
+    const char *wanted = replay->options->fails_with;
+    entry->fails_as_wanted |= wanted && verdict_accuses(verdict) && !verdict->fails_control &&
+                              verdict->outcome != OUTCOME_FLAKY &&
+                              strstr(entry->text.data + start, wanted);
 }
 
 static void add_result(const struct replay *replay, struct entry *entry, const struct trial *trial,
@@ -153,6 +158,12 @@ static bool replay_case(const struct replay *replay, struct entry *entry,
         return false;
     if (options->shows_source)
         return show_source(entry, test, error);
+    // A reducer would keep all that a strict reading forbids.
+    if (options->fails_with && status == INPUT_UNDEFINED)
+        return false;
+    if (options->fails_with && reference.has_overflow)
+        return FAIL(error, "%s: undefined behaviour: an overflow, although its result is not used",
+                    entry->path);
     if (status == INPUT_UNDEFINED)
         return build_undefined(replay, entry, &input, own_workers);
     if (stale_line && !launch_overrides_any(&options->launch))

@@ -16,10 +16,18 @@ static const char erase_line[] = "\r\033[K";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_status_shown;
+static _Thread_local bool is_muted;
 static double next_status, log_interval;
+
+void console_mute(bool mutes)
+{
+    is_muted = mutes;
+}
 
 void console_say(const char *format, ...)
 {
+    if (is_muted)
+        return;
     struct arena arena = {0};
     struct text line = text_new(&arena);
     va_list arguments;

@@ -1,5 +1,6 @@
 #include "corpus/triage/probe.h"
 
+#include "corpus/triage/source_excuses.h"
 #include "runner/batch_execution.h"
 
 enum {
@@ -87,8 +88,10 @@ static struct reply run_once(struct probe *probe, const struct candidate *candid
                              struct run_options options)
 {
     struct arena arena = {0};
-    const struct verdict verdict =
+    struct verdict verdict =
         verdict_of(&arena, candidate, build(&arena, probe, candidate->test, options), options);
+    excuse_source(&(struct trial){&arena, candidate->test, &candidate->reference, options},
+                  probe->target, &verdict);
     const struct reply reply = reply_to(probe, &verdict);
     probe->latest_accuses = verdict_accuses(&verdict);
     if (probe_tells_apart(probe) && reply.answer == ANSWER_FAILS_ALIKE) {
@@ -215,7 +218,7 @@ void probe_ask(struct probe *probe, const struct candidate *candidates, size_t c
 bool probe_can_batch(struct probe *probe, const struct candidate *failing)
 {
     if (probe->attempts > 1 || probe->is_careful || seeks_hang(probe) ||
-        4 * failing->test->module.code.count > MOST_BATCH_INSTRUCTIONS ||
+        4 * failing->test->module.code.count > MOST_BATCH_INSTRUCTIONS || failing->test->source ||
         !case_can_batch(failing->test))
         return false;
     if (probe->batching == BATCHING_UNTRIED) {

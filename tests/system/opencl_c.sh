@@ -28,6 +28,34 @@ test_says_which_form_fails() {
     expect_equal "$(ls -A tmp)" ""
 }
 
+test_minimize_ends_with_short_source() {
+    add_target bad FAULTS=corrupt:OpSDiv.i32
+    printf '%s\n' 'int twice(int x) { return 2 * x; }' 'kernel void other(global int *o) { *o = 1; }' \
+        'kernel void k(global int *o) {' 'int unset, d = D;' 'o[1] = twice(d);' \
+        'if (d) o[0] = d / o[0];' '}' >k.cl
+    spirvet 0 minimize k.cl --build-options=-DD=12 -o small.cl
+    expect_text small.cl '// run: "k"' ' / '
+    ! grep -E 'twice|other|unset|if' small.cl || fail "it is not small"
+    rm k.cl
+    spirvet 1 replay small.cl
+    spirvet 0 minimize small.cl -o small.spvasm
+    expect_text small.spvasm OpSDiv
+}
+
+test_replay_as_a_reducers_test() {
+    add_target bad FAULTS=corrupt:OpSDiv.i32
+    kernel 'o[0] = 12 / o[0];'
+    spirvet 0 replay k.cl --fails-with mismatch
+    spirvet 1 replay k.cl --fails-with crash
+    kernel 'o[0] = 12;'
+    spirvet 1 replay k.cl --fails-with ''
+    local body
+    for body in 'int d; o[0] = 12 / d;' 'o[0] = 12 / o[0]; o[1] * 0x7fffffff;' 'o[0] = 12 /'; do
+        kernel "$body"
+        spirvet 2 replay k.cl --fails-with mismatch
+    done
+}
+
 test_build_options_and_headers() {
     add_target good
     mkdir 'my headers' kernels

@@ -24,6 +24,11 @@ static const char *launch_line(const char *line, bool *has_run)
     return scan_literal(&value, "compile-kernels:") && scan_end(&value) ? line : NULL;
 }
 
+bool is_launch_comment(const char *line)
+{
+    return launch_line(line, &(bool){true}) != NULL;
+}
+
 bool launch_comments_read(struct arena *arena, const char *text, struct launch *launch,
                           struct error *error)
 {

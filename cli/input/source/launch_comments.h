@@ -3,6 +3,8 @@
 
 #include "case/case.h"
 
+// Whether it would be one after a run.
+bool is_launch_comment(const char *line);
 bool launch_comments_read(struct arena *arena, const char *text, struct launch *launch,
                           struct error *error);
 // The case's own source, behind its build options and its launch.
