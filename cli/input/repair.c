@@ -3,6 +3,7 @@
 #include "case/debug_info.h"
 #include "case/flow.h"
 #include "case/validator.h"
+#include "cli/input/string_operands.h"
 #include "fuzzers/console.h"
 
 // llvm-spirv 14 writes some decorations twice.
@@ -202,6 +203,7 @@ static const struct mend {
     {with_blocks_in_order,
      "reordering blocks that come before those they depend on, which makes it invalid"},
     {with_whole_interfaces, "adding variables that an entry point uses but does not list"},
+    {with_string_operands_cast, "casting the strings of printf, which point to whole arrays"},
 };
 
 // `chosen` has a bit for each mend.

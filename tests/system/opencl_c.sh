@@ -152,6 +152,17 @@ test_finding_the_compilers() {
     expect_text err '--clang: cannot run ./typo'
 }
 
+# As llvm-spirv writes it from version 16 on.
+test_printf_of_a_whole_array() {
+    add_target good
+    kernel 'printf("hello %s\n", "there");'
+    spirvet 0 replay k.cl -o case.spvasm
+    sed -E 's/(OpExtInst .* printf) .*/\1 %_str %_str_1/' case.spvasm >arrays.spvasm
+    expect_text arrays.spvasm 'printf %_str %_str_1'
+    spirvet 0 replay arrays.spvasm
+    expect_text out 'hello there'
+}
+
 test_hip() {
     add_target good
     printf '%s\n' '// run: "twice" global 1' '// arg: buffer 1 {21}' \
