@@ -4,6 +4,7 @@
 #include "corpus/minimizer/search.h"
 #include "fuzzers/console.h"
 #include "oracle/explain.h"
+#include "oracle/printf/text_check.h"
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/stop.h"
@@ -26,7 +27,8 @@ struct goal {
 static bool is_clear_failure(const struct verdict *verdict)
 {
     return outcome_is_failure(verdict->outcome) && verdict->outcome != OUTCOME_FLAKY &&
-           (verdict->outcome != OUTCOME_MISMATCH || verdict->mismatch_count > 0);
+           (verdict->outcome != OUTCOME_MISMATCH || verdict->mismatch_count > 0 ||
+            text_is_wrong(verdict->text));
 }
 
 // The one that the file records, if it still happens; otherwise the first.

@@ -49,7 +49,7 @@ size_t options_jobs(const struct options *options, const struct targets *targets
 
 struct run_options options_for_runs(const struct options *options)
 {
-    return (struct run_options){.limits = {options->timeout, INFINITY},
+    return (struct run_options){.limits = {options->timeout, INFINITY, 0},
                                 .debugger = options->debugger};
 }
 

@@ -71,7 +71,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 static void test_target(struct arena *arena, struct bytes choices, size_t index)
 {
-    const struct run_options options = {.limits = {DEFAULT_TIMEOUT, INFINITY}};
+    const struct run_options options = {.limits = {DEFAULT_TIMEOUT, INFINITY, 0}};
     struct choices_trial trial;
     struct error error;
     if (!try_choices(arena, choices, &aim, &targets, index, options, &trial, &error)) {

@@ -68,7 +68,8 @@ struct execution {
     const char *output;     // what the driver printed, and a crash's stack
     const char *signatures; // of a program's kernels, as the driver tells them, if it was asked
     double slowest_call;    // in seconds
-    double timeout;         // what each call was allowed
+    double slowest_launch;  // likewise, of the calls that run a kernel
+    double timeout;         // what its last call was allowed
     // What starting a worker last cost, if this run has left its worker spent; otherwise 0.
     double restart_seconds;
     struct bytes edges; // of an instrumented driver, as in edges.h

@@ -12,7 +12,7 @@ struct pool {
     pthread_mutex_t lock;
     struct arena arena;
     LIST(struct worker *) idle;
-    struct pace pace;
+    struct pace pace, launch_pace;
     struct forking forking;
     double start_seconds; // of the last worker that started
 };
@@ -71,5 +71,7 @@ struct execution target_run(struct arena *arena, struct target *target,
 size_t apparent_batch_size(const struct test_case *test);
 // What each call of such a run would now be allowed, given its size and the device's pace.
 double target_timeout(const struct target *target, struct run_options options);
+// The same for the call that runs a kernel, which need not wait as long as a slow compiler takes.
+double target_launch_timeout(const struct target *target, struct run_options options);
 // "PLATFORM VERSION, DEVICE"
 const char *target_describe(struct arena *arena, const struct target *target);

@@ -5,7 +5,7 @@
 #include "runner/backend.h"
 #include "runner/suspension.h"
 
-enum { MOST_SUSPENDED_RUNS = 8, TYPICAL_CASE_INSTRUCTIONS = 100 };
+enum { MOST_SUSPENDED_RUNS = 8, TYPICAL_CASE_INSTRUCTIONS = 100, BUILD_TO_LAUNCH = 8 };
 
 size_t apparent_batch_size(const struct test_case *test)
 {
@@ -18,6 +18,16 @@ double target_timeout(const struct target *target, struct run_options options)
     const struct pace pace = target->pool->pace;
     pthread_mutex_unlock(&target->pool->lock);
     return pace_timeout(pace, options.limits.timeout, options.cases);
+}
+
+double target_launch_timeout(const struct target *target, struct run_options options)
+{
+    pthread_mutex_lock(&target->pool->lock);
+    const struct pace pace = target->pool->launch_pace;
+    pthread_mutex_unlock(&target->pool->lock);
+    const struct run_limits limits = options.limits;
+    return pace_timeout(pace, limits.launch_timeout > 0 ? limits.launch_timeout : limits.timeout,
+                        options.cases);
 }
 
 // A crash says little about speed: a driver can take seconds to print its stack. Nor do builds
@@ -33,14 +43,20 @@ static struct execution run_once(struct arena *arena, struct target *target,
                                  const struct test_case *test, struct run_options options,
                                  double *suspended)
 {
+    options.limits.launch_timeout = target_launch_timeout(target, options);
     options.limits.timeout = target_timeout(target, options);
     const double suspended_before = suspended_seconds();
     struct execution execution = backend_of(target->config).run(arena, target, test, options);
     *suspended = suspended_seconds() - suspended_before;
-    execution.timeout = options.limits.timeout;
+    execution.timeout = execution.timeout > 0 ? execution.timeout : options.limits.timeout;
     pthread_mutex_lock(&target->pool->lock);
-    if (shows_pace(&execution))
+    if (shows_pace(&execution)) {
         pace_observe(&target->pool->pace, execution.slowest_call - *suspended, options.cases);
+        // Where launches take no time, only the builds tell that the machine is slow.
+        const double launch =
+            MAX(execution.slowest_launch, execution.slowest_call / BUILD_TO_LAUNCH);
+        pace_observe(&target->pool->launch_pace, launch - *suspended, options.cases);
+    }
     pthread_mutex_unlock(&target->pool->lock);
     return execution;
 }

@@ -15,6 +15,7 @@ static struct verdict run(struct arena *arena, struct target *target, struct run
 struct verdict control_measure(struct arena *arena, struct target *target, struct run_limits limits)
 {
     limits.timeout = MAX(patience_in_timeouts * limits.timeout, least_patience);
+    limits.launch_timeout = 0;
     return run(arena, target, (struct run_options){.limits = limits, .is_fresh = true});
 }
 

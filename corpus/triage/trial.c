@@ -12,13 +12,18 @@ static const double most_added_seconds = 20;
 // By how much the pace may fall during a run before its hang is doubted.
 static const double tolerated_slowdown = 2;
 
+static double lengthened(double least, double paced)
+{
+    return MAX(confirming_timeout_factor * least,
+               MIN(confirming_timeout_factor * paced, paced + most_added_seconds));
+}
+
 struct run_options confirming_options(const struct target *target, struct run_options options)
 {
     const struct run_options single = {.limits = options.limits};
-    const double first = target_timeout(target, single);
-    options.limits.timeout =
-        MAX(confirming_timeout_factor * options.limits.timeout,
-            MIN(confirming_timeout_factor * first, first + most_added_seconds));
+    options.limits.timeout = lengthened(single.limits.timeout, target_timeout(target, single));
+    options.limits.launch_timeout =
+        lengthened(single.limits.timeout, target_launch_timeout(target, single));
     options.is_fresh = true;
     options.own_worker = NULL;
     return options;
@@ -100,10 +105,11 @@ static struct verdict afresh_at_pace(const struct trial *trial, struct target *t
             return verdict;
         const struct verdict control = control_measure(trial->arena, target, trial->options.limits);
         note_control(trial->arena, &control, &verdict);
+        const double needed = verdict.execution.phase == PHASE_LAUNCH
+                                  ? target_launch_timeout(target, trial->options)
+                                  : target_timeout(target, trial->options);
         if (verdict.outcome == OUTCOME_SKIP ||
-            tolerated_slowdown * verdict.execution.timeout >=
-                target_timeout(target, trial->options) ||
-            slowdowns == MOST_SLOWDOWNS)
+            tolerated_slowdown * verdict.execution.timeout >= needed || slowdowns == MOST_SLOWDOWNS)
             return verdict;
     }
 }

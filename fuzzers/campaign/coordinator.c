@@ -68,7 +68,7 @@ static void add_target(struct campaign *campaign, size_t index)
         target,
         index,
         mask_aimed(mask_for_device(&target->device.limits, ALL_FEATURES), &settings->aim),
-        {.limits = {settings->timeout, campaign->deadline}}};
+        {.limits = {settings->timeout, campaign->deadline, 0}}};
     APPEND(&campaign->arena, campaign->states,
            (struct target_state){.subject = subject,
                                  .tally = tally,

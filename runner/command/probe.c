@@ -20,7 +20,7 @@ static struct execution show(struct arena *arena, const struct target_config *co
     struct bytes output = {0};
     struct execution execution =
         stages_run(arena, config, module_encode(arena, &module),
-                   (struct command_options){.limits = {sample_timeout, INFINITY}}, &output);
+                   (struct command_options){.limits = {sample_timeout, INFINITY, 0}}, &output);
     if (config->backend == BACKEND_TRANSFORM && output.size == 0)
         execution_fail(&execution, OUTCOME_BUILD_FAILURE, "nothing written to " OUTPUT_PLACEHOLDER);
     return execution;

@@ -145,7 +145,7 @@ static void try_fork(struct pool *pool, struct worker *worker, const struct test
     struct arena arena = {0};
     const struct execution trial =
         worker_run(&arena, worker, test, request_in_fork(&arena, request),
-                   (struct run_limits){1 + 2 * slowest_call, deadline});
+                   (struct run_limits){1 + 2 * slowest_call, deadline, 0});
     pthread_mutex_lock(&pool->lock);
     forking_observe_trial(&pool->forking, &trial);
     pthread_mutex_unlock(&pool->lock);

@@ -150,16 +150,21 @@ struct execution worker_run(struct arena *arena, struct worker *worker,
     worker->is_spent = true;
     for (;;) {
         const double start = clock_now();
-        const double timeout = start + limits.timeout;
+        const bool is_launch = same_string(execution.call, "clEnqueueNDRangeKernel");
+        execution.timeout =
+            is_launch && limits.launch_timeout > 0 ? limits.launch_timeout : limits.timeout;
+        const double timeout = start + execution.timeout;
         struct message reply;
         const enum process_event event =
             process_receive(process, MIN(timeout, limits.deadline), &reply);
         execution.slowest_call = MAX(execution.slowest_call, clock_now() - start);
+        if (is_launch)
+            execution.slowest_launch = MAX(execution.slowest_launch, clock_now() - start);
         if (event == PROCESS_ENDED) {
             execution_fail(&execution, OUTCOME_CRASH, arena_strdup(arena, process->ending));
         } else if (event == PROCESS_TIMED_OUT && timeout <= limits.deadline) {
             execution_fail(&execution, OUTCOME_HANG,
-                           arena_format(arena, "did not return in %g s", limits.timeout));
+                           arena_format(arena, "did not return in %.4g s", execution.timeout));
         } else if (event != PROCESS_MESSAGE) {
             execution = execution_cut_short();
         } else if (!execution_take_reply(arena, test, &execution, &reply)) {

@@ -19,8 +19,9 @@ struct worker {
 };
 
 struct run_limits {
-    double timeout;  // for each OpenCL call, in seconds
-    double deadline; // on clock_now()'s scale: when to give up without a verdict
+    double timeout;        // for each OpenCL call, in seconds
+    double deadline;       // on clock_now()'s scale: when to give up without a verdict
+    double launch_timeout; // for running a kernel; 0 if that is `timeout` too
 };
 
 // With NO_DEVICE, the worker only lists its devices.

@@ -67,7 +67,7 @@ static void what_does_not_repeat_is_refused(void **state)
     assert_refused(target, "ds",
                    &(struct signature){OUTCOME_CRASH, "clFinish", "", DETAIL_NONE, "", PHASE_NONE},
                    PATIENT);
-    assert_refused(target, "ds", crash, (struct run_options){.limits = {60, 0}});
+    assert_refused(target, "ds", crash, (struct run_options){.limits = {60, 0, 0}});
 }
 
 static void an_earlier_failure_is_not_taken_for_the_last(void **state)
