@@ -48,18 +48,22 @@ test_a_reproducer_checks_the_text() {
     make_case
     only_target faulty FAULTS=misprint
     spirvet 0 export prints.spvasm --repro exported
-    cc -w exported/*/repro.c -lOpenCL
+    local compiler
+    read -ra compiler <<<"${SPIRVET_TEST_COMPILER:-cc}"
+    "${compiler[@]}" -std=c11 -Wall -Werror exported/*/repro.c -lOpenCL
     echo "$driver" >vendors/test.icd
-    # The test driver may be built with sanitizers, which this program is not.
-    ! ldd "$driver" | grep -q 'san\.so' && ! nm -D "$driver" | grep -q __asan_ || return 0
     expect_status 0 ./a.out
     TEST_DRIVER_FAULTS=misprint expect_status 1 ./a.out
     expect_text out "WRONG  printed 0 times, not 1: $first_line"
+    spirvet 0 minimize prints.spvasm -o small.spvasm
+    spirvet 2 export small.spvasm --cts "$cases/../mock_suite/none"
+    expect_text err "it is about the text of printf"
 }
 
 test_a_transform_must_keep_the_text() {
     make_case
     rm targets.ini
+    # shellcheck disable=SC2016 # the script's own arguments
     printf '#!/bin/sh\nspirv-dis "$1" | sed "s/OpConstant %%uchar 105/OpConstant %%uchar 73/" |
         spirv-as --target-env spv1.0 -o "$2" -\n' >capitalise
     chmod +x capitalise
