@@ -206,8 +206,24 @@ static void write_sizes(const struct writer *writer, const char *name, const siz
 {
     struct text list = text_new(writer->arena);
     for (size_t d = 0; d < count; d++)
-        text_add(&list, "%s%zu", d ? ", " : "", sizes[d]);
-    line(writer, "const size_t %s_size[] = { %s };", name, list.data);
+        text_add(&list, "%s%zu%s", d ? ", " : "", sizes[d], sizes[d] > INT32_MAX ? "u" : "");
+    line(writer, "const size_t %s[] = { %s };", name, list.data);
+}
+
+static void write_enqueue(const struct writer *writer, const struct step *run, const char *kernel)
+{
+    const char *local = run->local[0] ? "local_size" : "NULL";
+    // A checkout keeps the run_kernel() of its first export, which takes no offset.
+    if (step_has_offset(run)) {
+        write_sizes(writer, "global_offset", run->offset, run->dimensions);
+        line(writer, "error = clEnqueueNDRangeKernel(queue, %s, %zu, global_offset,", kernel,
+             run->dimensions);
+        line(writer, "                               global_size, %s, 0, NULL, NULL);", local);
+        line(writer, "if (error == CL_SUCCESS) error = clFinish(queue);");
+    } else {
+        line(writer, "error = run_kernel(queue, %s, %zu, global_size, %s);", kernel,
+             run->dimensions, local);
+    }
 }
 
 static void declare_shared(const struct writer *writer, const struct step *run, bool is_new)
@@ -278,9 +294,9 @@ void write_run(const struct writer *outer, size_t index)
     }
     write_arguments(writer, run);
     text_add(writer->code, "\n");
-    write_sizes(writer, "global", run->global, run->dimensions);
+    write_sizes(writer, "global_size", run->global, run->dimensions);
     if (run->local[0])
-        write_sizes(writer, "local", run->local, run->dimensions);
+        write_sizes(writer, "local_size", run->local, run->dimensions);
     if (run->local[0]) {
         line(writer, "if (!takes_work_group(%s, device, %zu, local_size))", kernel,
              run->dimensions);
@@ -292,8 +308,7 @@ void write_run(const struct writer *outer, size_t index)
     }
     if (writer->exported->checks_text)
         line(writer, "start_capture();");
-    line(writer, "error = run_kernel(queue, %s, %zu, global_size, %s);", kernel, run->dimensions,
-         run->local[0] ? "local_size" : "NULL");
+    write_enqueue(writer, run, kernel);
     if (writer->exported->checks_text)
         write_text_check(writer, index);
     check(writer, "Running the kernel");

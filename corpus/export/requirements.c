@@ -98,6 +98,7 @@ static struct device_limits ample_limits(struct arena *arena, const struct test_
                                   .global_variable_bytes = ample,
                                   .has_subgroups = true,
                                   .has_work_group_functions = true,
+                                  .has_partial_groups = true,
                                   .extensions = group_extensions_but(arena, NULL),
                                   .atomic_capabilities = orderings,
                                   .fence_capabilities = orderings};
@@ -156,6 +157,9 @@ static void add_group_skips(struct text *code, const struct test_case *test,
     if (case_unfit_reason(arena, test, &less))
         add_optional_skip(code, "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT", "cl_bool", 1,
                           "work-group collective functions");
+    if (launch_has_partial_groups(&test->launch))
+        add_optional_skip(code, "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT", "cl_bool", 1,
+                          "non-uniform work-groups");
     for (size_t e = 0; e < COUNT_OF(group_extensions); e++) {
         const char *name = group_extensions[e];
         less = *ample;
