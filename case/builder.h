@@ -71,6 +71,7 @@ uint32_t builder_global_variable(struct builder *builder, SpvStorageClass storag
 uint32_t builder_variable(struct builder *builder, const struct type *type, uint32_t initializer);
 // Loads a built-in variable: one of a sub-group, or an id of three integers of the address width.
 uint32_t builder_built_in(struct builder *builder, SpvBuiltIn built_in);
+const struct type *builder_built_in_type(struct builder *builder, SpvBuiltIn built_in);
 void builder_begin_block(struct builder *builder, uint32_t label);
 uint32_t builder_value(struct builder *builder, SpvOp op, const struct type *type,
                        struct operands operands);

@@ -33,12 +33,19 @@ uint32_t builder_variable(struct builder *builder, const struct type *type, uint
                         initializer);
 }
 
+const struct type *builder_built_in_type(struct builder *builder, SpvBuiltIn built_in)
+{
+    if (is_sub_group_built_in(built_in) || built_in == SpvBuiltInWorkDim)
+        return builder_scalar(builder, TYPE_INT, 32);
+    const struct type *size = builder_scalar(builder, TYPE_INT, builder->address_bits);
+    return built_in == SpvBuiltInGlobalLinearId || built_in == SpvBuiltInLocalInvocationIndex
+               ? size
+               : builder_vector(builder, size, 3);
+}
+
 uint32_t builder_built_in(struct builder *builder, SpvBuiltIn built_in)
 {
-    const struct type *type =
-        is_sub_group_built_in(built_in)
-            ? builder_scalar(builder, TYPE_INT, 32)
-            : builder_vector(builder, builder_scalar(builder, TYPE_INT, builder->address_bits), 3);
+    const struct type *type = builder_built_in_type(builder, built_in);
     uint32_t *variable = &builder->built_ins[built_in];
     if (!*variable) {
         *variable = add_variable(builder, &builder->globals, SpvStorageClassInput, type, 0);

@@ -90,6 +90,8 @@ static void add_checks(struct generator *generator, bool is_first_kernel)
     const feature_set theme = is_first_kernel ? profile_theme(generator->mask) : 0;
     generator->kernel.widens = choose_percent(choices, 40);
     choose_work_size(generator);
+    if (has_unusual_work_size(&generator->kernel))
+        add_built_in_check(generator);
     if (theme)
         add_check(generator, theme);
     const bool has_enough = is_first_kernel && generator->checks > 0 && choose_percent(choices, 70);

@@ -103,7 +103,7 @@ void add_by_value_check(struct generator *generator, const struct type *type);
 // generate.c
 struct test_case *finish_case(struct generator *generator, struct error *error);
 
-// run_time.c
+// work_size.c
 enum { MANY_ITEMS = 50 }; // past this, a check must be small
 // A local size of 0 is the driver's choice.
 struct work_shape {
@@ -111,14 +111,36 @@ struct work_shape {
     uint32_t weight;
 };
 bool can_run_shape(const struct generator *generator, const struct work_shape *shape);
-// One of these two, at the start of a kernel.
+// One of these two, at the start of a kernel. Either may take partial work-groups and an offset.
 void set_work_shape(struct generator *generator, const struct work_shape *shape);
 void choose_work_size(struct generator *generator);
 size_t kernel_items(const struct kernel *kernel);
-// 0 if the driver chooses.
+// Of a full work-group; 0 if the driver chooses.
 size_t kernel_group_items(const struct kernel *kernel);
+// What every work-group has, also a partial one.
+size_t kernel_least_side(const struct kernel *kernel, size_t dimension);
+size_t kernel_least_group_items(const struct kernel *kernel);
+
+// work_items.c
+// These four give 32-bit integers. The ids count from 0, without gaps.
+uint32_t global_item(struct generator *generator);
 uint32_t local_item(struct generator *generator);
-uint32_t work_group_number(struct generator *generator);
+uint32_t own_group_items(struct generator *generator);
+uint32_t items_before_group(struct generator *generator);
+// An offset or partial work-groups, which only built-ins show.
+bool has_unusual_work_size(const struct kernel *kernel);
+struct built_in {
+    uint32_t id;
+    const struct type *type;
+    bool is_per_item; // or else the same throughout a work-group
+};
+// One number of one, and mostly of one that the work size affects.
+struct built_in random_built_in(struct generator *generator);
+void add_built_in_check(struct generator *generator);
+
+// run_time.c
+uint32_t convert_unsigned(struct generator *generator, uint32_t value, const struct type *from,
+                          const struct type *to);
 uint32_t run_time_integer(struct generator *generator, const struct type *type, uint64_t number);
 // These two may differ between work-items.
 uint32_t run_time_below(struct generator *generator, uint32_t count);

@@ -104,6 +104,8 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set feat
     if (!limits->can_specialize || limits->is_lowered)
         mask.features &= ~(FEATURE_BIT(FEATURE_SET_TWICE) | FEATURE_BIT(FEATURE_LATE_SET) |
                            FEATURE_BIT(FEATURE_REFUSED_SET));
+    if (!limits->has_partial_groups)
+        mask.features &= ~FEATURE_BIT(FEATURE_PARTIAL_GROUP);
     if (limits->lacks_linker)
         mask.features &= ~FEATURE_BIT(FEATURE_COMPILE_AND_LINK);
     return mask;

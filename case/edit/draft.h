@@ -180,9 +180,16 @@ void drop_zero_elements(struct draft *draft);
 void null_constants(struct draft *draft);
 void defer_spec_operations(struct draft *draft);
 
-// launch_passes.c
+// work_size_passes.c
 void run_one_item(struct draft *draft);
 void shrink_work(struct draft *draft);
+void drop_offsets(struct draft *draft);
+void shrink_offsets(struct draft *draft);
+void drop_partial_groups(struct draft *draft);
+
+// launch_passes.c
+// Offers smaller counts, down to 1, and returns the one that is taken.
+size_t draft_shrunk(struct draft *draft, size_t count);
 void simplify_contents(struct draft *draft);
 void drop_kernels(struct draft *draft);
 void drop_steps(struct draft *draft);

@@ -62,7 +62,7 @@ void drop_parameters(struct draft *draft)
 }
 
 // Offers ever larger cuts, down to 1. The last sites are tried first, so this is a binary search.
-static size_t shrunk(struct draft *draft, size_t count)
+size_t draft_shrunk(struct draft *draft, size_t count)
 {
     size_t result = count;
     for (size_t cut = 1; cut <= count / 2 && cut < count - 1; cut *= 2)
@@ -79,7 +79,7 @@ void shrink_buffers(struct draft *draft)
             struct argument *buffer = &run->arguments.items[a];
             if (buffer->kind == ARGUMENT_VALUE)
                 continue;
-            buffer->count = shrunk(draft, buffer->count);
+            buffer->count = draft_shrunk(draft, buffer->count);
             buffer->value.children.count = MIN(buffer->value.children.count, buffer->count);
         }
     }
@@ -109,49 +109,11 @@ void simplify_contents(struct draft *draft)
             struct tree *pattern = &run->arguments.items[a].value;
             if (run->arguments.items[a].kind != ARGUMENT_BUFFER)
                 continue;
-            pattern->children.count = shrunk(draft, pattern->children.count);
+            pattern->children.count = draft_shrunk(draft, pattern->children.count);
             if (!is_zero(pattern) && draft_takes(draft)) {
                 pattern->children.count = 1;
                 make_zero(pattern);
             }
-        }
-    }
-}
-
-// One work-item, or one group if the kernel demands its size. Every later candidate runs faster.
-void run_one_item(struct draft *draft)
-{
-    const struct module *module = &draft->test->module;
-    for (size_t s = 0; s < draft->launch.steps.count; s++) {
-        struct step *run = &draft->launch.steps.items[s];
-        if (run->kind != STEP_RUN || step_work_items(run) == 1 || !draft_takes(draft))
-            continue;
-        size_t sizes[3] = {1, 1, 1};
-        if (!module_required_local_size(module, module_kernel(module, run->kernel), sizes))
-            run->dimensions = 1;
-        for (size_t d = 0; d < run->dimensions; d++) {
-            run->global[d] = sizes[d];
-            run->local[d] = run->local[d] ? sizes[d] : 0;
-        }
-    }
-}
-
-// Fewer groups, smaller groups, fewer dimensions, and no local size.
-void shrink_work(struct draft *draft)
-{
-    for (size_t s = 0; s < draft->launch.steps.count; s++) {
-        struct step *run = &draft->launch.steps.items[s];
-        if (run->kind != STEP_RUN)
-            continue;
-        const size_t dimensions = run->dimensions;
-        const bool drops_local = run->local[0] && step_work_items(run) == 1 && draft_takes(draft);
-        if (dimensions > 1 && draft_takes(draft))
-            run->dimensions--;
-        for (size_t d = 0; d < dimensions; d++) {
-            const size_t group = MAX(run->local[d], 1);
-            const size_t smaller = shrunk(draft, group);
-            run->global[d] = shrunk(draft, run->global[d] / group) * smaller;
-            run->local[d] = run->local[d] && !drops_local ? smaller : 0;
         }
     }
 }

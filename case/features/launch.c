@@ -4,7 +4,9 @@ static feature_set run_features(const struct step *run)
 {
     enum { MANY_ITEMS = 256 };
     feature_set features = when(step_work_items(run) > 1, FEATURE_WORK_ITEMS) |
-                           when(step_work_items(run) > MANY_ITEMS, FEATURE_MANY_ITEMS);
+                           when(step_work_items(run) > MANY_ITEMS, FEATURE_MANY_ITEMS) |
+                           when(step_has_offset(run), FEATURE_GLOBAL_OFFSET) |
+                           when(step_has_partial_groups(run), FEATURE_PARTIAL_GROUP);
     for (size_t a = 0; a < run->arguments.count; a++) {
         const struct argument *argument = &run->arguments.items[a];
         features |= when(argument->kind == ARGUMENT_BUFFER && argument->value.children.count > 0,

@@ -312,6 +312,15 @@ static bool is_site(const struct instruction *next)
     return true;
 }
 
+// Of the largest global id that an offset has moved.
+static size_t offset_bits(const struct step *run)
+{
+    uint64_t ids = 0;
+    for (size_t d = 0; d < run->dimensions; d++)
+        ids |= run->offset[d] ? run->offset[d] + run->global[d] - 1 : 0;
+    return ids ? 64 - (size_t)__builtin_clzll(ids) : 0;
+}
+
 static void add_step_sites(struct arena *arena, const struct survey *survey, struct sites *sites)
 {
     const struct launch *launch = &survey->test->launch;
@@ -326,11 +335,9 @@ static void add_step_sites(struct arena *arena, const struct survey *survey, str
         set_measure(&site, MEASURE_OPERANDS, step->arguments.count);
         add_features(&site, FLAGS_FEATURES, survey->step_features[s]);
         if (step->kind == STEP_RUN) {
-            size_t group_items = 1;
-            for (size_t d = 0; d < step->dimensions; d++)
-                group_items *= step->local[d];
             set_measure(&site, MEASURE_ITEMS, step_work_items(step));
-            set_measure(&site, MEASURE_GROUP_ITEMS, group_items);
+            set_measure(&site, MEASURE_GROUP_ITEMS, step->local[0] ? step_group_items(step) : 0);
+            set_measure(&site, MEASURE_OFFSET_BITS, offset_bits(step));
         }
         for (size_t a = 0; a < step->arguments.count; a++)
             site.flags[FLAGS_MARKS] |= MARK_IF(step->arguments.items[a].is_kept, KEPT_ARGUMENT);

@@ -33,6 +33,7 @@
     MEASURE(SPEC_ID_BITS, "spec-id-bits", AT_LEAST)                                                \
     MEASURE(ITEMS, "items", AT_LEAST)                                                              \
     MEASURE(GROUP_ITEMS, "group-items", AT_LEAST)                                                  \
+    MEASURE(OFFSET_BITS, "global-offset-bits", AT_LEAST)                                           \
     MEASURE(MISTAKE, "mistake", EQUAL)
 
 #define MARKS                                                                                      \

@@ -265,7 +265,7 @@ static void contend_in_group(struct computation *computation, const struct type 
     store_at(computation, memory, own, first);
     add_barrier(computation, SpvScopeWorkgroup, memory.type->storage);
     const struct word word =
-        contend(computation, memory, MIN(words, computation->group_items), false);
+        contend(computation, memory, MIN(words, computation->least_group_items), false);
     add_barrier(computation, SpvScopeWorkgroup, memory.type->storage);
     add_result(computation, choose_percent(computation->choices, 50)
                                 ? emit_atomic(computation, SpvOpAtomicLoad, &word, 0, 0)

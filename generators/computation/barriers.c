@@ -2,22 +2,34 @@
 // hold lives across the barriers.
 #include "generators/computation/groups.h"
 
+static struct value group_size(struct computation *computation)
+{
+    struct generator *generator = computation->generator;
+    return computation->least_group_items == computation->group_items
+               ? int32_constant(computation, (uint32_t)computation->group_items)
+               : unknown_value(own_group_items(generator), int32_type(generator), true);
+}
+
 // Whose element a work-item takes. Unless they `may_share`, each takes another.
 static struct value partner(struct computation *computation, bool may_share)
 {
     enum { NEXT, OPPOSITE, ANY };
-    const uint32_t count = (uint32_t)computation->group_items;
+    const uint32_t count = (uint32_t)computation->least_group_items;
     const struct type *int32 = int32_type(computation->generator);
     const uint32_t kind = choose(computation->choices, ANY + may_share);
     if (kind == ANY)
         return input_between(computation, int32, choose_variability(computation), 0, count - 1);
     const struct value own = local_index(computation);
-    if (kind == OPPOSITE)
-        return EMIT(computation, SpvOpISub, int32, int32_constant(computation, count - 1), own);
+    const struct value size = group_size(computation);
+    if (kind == OPPOSITE) {
+        const struct value last =
+            EMIT(computation, SpvOpISub, int32, size, int32_constant(computation, 1));
+        return EMIT(computation, SpvOpISub, int32, last, own);
+    }
     const struct value step =
         input_between(computation, int32, choose(computation->choices, UNIFORM + 1), 1, count);
     const struct value sum = EMIT(computation, SpvOpIAdd, int32, own, step);
-    return EMIT(computation, SpvOpUMod, int32, sum, int32_constant(computation, count));
+    return EMIT(computation, SpvOpUMod, int32, sum, size);
 }
 
 static void meet(struct computation *computation, struct value memory)
@@ -69,7 +81,7 @@ static void announce(struct computation *computation, struct value memory)
     const struct type *int32 = int32_type(computation->generator);
     const struct value value = own_value(computation, memory.type->element);
     const uint64_t last =
-        choose_percent(computation->choices, 50) ? 0 : computation->group_items - 1;
+        choose_percent(computation->choices, 50) ? 0 : computation->least_group_items - 1;
     const struct value speaker =
         input_between(computation, int32, choose(computation->choices, UNIFORM + 1), 0, last);
     const struct value own = local_index(computation);
@@ -93,8 +105,10 @@ static void sum_in_tree(struct computation *computation, struct value memory)
     const struct value zero = int32_constant(computation, 0);
     const struct value one = int32_constant(computation, 1);
     const struct value all =
-        input_between(computation, int32, choose(computation->choices, UNIFORM + 1),
-                      computation->group_items, computation->group_items);
+        computation->least_group_items < computation->group_items
+            ? group_size(computation)
+            : input_between(computation, int32, choose(computation->choices, UNIFORM + 1),
+                            computation->group_items, computation->group_items);
     store_at(computation, memory, own, own_value(computation, type));
     meet(computation, memory);
 

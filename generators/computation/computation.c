@@ -22,6 +22,7 @@ static void start_work_items(struct computation *computation)
     const struct kernel *kernel = &generator->kernel;
     computation->items = kernel_items(kernel);
     computation->group_items = kernel_group_items(kernel);
+    computation->least_group_items = kernel_least_group_items(kernel);
     computation->rows = MIN(computation->items, MOST_ROWS);
     computation->item = kernel->item ? kernel->item : builder_constant(builder, int32, 0);
     if (computation->context.is_converged)
@@ -45,7 +46,7 @@ static void start_work_items(struct computation *computation)
 #define WELCOME                                                                                    \
     (NEEDS(INT8) | NEEDS(INT16) | NEEDS(INT64) | NEEDS(HALF) | NEEDS(FLOAT) | NEEDS(DOUBLE) |      \
      NEEDS(WORK_ITEMS) | NEEDS(CALL) | NEEDS(LOCAL_MEMORY) | NEEDS(WORKGROUP_VARIABLE) |           \
-     NEEDS(COPY_MEMORY))
+     NEEDS(COPY_MEMORY) | NEEDS(GLOBAL_OFFSET) | NEEDS(PARTIAL_GROUP))
 
 bool chooses_computation(struct generator *generator)
 {
@@ -84,6 +85,8 @@ void add_computation(struct generator *generator)
         add_struct_input(computation);
     add_areas(computation);
     choose_state(computation);
+    for (size_t i = 0; i < 2 && has_unusual_work_size(&generator->kernel); i++)
+        add_built_in(computation);
     add_statements(computation, whole.statements_left);
     close_scope(computation, 0);
     observe_state(computation);

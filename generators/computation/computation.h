@@ -84,6 +84,7 @@ struct computation {
     uint32_t item, row;
     uint32_t local_item; // only if a kind of statement synchronises
     size_t items, group_items, rows;
+    size_t least_group_items; // fewer, if a work-group is partial
     LIST(struct input_buffer) inputs;
     LIST(struct area) areas;
 

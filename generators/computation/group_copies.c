@@ -89,10 +89,11 @@ void add_group_copy(struct computation *computation)
     if (!computation->context.is_converged || !size)
         return;
     const bool fetches = choose_percent(computation->choices, 55);
-    const size_t count =
-        fetches ? choose_between(computation->choices, 1, MOST_ELEMENTS) : computation->group_items;
+    const size_t count = fetches ? choose_between(computation->choices, 1, MOST_ELEMENTS)
+                                 : computation->least_group_items;
     const size_t stride = choose_between(computation->choices, 1, 2);
-    const struct value local = local_memory(computation, group_element(computation), count);
+    const struct value local = local_memory(computation, group_element(computation),
+                                            fetches ? count : computation->group_items);
     if (!local.id)
         return;
     (fetches ? fetch : deliver)(computation, (struct copy){local, local, count, stride, size});

@@ -71,7 +71,8 @@ static struct value local_id(struct computation *computation)
     const struct type *type = with_lanes(computation, size, run->dimensions);
     uint64_t *numbers = new_numbers(computation, type);
     for (size_t d = 0; d < run->dimensions; d++)
-        numbers[d] = choose(computation->choices, (uint32_t)run->local[d]);
+        numbers[d] = choose(computation->choices,
+                            (uint32_t)kernel_least_side(&computation->generator->kernel, d));
     return input_with(computation, type, choose(computation->choices, UNIFORM + 1), numbers);
 }
 

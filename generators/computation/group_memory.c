@@ -49,11 +49,12 @@ struct value global_memory(struct computation *computation, const struct type *t
         id, builder_pointer(computation->builder, SpvStorageClassCrossWorkgroup, type), true);
     if (!id || computation->items == computation->group_items)
         return all;
-    const struct value size =
-        int32_constant(computation, (uint32_t)(per_item * computation->group_items));
-    const struct value group =
-        unknown_value(work_group_number(computation->generator), size.type, true);
-    return pointer_at(computation, all, EMIT(computation, SpvOpIMul, size.type, group, size));
+    const struct value size = int32_constant(computation, (uint32_t)per_item);
+    const struct value before =
+        unknown_value(items_before_group(computation->generator), size.type, true);
+    return pointer_at(computation, all,
+                      per_item > 1 ? EMIT(computation, SpvOpIMul, size.type, before, size)
+                                   : before);
 }
 
 struct value group_memory(struct computation *computation, const struct type *type,

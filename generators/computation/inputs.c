@@ -158,7 +158,9 @@ struct value input_with(struct computation *computation, const struct type *type
         variability == CONSTANT ? 0 : run_time_input(computation, type, variability, numbers);
     if (!id) {
         variability = CONSTANT;
-        const bool is_specialised = choose_feature(generator, FEATURE_SPEC_CONSTANT, 15);
+        const bool is_specialised =
+            choose_feature(generator, FEATURE_SPEC_CONSTANT, 15) &&
+            (type->kind != TYPE_VECTOR || allows(generator, FEATURE_SPEC_VECTOR));
         id = constant_of(computation, type, numbers, is_specialised && !is_bool);
     }
     if (variability != PER_ITEM)

@@ -76,7 +76,8 @@ static struct value reduce(struct computation *computation, uint32_t op, struct 
     // No cluster may be larger than a sub-group.
     const uint32_t size = 1U << choose(computation->choices, 3);
     if (manner == SpvGroupOperationClusteredReduce && has_form(computation, op, true) &&
-        computation->generator->kernel.run.local[0] % size == 0)
+        computation->generator->kernel.run.local[0] % size == 0 &&
+        kernel_least_side(&computation->generator->kernel, 0) % size == 0)
         return in_sub_group(computation, op, term.type,
                             OPERANDS(manner, term.id, int32_constant(computation, size).id));
     return in_sub_group(computation, op, term.type,

@@ -79,7 +79,7 @@ void pass_to_neighbour(struct chain *chain)
     builder_statement(builder, SpvOpControlBarrier, OPERANDS(scope, scope, semantics));
     const uint32_t next = builder_value(builder, SpvOpIAdd, int32,
                                         OPERANDS(item, builder_constant(builder, int32, 1)));
-    const uint32_t count = builder_constant(builder, int32, kernel_group_items(&generator->kernel));
+    const uint32_t count = own_group_items(generator);
     const uint32_t other = builder_value(builder, SpvOpUMod, int32, OPERANDS(next, count));
     chain->cargo = (struct cargo){.at = location_after(generator, first, other)};
     chain->cargo.at.is_read_only = true;

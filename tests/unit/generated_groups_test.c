@@ -9,29 +9,31 @@ static bool synchronises(SpvOp op)
     return involves_group(op) || is_atomic(op) || op == SpvOpMemoryBarrier;
 }
 
-static const struct test_case *case_with(SpvOp op, uint64_t seed)
+static const struct test_case *case_with(SpvOp op, uint64_t seed, feature_set features)
 {
-    const struct aim aim = {.subjects = ONLY_COMPUTATION,
-                            .with = {.operations = {(uint16_t)op}, .count = 1}};
+    const struct aim aim = {
+        .subjects = ONLY_COMPUTATION,
+        .with = {.features = features, .operations = {(uint16_t)op}, .count = 1}};
     const struct test_case *test = generated(seed, mask_aimed(mask_default(), &aim));
     const struct tags found = tags_found(&aim.with, test, false);
     REQUIRE(found.count == 1, "no case has opcode %d", op);
     return test;
 }
 
-// The work-items take their places in reverse.
+// The work-items of a full work-group take their places in reverse.
 static struct reference follow_size(const struct test_case *test, size_t size)
 {
     struct sub_groups *choices = NEW(&scratch, struct sub_groups, test->launch.steps.count);
     for (size_t s = 0; s < test->launch.steps.count; s++) {
         const struct step *run = &test->launch.steps.items[s];
-        size_t items = 1;
-        for (size_t d = 0; d < run->dimensions; d++)
-            items *= MAX(run->local[d], 1);
+        const size_t items = step_group_items(run);
         uint32_t *places = NEW(&scratch, uint32_t, items);
         for (size_t i = 0; i < items; i++)
             places[i] = (uint32_t)(items - 1 - i);
-        choices[s] = (struct sub_groups){size, places};
+        struct sub_groups *by_shape = NEW(&scratch, struct sub_groups, GROUP_SHAPES);
+        for (size_t shape = 0; shape < GROUP_SHAPES; shape++)
+            by_shape[shape] = (struct sub_groups){.size = size, .places = shape ? NULL : places};
+        choices[s].by_shape = by_shape;
     }
     return reference_follow(&scratch, test, (struct device_ways){.choices = choices});
 }
@@ -44,7 +46,7 @@ TEST(every_instruction_is_generated_defined_and_compared)
     for (SpvOp op = 0; op <= SpvOpGroupNonUniformLogicalXor; op++) {
         if (!synchronises(op))
             continue;
-        const struct test_case *test = case_with(op, cases++);
+        const struct test_case *test = case_with(op, cases++, 0);
         batched += case_can_batch(test);
         const struct reference reference = follow_size(test, 4U << cases % 4);
         REQUIRE(reference.status == REFERENCE_FINISHED, "%s: %s",
@@ -58,8 +60,26 @@ TEST(every_instruction_is_generated_defined_and_compared)
     assert_in_range(100 * batched / cases, 60, 100);
 }
 
+TEST(every_instruction_is_defined_in_partial_work_groups_behind_an_offset)
+{
+    const feature_set both =
+        FEATURE_BIT(FEATURE_PARTIAL_GROUP) | FEATURE_BIT(FEATURE_GLOBAL_OFFSET);
+    for (SpvOp op = 0; op <= SpvOpGroupNonUniformLogicalXor; op++) {
+        if (!synchronises(op))
+            continue;
+        const struct test_case *test = case_with(op, op, both);
+        const char *origin = notes_find(&test->notes, "origin");
+        REQUIRE(has_all_features(case_features(test), both), "%s lacks one", origin);
+        const struct reference reference = follow_size(test, 4U << op % 4);
+        REQUIRE(reference.status == REFERENCE_FINISHED, "%s: %s", origin, reference.reason);
+        arena_free(&scratch);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {RUN(every_instruction_is_generated_defined_and_compared)};
+    const struct CMUnitTest tests[] = {
+        RUN(every_instruction_is_generated_defined_and_compared),
+        RUN(every_instruction_is_defined_in_partial_work_groups_behind_an_offset)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0xc35bda6422c6ef58;
+static const uint64_t golden_hash = 0x7b517be77dfb581d;
 
 static const struct device_limits usual_device = {
     .il_versions = 0x1f,
@@ -24,6 +24,7 @@ static const struct device_limits usual_device = {
     .constant_arguments = 8,
     .global_variable_bytes = 64 << 10,
     .has_subgroups = true,
+    .has_partial_groups = true,
     .has_work_group_functions = true,
     .extensions = "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
                   "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote "
@@ -95,6 +96,7 @@ TEST(a_device_with_nothing_optional)
     struct device_limits device = usual_device;
     device.has_int64 = device.has_half = device.has_double = device.can_specialize = false;
     device.has_generic_pointers = device.has_subgroups = device.has_work_group_functions = false;
+    device.has_partial_groups = false;
     device.extensions = NULL;
     device.atomic_capabilities = ORDER_RELAXED | SCOPE_WORK_GROUP;
     device.global_variable_bytes = 0;

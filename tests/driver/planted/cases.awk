@@ -119,6 +119,11 @@ $1 == "sub-groups" {
     next
 }
 
+$1 == "built-in" {
+    load_built_in("%result", substr($2, 2), $3)
+    next
+}
+
 $1 == "out" && items {
     store_for_each("%result", substr($2, 2))
     next

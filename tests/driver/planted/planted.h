@@ -10,7 +10,7 @@ extern const struct fault_kind argument_faults[], layout_faults[], memory_faults
 // In computation/.
 extern const struct fault_kind access_faults[], collective_faults[], control_faults[],
     conversion_faults[], float_faults[], integer_faults[], peephole_faults[],
-    synchronisation_faults[];
+    synchronisation_faults[], work_size_faults[];
 
 const struct instruction *operand_definition(const struct machine *machine,
                                              const struct instruction *instruction, uint32_t index);

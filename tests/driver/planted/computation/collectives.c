@@ -192,13 +192,21 @@ static bool broadcast_from_first_row(struct machine *machine, const struct instr
     return false;
 }
 
+// As if idle work-items filled the group, and the last of those held the result.
+static bool reduce_into_idle_item(struct machine *machine, const struct instruction *next)
+{
+    (void)next;
+    struct meeting meeting;
+    if (has_met(machine, &meeting) && !meeting.is_sub_group && machine->group_shape &&
+        is_manner(&meeting, SpvGroupOperationReduce))
+        for (size_t i = 0; i < meeting.count; i++)
+            zero_last_leaf(result_of(&meeting, i));
+    return false;
+}
+
 static bool report_full_size(struct machine *machine, const struct instruction *load)
 {
-    if (load->op != SpvOpLoad)
-        return false;
-    const struct decoration *built_in =
-        machine_decoration(machine, operand_definition(machine, load, 0), SpvDecorationBuiltIn);
-    if (!built_in || built_in->value != SpvBuiltInSubgroupSize)
+    if (!loads_built_in(machine, load, SpvBuiltInSubgroupSize))
         return false;
     run_soundly(machine, load);
     struct value *size = value_of(machine, load->id);
@@ -216,5 +224,6 @@ const struct fault_kind collective_faults[] = {
     {"broadcast-one-group", TRANSLATION, .miscompile = broadcast_in_first_group},
     {"broadcast-first-row", TRANSLATION, .miscompile = broadcast_from_first_row},
     {"sub-group-size-full", TRANSLATION, .miscompile = report_full_size},
+    {"partial-reduce-idle", TRANSLATION, .miscompile = reduce_into_idle_item},
     {0},
 };

@@ -54,6 +54,7 @@ const struct block *current_block(struct machine *machine);
 // NULL if it is in no block.
 const struct block *block_of(struct machine *machine, const struct instruction *instruction);
 const struct instruction *instruction_at(const struct machine *machine, size_t position);
+bool loads_built_in(struct machine *machine, const struct instruction *load, SpvBuiltIn name);
 bool is_branch(const struct instruction *instruction);
 
 struct switch_case {

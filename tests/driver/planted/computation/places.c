@@ -62,6 +62,15 @@ const struct instruction *instruction_at(const struct machine *machine, size_t p
     return &machine->test->module.code.items[position];
 }
 
+bool loads_built_in(struct machine *machine, const struct instruction *load, SpvBuiltIn name)
+{
+    if (load->op != SpvOpLoad)
+        return false;
+    const struct decoration *built_in =
+        machine_decoration(machine, operand_definition(machine, load, 0), SpvDecorationBuiltIn);
+    return built_in && built_in->value == (uint32_t)name;
+}
+
 bool is_branch(const struct instruction *instruction)
 {
     return instruction->op == SpvOpBranch || instruction->op == SpvOpBranchConditional ||
