@@ -7,6 +7,7 @@
 #include "oracle/printf/printout.h"
 #include "oracle/printf/text_check.h"
 #include "runner/command/command.h"
+#include "support/files.h"
 #include "support/stop.h"
 
 #include <stdio.h>
@@ -77,7 +78,11 @@ static void warn(const struct options *options, const char *path, const struct t
     if (options->cts && route && same_string(route, route_name(ROUTE_SOURCE)))
         console_say("spirvet: warning: %s failed as OpenCL C, and the test gives the driver SPIR-V",
                     path);
-    if (options->cts && recorded_backend(test) != BACKEND_DEVICE)
+    const char *in_opencl_c = notes_find(&test->notes, "opencl-c");
+    if (options->piglit && in_opencl_c && starts_with(in_opencl_c, "no"))
+        console_say("spirvet: warning: %s passed as OpenCL C, so the test does not show its bug",
+                    path);
+    if (!options->repro && recorded_backend(test) != BACKEND_DEVICE)
         console_say("spirvet: warning: %s was not found on hardware; the test runs it on a device "
                     "and checks its values, so it may well pass",
                     path);
@@ -154,6 +159,32 @@ static bool write_tests(struct arena *arena, const struct options *options,
     console_say(
         "%zu tests; %zu files changed. The 32-bit values are checked by the interpreter alone.",
         cases->list.count, changed);
+    return true;
+}
+
+static bool write_piglit_tests(const struct options *options, struct cases *cases,
+                               struct error *error)
+{
+    if (!folder_create(options->piglit, error))
+        return false;
+    for (size_t c = 0; c < cases->list.count; c++) {
+        const struct exported *exported = &cases->list.items[c];
+        struct arena scratch = {0};
+        struct strings paths = {0};
+        struct strings remarks = {0};
+        if (export_piglit(&scratch, options->piglit, exported, &paths, &remarks, error)) {
+            warn_of_sub_groups(exported);
+            for (size_t r = 0; r < remarks.count; r++)
+                console_say("spirvet: warning: %s", remarks.items[r]);
+            for (size_t p = 0; p < paths.count; p++)
+                puts(printable(&scratch, paths.items[p]));
+        } else {
+            error_set(error, 0, "%s: not exported: %s", exported->path, error->message);
+            bad_input(error);
+            cases->refused++;
+        }
+        arena_free(&scratch);
+    }
     return true;
 }
 
@@ -301,9 +332,9 @@ static enum status run(struct arena *arena, const struct options *options)
 {
     struct error error;
     struct strings paths = {0};
-    if (!options->cts == !options->repro || options->files.count == 0) {
-        console_say(
-            "spirvet: export needs a FILE or DIR, and either --cts CHECKOUT or --repro DIR");
+    if (!!options->cts + !!options->repro + !!options->piglit != 1 || options->files.count == 0) {
+        console_say("spirvet: export needs a FILE or DIR, and one of --cts CHECKOUT, --repro DIR "
+                    "and --piglit DIR");
         return STATUS_BAD_INPUT;
     }
     if (!options_list_files(arena, options, &paths, &error))
@@ -317,19 +348,22 @@ static enum status run(struct arena *arena, const struct options *options)
     }
     if (cases.left_out > 0)
         console_say("--strict leaves out %zu that rest on a convention.", cases.left_out);
-    if (options->cts ? !write_tests(arena, options, &cases, &error)
-                     : !write_reproducers(arena, options, &cases, &error))
+    if (options->cts      ? !write_tests(arena, options, &cases, &error)
+        : options->piglit ? !write_piglit_tests(options, &cases, &error)
+                          : !write_reproducers(arena, options, &cases, &error))
         return bad_input(&error);
     return cases.refused > 0 ? STATUS_BAD_INPUT : STATUS_OK;
 }
 
 const struct command export_command = {
     .name = "export",
-    .usage = "(FILE|DIR... | --regressions) (--cts CHECKOUT | --repro DIR) [--strict]",
-    .summary = "Write cases as conformance tests, or as bug reports with a reproducer.\n"
-               "--cts needs no driver. --repro runs each case on the targets for its report.",
-    .options =
-        "regressions cts repro build-only strict targets target route timeout clang llvm-spirv",
+    .usage =
+        "(FILE|DIR... | --regressions) (--cts CHECKOUT | --repro DIR | --piglit DIR) [--strict]",
+    .summary =
+        "Write cases as conformance tests or Piglit tests, or as bug reports with a reproducer.\n"
+        "Only --repro needs a driver: it runs each case on the targets for its report.",
+    .options = "regressions cts repro piglit build-only strict targets target route timeout clang "
+               "llvm-spirv",
     .takes_files = true,
     .run = run,
 };

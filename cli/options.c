@@ -53,6 +53,7 @@ enum option_id {
     OPTION_STATS,
     OPTION_CTS,
     OPTION_REPRO,
+    OPTION_PIGLIT,
     OPTION_STRICT,
     OPTION_TABLE,
     OPTION_GPUS,
@@ -119,6 +120,7 @@ static const struct description {
                       "count instructions, features and pairs of features, and write no case"},
     [OPTION_CTS] = {"cts", " CHECKOUT", "add tests to this OpenCL-CTS checkout"},
     [OPTION_REPRO] = {"repro", " DIR", "write a folder for each case in DIR"},
+    [OPTION_PIGLIT] = {"piglit", " DIR", "write tests for Piglit's cl-program-tester in DIR"},
     [OPTION_STRICT] = {"strict", "", "leave out cases that rest on a convention"},
     [OPTION_TABLE] = {"table", "", "print only a table of files by targets"},
     [OPTION_GPUS] = {"gpus", " N",
@@ -274,13 +276,18 @@ static bool apply_to_launch(struct arena *arena, enum option_id id, const char *
 // Where the value of an option that takes a path goes, or NULL.
 static const char **path_of(enum option_id id, struct options *options)
 {
-    const char **const paths[OPTION_HELP + 1] = {
-        [OPTION_TARGETS] = &options->targets_file, [OPTION_SPIRV_VAL] = &options->validator,
-        [OPTION_CORPUS] = &options->corpus,        [OPTION_CTS] = &options->cts,
-        [OPTION_REPRO] = &options->repro,          [OPTION_NEW_BASELINE] = &options->new_baseline,
-        [OPTION_JUNIT] = &options->junit,          [OPTION_HTML] = &options->html,
-        [OPTION_OUTPUT] = &options->output,        [OPTION_CLANG] = &options->clang,
-        [OPTION_LLVM_SPIRV] = &options->llvm_spirv};
+    const char **const paths[OPTION_HELP + 1] = {[OPTION_TARGETS] = &options->targets_file,
+                                                 [OPTION_SPIRV_VAL] = &options->validator,
+                                                 [OPTION_CORPUS] = &options->corpus,
+                                                 [OPTION_CTS] = &options->cts,
+                                                 [OPTION_REPRO] = &options->repro,
+                                                 [OPTION_PIGLIT] = &options->piglit,
+                                                 [OPTION_NEW_BASELINE] = &options->new_baseline,
+                                                 [OPTION_JUNIT] = &options->junit,
+                                                 [OPTION_HTML] = &options->html,
+                                                 [OPTION_OUTPUT] = &options->output,
+                                                 [OPTION_CLANG] = &options->clang,
+                                                 [OPTION_LLVM_SPIRV] = &options->llvm_spirv};
     return paths[id];
 }
 

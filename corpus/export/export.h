@@ -61,6 +61,8 @@ void write_requirements(struct text *code, const struct test_case *test, enum ro
                         bool has_both_widths);
 // Something that the case needs and those statements do not ask for, or NULL.
 const char *unaskable_requirement(struct arena *arena, const struct test_case *test);
+// The OpenCL extensions that the case needs as OpenCL C, with spaces between them.
+const char *required_extensions(struct arena *arena, const struct test_case *test);
 bool sets_constants(const struct test_case *test);
 
 // address_width.c
@@ -73,6 +75,12 @@ bool with_other_address_width(struct arena *arena, const struct exported *origin
 // `changed` how many files that changed, and appends what the user should know to `remarks`.
 bool export_cts(struct arena *arena, const char *root, const struct exported *cases, size_t count,
                 size_t *changed, struct strings *remarks, struct error *error);
+
+// piglit.c
+// Writes a program-tester test for each of the case's builds, and puts its path in the empty
+// `paths`. The error says why a case cannot be one.
+bool export_piglit(struct arena *arena, const char *folder, const struct exported *exported,
+                   struct strings *paths, struct strings *remarks, struct error *error);
 
 // repro.c
 // What the drivers at hand do with a case, for its report.

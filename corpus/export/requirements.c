@@ -110,6 +110,29 @@ const char *unaskable_requirement(struct arena *arena, const struct test_case *t
     return case_unfit_reason(arena, test, &limits);
 }
 
+static bool needs_extension(struct arena *arena, const struct test_case *test,
+                            struct device_limits limits, const char *name)
+{
+    if (case_unfit_reason(arena, test, &limits))
+        return false;
+    limits.extensions = group_extensions_but(arena, name);
+    return case_unfit_reason(arena, test, &limits) != NULL;
+}
+
+const char *required_extensions(struct arena *arena, const struct test_case *test)
+{
+    struct device_limits limits = ample_limits(arena, test);
+    limits.is_lowered = true;
+    struct text names = text_new(arena);
+    text_add(&names, "%s%s",
+             declares_capability(&test->module, SpvCapabilityFloat16) ? " cl_khr_fp16" : "",
+             declares_capability(&test->module, SpvCapabilityFloat64) ? " cl_khr_fp64" : "");
+    for (size_t e = 0; e < COUNT_OF(group_extensions); e++)
+        if (needs_extension(arena, test, limits, group_extensions[e]))
+            text_add(&names, " %s", group_extensions[e]);
+    return names.data + (names.length > 0);
+}
+
 static void add_float_skips(struct text *code, const struct test_case *test)
 {
     struct device_limits limits = ample_limits(code->arena, test);
@@ -162,9 +185,7 @@ static void add_group_skips(struct text *code, const struct test_case *test,
                           "non-uniform work-groups");
     for (size_t e = 0; e < COUNT_OF(group_extensions); e++) {
         const char *name = group_extensions[e];
-        less = *ample;
-        less.extensions = group_extensions_but(arena, name);
-        if (case_unfit_reason(arena, test, &less))
+        if (needs_extension(arena, test, *ample, name))
             add_skip(code, arena_format(arena, "!is_extension_available(device, \"%s\")", name),
                      name);
     }

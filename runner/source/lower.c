@@ -127,3 +127,17 @@ const char *lower_to_source(struct arena *arena, const struct test_case *test, s
         source = lower_program(arena, test, build_step, true, error);
     return source;
 }
+
+const char *source_type_name(struct arena *arena, const struct test_case *test,
+                             const struct type *type)
+{
+    struct lowering lowering = {.arena = arena,
+                                .test = test,
+                                .module = &test->module,
+                                .error = &(struct error){0},
+                                .facts = NEW(arena, struct id_facts, test->module.bound),
+                                .has_half_values = true};
+    if (setjmp(lowering.refused))
+        return "void";
+    return c_type(&lowering, type);
+}

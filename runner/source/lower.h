@@ -11,3 +11,6 @@ const char *lower_to_source(struct arena *arena, const struct test_case *test, s
 // What an entry point is called in that program: its own name, unless C does not allow that.
 const char *source_kernel_name(struct arena *arena, const struct test_case *test,
                                const char *entry_point);
+// How that program spells the type of a value that one of its kernels takes.
+const char *source_type_name(struct arena *arena, const struct test_case *test,
+                             const struct type *type);
