@@ -83,8 +83,10 @@ static void derive_work_size(const struct module *module, const struct instructi
     static const size_t locals[3][3] = {{8}, {2, 2}, {2, 2, 1}};
     static const size_t globals[3][3] = {{16}, {4, 4}, {4, 2, 2}};
     struct arena scratch = {0};
-    const size_t used = dimensions_used(module, kernel, NEW(&scratch, bool, module->bound));
+    size_t used = dimensions_used(module, kernel, NEW(&scratch, bool, module->bound));
     arena_free(&scratch);
+    for (size_t d = used; d < COUNT_OF(run->offset); d++)
+        used = run->offset[d] ? d + 1 : used;
     const bool is_single = used == 0 || recipe->grouping == ONE_ITEM;
     size_t required[3];
     if (module_required_local_size(module, kernel, required)) {
@@ -96,7 +98,7 @@ static void derive_work_size(const struct module *module, const struct instructi
         }
         return;
     }
-    run->dimensions = is_single ? 1 : used;
+    run->dimensions = is_single && !run->offset[1] && !run->offset[2] ? 1 : used;
     for (size_t d = 0; d < run->dimensions; d++) {
         run->local[d] = is_single ? 0 : locals[used - 1][d];
         run->global[d] = is_single ? 1 : globals[used - 1][d];
@@ -122,6 +124,15 @@ static void make_small(struct tree *tree, const struct type *type, bool only_flo
     }
 }
 
+// A kernel that indexes by its global id reaches past the offset.
+static size_t ids_spanned(const struct step *run)
+{
+    size_t ids = 1;
+    for (size_t d = 0; d < run->dimensions; d++)
+        ids = MIN(ids * MIN(run->offset[d] + run->global[d], MOST_BUFFER_BYTES), MOST_BUFFER_BYTES);
+    return ids;
+}
+
 static struct argument derive_argument(struct arena *arena, const struct test_case *test,
                                        const struct instruction *parameter,
                                        const struct recipe *recipe, const struct step *run,
@@ -137,8 +148,9 @@ static struct argument derive_argument(struct arena *arena, const struct test_ca
         // Beside many work-items, a wide integer is most often their number or a row's length.
         const bool is_count = step_work_items(run) > 1 && type->bits >= 32;
         if ((!recipe->is_patterned || is_count) && type->kind == TYPE_INT)
-            argument.value.bits =
-                recipe->integer ? recipe->integer : truncate_bits(run->global[0], type->bits);
+            argument.value.bits = recipe->integer
+                                      ? recipe->integer
+                                      : truncate_bits(run->offset[0] + run->global[0], type->bits);
         return argument;
     }
     const size_t most_bytes =
@@ -147,7 +159,7 @@ static struct argument derive_argument(struct arena *arena, const struct test_ca
             ? MOST_CONSTANT_BYTES
             : MOST_BUFFER_BYTES;
     argument.count =
-        MAX(MIN(step_work_items(run) * recipe->elements_per_item, most_bytes / type->size), 1);
+        MAX(MIN(ids_spanned(run) * recipe->elements_per_item, most_bytes / type->size), 1);
     const size_t given =
         MAX(MIN(MIN(argument.count, SMALL_PERIOD), MOST_GIVEN_LEAVES / type->leaves), 1);
     for (size_t i = 0; argument.kind == ARGUMENT_BUFFER && i < given; i++) {

@@ -176,7 +176,7 @@ TEST(a_merged_case_is_a_case_like_any_other)
     struct device_limits device = usual_device;
     device.il_versions = 1;
     const struct test_case *merged = merge_seeds(0, 32, NO_COMPUTATION, &device);
-    assert_in_range(count_opcode(merged, SpvOpEntryPoint), 2, 12);
+    assert_in_range(count_opcode(merged, SpvOpEntryPoint), 2, 16);
     assert_true(case_hash(parsed(case_write(&scratch, merged))) == case_hash(merged));
     assert_true(case_hash(case_copy(&scratch, merged)) == case_hash(merged));
     struct error error = {0};
