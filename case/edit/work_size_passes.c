@@ -19,7 +19,8 @@ void run_one_item(struct draft *draft)
     }
 }
 
-// Fewer groups, smaller groups, fewer dimensions, and no local size. A partial group shrinks too.
+// Fewer groups, smaller groups, fewer dimensions, and no local size. A partial group shrinks too,
+// and may be all that is left.
 void shrink_work(struct draft *draft)
 {
     for (size_t s = 0; s < draft->launch.steps.count; s++) {
@@ -33,8 +34,10 @@ void shrink_work(struct draft *draft)
         for (size_t d = 0; d < dimensions; d++) {
             const size_t group = MAX(run->local[d], 1);
             const size_t smaller = draft_shrunk(draft, group);
-            const size_t groups = draft_shrunk(draft, run->global[d] / group);
+            size_t groups = draft_shrunk(draft, run->global[d] / group);
             const size_t rest = draft_shrunk(draft, run->global[d] % group);
+            if (groups > 0 && rest > 0 && draft_takes(draft))
+                groups = 0;
             run->global[d] = groups * smaller + MIN(rest, smaller - (groups > 0));
             run->local[d] = run->local[d] && !drops_local ? smaller : 0;
         }

@@ -56,8 +56,6 @@ static const char *case_refusal(const struct exported *exported)
     const char *reason = NULL;
     for (size_t s = 0; s < test->launch.steps.count && !reason; s++)
         reason = step_refusal(&test->launch, s);
-    if (exported->reference.printout)
-        return "program-tester cannot compare what printf prints";
     if (test->source && test->source->no_module && !launch_only_builds(&test->launch))
         return "without a module, spirvet does not know the right values";
     return reason;

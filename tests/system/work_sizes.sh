@@ -18,7 +18,7 @@ test_the_reference_and_the_driver_give_the_stored_values() {
 
 test_only_partial_groups_need_the_devices_support() {
     add_target uniform PARTIAL_GROUPS=0
-    spirvet '0|2' replay --json "$stored"
+    spirvet 125 replay --json "$stored"
     expect_json '.results[0].outcome' skip
     expect_text out "the device has no non-uniform work-groups"
     spirvet 0 replay --json "$stored" --global 4,2 --local 2,2 --offset 1,0x100000000
