@@ -37,3 +37,27 @@ struct module module_without_debug_info(struct arena *arena, const struct module
     module_index(arena, &kept);
     return kept;
 }
+
+bool strip_legacy_debug_info(struct words *binary)
+{
+    static const char name[3 * sizeof(uint32_t)] = "SPIRV.debug";
+    uint32_t set = 0;
+    size_t kept = MIN(binary->count, HEADER_WORDS);
+    for (size_t at = kept; at < binary->count;) {
+        const uint32_t *words = &binary->items[at];
+        // What is broken stays, for the parser to refuse.
+        const size_t count = MIN(MAX(words[0] >> SpvWordCountShift, 1), binary->count - at);
+        const uint32_t op = words[0] & SpvOpCodeMask;
+        const bool is_import =
+            op == SpvOpExtInstImport && count == 5 && memcmp(&words[2], name, sizeof name) == 0;
+        set = is_import ? words[1] : set;
+        if (!is_import && !(set && op == SpvOpExtInst && count > 3 && words[3] == set)) {
+            memmove(&binary->items[kept], words, count * sizeof *words);
+            kept += count;
+        }
+        at += count;
+    }
+    const bool has_stripped = kept < binary->count;
+    binary->count = kept;
+    return has_stripped;
+}

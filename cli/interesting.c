@@ -147,7 +147,7 @@ static struct test_case *load(struct arena *arena, const struct options *options
         return NULL;
     *is_binary = source.is_binary;
     if (source.launch.steps.count == 0 && !launch_overrides_any(&options->launch)) {
-        const struct module module = repair_module(arena, path, &source.module);
+        const struct module module = repair_file(arena, path, &source);
         struct test_case *test = case_create(arena, &module, &source.launch, error);
         if (!test)
             error_locate(error, path);

@@ -20,6 +20,7 @@ struct case_source {
     struct launch launch;
     struct notes notes;
     bool is_case_file, is_binary;
+    bool had_legacy_debug_info;             // which the module is without
     const struct original_source *original; // that the module was compiled from, or NULL
 };
 

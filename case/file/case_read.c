@@ -2,6 +2,7 @@
 // "; word: ..." whose word is in lower case is a key; any other comment is prose.
 #include "case/file/case_file.h"
 
+#include "case/debug_info.h"
 #include "case/file/forms.h"
 #include "case/file/header_steps.h"
 #include "case/file/launch_text.h"
@@ -189,11 +190,12 @@ static bool read_binary(struct arena *arena, const struct text *contents, bool i
         return FAIL(error,
                     "broken SPIR-V: %zu bytes are no whole number of words; is it cut short?",
                     contents->length);
-    const struct words words = {.items = arena_copy(arena, contents->data, contents->length),
-                                .count = contents->length / sizeof(uint32_t)};
+    struct words words = {.items = arena_copy(arena, contents->data, contents->length),
+                          .count = contents->length / sizeof(uint32_t)};
     for (size_t i = 0; is_swapped && i < words.count; i++)
         words.items[i] = __builtin_bswap32(words.items[i]);
     source->is_binary = true;
+    source->had_legacy_debug_info = strip_legacy_debug_info(&words);
     return spirv_parse(arena, words, &source->module, error);
 }
 

@@ -323,7 +323,7 @@ enum input_status input_complete(struct arena *arena, const char *path,
     struct launch launch = with_builds(arena, source, overrides);
     if (overrides->only_builds)
         launch_compile_kernels(&launch, false);
-    const struct module module = repair_module(arena, path, &source->module);
+    const struct module module = repair_file(arena, path, source);
     struct loader loader = {.arena = arena,
                             .path = path,
                             .overrides = overrides,

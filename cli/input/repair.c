@@ -239,3 +239,12 @@ struct module repair_module(struct arena *arena, const char *path, const struct 
     }
     return best;
 }
+
+struct module repair_file(struct arena *arena, const char *path, const struct case_source *source)
+{
+    if (source->had_legacy_debug_info)
+        console_say("spirvet: %s: stripping its debug information, since SPIRV.debug is no "
+                    "standard instruction set",
+                    path);
+    return repair_module(arena, path, &source->module);
+}

@@ -2,7 +2,9 @@
 // so. A driver may refuse an invalid module, so it gets the mended one.
 #pragma once
 
-#include "case/module.h"
+#include "case/file/case_file.h"
 
 // Both are indexed, and neither need be valid.
 struct module repair_module(struct arena *arena, const char *path, const struct module *module);
+// The same for a file's module, which reading may have mended already.
+struct module repair_file(struct arena *arena, const char *path, const struct case_source *source);

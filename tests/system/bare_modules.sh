@@ -126,6 +126,12 @@ test_debug_information_that_is_invalid_is_stripped() {
     ! grep Debug case.spvasm || fail "it is still there"
     spirvet 0 minimize debug.spvasm --interesting 'grep -q OpStore' -o small.spvasm
     expect_text err "stripping its debug information"
+    # The assembler lacks the set of older translators, and this name is as long.
+    sed 's/OpenCL.DebugInfo.100/DebugInfo/; s/ None$/ !0/' debug.spvasm |
+        spirv-as --target-env spv1.0 - -o standard.spv
+    LC_ALL=C sed 's/DebugInfo\x00\x00/SPIRV.debug/' standard.spv >legacy.spv
+    saved legacy.spv
+    expect_text err "SPIRV.debug"
 }
 
 test_what_a_compiler_forgot_to_declare_is_added() {
