@@ -54,6 +54,8 @@ static const char *value_name(enum measure measure, uint32_t value)
     switch (measure) {
     case MEASURE_ROUNDING:
         return rounding_name(value - 1);
+    case MEASURE_BUILT_IN:
+        return name_in(&grammar_built_ins, value - 1);
     case MEASURE_SCOPE:
         return value - 1 < COUNT_OF(scopes) ? scopes[value - 1] : NULL;
     case MEASURE_GROUP_OPERATION:

@@ -168,6 +168,8 @@ static void describe_decorations(const struct survey *survey, uint32_t id, struc
         site->flags[FLAGS_MARKS] |=
             MARK_IF(d->kind == SpvDecorationNoSignedWrap || d->kind == SpvDecorationNoUnsignedWrap,
                     NO_WRAP);
+        if (d->kind == SpvDecorationBuiltIn)
+            set_measure(site, MEASURE_BUILT_IN, d->value + 1U);
         if (d->kind == SpvDecorationFPRoundingMode)
             set_measure(site, MEASURE_ROUNDING, d->value + 1U);
         if (d->kind != SpvDecorationSpecId)

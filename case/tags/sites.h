@@ -28,6 +28,7 @@
     MEASURE(ROUNDING, "rounding", EQUAL)                                                           \
     MEASURE(SCOPE, "scope", EQUAL)                                                                 \
     MEASURE(GROUP_OPERATION, "group-operation", EQUAL)                                             \
+    MEASURE(BUILT_IN, "built-in", EQUAL)                                                           \
     MEASURE(POSITION, "position", AT_LEAST)                                                        \
     MEASURE(OFFSET, "offset", AT_LEAST)                                                            \
     MEASURE(SPEC_ID_BITS, "spec-id-bits", AT_LEAST)                                                \

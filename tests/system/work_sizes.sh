@@ -67,7 +67,7 @@ test_a_campaign_finds_a_fault_in_each() {
         rm -rf corpus
         only_target faulty FAULTS="${fault%:*}"
         hunt 30 --jobs 1 --batch 1 --profile data --with "$tag"
-        expect_json_text '.findings[0].pattern' "$tag"
+        expect_json_text '.findings[0].pattern' "$tag" built-in=
     done
 }
 
