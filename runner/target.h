@@ -60,6 +60,7 @@ struct run_options {
     // that is NULL if the worker was spent; otherwise the caller ends it with worker_stop().
     struct worker **own_worker;
     bool is_fresh;                  // in a worker that has run no other case
+    bool is_impatient;              // a launch gets the least time-out, however slow the device is
     bool builds_only;               // the launch's sets and builds, and none of its runs
     const struct strings *debugger; // if set, in the foreground, behind these words
     const char *kept_folder;        // if set, it gets a copy of the run's temporary files

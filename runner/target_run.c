@@ -43,7 +43,8 @@ static struct execution run_once(struct arena *arena, struct target *target,
                                  const struct test_case *test, struct run_options options,
                                  double *suspended)
 {
-    options.limits.launch_timeout = target_launch_timeout(target, options);
+    options.limits.launch_timeout =
+        options.is_impatient ? options.limits.timeout : target_launch_timeout(target, options);
     options.limits.timeout = target_timeout(target, options);
     const double suspended_before = suspended_seconds();
     struct execution execution = backend_of(target->config).run(arena, target, test, options);

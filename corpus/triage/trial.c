@@ -199,6 +199,8 @@ static struct verdict confirmed(const struct trial *trial, struct target *target
 {
     struct trial first = *trial;
     first.options.own_worker = own_worker;
+    // A launch that is only slow gets its time in the fresh worker, so a hang is waited out once.
+    first.options.is_impatient = true;
     const struct verdict verdict = trial_once(&first, target);
     return outcome_is_failure(verdict.outcome) && !trial->options.debugger
                ? trial_confirm(trial, target, &verdict)
