@@ -93,7 +93,8 @@ static bool read_type(struct arena *arena, const struct module *module, struct t
         *type = (struct type){.kind = TYPE_BOOL, .bits = 8};
         return true;
     case SpvOpTypeEvent:
-        *type = (struct type){.kind = TYPE_OPAQUE, .bits = 32};
+        // Compilers take it for a pointer, and align it so in an array.
+        *type = (struct type){.kind = TYPE_OPAQUE, .bits = module->address_bits == 64 ? 64 : 32};
         return true;
     case SpvOpTypeInt:
     case SpvOpTypeFloat:

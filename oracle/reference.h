@@ -101,7 +101,7 @@ struct reference {
     LIST(struct traced_argument) arguments;
     LIST(size_t) sub_group_runs; // the steps that depend on how sub-groups are formed
     LIST(struct stored_id) stored_ids;
-    bool may_overrun_sub_group; // whether a broadcast or a cluster is defined depends on that too
+    bool may_overrun_sub_group; // whether the case is defined may depend on that too
     struct printout *printout;  // of the latest run that called printf, or NULL
     struct float_ranges ranges;
     bool has_edge_case; // it has made a value with TAG_PRESCRIBED

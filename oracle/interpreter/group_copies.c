@@ -101,27 +101,33 @@ void group_copy_start(struct machine *machine, struct members members)
                        (struct lane){event, TAG_COMPUTED});
 }
 
-static uint64_t awaited_event(struct machine *machine, struct work_item *member)
+static uint64_t awaited_event(struct machine *machine, struct work_item *member, uint64_t index)
 {
-    const struct value list =
-        memory_dereference(machine, member_operand(machine, member, 2), 0, ACCESS_READ);
-    if (!type_is_event(list.type))
+    const struct value *list = member_operand(machine, member, 2);
+    struct pointer pointer = pointer_follow(machine, list);
+    const struct type *type = list->type->element;
+    const struct type *whole = machine->objects.items[pointer.object].type;
+    if (!type_is_event(type) || !whole || !holds_only_events(whole))
         machine_unsupported(machine, "the list does not hold events");
-    return machine_decide(machine, value_lane(&list, 0), "the event");
+    pointer.offset += (int64_t)(index * type->size);
+    struct value event = memory_access(machine, pointer, type->size, type->alignment, ACCESS_READ);
+    event.type = type;
+    return machine_decide(machine, value_lane(&event, 0), "the event");
 }
 
 void group_copy_wait(struct machine *machine, struct members members)
 {
-    if (uniform_number(machine, members, 1, "the count") != 1)
-        machine_unsupported(machine, "the reference waits for one event at a time");
-    const uint64_t event = awaited_event(machine, members.items[0]);
-    for (size_t i = 1; i < members.count; i++)
-        if (awaited_event(machine, members.items[i]) != event)
-            machine_undefined(machine, "the event differs between the work-items of the group");
-    require_pending(machine, event);
-    size_t kept = 0;
-    for (size_t c = 0; c < machine->copies.count; c++)
-        if (machine->copies.items[c].event != event)
-            machine->copies.items[kept++] = machine->copies.items[c];
-    machine->copies.count = kept;
+    const uint64_t count = uniform_number(machine, members, 1, "the count");
+    for (uint64_t e = 0; e < count; e++) {
+        const uint64_t event = awaited_event(machine, members.items[0], e);
+        for (size_t i = 1; i < members.count; i++)
+            if (awaited_event(machine, members.items[i], e) != event)
+                machine_undefined(machine, "the event differs between the work-items of the group");
+        require_pending(machine, event);
+        size_t kept = 0;
+        for (size_t c = 0; c < machine->copies.count; c++)
+            if (machine->copies.items[c].event != event)
+                machine->copies.items[kept++] = machine->copies.items[c];
+        machine->copies.count = kept;
+    }
 }

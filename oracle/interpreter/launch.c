@@ -3,6 +3,7 @@
 #include "case/original_source.h"
 #include "oracle/interpreter/memory.h"
 #include "oracle/interpreter/ranges.h"
+#include "oracle/printf/printout.h"
 
 // In the full profile, CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least the size of a long16.
 enum { BUFFER_ALIGNMENT = 128 };
@@ -296,7 +297,7 @@ static struct reference run_pass(struct arena *arena, const struct test_case *te
     return reference;
 }
 
-static struct reference run_launch(struct arena *arena, const struct test_case *test,
+static struct reference run_passes(struct arena *arena, const struct test_case *test,
                                    struct device_ways ways, struct recorder *recorder,
                                    size_t step_limit)
 {
@@ -307,6 +308,45 @@ static struct reference run_launch(struct arena *arena, const struct test_case *
         reference = run_pass(arena, test, ways, &contention, recorder, step_limit);
     } while (contention.has_grown && reference.status == REFERENCE_FINISHED);
     return reference;
+}
+
+static void forget_run(struct arena *arena, struct reference *reference, size_t step, bool prints)
+{
+    for (size_t a = 0; a < reference->arguments.count; a++) {
+        const struct traced_argument *buffer = &reference->arguments.items[a];
+        for (size_t at = 0; buffer->step == step && buffer->is_buffer && at < buffer->size; at++)
+            buffer->tags[at] = TAG_UNSPECIFIED;
+    }
+    const struct printout unknown = {
+        .step = step, .follows_sub_groups = true, .earlier = reference->printout};
+    if (prints)
+        reference->printout = arena_copy(arena, &unknown, sizeof unknown);
+}
+
+// A kernel that branches on its sub-group ids cannot run until the driver's choice is known. If it
+// finishes for one choice, its results are left open until the verdict follows the driver's.
+static struct reference run_launch(struct arena *arena, const struct test_case *test,
+                                   struct device_ways ways, struct recorder *recorder,
+                                   size_t step_limit)
+{
+    enum { SAMPLE_SIZE = 4 };
+    const struct reference plain = run_passes(arena, test, ways, recorder, step_limit);
+    if (plain.status != REFERENCE_UNSUPPORTED || plain.may_be_launch ||
+        plain.sub_group_runs.count == 0 || ways.choices || recorder ||
+        has_global_variables(&test->module))
+        return plain;
+    struct sub_groups *choices = NEW(arena, struct sub_groups, test->launch.steps.count);
+    for (size_t s = 0; s < test->launch.steps.count; s++)
+        choices[s].size = SAMPLE_SIZE;
+    ways.choices = choices;
+    struct reference sample = run_passes(arena, test, ways, NULL, step_limit);
+    if (sample.status != REFERENCE_FINISHED)
+        return plain;
+    for (size_t r = 0; r < sample.sub_group_runs.count; r++)
+        forget_run(arena, &sample, sample.sub_group_runs.items[r], module_prints(&test->module));
+    sample.stored_ids.count = 0;
+    sample.may_overrun_sub_group = true;
+    return sample;
 }
 
 struct reference reference_follow(struct arena *arena, const struct test_case *test,

@@ -37,10 +37,17 @@ bool pointer_decode(const struct machine *machine, struct lane lane, uint32_t wi
     return true;
 }
 
+bool holds_only_events(const struct type *type)
+{
+    while (type->kind == TYPE_ARRAY && type->count > 0)
+        type = type->element;
+    return type_is_event(type);
+}
+
 struct object object_new(struct machine *machine, const char *name, SpvStorageClass storage,
                          const struct type *type, size_t count)
 {
-    if (!type->has_layout && !(type_is_event(type) && storage == SpvStorageClassFunction))
+    if (!type->has_layout && !(holds_only_events(type) && storage == SpvStorageClassFunction))
         machine_unsupported(machine, "the reference has no variables of this %s",
                             type_opcode_name(&machine->test->module, type));
     return (struct object){.name = name,
@@ -186,8 +193,9 @@ struct value memory_dereference(struct machine *machine, const struct value *poi
 {
     const struct pointer target = pointer_follow(machine, pointer);
     const struct type *type = pointer->type->element;
-    // Only a variable for an event has no layout.
-    if (!type->has_layout && type != machine->objects.items[target.object].type)
+    // Only a variable for events has no layout.
+    const struct type *whole = machine->objects.items[target.object].type;
+    if (!type->has_layout && !(type_is_event(type) && whole && holds_only_events(whole)))
         machine_unsupported(machine, "the reference knows no layout for this type");
     struct value memory =
         memory_access(machine, target, type->size, alignment ? alignment : type->alignment, access);

@@ -44,6 +44,8 @@ struct pointer {
 enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC_READ, ACCESS_ATOMIC_WRITE, ACCESS_KINDS };
 
 // memory.c
+// An event or an array of them, to which the reference gives a layout of its own.
+bool holds_only_events(const struct type *type);
 // Wholly undefined.
 struct object object_new(struct machine *machine, const char *name, SpvStorageClass storage,
                          const struct type *type, size_t count);

@@ -13,7 +13,7 @@ struct chain {
 static struct chain walk_chain(struct machine *machine, const struct instruction *instruction,
                                const struct type *type)
 {
-    if (!type->has_layout)
+    if (!type->has_layout && !holds_only_events(type))
         machine_unsupported(machine, "the reference knows no layout for this type");
     const bool has_element =
         instruction->op == SpvOpPtrAccessChain || instruction->op == SpvOpInBoundsPtrAccessChain;

@@ -43,6 +43,7 @@ struct printout {
     size_t open_values;
     size_t bytes;             // the most that it may need of the device's buffer
     const char *problem;      // why a call is undefined, or NULL
+    bool follows_sub_groups;  // which calls are made depends on a choice that is not known
     struct printout *earlier; // of the last run before it that called printf, or NULL
 };
 

@@ -243,6 +243,8 @@ static const char *excuse_of(struct arena *arena, const struct printout *printou
 {
     if (printout->problem)
         return arena_format(arena, "a call of printf is undefined: %s", printout->problem);
+    if (printout->follows_sub_groups)
+        return "the calls of printf depend on how the driver forms sub-groups";
     const uint64_t room = limits && limits->printf_bytes ? limits->printf_bytes : MOST_PRINTF_BYTES;
     return printout->bytes > MIN(room, MOST_PRINTF_BYTES)
                ? "the kernel may print more than the device's buffer holds"
