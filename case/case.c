@@ -3,6 +3,7 @@
 #include "case/legality/legality.h"
 #include "case/original_source.h"
 #include "case/spirv_tools.h"
+#include "case/svm.h"
 #include "case/validator.h"
 
 #include <assert.h>
@@ -96,6 +97,8 @@ size_t kernel_parameter_bytes(const struct test_case *test, const struct instruc
 const struct type *case_argument_type(const struct test_case *test, const struct step *run,
                                       size_t argument)
 {
+    if (run->arguments.items[argument].is_svm)
+        return svm_first_pointer(test, run, argument).type->element;
     return parameter_type(test,
                           function_parameter(module_kernel(&test->module, run->kernel), argument));
 }

@@ -91,6 +91,15 @@ const struct step *launch_later_use(const struct launch *launch, size_t run)
     return find_use(launch, run, true);
 }
 
+// A kept struct still has the addresses that it had.
+static void keep_targets(struct step *run, const struct tree *value)
+{
+    if (value->target && value->target < run->arguments.count)
+        run->arguments.items[value->target].is_kept = true;
+    for (size_t i = 0; i < value->children.count; i++)
+        keep_targets(run, &value->children.items[i]);
+}
+
 void launch_settle_kept(struct arena *arena, struct launch *launch)
 {
     for (size_t s = 0; s < launch->steps.count; s++) {
@@ -105,6 +114,7 @@ void launch_settle_kept(struct arena *arena, struct launch *launch)
             argument->count = original->count;
             argument->value = tree_copy(arena, &original->value);
             argument->bytes = original->bytes;
+            keep_targets(&launch->steps.items[s], &argument->value);
         }
     }
 }

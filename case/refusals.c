@@ -1,6 +1,7 @@
 // The rules are the error lists of clSetProgramSpecializationConstant and clSetKernelArg.
 #include "case/refusals.h"
 
+#include "case/svm.h"
 #include "support/scan.h"
 
 const struct mistake_rule mistake_rules[MISTAKE_COUNT] = {
@@ -94,7 +95,7 @@ static bool check_refused_argument(const struct test_case *test, const struct st
                                    const struct refusal *refusal, struct error *error)
 {
     const size_t size = refusal->size;
-    const bool is_known = refusal->target < run->arguments.count;
+    const bool is_known = refusal->target < step_parameter_count(run);
     if (is_known != (refusal->mistake == MISTAKE_ARGUMENT_SIZE))
         return FAIL(error, "the kernel has %s argument %u", is_known ? "an" : "no",
                     refusal->target);

@@ -2,6 +2,7 @@
 
 #include "case/floats.h"
 #include "case/legality/limits.h"
+#include "case/svm.h"
 #include "support/scan.h"
 
 #include <inttypes.h>
@@ -17,6 +18,7 @@ static void make_children(struct arena *arena, struct tree *tree, size_t count)
 struct tree tree_copy(struct arena *arena, const struct tree *tree)
 {
     struct tree copy = {.bits = tree->bits,
+                        .target = tree->target,
                         .decimal = tree->decimal ? arena_strdup(arena, tree->decimal) : NULL};
     make_children(arena, &copy, tree->children.count);
     for (size_t i = 0; i < tree->children.count; i++)
@@ -47,7 +49,8 @@ struct tree tree_from_bytes(struct arena *arena, const struct type *type, const 
 void tree_to_bytes(const struct tree *tree, const struct type *type, uint8_t *bytes)
 {
     if (!type_is_composite(type))
-        store_little_endian(bytes, type->size, tree->bits);
+        store_little_endian(bytes, type->size,
+                            tree->target ? tree->bits * type->element->size : tree->bits);
     for (size_t i = 0; i < type->count; i++)
         tree_to_bytes(&tree->children.items[i], type_child(type, i),
                       bytes + type_child_offset(type, i));
@@ -57,6 +60,8 @@ static bool resolve_leaf(struct tree *leaf, const struct type *type, struct erro
 {
     const char *text = leaf->decimal;
     leaf->decimal = NULL;
+    if (same_string(text, "null"))
+        return type->kind == TYPE_POINTER || FAIL(error, "only a pointer can be null");
     if (type->kind == TYPE_FLOAT) {
         // strtof, since rounding to a double first can give another float.
         leaf->bits = float_from_double(type->bits == 32 ? strtof(text, NULL) : strtod(text, NULL),
@@ -97,6 +102,12 @@ bool tree_fits(const struct tree *tree, const struct type *type, struct error *e
         arena_free(&arena);
         return false;
     }
+    if (tree->target && !svm_can_point(type))
+        return FAIL(error,
+                    type->kind == TYPE_POINTER
+                        ? "&%zu needs a global or generic pointer to a type with a known layout"
+                        : "&%zu is an address, and the value there is no pointer",
+                    tree->target);
     if (!type_is_composite(type) && truncate_bits(tree->bits, type->bits) != tree->bits)
         return FAIL(error, "0x%" PRIx64 " does not fit in %u bits", tree->bits, type->bits);
     for (size_t i = 0; i < type->count; i++)
@@ -105,8 +116,48 @@ bool tree_fits(const struct tree *tree, const struct type *type, struct error *e
     return true;
 }
 
+bool tree_points_to(const struct tree *tree, size_t first, size_t last)
+{
+    for (size_t i = 0; i < tree->children.count; i++)
+        if (tree_points_to(&tree->children.items[i], first, last))
+            return true;
+    return tree->target && tree->target >= first && tree->target <= last;
+}
+
+void tree_move_targets(struct tree *tree, size_t first, ptrdiff_t distance)
+{
+    if (tree->target && tree->target >= first)
+        tree->target += (size_t)distance;
+    for (size_t i = 0; i < tree->children.count; i++)
+        tree_move_targets(&tree->children.items[i], first, distance);
+}
+
+void tree_take_addresses(struct tree *tree, const struct tree *from)
+{
+    if (from->target)
+        *tree = *from;
+    for (size_t i = 0; i < MIN(tree->children.count, from->children.count); i++)
+        tree_take_addresses(&tree->children.items[i], &from->children.items[i]);
+}
+
+static bool scan_address(const char **cursor, struct tree *leaf, struct error *error)
+{
+    uint64_t target = 0;
+    const bool is_well =
+        scan_number(cursor, UINT16_MAX, &target) && target > 0 &&
+        (!scan_literal(cursor, "[") ||
+         (scan_number(cursor, UINT32_MAX, &leaf->bits) && scan_literal(cursor, "]")));
+    leaf->target = target;
+    return is_well || FAIL(error, "expected &N or &N[ELEMENT], where N is an SVM buffer; these are "
+                                  "numbered after the kernel's arguments");
+}
+
 static bool scan_leaf(struct arena *arena, const char **cursor, struct tree *leaf)
 {
+    if (scan_literal(cursor, "null")) {
+        leaf->decimal = "null";
+        return true;
+    }
     if (strncasecmp(*cursor, "0x", 2) == 0)
         return scan_number(cursor, UINT64_MAX, &leaf->bits);
     char *end = NULL;
@@ -120,6 +171,10 @@ static bool scan_subtree(struct arena *arena, const char **cursor, size_t depth,
                          struct error *error)
 {
     *tree = (struct tree){0};
+    if (scan_literal(cursor, "&"))
+        return scan_address(cursor, tree, error);
+    if (scan_literal(cursor, "buffer"))
+        return FAIL(error, "a pointer member is written &N, and SVM buffer N is given on its own");
     if (!scan_literal(cursor, "{"))
         return scan_leaf(arena, cursor, tree) ||
                FAIL(error, "expected '{' or a number such as 42, 1.5 or 0x2a, at '%.20s'", *cursor);
@@ -152,6 +207,12 @@ void write_scalar(struct text *text, uint64_t bits, const struct type *type)
 
 void tree_write(struct text *text, const struct tree *tree, const struct type *type)
 {
+    if (tree->target) {
+        text_add(text, "&%zu", tree->target);
+        if (tree->bits)
+            text_add(text, "[%" PRIu64 "]", tree->bits);
+        return;
+    }
     if (!type_is_composite(type)) {
         write_scalar(text, tree->bits, type);
         return;

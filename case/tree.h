@@ -27,7 +27,14 @@ void tree_to_bytes(const struct tree *tree, const struct type *type, uint8_t *by
 bool tree_resolve(struct tree *tree, const struct type *type, struct error *error);
 bool tree_fits(const struct tree *tree, const struct type *type, struct error *error);
 
-// The text form is {0x12, {0x0034, 0x0056}}.
+// Whether it holds an address in one of the arguments from `first` to `last`.
+bool tree_points_to(const struct tree *tree, size_t first, size_t last);
+// After the arguments from `first` on have moved.
+void tree_move_targets(struct tree *tree, size_t first, ptrdiff_t distance);
+// Gives a tree the addresses that another has, as far as their shapes agree.
+void tree_take_addresses(struct tree *tree, const struct tree *from);
+
+// The text form is {0x12, {0x0034, 0x0056}}. An address is &3 or &3[1].
 bool tree_scan(struct arena *arena, const char **cursor, struct tree *tree, struct error *error);
 void tree_write(struct text *text, const struct tree *tree, const struct type *type);
 void write_scalar(struct text *text, uint64_t bits, const struct type *type);

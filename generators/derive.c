@@ -2,6 +2,7 @@
 
 #include "case/collectives.h"
 #include "case/floats.h"
+#include "case/svm.h"
 #include "generators/pattern.h"
 
 enum {
@@ -134,15 +135,20 @@ static size_t ids_spanned(const struct step *run)
 }
 
 static struct argument derive_argument(struct arena *arena, const struct test_case *test,
-                                       const struct instruction *parameter,
-                                       const struct recipe *recipe, const struct step *run,
-                                       size_t *position)
+                                       size_t index, const struct recipe *recipe,
+                                       const struct step *run, size_t *position)
 {
-    const struct type *type = parameter_type(test, parameter);
-    struct argument argument = {.kind = parameter_kind(test, parameter)};
+    const struct type *type = case_argument_type(test, run, index);
+    // An SVM buffer has none.
+    const struct instruction *parameter =
+        function_parameter(module_kernel(&test->module, run->kernel), index);
+    struct argument argument = {.kind =
+                                    parameter ? parameter_kind(test, parameter) : ARGUMENT_BUFFER,
+                                .is_svm = !parameter};
     size_t counter = *position;
     if (argument.kind == ARGUMENT_VALUE) {
         argument.value = patterned_tree(arena, type, position);
+        tree_take_addresses(&argument.value, &run->arguments.items[index].value);
         if (!recipe->is_patterned || type->kind == TYPE_FLOAT)
             make_small(&argument.value, type, false, &counter);
         // Beside many work-items, a wide integer is most often their number or a row's length.
@@ -155,7 +161,7 @@ static struct argument derive_argument(struct arena *arena, const struct test_ca
     }
     const size_t most_bytes =
         argument.kind == ARGUMENT_LOCAL ? MOST_LOCAL_BYTES
-        : test->types[parameter->type]->storage == SpvStorageClassUniformConstant
+        : parameter && test->types[parameter->type]->storage == SpvStorageClassUniformConstant
             ? MOST_CONSTANT_BYTES
             : MOST_BUFFER_BYTES;
     argument.count =
@@ -178,8 +184,36 @@ void derive_run(struct arena *arena, const struct test_case *test, size_t recipe
     size_t position = 0;
     for (size_t a = 0; a < run->arguments.count; a++)
         if (run->arguments.items[a].kind == ARGUMENT_DERIVED)
-            run->arguments.items[a] = derive_argument(arena, test, function_parameter(kernel, a),
-                                                      &recipes[recipe], run, &position);
+            run->arguments.items[a] =
+                derive_argument(arena, test, a, &recipes[recipe], run, &position);
+}
+
+static void point_to_new_buffers(struct arena *arena, struct step *run, struct tree *tree,
+                                 const struct type *type, size_t most_arguments)
+{
+    if (svm_can_point(type) && run->arguments.count < most_arguments) {
+        tree->target = run->arguments.count;
+        APPEND(arena, run->arguments, (struct argument){.kind = ARGUMENT_DERIVED, .is_svm = true});
+    }
+    for (size_t i = 0; type_holds(type, TYPE_POINTER) && i < type->count; i++)
+        point_to_new_buffers(arena, run, &tree->children.items[i], type_child(type, i),
+                             most_arguments);
+}
+
+void derive_pointers(struct arena *arena, const struct test_case *test, struct step *run)
+{
+    const struct instruction *kernel = module_kernel(&test->module, run->kernel);
+    const size_t parameters = step_parameter_count(run);
+    for (size_t a = 0; a < parameters; a++) {
+        const struct instruction *parameter = function_parameter(kernel, a);
+        const struct type *type = parameter_type(test, parameter);
+        if (run->arguments.items[a].kind != ARGUMENT_DERIVED || !type_holds(type, TYPE_POINTER) ||
+            parameter_kind(test, parameter) != ARGUMENT_VALUE)
+            continue;
+        struct tree value = tree_from_bytes(arena, type, NEW(arena, uint8_t, type->size));
+        point_to_new_buffers(arena, run, &value, type, parameters + MAX_SVM_BUFFERS);
+        run->arguments.items[a].value = value;
+    }
 }
 
 bool run_needs_deriving(const struct step *run)

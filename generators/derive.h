@@ -10,6 +10,8 @@ enum { DERIVATION_RECIPES = 6 };
 // Two with harmless values: with small buffers, and with large ones and one work-group.
 enum { RECIPE_SMALL = 1, RECIPE_LARGE = 3 };
 
+// Gives each pointer in a struct that is still to be derived an SVM buffer that is too.
+void derive_pointers(struct arena *arena, const struct test_case *test, struct step *run);
 // Fills in the work size if it has no dimensions, and every ARGUMENT_DERIVED.
 void derive_run(struct arena *arena, const struct test_case *test, size_t recipe, struct step *run);
 // The same by one of endless further guesses, for a kernel that no recipe suits.

@@ -15,7 +15,8 @@ struct sink {
 
 struct kernel {
     LIST(struct parameter) parameters;
-    LIST(struct argument) arguments; // parallel to `parameters`
+    LIST(struct argument) arguments;   // parallel to `parameters`
+    LIST(struct argument) svm_buffers; // until the kernel is finished, addresses count them from 1
     LIST(struct sink) sinks;
     size_t parameter_bytes; // an upper bound, whatever their order
     bool widens;            // observes scalars as integers of one width
@@ -79,6 +80,7 @@ void add_check(struct generator *generator, feature_set theme);
 
 // The families, a file each. Each call adds one check to the current kernel.
 void add_struct_parameter_check(struct generator *generator);
+void add_pointer_member_check(struct generator *generator);
 void add_padded_composite_check(struct generator *generator);
 void add_shared_spec_id_check(struct generator *generator);
 void add_spec_operation_check(struct generator *generator);
@@ -153,6 +155,8 @@ struct type_rules {
     bool has_arrays;
     bool is_in_struct;
     bool has_layout_choice; // may hold structs that rely on the natural layout
+    // Unless NULL, it makes some of the members.
+    const struct type *(*make_pointer)(struct generator *generator);
 };
 const struct type *random_scalar(struct generator *generator, size_t most_bytes);
 // NULL if no allowed type has this size.
@@ -183,6 +187,8 @@ void choose_extension(struct generator *generator, uint32_t parameter, const str
 // Adds a parameter at a random position, with a value whose bytes tell their own offset.
 uint32_t add_input(struct generator *generator, const struct type *parameter_type,
                    const struct type *value_type);
+// The argument of a parameter that has been added, until the next one is.
+struct argument *argument_of(struct generator *generator, uint32_t parameter);
 // The buffer for values of a type; NULL if there is no room for another. There is always room for
 // the integer types.
 struct sink *find_sink(struct generator *generator, const struct type *type);

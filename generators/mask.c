@@ -79,7 +79,10 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set feat
     if (limits->global_variable_bytes < LEAST_GLOBAL_BYTES || limits->is_lowered)
         mask.features &= ~FEATURE_BIT(FEATURE_GLOBAL_VARIABLE);
     if (limits->is_lowered)
-        mask.features &= ~FEATURE_BIT(FEATURE_POINTER_INITIALIZER);
+        mask.features &=
+            ~(FEATURE_BIT(FEATURE_POINTER_INITIALIZER) | FEATURE_BIT(FEATURE_GENERIC_MEMBER));
+    if (!limits->has_svm)
+        mask.features &= ~FEATURE_BIT(FEATURE_POINTER_MEMBER);
     if (device_lacks(limits, "Int8"))
         mask.features &= ~FEATURE_BIT(FEATURE_INT8);
     if (device_lacks(limits, "Int16"))

@@ -102,6 +102,9 @@ static void observe_place(struct walk *walk, struct place place)
 {
     struct generator *generator = walk->generator;
     const struct type *type = place.path.type;
+    // Nobody knows an address in advance.
+    if (type->kind == TYPE_POINTER)
+        return;
     if (!type_is_composite(type)) {
         if (choose_percent(generator->choices, 100 - walk->leaf_percent))
             return;
@@ -112,8 +115,8 @@ static void observe_place(struct walk *walk, struct place place)
 
     const bool is_vector = type->kind == TYPE_VECTOR;
     const bool can_access = is_vector || allows(generator, FEATURE_AGGREGATE_ACCESS);
-    const bool can_store =
-        can_access && host_can_share(generator, type) && !type_holds(type, TYPE_BOOL);
+    const bool can_store = can_access && host_can_share(generator, type) &&
+                           !type_holds(type, TYPE_BOOL) && !type_holds(type, TYPE_POINTER);
     struct sink *sink = choose_percent(generator->choices, walk->whole_percent) && can_store
                             ? find_sink(generator, type)
                             : NULL;

@@ -114,6 +114,14 @@ uint32_t add_input(struct generator *generator, const struct type *parameter_typ
     return id;
 }
 
+struct argument *argument_of(struct generator *generator, uint32_t parameter)
+{
+    size_t position = 0;
+    while (generator->kernel.parameters.items[position].id != parameter)
+        position++;
+    return &generator->kernel.arguments.items[position];
+}
+
 struct sink *find_sink(struct generator *generator, const struct type *type)
 {
     struct kernel *kernel = &generator->kernel;
@@ -148,8 +156,12 @@ void finish_kernel(struct generator *generator)
         for (size_t s = 0; s < kernel->sinks.count; s++)
             if (kernel->sinks.items[s].id == kernel->parameters.items[p].id)
                 argument.count = kernel->sinks.items[s].used * kernel_items(kernel);
+        if (kernel->svm_buffers.count > 0)
+            tree_move_targets(&argument.value, 1, (ptrdiff_t)kernel->parameters.count - 1);
         APPEND(generator->arena, run.arguments, argument);
     }
+    for (size_t b = 0; b < kernel->svm_buffers.count; b++)
+        APPEND(generator->arena, run.arguments, kernel->svm_buffers.items[b]);
     builder_end_kernel(generator->builder, run.kernel, kernel->parameters.items,
                        kernel->parameters.count);
     APPEND(generator->arena, generator->runs.steps, run);

@@ -121,6 +121,9 @@ static const struct type *random_member(struct generator *generator, struct type
                    : rules.is_in_struct ? weight_if(generator, FEATURE_NESTED_STRUCT, 2)
                                         : 4};
     const uint32_t shape = choose_weighted(generator->choices, weights, COUNT_OF(weights));
+    if (shape == PLAIN && rules.make_pointer && rules.most_bytes >= sizeof(uint64_t) &&
+        choose_percent(generator->choices, 40))
+        return rules.make_pointer(generator);
     if (shape == PLAIN)
         return random_scalar_or_vector(generator, rules.most_bytes);
     rules.most_depth--;

@@ -117,7 +117,7 @@ static void add_map(struct text *text, const struct test_case *test, const struc
     }
     struct text type = text_new(arena);
     type_describe(&type, argument->type);
-    text_add(text, "argument %zu of kernel ", argument->argument);
+    text_add(text, "%s of kernel ", argument->name);
     text_add_quoted(text, test->launch.steps.items[argument->step].kernel);
     text_add(text, ", %s%.*s%s", argument->is_buffer ? "a buffer of " : "", MOST_TYPE_LETTERS,
              type.data, type.length > MOST_TYPE_LETTERS ? "..." : "");

@@ -68,7 +68,12 @@ feature_set conventional_features(const struct test_case *test, const struct exe
         has_passed_bytes |=
             test->launch.steps.items[s].kind == STEP_RUN &&
             (s < execution->step || !same_string(execution->call, "clCreateKernel"));
+    // Nor does any say that a generic pointer has the bits of the host's address.
     if (has_passed_bytes)
-        weak |= FEATURE_BIT(FEATURE_NATURAL_LAYOUT);
+        weak |= FEATURE_BIT(FEATURE_NATURAL_LAYOUT) | FEATURE_BIT(FEATURE_GENERIC_MEMBER);
+    // OpenCL C once kept "OpenCL objects" out of struct arguments. Until version 17, clang took
+    // that to mean pointers, in every version of the language.
+    if (execution->route == ROUTE_SOURCE && outcome == OUTCOME_BUILD_FAILURE)
+        weak |= FEATURE_BIT(FEATURE_POINTER_MEMBER);
     return (features & weak) | conventional_steps(test, execution->route);
 }

@@ -3,6 +3,7 @@
 
 #include "case/floats.h"
 #include "oracle/printf/text_check.h"
+#include "case/svm.h"
 
 #include <math.h>
 
@@ -119,7 +120,7 @@ static const char *buffer_difference(struct arena *arena, const struct test_case
             continue;
         }
         struct text text = text_new(arena);
-        text_add(&text, "argument %zu of ", buffer->argument);
+        text_add(&text, "%s of ", argument_name(arena, test, run, buffer->argument));
         text_add_quoted(&text, run->kernel);
         text_add(&text, ", element [%zu]", leaf.offset / type->size);
         type_describe_path(&text, type, leaf.offset % type->size);

@@ -23,7 +23,7 @@ static void add_position(struct text *text, const struct traced_argument *argume
         text_add(text, "padding of ");
     else if (path.length > 0)
         text_add(text, "%s %s of ", *path.data == '.' ? "member" : "element", path.data);
-    text_add(text, "argument %zu", argument->argument);
+    text_add(text, "%s", argument->name);
 }
 
 static void add_constant(struct text *text, const struct test_case *test, size_t step,
@@ -167,8 +167,8 @@ static void add_mismatch(struct text *text, struct tracer *tracer, const struct 
     text_add_quoted(text, test->launch.steps.items[buffer->step].kernel);
     explain_which_run(text, &test->launch, buffer->step);
     if (!leaf.type) {
-        text_add(text, " wrote 0x%02x at offset %zu of argument %zu, which has only %zu bytes\n",
-                 (unsigned)mismatch->seen, leaf.offset, buffer->argument, buffer->size);
+        text_add(text, " wrote 0x%02x at offset %zu of %s, which has only %zu bytes\n",
+                 (unsigned)mismatch->seen, leaf.offset, buffer->name, buffer->size);
         return;
     }
     text_add(text, ", ");

@@ -1,6 +1,7 @@
 #include "oracle/explain_sequence.h"
 
 #include "case/refusals.h"
+#include "case/svm.h"
 
 static bool runs_kernel(const struct step *step, const char *kernel)
 {
@@ -44,7 +45,7 @@ void explain_refusal(struct text *text, const struct test_case *test,
                  refusal->target);
     } else if (refusal->mistake == MISTAKE_ARGUMENT_INDEX) {
         text_add(text, "index %u, and the kernel's arguments number %zu", refusal->target,
-                 step->arguments.count);
+                 step_parameter_count(step));
     } else if (step->arguments.items[refusal->target].kind == ARGUMENT_BUFFER) {
         text_add(text, "%zu bytes for argument %u, which takes a cl_mem", refusal->size,
                  refusal->target);
@@ -81,7 +82,8 @@ static bool add_other_run(struct text *text, const struct launch *launch, struct
     const char *kernel = launch->steps.items[traced->step].kernel;
     for (size_t s = traced->step; s-- > 0;) {
         const struct step *run = &launch->steps.items[s];
-        if (!runs_kernel(run, kernel))
+        // SVM buffers need not correspond between runs.
+        if (!runs_kernel(run, kernel) || traced->argument >= step_parameter_count(run))
             continue;
         const struct bytes bytes =
             argument_bytes(text->arena, &run->arguments.items[traced->argument], traced->type);

@@ -2,6 +2,7 @@
 
 #include "case/spirv_tools.h"
 #include "case/validator.h"
+#include "case/svm.h"
 #include "oracle/lost_constants.h"
 #include "oracle/printf/printout.h"
 #include "oracle/reference.h"
@@ -91,9 +92,9 @@ static const char *run_misfit(struct arena *arena, const struct test_case *origi
     const struct instruction *kernel = module_kernel(&output->module, run->kernel);
     if (!kernel)
         return "a kernel is missing";
-    if (function_parameter_count(kernel) != run->arguments.count)
+    if (function_parameter_count(kernel) != step_parameter_count(run))
         return "a kernel has another number of parameters";
-    for (size_t a = 0; a < run->arguments.count; a++) {
+    for (size_t a = 0; a < step_parameter_count(run); a++) {
         const struct instruction *parameter = function_parameter(kernel, a);
         const enum argument_kind kind = run->arguments.items[a].kind;
         const size_t size = parameter_type(output, parameter)->size;

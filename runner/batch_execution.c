@@ -1,5 +1,7 @@
 #include "runner/batch_execution.h"
 
+#include "case/svm.h"
+
 #include <assert.h>
 
 struct execution execution_of_part(struct arena *arena, const struct batch *batch, size_t part,
@@ -16,8 +18,10 @@ struct execution execution_of_part(struct arena *arena, const struct batch *batc
         for (size_t a = 0; a < step->arguments.count; a++) {
             if (step->arguments.items[a].kind != ARGUMENT_BUFFER)
                 continue;
-            const struct readback *buffer =
-                execution_buffer(whole, place.step, place.first_argument + a);
+            const size_t merged = step->arguments.items[a].is_svm
+                                      ? place.first_svm_buffer + a - step_parameter_count(step)
+                                      : place.first_argument + a;
+            const struct readback *buffer = execution_buffer(whole, place.step, merged);
             APPEND(arena, execution.buffers,
                    (struct readback){s, a, buffer->bytes, buffer->traced});
         }

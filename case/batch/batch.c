@@ -1,6 +1,7 @@
 #include "case/batch/batch_plan.h"
 
 #include "case/printf_call.h"
+#include "case/svm.h"
 
 #include <assert.h>
 #include <xxhash.h>
@@ -74,6 +75,21 @@ uint32_t batch_kind(const struct test_case *test)
     return XXH32(options, strlen(options), test->module.version) | 1U;
 }
 
+// They come after the arguments of all members.
+static void add_svm_buffers(struct arena *arena, const struct step *own, struct placement *place,
+                            struct step *run)
+{
+    const size_t parameters = step_parameter_count(own);
+    place->first_svm_buffer = run->arguments.count;
+    for (size_t a = 0; step_has_svm(own) && a < parameters; a++) {
+        struct tree *value = &run->arguments.items[place->first_argument + a].value;
+        *value = tree_copy(arena, value);
+        tree_move_targets(value, parameters, (ptrdiff_t)(place->first_svm_buffer - parameters));
+    }
+    for (size_t a = parameters; a < own->arguments.count; a++)
+        APPEND(arena, run->arguments, own->arguments.items[a]);
+}
+
 static void add_run(struct arena *arena, const struct group *group, struct batch_part *parts,
                     struct launch *launch)
 {
@@ -82,7 +98,7 @@ static void add_run(struct arena *arena, const struct group *group, struct batch
         const struct member *member = &group->members.items[m];
         const struct step *own = &parts[member->part].test->launch.steps.items[member->step];
         parts[member->part].placements[member->step] =
-            (struct placement){launch->steps.count, run.arguments.count};
+            (struct placement){.step = launch->steps.count, .first_argument = run.arguments.count};
         // A run that has either of these is alone in its group.
         run.object = own->object;
         run.refusals = own->refusals;
@@ -90,8 +106,13 @@ static void add_run(struct arena *arena, const struct group *group, struct batch
         memcpy(run.global, own->global, sizeof run.global);
         memcpy(run.local, own->local, sizeof run.local);
         memcpy(run.offset, own->offset, sizeof run.offset);
-        for (size_t a = 0; a < own->arguments.count; a++)
+        for (size_t a = 0; a < step_parameter_count(own); a++)
             APPEND(arena, run.arguments, own->arguments.items[a]);
+    }
+    for (size_t m = 0; m < group->members.count; m++) {
+        const struct member *member = &group->members.items[m];
+        add_svm_buffers(arena, &parts[member->part].test->launch.steps.items[member->step],
+                        &parts[member->part].placements[member->step], &run);
     }
     APPEND(arena, launch->steps, run);
 }
@@ -108,7 +129,8 @@ struct batch batch_merge(struct arena *arena, const struct test_case *const *cas
     if (count == 1) {
         *merged = *cases[0];
         for (size_t s = 0; s < merged->launch.steps.count; s++)
-            batch.parts[0].placements[s].step = s;
+            batch.parts[0].placements[s] =
+                (struct placement){s, 0, step_parameter_count(&merged->launch.steps.items[s])};
         return batch;
     }
     const char *options = build_options(cases[0]);

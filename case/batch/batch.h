@@ -4,9 +4,10 @@
 
 #include "case/case.h"
 
-// Where a run of one part is in the merged launch. Its arguments follow one another.
+// Where a run of one part is in the merged launch. Its arguments follow one another, and so do its
+// SVM buffers.
 struct placement {
-    size_t step, first_argument;
+    size_t step, first_argument, first_svm_buffer;
 };
 
 struct batch_part {

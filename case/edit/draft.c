@@ -220,7 +220,8 @@ void draft_rewrite_trees(struct draft *draft, tree_rewriter *rewrite, const void
 {
     for (size_t s = 0; s < draft->launch.steps.count; s++) {
         struct step *run = &draft->launch.steps.items[s];
-        for (size_t a = 0; a < run->arguments.count; a++) {
+        // An SVM buffer's type is found through the structs before it, so those change last.
+        for (size_t a = run->arguments.count; a-- > 0;) {
             struct tree *value = &run->arguments.items[a].value;
             const struct type *type = case_argument_type(draft->test, run, a);
             if (run->arguments.items[a].kind == ARGUMENT_VALUE)

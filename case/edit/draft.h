@@ -252,6 +252,10 @@ void widen_spec_bools(struct draft *draft);
 // printf_pass.c
 void drop_directives(struct draft *draft);
 
+// svm_passes.c
+void simplify_pointers(struct draft *draft);
+void pass_pointers_directly(struct draft *draft);
+
 // storage_pass.c
 void make_private(struct draft *draft);
 

@@ -1,5 +1,7 @@
 #include "case/edit/new_buffers.h"
 
+#include "case/svm.h"
+
 bool type_is_plain(const struct type *type)
 {
     const enum type_kind kind = type ? type_lane(type)->kind : TYPE_OPAQUE;
@@ -169,8 +171,8 @@ void buffers_place(struct new_buffers *buffers, uint32_t kept, size_t parameters
                (struct insertion){parameters_at, buffers->parameters.items[p]});
         for (size_t s = 0; s < draft->launch.steps.count; s++)
             if (draft_runs(draft, s, buffers->kernel))
-                APPEND(draft->arena, draft->launch.steps.items[s].arguments,
-                       buffers->arguments.items[p]);
+                step_add_parameter(draft->arena, &draft->launch.steps.items[s],
+                                   buffers->arguments.items[p]);
     }
     for (size_t i = 0; i < buffers->code.count; i++)
         APPEND(draft->arena, draft->insertions,

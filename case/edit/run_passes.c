@@ -2,6 +2,8 @@
 // stays defined, and a failure that needs one exact value keeps it.
 #include "case/edit/draft.h"
 
+#include "case/svm.h"
+
 enum { MOST_FOLDED_LEAVES = 16 };
 
 // NULL for a pointer, and for what the run never read.
@@ -132,8 +134,8 @@ static void pass_as_argument(struct draft *draft, const struct instruction *kern
         tree_from_bytes(draft->arena, draft->test->types[value->type], value_of(draft, value));
     for (size_t s = 0; s < draft->launch.steps.count; s++)
         if (draft_runs(draft, s, kernel))
-            APPEND(draft->arena, draft->launch.steps.items[s].arguments,
-                   (struct argument){.kind = ARGUMENT_VALUE, .value = tree});
+            step_add_parameter(draft->arena, &draft->launch.steps.items[s],
+                               (struct argument){.kind = ARGUMENT_VALUE, .value = tree});
 }
 
 // Where a value must not be a constant, an argument is its plainest source. Narrow ones and vectors

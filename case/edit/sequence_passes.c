@@ -1,5 +1,6 @@
 // Passes that turn a host sequence back into sets, one build and runs.
 #include "case/edit/draft.h"
+#include "case/svm.h"
 #include "support/order.h"
 
 #include <stdlib.h>
@@ -21,6 +22,8 @@ void draft_settle_launch(struct draft *draft)
 {
     struct launch *launch = &draft->launch;
     renumber_programs(launch);
+    for (size_t s = 0; s < launch->steps.count; s++)
+        step_drop_unused_svm(&launch->steps.items[s]);
     launch_settle_kept(draft->arena, launch);
     for (size_t s = 0; s < launch->steps.count; s++)
         if (!launch_earlier_use(launch, s) && !launch_later_use(launch, s))
@@ -91,7 +94,7 @@ void shrink_refused_sizes(struct draft *draft)
 
 void drop_argument(struct step *run, size_t position)
 {
-    REMOVE_AT(run->arguments, position);
+    step_remove_argument(run, position);
     for (size_t r = run->refusals.count; r-- > 0;) {
         if (run->refusals.items[r].target == position)
             REMOVE_AT(run->refusals, r);

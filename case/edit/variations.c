@@ -142,6 +142,8 @@ const struct variation variations[] = {
     {fold_extracts, true},
     {merge_chains, true},
     {unwrap_by_value, true},
+    {pass_pointers_directly, true},
+    {simplify_pointers, true},
     {change_scalar_types, true},
     {unwrap_types, true},
     {drop_members, true},

@@ -1,5 +1,22 @@
 #include "case/features/detect.h"
 
+#include "case/svm.h"
+
+// The host lays out what a member points to as well.
+static feature_set member_features(const struct type *type)
+{
+    if (type->kind == TYPE_POINTER)
+        return FEATURE_BIT(FEATURE_POINTER_MEMBER) |
+               when(type->storage == SpvStorageClassGeneric, FEATURE_GENERIC_MEMBER) |
+               when(svm_can_point(type) && type_has_layout_choice(type->element),
+                    FEATURE_NATURAL_LAYOUT);
+    feature_set features = 0;
+    const size_t kinds_of_child = type->kind == TYPE_STRUCT ? type->count : 1;
+    for (size_t i = 0; type_holds(type, TYPE_POINTER) && i < kinds_of_child; i++)
+        features |= member_features(type_child(type, i));
+    return features;
+}
+
 feature_set parameter_features(const struct test_case *test, const struct instruction *parameter)
 {
     const struct type *type = parameter_type(test, parameter);
@@ -8,7 +25,7 @@ feature_set parameter_features(const struct test_case *test, const struct instru
     if (parameter_kind(test, parameter) != ARGUMENT_VALUE || type->kind != TYPE_STRUCT)
         return layout;
     const bool is_by_value = module_is_by_value(&test->module, parameter->id);
-    return layout | FEATURE_BIT(FEATURE_STRUCT_PARAMETER) |
+    return layout | member_features(type) | FEATURE_BIT(FEATURE_STRUCT_PARAMETER) |
            FEATURE_BIT(is_by_value ? FEATURE_BYVAL_STRUCT : FEATURE_DIRECT_STRUCT) |
            when(type_holds(type, TYPE_ARRAY), FEATURE_ARRAY_IN_PARAMETER);
 }

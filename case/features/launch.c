@@ -10,7 +10,8 @@ static feature_set run_features(const struct step *run)
     for (size_t a = 0; a < run->arguments.count; a++) {
         const struct argument *argument = &run->arguments.items[a];
         features |= when(argument->kind == ARGUMENT_BUFFER && argument->value.children.count > 0,
-                         FEATURE_INPUT_BUFFER);
+                         FEATURE_INPUT_BUFFER) |
+                    when(argument->is_svm, FEATURE_SVM);
     }
     return features;
 }

@@ -2,6 +2,8 @@
 // of the rest says that they need a newer spirvet, rather than that a key is unknown.
 #include "case/file/case_file.h"
 
+#include "case/svm.h"
+
 // These are all. Any other note is newer.
 static const char format_1_notes[] =
     "origin target driver driver-id host route outcome class suspect signature features seen needs "
@@ -9,7 +11,7 @@ static const char format_1_notes[] =
 
 static bool step_needs_format_2(const struct step *step)
 {
-    return step_has_offset(step) || step_has_partial_groups(step) || step->compiles_kernels;
+    return step_has_offset(step) || step_has_partial_groups(step) || step->compiles_kernels || step_has_svm(step);
 }
 
 int case_format(const struct test_case *test)

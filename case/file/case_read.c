@@ -53,6 +53,7 @@ static const struct key {
     {"compile-kernels", read_compile_kernels},
     {"run", read_run},
     {"arg", read_argument},
+    {"svm", read_svm_buffer},
     {"refused-arg", read_refused_argument},
     {"expect", read_expected},
     {"origin", NULL},

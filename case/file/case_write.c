@@ -48,7 +48,10 @@ static void write_run(struct text *text, const char *prefix, const struct test_c
     text_add(text, "\n");
     for (size_t a = 0; a < run->arguments.count; a++) {
         const struct argument *argument = &run->arguments.items[a];
-        text_add(text, "%s  arg: ", prefix);
+        if (argument->is_svm)
+            text_add(text, "%s  svm: %zu=", prefix, a);
+        else
+            text_add(text, "%s  arg: ", prefix);
         write_argument(text, argument, case_argument_type(test, run, a));
         text_add(text, "\n");
         if (with_expected && argument->expected)

@@ -3,6 +3,7 @@
 #include "case/file/launch_text.h"
 #include "case/legality/limits.h"
 #include "case/refusals.h"
+#include "case/svm.h"
 #include "support/scan.h"
 
 static bool expect_end(const char *cursor, struct error *error)
@@ -138,20 +139,48 @@ static bool keep_argument(struct header *header, struct step *run, struct error 
     struct argument argument = earlier->arguments.items[index];
     argument.value = tree_copy(header->arena, &argument.value);
     argument.is_kept = true;
+    argument.is_svm = false;
     argument.expected = NULL;
     return add_argument(header, run, argument, error);
 }
 
-bool read_argument(struct header *header, const char *value, struct error *error)
+static bool read_next_argument(struct header *header, struct step *run, const char *value,
+                               struct error *error)
 {
-    struct step *run = current_run(header);
-    if (!run)
-        return FAIL(error, "it must follow a 'run:' line");
     if (same_string(value, "kept"))
         return keep_argument(header, run, error);
     struct argument argument;
     return parse_argument(header->arena, value, &argument, error) &&
            add_argument(header, run, argument, error);
+}
+
+bool read_argument(struct header *header, const char *value, struct error *error)
+{
+    struct step *run = current_run(header);
+    if (!run || step_has_svm(run))
+        return FAIL(error, "it must follow a 'run:' line%s", run ? ", before any 'svm:'" : "");
+    return read_next_argument(header, run, value, error);
+}
+
+bool read_svm_buffer(struct header *header, const char *value, struct error *error)
+{
+    struct step *run = current_run(header);
+    if (!run || run->arguments.count == 0)
+        return FAIL(error, "it must follow an 'arg:' line");
+    const size_t next = run->arguments.count;
+    if (next - step_parameter_count(run) == MAX_SVM_BUFFERS)
+        return FAIL(error, "the run is past the limit of %d SVM buffers", MAX_SVM_BUFFERS);
+    uint64_t number = 0;
+    if (!scan_number(&value, UINT32_MAX, &number) || number != next || !scan_literal(&value, "="))
+        return FAIL(error,
+                    "expected '%zu=buffer COUNT': SVM buffers are numbered in order, after "
+                    "the arguments",
+                    next);
+    scan_blanks(&value);
+    if (!read_next_argument(header, run, value, error))
+        return false;
+    run->arguments.items[next].is_svm = true;
+    return true;
 }
 
 bool read_refused_argument(struct header *header, const char *value, struct error *error)

@@ -23,5 +23,6 @@ bool read_compile_and_link(struct header *header, const char *value, struct erro
 bool read_compile_kernels(struct header *header, const char *value, struct error *error);
 bool read_run(struct header *header, const char *value, struct error *error);
 bool read_argument(struct header *header, const char *value, struct error *error);
+bool read_svm_buffer(struct header *header, const char *value, struct error *error);
 bool read_refused_argument(struct header *header, const char *value, struct error *error);
 bool read_expected(struct header *header, const char *value, struct error *error);

@@ -1,6 +1,7 @@
 #include "case/file/launch_text.h"
 
 #include "case/legality/limits.h"
+#include "case/svm.h"
 #include "support/scan.h"
 
 bool parse_set_step(struct arena *arena, const char *text, struct step *set, struct error *error)
@@ -82,20 +83,20 @@ static bool resolve_bytes(struct arena *arena, struct argument *argument, enum a
         .kind = kind,
         .count = kind == ARGUMENT_VALUE ? 0 : buffer.count,
         .value = tree_from_bytes(arena, kind == ARGUMENT_VALUE ? type : &buffer, bytes.data),
+        .is_svm = argument->is_svm,
+        .is_kept = argument->is_kept,
         .expected = argument->expected,
         .line = argument->line};
     return true;
 }
 
-static bool resolve_argument(struct arena *arena, const struct test_case *test,
-                             const struct instruction *parameter, struct argument *argument,
-                             struct error *error)
+static bool resolve_argument(struct arena *arena, struct argument *argument,
+                             enum argument_kind kind, const struct type *type, struct error *error)
 {
-    const struct type *type = parameter_type(test, parameter);
     if (!type->has_layout)
         return true;
     if (argument->kind == ARGUMENT_BYTES)
-        return resolve_bytes(arena, argument, parameter_kind(test, parameter), type, error);
+        return resolve_bytes(arena, argument, kind, type, error);
     const struct type buffer = {
         .kind = TYPE_ARRAY, .element = type, .count = argument->value.children.count};
     return tree_resolve(&argument->value, argument->kind == ARGUMENT_VALUE ? type : &buffer, error);
@@ -106,10 +107,18 @@ bool resolve_arguments(struct arena *arena, const struct test_case *test, struct
 {
     const struct instruction *kernel = module_kernel(&test->module, run->kernel);
     const size_t parameters = kernel ? function_parameter_count(kernel) : 0;
-    for (size_t a = 0; a < MIN(run->arguments.count, parameters); a++) {
+    for (size_t a = 0; a < MIN(step_parameter_count(run), parameters); a++) {
         struct argument *argument = &run->arguments.items[a];
-        if (!resolve_argument(arena, test, function_parameter(kernel, a), argument, error))
+        const struct instruction *parameter = function_parameter(kernel, a);
+        if (!resolve_argument(arena, argument, parameter_kind(test, parameter),
+                              parameter_type(test, parameter), error))
             return FAIL_AT(error, argument->line, "argument %zu: %s", a, error->message);
+    }
+    for (size_t a = step_parameter_count(run); a < run->arguments.count; a++) {
+        struct argument *buffer = &run->arguments.items[a];
+        const struct type *pointer = svm_first_pointer(test, run, a).type;
+        if (pointer && !resolve_argument(arena, buffer, ARGUMENT_BUFFER, pointer->element, error))
+            return FAIL_AT(error, buffer->line, "SVM buffer %zu: %s", a, error->message);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "case/legality/limits.h"
 #include "case/refusals.h"
+#include "case/svm.h"
 
 // By SpecId, the sizes that its constants have. These are powers of two, so they make a mask.
 static struct word_table find_spec_sizes(struct arena *arena, const struct test_case *test)
@@ -32,20 +33,20 @@ static bool check_set(const struct word_table *spec_sizes, const struct step *se
                    sizes & (0 - sizes), given);
 }
 
-static bool check_argument(const struct test_case *test, const struct argument *argument,
-                           const struct instruction *parameter, struct error *error)
+static bool check_argument(const struct argument *argument, enum argument_kind kind,
+                           const struct type *type, struct error *error)
 {
     static const char *const forms[] = {[ARGUMENT_VALUE] = "a value",
                                         [ARGUMENT_BUFFER] = "'buffer COUNT'",
                                         [ARGUMENT_LOCAL] = "'local COUNT'"};
-    const struct type *type = parameter_type(test, parameter);
-    const enum argument_kind kind = parameter_kind(test, parameter);
     if (!type->has_layout)
         return FAIL(error, "spirvet cannot pass this type: it has no known layout");
     if (argument->kind != kind)
         return FAIL(error, "the kernel takes %s here", forms[kind]);
     if (kind == ARGUMENT_VALUE)
         return tree_fits(&argument->value, type, error);
+    if (tree_points_to(&argument->value, 1, SIZE_MAX))
+        return FAIL(error, "only a struct that is passed by value can hold an address");
     if (argument->count == 0 || argument->count > MAX_OBJECT_BYTES / type->size)
         return FAIL(error, "it must hold from one element up to the limit of %d bytes",
                     MAX_OBJECT_BYTES);
@@ -106,15 +107,25 @@ static bool check_run(const struct test_case *test, const struct step *run, size
     const struct instruction *kernel = module_kernel(&test->module, run->kernel);
     if (!kernel)
         return FAIL_AT(error, run->line, "the module has no kernel \"%s\"", run->kernel);
-    if (run->arguments.count != function_parameter_count(kernel))
+    const size_t parameters = step_parameter_count(run);
+    if (parameters != function_parameter_count(kernel))
         return FAIL_AT(error, run->line, "kernel \"%s\" takes %zu arguments, not %zu", run->kernel,
-                       function_parameter_count(kernel), run->arguments.count);
+                       function_parameter_count(kernel), parameters);
+    if (run->arguments.count - parameters > MAX_SVM_BUFFERS)
+        return FAIL_AT(error, run->line, "the run is past the limit of %d SVM buffers",
+                       MAX_SVM_BUFFERS);
     for (size_t a = 0; a < run->arguments.count; a++) {
         const struct argument *argument = &run->arguments.items[a];
-        const struct instruction *parameter = function_parameter(kernel, a);
-        if (!check_argument(test, argument, parameter, error))
-            return FAIL_AT(error, argument->line, "argument %zu: %s", a, error->message);
-        *total_bytes += argument_size(argument, parameter_type(test, parameter));
+        if (argument->is_svm && !svm_first_pointer(test, run, a).type)
+            return FAIL_AT(error, argument->line, "no struct member points to SVM buffer %zu", a);
+        const struct type *type = case_argument_type(test, run, a);
+        const enum argument_kind kind = argument->is_svm
+                                            ? ARGUMENT_BUFFER
+                                            : parameter_kind(test, function_parameter(kernel, a));
+        if (!check_argument(argument, kind, type, error))
+            return FAIL_AT(error, argument->line, "%s %zu: %s",
+                           argument->is_svm ? "SVM buffer" : "argument", a, error->message);
+        *total_bytes += argument_size(argument, type);
         if (*total_bytes > MAX_LAUNCH_BYTES)
             return FAIL_AT(error, argument->line,
                            "all arguments together are past the limit of %d bytes",
@@ -125,7 +136,8 @@ static bool check_run(const struct test_case *test, const struct step *run, size
 
 static bool same_tree(const struct tree *a, const struct tree *b)
 {
-    bool is_same = a->bits == b->bits && a->children.count == b->children.count;
+    bool is_same =
+        a->bits == b->bits && a->target == b->target && a->children.count == b->children.count;
     for (size_t i = 0; is_same && i < a->children.count; i++)
         is_same = same_tree(&a->children.items[i], &b->children.items[i]);
     return is_same;
@@ -162,7 +174,8 @@ static bool check_steps(const struct test_case *test, const struct word_table *s
             return FAIL_AT(error, step->line, "a 'run:' needs a 'build:' before it%s",
                            step->program ? ", in the same program" : "");
         if (step->kind == STEP_RUN &&
-            (!check_run(test, step, &total_bytes, error) || !check_kept(&test->launch, s, error)))
+            (!check_run(test, step, &total_bytes, error) || !check_svm(test, s, error) ||
+             !check_kept(&test->launch, s, error)))
             return false;
         for (size_t r = 0; r < step->refusals.count; r++)
             if (!check_refusal(test, s, &step->refusals.items[r], error))

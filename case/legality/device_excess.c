@@ -1,6 +1,8 @@
 // Where a case goes beyond a device's queries in ways that are no reason to skip it.
 #include "case/legality/instruction_limits.h"
 
+#include "case/svm.h"
+
 #include <inttypes.h>
 
 struct constants {
@@ -25,7 +27,7 @@ static const char *constant_excess(struct arena *arena, const struct test_case *
             add_constant(&constants, test->types[next->type]->element,
                          test->types[next->type]->element->size);
     const struct instruction *kernel = module_kernel(&test->module, run->kernel);
-    for (size_t a = 0; a < run->arguments.count; a++) {
+    for (size_t a = 0; a < step_parameter_count(run); a++) {
         const struct type *pointer = test->types[function_parameter(kernel, a)->type];
         if (pointer->kind == TYPE_POINTER && pointer->storage == SpvStorageClassUniformConstant)
             add_constant(&constants, pointer->element,

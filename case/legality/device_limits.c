@@ -6,6 +6,7 @@
 #include "case/legality/instruction_limits.h"
 #include "case/original_source.h"
 #include "case/spirv_tools.h"
+#include "case/svm.h"
 
 #include <inttypes.h>
 
@@ -280,6 +281,8 @@ static const char *run_reason(const struct test_case *test, const struct step *r
     const char *reason = step_has_partial_groups(run) ? partial_reason(test, run, limits) : NULL;
     if (reason)
         return reason;
+    if (step_has_svm(run) && !limits->has_svm)
+        return "a struct argument holds a pointer, and the device has no shared virtual memory";
     const struct instruction *kernel = module_kernel(&test->module, run->kernel);
     // All the module's variables, which is at least what this kernel uses.
     size_t local_bytes = 0;
@@ -288,7 +291,7 @@ static const char *run_reason(const struct test_case *test, const struct step *r
         if (next->op == SpvOpVariable && next->operands[0] == SpvStorageClassWorkgroup)
             local_bytes = align_up(local_bytes, test->types[next->type]->element->alignment) +
                           test->types[next->type]->element->size;
-    for (size_t a = 0; a < run->arguments.count; a++) {
+    for (size_t a = 0; a < step_parameter_count(run); a++) {
         const struct argument *argument = &run->arguments.items[a];
         const struct type *pointer = test->types[function_parameter(kernel, a)->type];
         if (argument->kind == ARGUMENT_LOCAL)

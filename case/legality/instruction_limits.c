@@ -167,7 +167,10 @@ const char *instruction_unfit_reason(const struct test_case *test,
         return "the device has no sub-groups";
     if (limits->is_lowered && limits->fence_capabilities == 0 &&
         needs_opencl_c_2(&test->module, instruction))
-        return "the device has no OpenCL C 2.0 or 3.0, which these atomics or group functions need";
+        return instruction->op == SpvOpEntryPoint ? "the device has no OpenCL C 2.0 or 3.0, which "
+                                                    "a pointer in a struct argument needs"
+                                                  : "the device has no OpenCL C 2.0 or 3.0, which "
+                                                    "these atomics or group functions need";
     if (is_group_copy(instruction->op) &&
         scope_of(&test->module, instruction->operands[0]) != SpvScopeWorkgroup)
         return "an asynchronous copy must be for the work-group";

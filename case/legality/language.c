@@ -25,6 +25,30 @@ static bool is_newer_fence(const struct module *module, const uint32_t *scope_an
     return scope < SpvScopeWorkgroup && (semantics & SpvMemorySemanticsCrossWorkgroupMemoryMask);
 }
 
+static bool holds_pointer(const struct module *module, uint32_t id)
+{
+    const struct instruction *type = module_definition(module, id);
+    const uint32_t parts = type->op == SpvOpTypeStruct ? type->count : type->op == SpvOpTypeArray;
+    for (uint32_t i = 0; i < parts; i++)
+        if (holds_pointer(module, type->operands[i]))
+            return true;
+    return type->op == SpvOpTypePointer;
+}
+
+static bool takes_pointer_member(const struct module *module, const struct instruction *kernel)
+{
+    for (const struct instruction *next = kernel; next->op != SpvOpLabel; next++) {
+        if (next->op != SpvOpFunctionParameter)
+            continue;
+        const struct instruction *type = module_definition(module, next->type);
+        if (module_is_by_value(module, next->id)
+                ? holds_pointer(module, type->operands[1])
+                : type->op == SpvOpTypeStruct && holds_pointer(module, type->id))
+            return true;
+    }
+    return false;
+}
+
 bool needs_opencl_c_2(const struct module *module, const struct instruction *instruction)
 {
     const uint64_t orders = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask |
@@ -32,6 +56,8 @@ bool needs_opencl_c_2(const struct module *module, const struct instruction *ins
                             SpvMemorySemanticsSequentiallyConsistentMask;
     const SpvOp op = instruction->op;
     const uint32_t *operands = instruction->operands;
+    if (op == SpvOpEntryPoint)
+        return takes_pointer_member(module, module_definition(module, operands[1]));
     if (op == SpvOpControlBarrier)
         return constant_or(module, operands[0], SpvScopeWorkgroup) != SpvScopeWorkgroup ||
                is_newer_fence(module, operands + 1);

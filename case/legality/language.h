@@ -1,5 +1,6 @@
 // Which instructions have no counterpart in OpenCL C 1.2. It has no group functions, it orders
-// memory only within a work-group, and its atomics are relaxed.
+// memory only within a work-group, its atomics are relaxed, and its struct arguments hold no
+// pointers.
 #pragma once
 
 #include "case/case.h"

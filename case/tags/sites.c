@@ -4,6 +4,7 @@
 #include "case/features/detect.h"
 #include "case/flow.h"
 #include "case/grammar/grammar.h"
+#include "case/svm.h"
 
 #include <spirv/unified1/OpenCL.std.h>
 #include <stdlib.h>
@@ -334,7 +335,7 @@ static void add_step_sites(struct arena *arena, const struct survey *survey, str
         set_measure(&site, MEASURE_CLASS, CLASS_OF_STEPS);
         set_measure(&site, MEASURE_POSITION, ++counts[step->kind]);
         set_measure(&site, MEASURE_BITS, 8 * step->spec_value.size);
-        set_measure(&site, MEASURE_OPERANDS, step->arguments.count);
+        set_measure(&site, MEASURE_OPERANDS, step_parameter_count(step));
         add_features(&site, FLAGS_FEATURES, survey->step_features[s]);
         if (step->kind == STEP_RUN) {
             set_measure(&site, MEASURE_ITEMS, step_work_items(step));

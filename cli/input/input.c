@@ -5,6 +5,8 @@
 #include "case/legality/device_limits.h"
 #include "case/legality/legality.h"
 #include "case/legality/limits.h"
+#include "case/svm.h"
+#include "cli/input/arguments.h"
 #include "cli/input/launch_search.h"
 #include "cli/input/repair.h"
 #include "cli/input/source/source_input.h"
@@ -158,7 +160,6 @@ static bool override_offset(struct loader *loader, struct step *run)
 
 static bool override_run(struct loader *loader, struct step *run, bool is_case_file)
 {
-    const struct launch_overrides *overrides = loader->overrides;
     const struct instruction *kernel = module_kernel(&loader->test->module, run->kernel);
     if (!kernel)
         return FAIL_AT(loader->error, run->line, "the module has no kernel \"%s\"", run->kernel);
@@ -170,22 +171,13 @@ static bool override_run(struct loader *loader, struct step *run, bool is_case_f
                        run->kernel);
     // In a case file, a short list is more likely a line that got lost.
     const bool may_be_short = !is_case_file || run->arguments.count == 0;
-    while (may_be_short && run->arguments.count < count)
+    while (may_be_short && !step_has_svm(run) && run->arguments.count < count)
         APPEND(loader->arena, run->arguments, (struct argument){.kind = ARGUMENT_DERIVED});
-    if (run->arguments.count != count)
+    if (step_parameter_count(run) != count)
         return FAIL_AT(loader->error, run->line, "kernel \"%s\" takes %zu arguments, not %zu",
-                       run->kernel, count, run->arguments.count);
-    for (size_t o = 0; o < overrides->arguments.count; o++) {
-        const struct argument_override *override = &overrides->arguments.items[o];
-        if (override->position >= count)
-            return FAIL(loader->error,
-                        "--arg %zu: kernel \"%s\" takes %zu arguments, counted from 0",
-                        (size_t) override->position, run->kernel, count);
-        struct argument *argument = &run->arguments.items[override->position];
-        *argument = override->argument;
-        argument->value = tree_copy(loader->arena, &argument->value);
-    }
-    return override_work_size(loader, kernel, run) && override_offset(loader, run) &&
+                       run->kernel, count, step_parameter_count(run));
+    return override_arguments(loader->arena, loader->test, loader->overrides, run, loader->error) &&
+           override_work_size(loader, kernel, run) && override_offset(loader, run) &&
            resolve_arguments(loader->arena, loader->test, run, loader->error);
 }
 
@@ -196,6 +188,9 @@ static bool check_derivable(struct loader *loader, const struct step *run)
     for (size_t a = 0; a < run->arguments.count; a++) {
         if (run->arguments.items[a].kind != ARGUMENT_DERIVED)
             continue;
+        if (run->arguments.items[a].is_svm && !svm_first_pointer(loader->test, run, a).type)
+            return FAIL_AT(loader->error, run->line,
+                           "&%zu needs a member that is a global or generic pointer", a);
         values += 1 + case_argument_type(loader->test, run, a)->inner_values;
         if (values >= MAX_LAUNCH_VALUES)
             return FAIL_AT(loader->error, run->line,

@@ -1,6 +1,7 @@
 #include "cli/input/launch_search.h"
 
 #include "case/legality/legality.h"
+#include "case/svm.h"
 #include "generators/derive.h"
 #include "oracle/comparison.h"
 
@@ -101,6 +102,41 @@ static bool search_variations(struct arena *arena, struct test_case *test, size_
     return best > 0;
 }
 
+static bool derives_all_svm(const struct step *given)
+{
+    bool is_derived = step_has_svm(given);
+    for (size_t a = 0; a < given->arguments.count; a++) {
+        const struct argument *argument = &given->arguments.items[a];
+        if (argument->is_svm || tree_points_to(&argument->value, 1, SIZE_MAX))
+            is_derived &= argument->kind == ARGUMENT_DERIVED;
+    }
+    return is_derived;
+}
+
+static void make_null(struct tree *value)
+{
+    value->target = 0;
+    for (size_t i = 0; i < value->children.count; i++)
+        make_null(&value->children.items[i]);
+}
+
+// A kernel that does as much with null pointers does not use them. It then runs on any device.
+static void drop_needless_svm(struct arena *arena, struct test_case *test, size_t index)
+{
+    struct step *run = &test->launch.steps.items[index];
+    struct arena scratch = {0};
+    struct test_case single = with_only(&scratch, test, index, *run);
+    const struct reference with = reference_run(&scratch, &single);
+    struct step *plain = &single.launch.steps.items[single.launch.steps.count - 1];
+    for (size_t a = 0; a < plain->arguments.count; a++)
+        make_null(&plain->arguments.items[a].value);
+    step_drop_unused_svm(plain);
+    const struct reference without = reference_run(&scratch, &single);
+    if (without.status == REFERENCE_FINISHED && without.steps == with.steps)
+        *run = launch_copy(arena, &single.launch).steps.items[single.launch.steps.count - 1];
+    arena_free(&scratch);
+}
+
 bool search_launch(struct arena *arena, struct test_case *test, size_t index,
                    struct reference *stop, struct error *error)
 {
@@ -140,5 +176,8 @@ bool search_launch(struct arena *arena, struct test_case *test, size_t index,
         search_variations(arena, test, index, &given))
         *stop = (struct reference){.reason = stop->reason,
                                    .is_between_work_items = stop->is_between_work_items};
+    if (stop->status == REFERENCE_FINISHED && !given.steps.items->object &&
+        derives_all_svm(given.steps.items))
+        drop_needless_svm(arena, test, index);
     return true;
 }

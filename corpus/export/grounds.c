@@ -8,6 +8,9 @@
 #define KEPT_ARGUMENTS                                                                             \
     API "clSetKernelArg: the data is copied, and used by every enqueue until another call "        \
         "changes it."
+#define SVM_POINTERS                                                                               \
+    API "clSetKernelExecInfo: a kernel may access the SVM allocations that "                       \
+        "CL_KERNEL_EXEC_INFO_SVM_PTRS lists, through pointers that are not arguments themselves."
 #define REFUSED_ARGUMENTS                                                                          \
     API "clSetKernelArg: an index that is not valid gives CL_INVALID_ARG_INDEX, a size that does " \
         "not match gives CL_INVALID_ARG_SIZE, and neither changes the kernel. The size of an "     \
@@ -20,6 +23,15 @@ static const struct ground {
     {FEATURE_DIRECT_STRUCT,
      ENVIRONMENT "\"Kernel Arguments\": a kernel parameter may be an OpTypeStruct of integers, "
                  "floats, vectors and structs.",
+     NULL},
+    {FEATURE_POINTER_MEMBER,
+     ENVIRONMENT "\"Kernel Arguments\": a member of a struct parameter may be an OpTypePointer.",
+     "OpenCL C Specification, \"Restrictions\": nothing forbids a global pointer in a struct "
+     "argument. Convention: clang takes it in OpenCL C 2.0 and later, from version 17 on."},
+    {FEATURE_SVM, SVM_POINTERS, SVM_POINTERS},
+    {FEATURE_GENERIC_MEMBER,
+     "Convention: a generic pointer to shared virtual memory has the bits of the host's address, "
+     "as SYCL and HIP compilers expect. No specification says so.",
      NULL},
     {FEATURE_PACKED,
      "SPIR-V Specification, \"Decoration\", CPacked: the struct has alignment 1 and no padding "

@@ -175,7 +175,27 @@ static const char device_helpers[] =
     "    return error;\n"
     "}\n";
 
+static const char svm_helpers[] =
+    "\n"
+    "static inline int has_svm(cl_device_id device)\n"
+    "{\n"
+    "    return opencl_major(device) >= 2\n"
+    "        && address_bits(device) == 8 * sizeof(void *)\n"
+    "        && (device_number(device, CL_DEVICE_SVM_CAPABILITIES, sizeof(cl_ulong))\n"
+    "            & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);\n"
+    "}\n"
+    "\n"
+    "// `bytes` must have room for the guard.\n"
+    "static inline cl_int fill_svm(cl_command_queue queue, void *svm,\n"
+    "                              cl_uchar *bytes, size_t size)\n"
+    "{\n"
+    "    memset(bytes + size, GUARD_BYTE, GUARD_SIZE);\n"
+    "    return clEnqueueSVMMemcpy(queue, CL_TRUE, svm, bytes, size + GUARD_SIZE, 0,\n"
+    "                              NULL, NULL);\n"
+    "}\n";
+
 const char *host_helpers(struct arena *arena)
 {
-    return arena_format(arena, "%s%s%s", value_helpers, range_helpers, device_helpers);
+    return arena_format(arena, "%s%s%s%s", value_helpers, range_helpers, device_helpers,
+                        svm_helpers);
 }

@@ -1,6 +1,7 @@
 // One run as host code. Offsets and expected values are written out, so that a reader can check
 // them and no host compiler's layout matters.
 #include "case/floats.h"
+#include "case/svm.h"
 #include "corpus/export/host_writer.h"
 #include "oracle/explain.h"
 #include "runner/source/lower.h"
@@ -12,7 +13,7 @@ static void write_values(const struct writer *writer, size_t index, const struct
     const struct bytes bytes = argument_bytes(writer->arena, argument, type);
     const size_t given = is_buffer ? argument->value.children.count : 1;
     struct text comment = text_new(writer->arena);
-    text_add(&comment, "Argument %zu: ", index);
+    text_add(&comment, "%s %zu: ", argument->is_svm ? "SVM buffer" : "Argument", index);
     if (is_buffer)
         text_add(&comment, "a buffer of %zu x ", argument->count);
     type_describe(&comment, type);
@@ -83,6 +84,54 @@ static void write_buffer(const struct writer *writer, const struct step *run, si
     check(writer, "clSetKernelArg");
 }
 
+static void write_svm_buffer(const struct writer *writer, const struct step *run, size_t index)
+{
+    const struct argument *buffer = &run->arguments.items[index];
+    const struct type *type = case_argument_type(writer->exported->test, run, index);
+    const char *name = buffer_name(writer, run, index);
+    text_add(writer->code, "\n");
+    write_values(writer, index, buffer, type);
+    if (!buffer->is_kept) {
+        line(writer, "%s = clSVMAlloc(context, CL_MEM_READ_WRITE, sizeof(arg%zu), 0);",
+             declared(writer, run, "void*", name), index);
+        line(writer, "if (!%s) return skip(\"more shared virtual memory\");", name);
+    }
+    line(writer, "error = fill_svm(queue, %s, arg%zu, %zu);", name, index,
+         argument_size(buffer, type));
+    check(writer, "clEnqueueSVMMemcpy");
+}
+
+// Each pointer holds its offset so far.
+static void write_addresses(const struct writer *writer, const struct step *run, size_t index)
+{
+    const struct svm_pointers pointers = svm_pointers(writer->arena, writer->exported->test, run);
+    for (size_t p = 0; p < pointers.count; p++) {
+        const struct svm_pointer *at = &pointers.items[p];
+        if (at->argument == index)
+            line(writer, "put(arg%zu, %zu, %zu, (size_t)%s + get(arg%zu, %zu, %zu));", index,
+                 at->offset, at->type->size, buffer_name(writer, run, at->leaf->target), index,
+                 at->offset, at->type->size);
+    }
+}
+
+static void write_svm_list(const struct writer *writer, const struct step *run)
+{
+    struct text list = text_new(writer->arena);
+    bool has_new = false;
+    for (size_t a = step_parameter_count(run); a < run->arguments.count; a++) {
+        text_add(&list, "%s%s", list.length ? ", " : "", buffer_name(writer, run, a));
+        has_new |= !run->arguments.items[a].is_kept;
+    }
+    if (!has_new)
+        return;
+    text_add(writer->code, "\n");
+    line(writer, "void* svm_buffers[] = { %s };", list.data);
+    line(writer, "error = clSetKernelExecInfo(%s, CL_KERNEL_EXEC_INFO_SVM_PTRS,",
+         kernel_name(writer, run));
+    line(writer, "                            sizeof(svm_buffers), svm_buffers);");
+    check(writer, "clSetKernelExecInfo");
+}
+
 static void write_argument(const struct writer *writer, const struct step *run, size_t index)
 {
     const struct argument *argument = &run->arguments.items[index];
@@ -97,6 +146,7 @@ static void write_argument(const struct writer *writer, const struct step *run, 
     if (argument->kind == ARGUMENT_BUFFER) {
         write_buffer(writer, run, index, size);
     } else if (!argument->is_kept) {
+        write_addresses(writer, run, index);
         line(writer, "error = clSetKernelArg(%s, %zu, %zu, %s);", kernel_name(writer, run), index,
              size, is_value ? arena_format(writer->arena, "arg%zu", index) : "NULL");
         check(writer, "clSetKernelArg");
@@ -147,16 +197,27 @@ static bool is_assumed_id(const struct exported *exported, const struct traced_a
     return false;
 }
 
-static void write_comparisons(const struct writer *writer, const struct traced_argument *buffer)
+static void write_read(const struct writer *writer, const struct step *run, size_t index)
 {
-    const size_t index = buffer->argument;
+    const char *name = buffer_name(writer, run, index);
     text_add(writer->code, "\n");
     line(writer, "static cl_uchar result%zu[sizeof(arg%zu)];", index, index);
-    line(writer, "error = clEnqueueReadBuffer(queue, %s, CL_TRUE, 0,",
-         buffer_name(writer, &writer->exported->test->launch.steps.items[buffer->step], index));
+    if (run->arguments.items[index].is_svm) {
+        line(writer, "error = clEnqueueSVMMemcpy(queue, CL_TRUE, result%zu, %s,", index, name);
+        line(writer, "                           sizeof(result%zu), 0, NULL, NULL);", index);
+        check(writer, "clEnqueueSVMMemcpy");
+        return;
+    }
+    line(writer, "error = clEnqueueReadBuffer(queue, %s, CL_TRUE, 0,", name);
     line(writer, "                            sizeof(result%zu), result%zu, 0, NULL, NULL);", index,
          index);
     check(writer, "clEnqueueReadBuffer");
+}
+
+static void write_comparisons(const struct writer *writer, const struct traced_argument *buffer)
+{
+    const size_t index = buffer->argument;
+    write_read(writer, &writer->exported->test->launch.steps.items[buffer->step], index);
     if (writer->exported->backend == BACKEND_NO_RESULTS)
         return;
     // A run of leaves that the kernel leaves alone is one comparison.
@@ -232,12 +293,15 @@ static void declare_shared(const struct writer *writer, const struct step *run, 
         line(writer, "cl_kernel %s = NULL;", kernel_name(writer, run));
     for (size_t a = 0; a < run->arguments.count; a++)
         if (run->arguments.items[a].kind == ARGUMENT_BUFFER && !run->arguments.items[a].is_kept)
-            line(writer, "cl_mem %s = NULL;", buffer_name(writer, run, a));
+            line(writer, "%s %s = NULL;", run->arguments.items[a].is_svm ? "void*" : "cl_mem",
+                 buffer_name(writer, run, a));
 }
 
 static void release_buffer(const struct writer *writer, const struct step *run, size_t index)
 {
-    if (run->arguments.items[index].kind != ARGUMENT_BUFFER)
+    if (run->arguments.items[index].is_svm)
+        line(writer, "clSVMFree(context, %s);", buffer_name(writer, run, index));
+    if (run->arguments.items[index].kind != ARGUMENT_BUFFER || run->arguments.items[index].is_svm)
         return;
     line(writer, "error = clReleaseMemObject(%s);", buffer_name(writer, run, index));
     check(writer, "clReleaseMemObject");
@@ -251,18 +315,25 @@ static void write_releases(const struct writer *writer, size_t index)
     for (size_t a = 0; earlier && a < run->arguments.count; a++)
         if (!run->arguments.items[a].is_kept)
             release_buffer(writer, earlier, a);
-    if (launch_later_use(launch, index) || (!run->object && !writer->dialect->releases))
+    if (launch_later_use(launch, index))
         return;
-    line(writer, "error = clReleaseKernel(%s);", kernel_name(writer, run));
-    check(writer, "clReleaseKernel");
-    for (size_t a = 0; a < run->arguments.count; a++)
+    // The suite's wrappers release all but SVM buffers.
+    const bool releases_all = run->object || writer->dialect->releases;
+    if (releases_all) {
+        line(writer, "error = clReleaseKernel(%s);", kernel_name(writer, run));
+        check(writer, "clReleaseKernel");
+    }
+    for (size_t a = releases_all ? 0 : step_parameter_count(run); a < run->arguments.count; a++)
         release_buffer(writer, run, a);
 }
 
 static void write_arguments(const struct writer *writer, const struct step *run)
 {
-    for (size_t a = 0; a < run->arguments.count; a++)
+    for (size_t a = step_parameter_count(run); a < run->arguments.count; a++)
+        write_svm_buffer(writer, run, a);
+    for (size_t a = 0; a < step_parameter_count(run); a++)
         write_argument(writer, run, a);
+    write_svm_list(writer, run);
     for (size_t r = 0; r < run->refusals.count; r++) {
         const struct refusal *refusal = &run->refusals.items[r];
         const bool is_buffer = refusal->mistake == MISTAKE_ARGUMENT_SIZE &&

@@ -89,6 +89,7 @@ static struct device_limits ample_limits(struct arena *arena, const struct test_
                                   .has_half = true,
                                   .has_double = true,
                                   .has_generic_pointers = true,
+                                  .has_svm = true,
                                   .can_specialize = true,
                                   .parameter_bytes = ample,
                                   .work_group_items = ample,
@@ -228,6 +229,8 @@ void write_requirements(struct text *code, const struct test_case *test, enum ro
                  "a linker");
     if (route == ROUTE_IL && declares_capability(module, SpvCapabilityGenericPointer))
         add_skip(code, "!has_generic_pointers(device)", "the generic address space");
+    if (HAS_FEATURE(case_features(test), FEATURE_SVM))
+        add_skip(code, "!has_svm(device)", "shared virtual memory");
     add_float_skips(code, test);
     struct device_limits limits = ample_limits(arena, test);
     limits.is_lowered = route == ROUTE_SOURCE;

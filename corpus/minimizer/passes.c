@@ -69,6 +69,8 @@ static const struct pass passes[] = {
     {{.shortcut = &tidy}, SHORTCUT, ALWAYS},
     {{drop_parameters}, BY_HALVES, ALWAYS},
     {{drop_results}, BY_HALVES, ALWAYS},
+    {{simplify_pointers}, BY_HALVES, ALWAYS},
+    {{pass_pointers_directly}, ONE_BY_ONE, ALWAYS},
     // Types, and details.
     {{drop_members}, BY_HALVES, ALWAYS},
     {{unwrap_types}, BY_HALVES, ALWAYS},

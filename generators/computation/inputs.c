@@ -63,14 +63,6 @@ static uint32_t constant_of(struct computation *computation, const struct type *
                           type, (struct operands){lanes, type->count});
 }
 
-static struct argument *argument_of(struct kernel *kernel, uint32_t parameter)
-{
-    size_t p = 0;
-    while (kernel->parameters.items[p].id != parameter)
-        p++;
-    return &kernel->arguments.items[p];
-}
-
 static const struct input_buffer *find_buffer(struct computation *computation,
                                               const struct type *type)
 {
@@ -98,7 +90,7 @@ uint32_t input_elements(struct computation *computation, const struct type *type
     const struct input_buffer *buffer = find_buffer(computation, type);
     if (!buffer)
         return 0;
-    struct argument *argument = argument_of(&generator->kernel, buffer->id);
+    struct argument *argument = argument_of(generator, buffer->id);
     const size_t first = align_up(argument->count, alignment);
     for (; argument->count < first + count; argument->count++) {
         const size_t index = argument->count - MIN(argument->count, first);

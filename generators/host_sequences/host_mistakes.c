@@ -1,5 +1,6 @@
 // Calls that the driver must refuse. One is tried at random, and stays if its error is certain.
 #include "case/refusals.h"
+#include "case/svm.h"
 #include "generators/generator.h"
 
 enum { MISTAKE_PERCENT = 3, TRIES = 4 };
@@ -49,7 +50,7 @@ static bool try_refused_argument(struct generator *generator, struct test_case *
 {
     const size_t last = test->launch.steps.count - 1;
     struct step *run = &test->launch.steps.items[last];
-    const uint32_t count = (uint32_t)run->arguments.count;
+    const uint32_t count = (uint32_t)step_parameter_count(run);
     struct refusal refusal = {MISTAKE_ARGUMENT_INDEX, count + choose(generator->choices, 2), 4, 0};
     if (choose_percent(generator->choices, 85) && count > 0) {
         refusal.mistake = MISTAKE_ARGUMENT_SIZE;

@@ -80,9 +80,11 @@ static struct step repetition_of(struct host *host, const struct step *run, bool
     for (size_t a = 0; a < run->arguments.count; a++) {
         struct argument argument = run->arguments.items[a];
         argument.is_kept = may_keep && choose_percent(generator->choices, 40);
-        if (argument.is_free && !argument.is_kept)
+        if (argument.is_free && !argument.is_kept) {
             argument.value = patterned_tree(
                 generator->arena, case_argument_type(host->plain, run, a), &generator->input_bytes);
+            tree_take_addresses(&argument.value, &run->arguments.items[a].value);
+        }
         APPEND(generator->arena, again.arguments, argument);
     }
     return again;

@@ -64,8 +64,10 @@ void machine_add_object(struct machine *machine, struct object object, struct va
     if (machine->objects.count == MOST_OBJECTS)
         machine_unsupported(machine, "the reference stops at its limit of %d variables",
                             MOST_OBJECTS);
-    value_set_lane(pointer, 0,
-                   pointer_encode((struct pointer){.object = (uint32_t)machine->objects.count}));
+    if (pointer)
+        value_set_lane(
+            pointer, 0,
+            pointer_encode((struct pointer){.object = (uint32_t)machine->objects.count}));
     if (object.storage == SpvStorageClassWorkgroup)
         APPEND(machine->arena, machine->local_objects, machine->objects.count);
     APPEND(machine->arena, machine->objects, object);

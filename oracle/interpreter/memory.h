@@ -49,7 +49,7 @@ bool holds_only_events(const struct type *type);
 // Wholly undefined.
 struct object object_new(struct machine *machine, const char *name, SpvStorageClass storage,
                          const struct type *type, size_t count);
-// Makes `pointer` point to a new object.
+// Makes `pointer`, unless that is NULL, point to a new object.
 void machine_add_object(struct machine *machine, struct object object, struct value *pointer);
 // Gives a variable or a ByVal parameter memory that lasts until its function returns.
 struct object *machine_add_private(struct machine *machine, const struct instruction *instruction,

@@ -105,6 +105,7 @@ static struct device_limits least_limits(void)
     return (struct device_limits){.can_specialize = true,
                                   .has_partial_groups = true,
                                   .can_round_division = true,
+                                  .has_svm = true,
                                   .parameter_bytes = 1024,
                                   .work_group_items = 256,
                                   .local_bytes = 32 << 10,

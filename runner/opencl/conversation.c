@@ -5,6 +5,7 @@
 #include "case/original_source.h"
 #include "case/printf_call.h"
 #include "case/refusals.h"
+#include "case/svm.h"
 #include "runner/process.h"
 #include "runner/source/lower.h"
 
@@ -23,10 +24,26 @@ static void encode_argument(struct text *job, const struct argument *argument,
     const size_t guard_size = argument->kind == ARGUMENT_BUFFER ? GUARD_BYTES : 0;
     uint8_t guard[GUARD_BYTES];
     memset(guard, POISON_GUARD, sizeof guard);
-    message_add_number(job, argument->kind == ARGUMENT_BUFFER ? JOB_BUFFER : JOB_VALUE);
+    message_add_number(job, argument->is_svm                    ? JOB_SVM
+                            : argument->kind == ARGUMENT_BUFFER ? JOB_BUFFER
+                                                                : JOB_VALUE);
     message_add_number(job, bytes.size + guard_size);
     text_append(job, bytes.data, bytes.size);
     text_append(job, guard, guard_size);
+}
+
+static void encode_pointers(struct text *job, const struct svm_pointers *pointers, size_t buffer)
+{
+    size_t count = 0;
+    for (size_t p = 0; p < pointers->count; p++)
+        count += pointers->items[p].leaf->target == buffer;
+    message_add_number(job, count);
+    for (size_t p = 0; p < pointers->count; p++) {
+        if (pointers->items[p].leaf->target != buffer)
+            continue;
+        message_add_number(job, pointers->items[p].argument);
+        message_add_number(job, pointers->items[p].offset);
+    }
 }
 
 static void encode_refusal(struct text *job, const struct refusal *refusal)
@@ -54,8 +71,12 @@ static void encode_run(struct text *job, const struct test_case *test, enum rout
         message_add_number(job, run->offset[d]);
     }
     message_add_number(job, run->arguments.count);
-    for (size_t a = 0; a < run->arguments.count; a++)
+    const struct svm_pointers pointers = svm_pointers(job->arena, test, run);
+    for (size_t a = 0; a < run->arguments.count; a++) {
         encode_argument(job, &run->arguments.items[a], case_argument_type(test, run, a));
+        if (run->arguments.items[a].is_svm)
+            encode_pointers(job, &pointers, a);
+    }
     message_add_number(job, run->refusals.count);
     for (size_t r = 0; r < run->refusals.count; r++)
         encode_refusal(job, &run->refusals.items[r]);
@@ -205,7 +226,7 @@ static enum phase phase_of(const char *call)
         return PHASE_SPECIALISE;
     if (has_word("clBuildProgram clCompileProgram clLinkProgram clGetProgramInfo", call))
         return PHASE_BUILD;
-    if (starts_with(call, "clRelease"))
+    if (starts_with(call, "clRelease") || same_string(call, "clSVMFree"))
         return PHASE_NONE;
     return same_string(call, "clEnqueueReadBuffer") ? PHASE_READ : PHASE_LAUNCH;
 }

@@ -31,6 +31,7 @@ void device_write(struct text *message, const struct device *device)
     message_add_number(message, limits->loose_arithmetic);
     message_add_number(message, limits->loose_conversions);
     message_add_number(message, limits->buffer_alignment);
+    message_add_number(message, limits->has_svm);
     message_add_number(message, device->is_gpu);
 }
 
@@ -71,6 +72,7 @@ struct device device_read(struct arena *arena, struct message *message)
     limits->loose_arithmetic = (uint32_t)message_number(message);
     limits->loose_conversions = (uint32_t)message_number(message);
     limits->buffer_alignment = message_number(message);
+    limits->has_svm = message_number(message) != 0;
     device.is_gpu = message_number(message) != 0;
     return device;
 }

@@ -86,11 +86,25 @@ static struct globals used_globals(struct lowering *lowering, const struct instr
     return globals;
 }
 
-// OpenCL C 1.2, "Restrictions".
+static bool has_only_global_pointers(const struct type *type)
+{
+    const size_t kinds_of_child =
+        type->kind == TYPE_STRUCT ? type->count : type->kind == TYPE_ARRAY;
+    for (size_t i = 0; i < kinds_of_child; i++)
+        if (!has_only_global_pointers(type_child(type, i)))
+            return false;
+    return type->kind != TYPE_POINTER || type->storage == SpvStorageClassCrossWorkgroup;
+}
+
+// OpenCL C 1.2, "Restrictions". A struct with global pointers makes the program OpenCL C 2.0.
 static void check_kernel_parameter(struct lowering *lowering, const struct instruction *parameter)
 {
-    if (type_holds(parameter_type(lowering->test, parameter), TYPE_POINTER))
-        refuse(lowering, "a kernel parameter cannot hold a pointer, or point to one");
+    const struct type *type = parameter_type(lowering->test, parameter);
+    if (parameter_kind(lowering->test, parameter) != ARGUMENT_VALUE &&
+        type_holds(type, TYPE_POINTER))
+        refuse(lowering, "a kernel parameter cannot point to a pointer");
+    if (!has_only_global_pointers(type))
+        refuse(lowering, "a pointer in a struct argument must be global");
 }
 
 static void check_execution_modes(struct lowering *lowering, const struct instruction *kernel)

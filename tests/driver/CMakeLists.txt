@@ -1,6 +1,7 @@
 file(GLOB_RECURSE planted CONFIGURE_DEPENDS planted/*.c)
 add_library(spirvet-test-driver MODULE ${planted}
-    compute.c corruption.c fault_kinds.c faults.c icd.c journal.c kernel.c platform.c program.c)
+    compute.c corruption.c fault_kinds.c faults.c icd.c journal.c kernel.c platform.c program.c
+    svm.c)
 target_include_directories(spirvet-test-driver SYSTEM PRIVATE ${OPENCL_INCLUDE_DIRS})
 target_link_libraries(spirvet-test-driver PRIVATE spirvet_oracle)
 # The worker has its own copy of some of spirvet's functions, and the two must not meet.

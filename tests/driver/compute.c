@@ -50,8 +50,8 @@ const struct test_case *program_as_built(cl_program program)
     return test;
 }
 
-static void load_buffer(struct arena *arena, const struct _cl_mem *buffer, const struct type *type,
-                        struct argument *argument)
+void load_buffer(struct arena *arena, const struct _cl_mem *buffer, const struct type *type,
+                 struct argument *argument)
 {
     argument->count = buffer->size / type->size;
     for (size_t i = 0; i < argument->count; i++)
@@ -136,6 +136,10 @@ static cl_int run_kernel(struct arena *arena, cl_kernel kernel, const struct tes
                                  .kernel = kernel,
                                  .executable = executable,
                                  .run = &run});
+    bind_svm_buffers(arena, kernel, test, &run);
+    if (run.arguments.count > kernel->run.arguments.count)
+        faults_strike(&(struct call){
+            .name = BINDING, .program = kernel->program, .executable = executable, .run = &run});
     const struct reference reference = interpret(arena, kernel->program, &run);
     if (reference.status == REFERENCE_UNDEFINED && !executable->is_faulty)
         return refuse(reference.reason);

@@ -64,6 +64,7 @@ struct _cl_kernel {
     cl_mem *buffers;           // by argument
     bool *is_fresh;            // by argument: set since the last run
     struct argument *launched; // the arguments of the last run, or NULL
+    LIST(uintptr_t) svm_list;  // from clSetKernelExecInfo
     cl_kernel older;           // the next in its program's kernels
 };
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
@@ -133,7 +134,19 @@ cl_int finish(cl_command_queue queue);
 cl_int wait_for_events(cl_uint count, const cl_event *events);
 cl_int release_event(cl_event event);
 
+// svm.c
+void *allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size, unsigned alignment);
+void free_svm(cl_context context, void *address);
+cl_int copy_svm(cl_command_queue queue, cl_bool blocks, void *to, const void *from, size_t size,
+                cl_uint wait_count, const cl_event *waits, cl_event *event);
+cl_int set_exec_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value);
+// Adds to a run the listed buffers that its structs point into. Other pointers stay numbers.
+void bind_svm_buffers(struct arena *arena, cl_kernel kernel, const struct test_case *test,
+                      struct step *run);
+
 // compute.c
+void load_buffer(struct arena *arena, const struct _cl_mem *buffer, const struct type *type,
+                 struct argument *argument);
 // The module with the types of its last build. NULL if it is illegal.
 const struct test_case *program_as_built(cl_program program);
 cl_int compute(cl_kernel kernel);

@@ -30,9 +30,10 @@ struct executable {
     LIST(struct work_item *) waiters; // at collectives, by linear local id
 };
 
-// Two steps inside the driver, at which faults strike as they do at calls.
+// Three steps inside the driver, at which faults strike as they do at calls.
 #define TRANSLATION "translation"
 #define DISPATCH "dispatch"
+#define BINDING "binding" // after DISPATCH, when the run has its SVM buffers
 
 // An API call in progress, and what a fault can change about it.
 struct call {
@@ -42,13 +43,13 @@ struct call {
     cl_int status;
     bool is_ignored;
 
-    cl_kernel kernel; // only in clSetKernelArg and DISPATCH
+    cl_kernel kernel; // only in clSetKernelArg, clSetKernelExecInfo and DISPATCH
     // Only in the calls that set an argument or a constant:
     uint32_t target; // its index or SpecId
     size_t size;
 
-    struct executable *executable; // only in TRANSLATION and DISPATCH
-    struct step *run;              // only in DISPATCH
+    struct executable *executable; // only in those steps
+    struct step *run;              // only in DISPATCH and BINDING
 
     // Only after a kernel has run:
     const struct reference *reference;

@@ -1,6 +1,8 @@
 // Buffers, kernels and commands. A command has finished by the time it is enqueued.
 #include "tests/driver/faults.h"
 
+#include "case/svm.h"
+
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                      cl_int *status)
 {
@@ -65,7 +67,7 @@ cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
                 .dimensions = 1,
                 .global = {1},
                 .arguments = {NEW(arena, struct argument, count), count, count}},
-        .buffers = NEW(arena, cl_mem, count),
+        .buffers = NEW(arena, cl_mem, count + MAX_SVM_BUFFERS),
         .is_fresh = NEW(arena, bool, count),
         .older = program->kernels};
     program->kernels = kernel;
@@ -133,7 +135,8 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
         return CL_INVALID_WORK_GROUP_SIZE;
     static struct _cl_event completed = {&dispatch_table};
     journal("run %u", queue->device->index);
-    const cl_int status = number_setting("TEST_DRIVER_COMPUTES", "1") ? compute(kernel) : CL_SUCCESS;
+    const cl_int status =
+        number_setting("TEST_DRIVER_COMPUTES", "1") ? compute(kernel) : CL_SUCCESS;
     remember_launch(kernel);
     if (event && status == CL_SUCCESS)
         *event = &completed;

@@ -227,6 +227,8 @@ cl_int get_device_info(cl_device_id device, cl_device_info query, size_t room, v
          number_setting("TEST_DRIVER_CONSTANT_BYTES", "65536"), sizeof(cl_ulong)},
         {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, NULL,
          number_setting("TEST_DRIVER_VARIABLE_BYTES", "65536"), sizeof(size_t)},
+        {CL_DEVICE_SVM_CAPABILITIES, NULL, number_setting("TEST_DRIVER_SVM", "1"),
+         sizeof(cl_device_svm_capabilities)},
         {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, NULL, CL_TRUE, sizeof(cl_bool)},
         {CL_DEVICE_MEM_BASE_ADDR_ALIGN, NULL,
          8 * number_setting("TEST_DRIVER_BUFFER_ALIGNMENT", "128"), sizeof(cl_uint)},

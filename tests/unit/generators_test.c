@@ -18,6 +18,7 @@ static const struct device_limits usual_device = {
     .can_specialize = true,
     .parameter_bytes = 1024,
     .has_generic_pointers = true,
+    .has_svm = true,
     .work_group_items = 256,
     .local_bytes = 32 << 10,
     .constant_bytes = 64 << 10,
@@ -97,6 +98,7 @@ TEST(a_device_with_nothing_optional)
     device.has_int64 = device.has_half = device.has_double = device.can_specialize = false;
     device.has_generic_pointers = device.has_subgroups = device.has_work_group_functions = false;
     device.has_partial_groups = false;
+    device.has_svm = false;
     device.extensions = NULL;
     device.atomic_capabilities = ORDER_RELAXED | SCOPE_WORK_GROUP;
     device.global_variable_bytes = 0;

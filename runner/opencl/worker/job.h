@@ -12,6 +12,7 @@ struct kernel_argument {
     size_t size;
     void *bytes;   // NULL for local memory
     cl_mem memory; // of a buffer
+    void *svm;     // of a buffer that is no parameter's
     bool is_kept;
 };
 
@@ -70,6 +71,14 @@ bool send_signatures(struct job *job, cl_program program);
 struct capture *capture_start(struct job *job);
 // Sends what was written since.
 void capture_finish(struct job *job, struct capture *capture);
+
+// svm.c
+// Fills an SVM buffer, and puts its address in the structs among `arguments` that point to it.
+bool prepare_svm_buffer(struct job *job, struct kernel_argument *arguments,
+                        struct kernel_argument *buffer, struct kernel_argument *earlier);
+bool declare_svm_buffers(struct job *job, const struct kernel_object *object);
+bool read_svm_buffer(struct job *job, const struct kernel_argument *buffer, void *bytes);
+void free_svm_buffers(struct job *job, const struct kernel_object *object);
 
 // kernels.c
 bool run(struct job *job);

@@ -9,9 +9,10 @@ static bool refuse(const struct job *job, const char *reason)
 }
 
 // A kept buffer moves over from the kernel object's last run, and gets its first contents again.
-static bool prepare_argument(struct job *job, struct kernel_argument *argument,
+static bool prepare_argument(struct job *job, struct kernel_argument *arguments, size_t index,
                              struct kernel_argument *earlier)
 {
+    struct kernel_argument *argument = &arguments[index];
     argument->is_kept = message_number(job->fields) && earlier;
     const uint64_t kind = message_number(job->fields);
     if (kind == JOB_LOCAL) {
@@ -23,6 +24,8 @@ static bool prepare_argument(struct job *job, struct kernel_argument *argument,
     argument->bytes = aligned_copy(job->arena, bytes);
     if (kind == JOB_VALUE)
         return true;
+    if (kind == JOB_SVM)
+        return prepare_svm_buffer(job, arguments, argument, earlier);
     if (argument->is_kept) {
         argument->memory = earlier->memory;
         earlier->memory = NULL;
@@ -44,7 +47,7 @@ static bool prepare_argument(struct job *job, struct kernel_argument *argument,
 static bool set_argument(struct job *job, cl_kernel kernel, cl_uint index,
                          const struct kernel_argument *argument)
 {
-    if (argument->is_kept)
+    if (argument->is_kept || argument->svm)
         return true;
     if (argument->memory)
         return CALL(job, clSetKernelArg, kernel, index, sizeof(cl_mem),
@@ -71,11 +74,12 @@ static bool read_back(struct job *job, const struct kernel_argument *arguments, 
     struct text messages = text_new(job->arena);
     for (size_t a = 0; a < count; a++) {
         const struct kernel_argument *buffer = &arguments[a];
-        if (!buffer->memory)
+        if (!buffer->memory && !buffer->svm)
             continue;
         uint8_t *bytes = NEW(job->arena, uint8_t, buffer->size);
-        if (!CALL(job, clEnqueueReadBuffer, job->session->queue, buffer->memory, CL_TRUE, 0,
-                  buffer->size, bytes, 0, NULL, NULL))
+        if (buffer->svm ? !read_svm_buffer(job, buffer, bytes)
+                        : !CALL(job, clEnqueueReadBuffer, job->session->queue, buffer->memory,
+                                CL_TRUE, 0, buffer->size, bytes, 0, NULL, NULL))
             return false;
         struct text message = message_new(job->arena, MESSAGE_BUFFER);
         message_add_number(&message, job->step);
@@ -160,6 +164,7 @@ bool release_kernel(struct job *job, struct kernel_object *object)
     for (size_t a = 0; a < object->count; a++)
         if (object->arguments[a].memory)
             is_well &= CALL(job, clReleaseMemObject, object->arguments[a].memory);
+    free_svm_buffers(job, object);
     *object = (struct kernel_object){0};
     return is_well;
 }
@@ -200,9 +205,10 @@ bool run(struct job *job)
     bool is_well = earlier || create_kernel(job, name, object);
     for (size_t a = 0; a < object->count && is_well; a++)
         is_well =
-            prepare_argument(job, &object->arguments[a], earlier ? &earlier->arguments[a] : NULL);
+            prepare_argument(job, object->arguments, a, earlier ? &earlier->arguments[a] : NULL);
     for (cl_uint a = 0; a < object->count && is_well; a++)
         is_well = set_argument(job, object->kernel, a, &object->arguments[a]);
+    is_well = is_well && declare_svm_buffers(job, object);
     for (uint64_t left = message_number(job->fields); left > 0 && is_well; left--)
         is_well = set_argument_wrongly(job, object);
     is_well = is_well && execute(job, object->kernel, (cl_uint)dimensions, offset, global, local);

@@ -47,6 +47,10 @@ static void query_newer_features(cl_device_id device, uint64_t version,
         device_number(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof(size_t));
     limits->has_subgroups |=
         version >= 21 && device_number(device, CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof(cl_uint));
+    limits->has_svm =
+        limits->address_bits == 8 * sizeof(void *) &&
+        (device_number(device, CL_DEVICE_SVM_CAPABILITIES, sizeof(cl_device_svm_capabilities)) &
+         CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
     if (version < 30) {
         limits->has_generic_pointers = limits->has_work_group_functions = true;
         limits->has_partial_groups = true;

@@ -61,7 +61,8 @@ function write_launch(    lines, count, l) {
         launch = launch ~ /; run:/ ? "; build:\n" launch : launch "; build:\n"
     if (launch !~ /; run:/)
         launch = launch "; run: \"k\"\n"
-    printf "; spirvet-case: 1\n%s", launch ~ /Version:/ ? "" : "; Version: 1.2\n" >file
+    printf "; spirvet-case: %d\n%s", launch arguments ~ /svm:/ ? 2 : 1,
+        launch ~ /Version:/ ? "" : "; Version: 1.2\n" >file
     count = split(launch, lines, "\n")
     for (l = 1; l < count; l++)
         printf "%s\n%s", lines[l], lines[l] ~ /^; run:/ && lines[l + 1] !~ /arg:/ ? arguments : "" >file
@@ -72,6 +73,7 @@ function write_case(    capabilities, count, c) {
     write_launch()
     count = split("Addresses Kernel Int8 Int16 Int64 Vector16" ("%f16" in declared ? " Float16" : "") \
         ("%f64" in declared ? " Float64" : "") (body ~ /OpGroup/ ? " Groups" : "") \
+        (globals ~ /Generic/ ? " GenericPointer" : "") \
         (body ~ /OpAtomic[A-Za-z]* %u64/ ? " Int64Atomics" : ""), capabilities, " ")
     for (c = 1; c <= count; c++)
         print "OpCapability " capabilities[c] >file

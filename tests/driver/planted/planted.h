@@ -6,7 +6,7 @@
 
 // Each ends with a NULL name.
 extern const struct fault_kind argument_faults[], layout_faults[], memory_faults[],
-    sequence_faults[], specialization_faults[], value_faults[];
+    sequence_faults[], specialization_faults[], svm_faults[], value_faults[];
 // In computation/.
 extern const struct fault_kind access_faults[], collective_faults[], control_faults[],
     conversion_faults[], float_faults[], integer_faults[], peephole_faults[],
