@@ -2,8 +2,8 @@
 #include "oracle/verdict.h"
 
 #include "case/floats.h"
-#include "oracle/printf/text_check.h"
 #include "case/svm.h"
+#include "oracle/printf/text_check.h"
 
 #include <math.h>
 

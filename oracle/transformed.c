@@ -1,8 +1,8 @@
 #include "oracle/transformed.h"
 
 #include "case/spirv_tools.h"
-#include "case/validator.h"
 #include "case/svm.h"
+#include "case/validator.h"
 #include "oracle/lost_constants.h"
 #include "oracle/printf/printout.h"
 #include "oracle/reference.h"

@@ -11,7 +11,8 @@ static const char format_1_notes[] =
 
 static bool step_needs_format_2(const struct step *step)
 {
-    return step_has_offset(step) || step_has_partial_groups(step) || step->compiles_kernels || step_has_svm(step);
+    return step_has_offset(step) || step_has_partial_groups(step) || step->compiles_kernels ||
+           step_has_svm(step);
 }
 
 int case_format(const struct test_case *test)

@@ -185,6 +185,23 @@ test_a_reproducer_fails_only_on_the_faulty_driver() {
     on_driver 77 TEST_DRIVER_ADDRESS_BITS=32 ./repro
 }
 
+test_exported_host_code_passes_pointers_in_structs() {
+    add_target faulty FAULTS=svm-list-stale
+    new_checkout
+    spirvet 0 export "$cases/../stored/format-2/svm.spvasm" --cts checkout
+    local name
+    name=$(cat out)
+    build_suite
+    on_driver 0 ./suite "$name"
+    on_driver 1 TEST_DRIVER_FAULTS=svm-list-stale ./suite "$name"
+    spirvet 0 export "$cases/../stored/format-2/svm.spvasm" --repro bugs
+    build_reproducer bugs/svm
+    on_driver 0 ./repro
+    on_driver 1 TEST_DRIVER_FAULTS=svm-list-stale ./repro
+    expect_text out 'SVM buffer 3 (behind member .1.1 of argument 0)'
+    on_driver 77 TEST_DRIVER_SVM=0 ./repro
+}
+
 test_a_reproducer_checks_an_error_bound() {
     add_target faulty FAULTS=wrong-byte+float
     spirvet 0 export "$cases/inexact.spvasm" --repro bugs

@@ -67,7 +67,8 @@ static void write_generated(const char *folder, struct mask mask, uint64_t first
     const struct device_limits device = {.is_lowered = true};
     const feature_set variables = features_parse("global-variable pointer-initializer");
     assert_true((mask_for_device(&device, ALL_FEATURES).features & variables) == 0);
-    mask.features &= ~variables;
+    // Before version 17, clang takes no pointer in a struct argument.
+    mask.features &= ~(variables | features_parse("pointer-member"));
     uint64_t refused = 0;
     for (uint64_t seed = first; seed < first + count; seed++) {
         const struct test_case *test = generated(seed, mask);

@@ -222,7 +222,7 @@ TEST(what_c_cannot_say_is_refused_with_the_instruction)
           .globals = "%table = OpTypePointer CrossWorkgroup %out",
           .parameters = "%table"},
          "OpFunctionParameter",
-         "cannot hold a pointer"},
+         "cannot point to a pointer"},
     };
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         assert_not_lowered(sketch_text(refusals[i].sketch), refusals[i].instruction,

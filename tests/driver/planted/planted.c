@@ -3,9 +3,9 @@
 const struct fault_kind *planted_fault_named(const char *name)
 {
     static const struct fault_kind *const tables[] = {
-        argument_faults,       layout_faults,          memory_faults,   sequence_faults,
-        specialization_faults, value_faults,           access_faults,   collective_faults,
-        control_faults,        conversion_faults,      float_faults,    integer_faults,
+        argument_faults,       layout_faults,          memory_faults,    sequence_faults,
+        specialization_faults, value_faults,           access_faults,    collective_faults,
+        control_faults,        conversion_faults,      float_faults,     integer_faults,
         peephole_faults,       synchronisation_faults, work_size_faults, svm_faults};
     for (size_t t = 0; t < COUNT_OF(tables); t++)
         for (const struct fault_kind *kind = tables[t]; kind->name; kind++)
