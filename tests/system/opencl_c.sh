@@ -152,7 +152,7 @@ test_finding_the_compilers() {
     expect_text err '--clang: cannot run ./typo'
 }
 
-# As llvm-spirv writes it from version 16 on.
+# As llvm-spirv writes it with opaque pointers.
 test_printf_of_a_whole_array() {
     add_target good
     kernel 'printf("hello %s\n", "there");'
