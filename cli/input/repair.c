@@ -118,8 +118,9 @@ static bool has_half_value(const struct module *module)
 static struct module with_half_capability(struct arena *arena, const char *path,
                                           const struct module *module)
 {
-    if (declares_capability(module, SpvCapabilityFloat16) || !has_half_value(module) ||
-        !was_compiled(module))
+    // declares_capability() counts on there being more than capabilities.
+    if (!was_compiled(module) || declares_capability(module, SpvCapabilityFloat16) ||
+        !has_half_value(module))
         return *module;
     struct module mended = {.version = module->version, .bound = module->bound};
     const struct instruction capability = {.op = SpvOpCapability,

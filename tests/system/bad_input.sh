@@ -79,9 +79,10 @@ test_bad_files_never_reach_a_driver() {
     refused_edit 's/OpStore/OpStorm/' "bad.spvasm:25: "
     expect_text err OpStorm
     refused_edit '/OpCapability Int8/d' "Int8"
-    refused_edit 's/OpStore %out %in/& Aligned 1024/' "undefined behaviour"
     refused_edit d "bad.spvasm"
     expect_equal "$(journal build)" ""
+    refused_edit 's/OpStore %out %in/& Aligned 1024/' "undefined behaviour"
+    expect_equal "$(journal run)" ""
 }
 
 test_what_surrounds_a_pasted_module_is_named() {
