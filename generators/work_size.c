@@ -25,6 +25,7 @@ static const struct {
     {{0xfffe, 1, 0x10000}, 3},
     {{0x7ffffffe, 0x80000001, 2}, 2},
     {{0xfffffffe, 0x100000005, 0xffffffff}, 2},
+    {{0x100000005, 3, 0x10000000000}, 2},
 };
 
 static size_t product(const size_t *sizes, size_t count)
