@@ -21,6 +21,9 @@ static const struct caveat latitudes[LATITUDE_COUNT] = {
                                    "not say whether it may come through a decoration group"},
     [LATITUDE_SPEC_ID_IN_1_0] = {CLASS_CONVENTION,
                                  "SPIR-V 1.0 has SpecId only for shaders; try version 1.1"},
+    [LATITUDE_PARTIAL_GROUP_OF_OPENCL_C_1] =
+        {CLASS_CONVENTION, "any module may have partial work-groups, but this one says that it is "
+                           "from OpenCL C 1, which has none"},
     [LATITUDE_FLOAT_ATOMIC] = {CLASS_CONVENTION, "the Environment has atomics only on integers"},
 };
 

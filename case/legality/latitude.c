@@ -4,6 +4,8 @@
 
 #define BIT_IF(condition, latitude) ((uint32_t)(condition) << (latitude))
 
+enum { OPENCL_C_2_0 = 200000 }; // as OpSource has it
+
 static bool points_to_bool(const struct type *type)
 {
     return type && type->kind == TYPE_POINTER && type_holds(type->element, TYPE_BOOL);
@@ -30,6 +32,10 @@ static uint32_t instruction_latitudes(const struct test_case *test,
     case SpvOpDecorate:
         return BIT_IF(operands[1] == SpvDecorationSpecId && SPIRV_MINOR(test->module.version) == 0,
                       LATITUDE_SPEC_ID_IN_1_0);
+    case SpvOpSource:
+        return BIT_IF(operands[0] == SpvSourceLanguageOpenCL_C && operands[1] < OPENCL_C_2_0 &&
+                          launch_has_partial_groups(&test->launch),
+                      LATITUDE_PARTIAL_GROUP_OF_OPENCL_C_1);
     case SpvOpGroupDecorate:
         return group_latitudes(&test->module, instruction);
     case SpvOpVariable:

@@ -107,6 +107,9 @@ static void add_wrapper(const struct exporter *exporter, struct text *code,
     if (piglit_adapts_arguments(test, &test->launch.steps.items[run->step]))
         remark(exporter, "program-tester cannot pass an argument of that size, so it goes through "
                          "a wrapper, which can hide a bug in passing it");
+    if (run->leeways.count > 0 && step_work_items(&test->launch.steps.items[run->step]) > 1)
+        remark(exporter, "a wrapper checks the values that are not exact, which can keep a driver "
+                         "from vectorising the kernel and so hide a bug");
     if (has_local_variable(&test->module))
         remark(exporter, "a wrapper calls a kernel with local variables, which OpenCL C leaves to "
                          "the implementation");
@@ -127,9 +130,11 @@ static bool write_options(const struct exporter *exporter, struct text *config,
                                                          : "-cl-std=CL1.2";
     text_add(config, "build_options: %s%s%s\n", options, *options && *language ? " " : "",
              language);
-    if (case_needs_opencl_c_2(test))
-        remark(exporter, "the test needs optional features of OpenCL C 3.0. program-tester cannot "
-                         "ask for them, so it fails on a device that spirvet skips");
+    if (!launch_has_partial_groups(&test->launch) &&
+        (case_needs_opencl_c_2(test) || strstr(options, "-cl-std=CL2") ||
+         strstr(options, "-cl-std=CL3")))
+        remark(exporter, "the test needs more than OpenCL C 1.2. program-tester cannot ask for "
+                         "optional features, so it fails on a device that spirvet skips");
     return true;
 }
 
@@ -162,7 +167,9 @@ static const char *write_program(const struct exporter *exporter, const struct p
     if (!source)
         return NULL;
     struct text file = text_new(arena);
-    text_add(&file, "/*!\n[config]\nname: %s\nclc_version_min: 12\n", name);
+    // A device that reports OpenCL C 2.0 or later has partial work-groups.
+    text_add(&file, "/*!\n[config]\nname: %s\nclc_version_min: %d\n", name,
+             launch_has_partial_groups(&test->launch) ? 20 : 12);
     if (!write_options(exporter, &file, program))
         return NULL;
     const char *extensions = required_extensions(arena, test);

@@ -17,8 +17,11 @@ test_a_run_becomes_a_section() {
         'global_size: 5 3 1' 'local_size: 2 2 1' 'global_offset: 100 7 0' \
         'arg_in: 0 buffer uint[19] repeat 0xeeeeeeee' \
         'arg_out: 0 buffer uint[19] 0x64070420 0x65070421'
-    expect_text err "fails on a device that spirvet skips"
+    expect_text tests/work_size.cl 'clc_version_min: 20'
     expect_valid_opencl_c tests/work_size.cl
+    spirvet 0 export "$cases/sub_groups.spvasm" --piglit tests
+    expect_text tests/sub_groups.cl 'extensions: cl_khr_subgroup_non_uniform_arithmetic'
+    expect_text err "fails on a device that spirvet skips" "how the driver forms sub-groups"
 }
 
 test_the_regressions_are_exported_or_refused_with_the_reason() {

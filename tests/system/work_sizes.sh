@@ -28,6 +28,16 @@ test_only_partial_groups_need_the_devices_support() {
     expect_json '.nodes[0].skipped' 0
 }
 
+test_partial_groups_in_a_module_of_opencl_c_1_are_only_a_convention() {
+    add_target shrinking FAULTS=partial-enqueued-size
+    local version
+    for version in 102000 200000; do
+        sed "/^OpEntryPoint/a OpSource OpenCL_C $version" "$stored" >"$version.spvasm"
+    done
+    spirvet 1 replay --json 102000.spvasm 200000.spvasm
+    expect_json '.results | map(.class)' '["convention","violation"]'
+}
+
 test_a_launch_that_opencl_forbids_is_an_error() {
     add_target sound
     spirvet 2 replay "$stored" --build-options -cl-uniform-work-group-size
