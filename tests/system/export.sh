@@ -231,6 +231,16 @@ test_a_reproducer_holds_only_for_the_accused_drivers_sub_groups() {
     expect_text err "compares no value that depends on how the driver forms sub-groups"
 }
 
+test_a_conformance_test_has_the_offset_and_asks_for_partial_groups() {
+    new_checkout
+    spirvet 0 export "$cases/../stored/format-2/work_size.spvasm" --cts checkout
+    build_suite
+    on_driver 0 ./suite work_size
+    on_driver 1 TEST_DRIVER_FAULTS=offset-second-lost ./suite work_size
+    on_driver 77 TEST_DRIVER_PARTIAL_GROUPS=0 ./suite work_size
+    expect_text out "non-uniform work-groups"
+}
+
 test_a_report_shows_what_the_driver_got() {
     add_target sound
     sed '2a ; route: source' "$cases/struct.spvasm" >lowered.spvasm

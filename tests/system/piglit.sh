@@ -41,7 +41,7 @@ test_the_regressions_are_exported_or_refused_with_the_reason() {
 }
 
 test_text_stays_text() {
-    local name='*/ !*/ [test] #error \\'
+    local name="*/ !*/ [test] #error \\\\"
     sed -e "2a ; note: $name" -e "s|\"copy\"|\"$name\\\\\"|" "$cases/struct.spvasm" >'odd !*.spvasm'
     spirvet 0 export 'odd !*.spvasm' --piglit tests
     local file

@@ -76,7 +76,7 @@ test_a_campaign_finds_a_fault_in_each() {
         tag=${fault#*:}
         rm -rf corpus
         only_target faulty FAULTS="${fault%:*}"
-        hunt 30 --jobs 1 --batch 1 --profile data --with "$tag"
+        hunt 10 --jobs 1 --batch 1 --profile data --with "$tag"
         expect_json_text '.findings[0].pattern' "$tag" built-in=
     done
 }
