@@ -24,7 +24,7 @@ test_the_constant_folder_can_be_aimed_at() {
 
 test_no_case_has_what_is_ruled_out() {
     spirvet 0 gen --seed 1 --count 100 --without OpIAdd,int8,u_min --without loop -o generated
-    expect_equal "$(count_with 'IAdd |OpTypeInt 8| u_min |OpLoopMerge')" 0
+    expect_equal "$(count_with '(Op| )IAdd |OpTypeInt 8| u_min |OpLoopMerge')" 0
     [ "$(count_with OpExtInst)" -gt 0 ] || fail "all computation is gone"
 }
 

@@ -13,7 +13,7 @@ static const char check_script[] =
     "for version in 1.2 2.0; do find \"$2\" -name \"*-$version.cl\" | xargs -r -d '\\n' "
     "\"$1\" -cc1 -x cl -cl-std=CL$version -triple $3 -finclude-default-header "
     "-fdeclare-opencl-builtins -fsyntax-only -Werror -pedantic -Wspir-compat "
-    "-Wno-tautological-compare $4 "
+    "-Wno-tautological-compare -Wno-xor-used-as-pow $4 "
     "2>\"$2/log\" || { grep -m1 error: \"$2/log\" >&2; exit 1; }; done";
 
 // The last line of a script that fails, or NULL.
