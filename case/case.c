@@ -111,6 +111,15 @@ const char *notes_find(const struct notes *notes, const char *key)
     return NULL;
 }
 
+const char *notes_join(struct arena *arena, const struct notes *notes, const char *key)
+{
+    struct text text = text_new(arena);
+    for (size_t i = 0; i < notes->count; i++)
+        if (same_string(notes->items[i].key, key))
+            text_add(&text, "%s%s", text.length ? "\n" : "", notes->items[i].value);
+    return text.data;
+}
+
 struct notes notes_copy(struct arena *arena, const struct notes *notes)
 {
     struct notes copy = {0};

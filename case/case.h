@@ -55,4 +55,6 @@ const struct type *case_argument_type(const struct test_case *test, const struct
 
 // The first value of a key, or NULL.
 const char *notes_find(const struct notes *notes, const char *key);
+// All of its values, a line for each.
+const char *notes_join(struct arena *arena, const struct notes *notes, const char *key);
 struct notes notes_copy(struct arena *arena, const struct notes *notes);

@@ -2,6 +2,7 @@
 #include "case/file/case_file.h"
 #include "case/legality/device_limits.h"
 #include "cli/commands.h"
+#include "corpus/triage/study.h"
 #include "fuzzers/console.h"
 #include "oracle/comparison.h"
 #include "oracle/printf/printout.h"
@@ -188,31 +189,51 @@ static bool write_piglit_tests(const struct options *options, struct cases *case
     return true;
 }
 
-// The driver that the file accuses, if it records one; otherwise the first that fails.
+// With the ids of the module that is exported.
+static const char *named_listing(struct arena *arena, const struct test_case *test)
+{
+    struct text text = text_new(arena);
+    case_write_launch(&text, "; ", test, false);
+    text_add(&text, "%s", named_assembly(arena, test));
+    return text.data;
+}
+
+static void investigate(const struct trial *trial, struct observation *observation)
+{
+    struct target *target = observation->targets->items[observation->accused];
+    const struct verdict *verdict = &observation->results[observation->accused].verdict;
+    const char *recorded = notes_find(&trial->test->notes, "signature");
+    if (!recorded || !verdict_find_signature(verdict, recorded, &observation->signature))
+        observation->signature = verdict->signatures.items[0];
+    for (; observation->runs < FRESH_RUNS; observation->runs++)
+        observation->failures += outcome_is_failure(trial_afresh(trial, target).outcome);
+    // Beside a failure that comes and goes, a pass says nothing.
+    if (observation->failures < observation->runs)
+        return;
+    const struct study study = study_if_cheap(trial, target, &observation->signature);
+    observation->pattern = study.pattern;
+    observation->cures = cures_find(
+        (struct cure_search){trial, target, verdict, &observation->signature,
+                             .nearest_pass = study.nearest_pass, .listing = named_listing});
+}
+
 static struct observation observe(struct arena *arena, const struct options *options,
                                   const struct targets *targets, const struct exported *exported)
 {
     const struct trial trial = {arena, exported->test, &exported->reference,
                                 options_for_runs(options)};
     struct observation observation = {.targets = targets,
-                                      .results = trial_everywhere(&trial, targets, NULL, NULL),
-                                      .accused = SIZE_MAX};
-    const char *name = notes_find(&exported->test->notes, "target");
-    const char *route = notes_find(&exported->test->notes, "route");
-    const char *driver = notes_find(&exported->test->notes, "driver");
-    for (size_t t = targets->count; t-- > 0;) {
-        const struct target *target = targets->items[t];
-        const struct verdict *verdict = &observation.results[t].verdict;
-        const bool is_meant =
-            !name || ((same_string(name, target->name) ||
-                       (driver && same_string(driver, target_describe(arena, target)))) &&
-                      (!route || same_string(route, route_name(target->route))));
-        if (is_meant && verdict_accuses(verdict) && !verdict->fails_control)
-            observation.accused = t;
-    }
-    for (; observation.accused != SIZE_MAX && observation.runs < FRESH_RUNS; observation.runs++)
-        observation.failures +=
-            outcome_is_failure(trial_afresh(&trial, targets->items[observation.accused]).outcome);
+                                      .results = trial_everywhere(&trial, targets, NULL, NULL)};
+    observation.accused = choose_accused(arena, exported->test, targets, observation.results);
+    if (observation.accused == SIZE_MAX)
+        return observation;
+    const char *noted = notes_find(&exported->test->notes, "target");
+    const char *name = targets->items[observation.accused]->name;
+    if (noted && !same_string(noted, name))
+        console_say(
+            "spirvet: %s was found on '%s'; its report is about '%s', which fails on it now",
+            exported->path, noted, name);
+    investigate(&trial, &observation);
     return observation;
 }
 
@@ -288,7 +309,9 @@ static bool write_reproducer(struct arena *arena, const struct options *options,
                              const struct targets *targets, struct exported exported,
                              size_t *refused, struct error *error)
 {
-    const struct targets routed = options_targets_for(arena, options, targets, exported.test);
+    struct targets routed = options_targets_for(arena, options, targets, exported.test);
+    if (options->routes == ROUTES_AUTOMATIC)
+        routed = on_noted_route(arena, exported.test, &routed);
     struct observation observation = observe(arena, options, &routed, &exported);
     if (stop_requested())
         return FAIL(error, "stopped before the end");

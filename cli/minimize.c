@@ -2,6 +2,7 @@
 
 #include "case/file/case_file.h"
 #include "corpus/minimizer/search.h"
+#include "corpus/triage/study.h"
 #include "fuzzers/console.h"
 #include "oracle/explain.h"
 #include "oracle/printf/text_check.h"
@@ -103,6 +104,13 @@ static struct evidence record(struct arena *arena, const struct targets *targets
     return evidence;
 }
 
+static void find_cures(struct arena *arena, struct evidence *evidence, const struct probe *probe)
+{
+    const struct trial trial = {arena, evidence->test, &evidence->reference, probe->options};
+    const struct study study = study_if_cheap(&trial, probe->target, &probe->signature);
+    evidence_find_cures(arena, evidence, &probe->signature, study.nearest_pass, probe->options);
+}
+
 // The search's work outlasts a stop during the last check, but accuses no driver.
 static enum status write_unconfirmed(struct arena *arena, const char *path,
                                      const struct test_case *smallest)
@@ -124,10 +132,11 @@ static enum status minimise(struct arena *arena, const struct options *options,
                             size_t accused, struct probe *probe)
 {
     const struct test_case *smallest = shrink_module(arena, probe, test);
+    const bool is_hurried = stop_requested() || probe->was_cut_short;
     if (stop_requested())
         console_say("Stopping early, with the smallest case so far.");
     stop_forget();
-    const struct evidence evidence = record(arena, targets, accused, probe, smallest);
+    struct evidence evidence = record(arena, targets, accused, probe, smallest);
     if (!evidence.results && stop_requested())
         return write_unconfirmed(arena, options->output, smallest);
     if (!evidence.results) {
@@ -135,12 +144,15 @@ static enum status minimise(struct arena *arena, const struct options *options,
                     verdict_summary(arena, &evidence.verdict));
         return STATUS_UNTESTED;
     }
+    if (!is_hurried)
+        find_cures(arena, &evidence, probe);
     struct error error;
     const char *text = evidence_write(arena, &evidence, &probe->signature);
     if (!file_write(options->output, text, strlen(text), &error))
         return bad_input(&error);
     console_say("Wrote %s: from %zu instructions to %zu in %zu builds.", options->output,
                 test->module.code.count, evidence.test->module.code.count, probe->builds);
+    fputs(cures_describe(arena, &evidence.cures), stderr);
     return STATUS_OK;
 }
 

@@ -77,6 +77,8 @@ static enum status run_listed(struct arena *arena, struct replay *replay)
 {
     const struct options *options = replay->options;
     struct error error;
+    if (options->is_verbose || options->keeps_temps)
+        process_keep_long_logs();
     if (!options->shows_source && !options_open_targets(arena, options, &replay->targets, &error))
         return bad_input(&error);
     replay->results.names_targets = replay->targets.count > 1 || replay->baseline.names_targets;
@@ -141,7 +143,7 @@ const struct command replay_command = {
                "local offset "
                "build-options build-only clang llvm-spirv fails-with show-source choices debug "
                "output table json "
-               "baseline flakes skips new-baseline junit regressions",
+               "baseline flakes skips new-baseline junit regressions verbose keep-temps",
     .takes_files = true,
     .run = run,
 };

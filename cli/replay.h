@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "corpus/baseline/changes.h"
+#include "corpus/triage/cures.h"
 #include "oracle/comparison.h"
 
 #include <pthread.h>
@@ -77,6 +78,8 @@ struct row {
     double seconds;
     struct comparison comparison;
     const char *comparison_text; // shown for a pass
+    struct cures cures;
+    const char *kept_folder, *kept_text; // NULL without --keep-temps
 };
 
 bool is_on_skip_list(const struct replay *replay, struct entry *entry, const struct target *target);
@@ -86,6 +89,14 @@ const char *entry_add_row(const struct replay *replay, struct entry *entry, stru
 void entry_mark_bad(const struct replay *replay, struct entry *entry, const char *message);
 // Adds to each row what holds for the whole file.
 void entry_describe_input(struct entry *entry, const struct input *input);
+
+// replay_cause.c
+// `notes` are as in a row.
+struct cures replay_cures(const struct replay *replay, const struct trial *trial,
+                          struct target *target, const struct verdict *verdict,
+                          const struct notes *notes);
+// Runs the case once more, and sets the row's `kept_folder` and `kept_text`.
+void replay_keep_files(const struct trial *trial, struct target *target, struct row *row);
 
 // replay_source.c
 // Says for each device whether the source, the module or both fail. There is a row for each result.

@@ -46,13 +46,21 @@ static void add_result(const struct replay *replay, struct entry *entry, const s
                                             targets->count, index, NULL);
     const struct verdict *verdict = &results[index].verdict;
     const struct comparison comparison = comparison_of(trial->test, trial->reference, verdict);
-    add_shown_row(
-        replay, entry,
-        (struct row){targets->items[index], &results[index],
-                     is_as_recorded ? &trial->test->notes : NULL, explanation, seconds, comparison,
-                     launch_only_builds(&trial->test->launch)
-                         ? "it was only built, so no value was compared"
-                         : comparison_describe(&entry->arena, trial->reference, comparison)});
+    struct target *target = targets->items[index];
+    const struct notes *notes = is_as_recorded ? &trial->test->notes : NULL;
+    struct row row = {target,
+                      &results[index],
+                      notes,
+                      explanation,
+                      seconds,
+                      comparison,
+                      launch_only_builds(&trial->test->launch)
+                          ? "it was only built, so no value was compared"
+                          : comparison_describe(&entry->arena, trial->reference, comparison),
+                      .cures = replay_cures(replay, trial, target, verdict, notes)};
+    if (replay->options->keeps_temps && verdict->outcome != OUTCOME_SKIP)
+        replay_keep_files(trial, target, &row);
+    add_shown_row(replay, entry, row);
 }
 
 static void add_listed_skip(const struct replay *replay, struct entry *entry,
@@ -209,7 +217,7 @@ static bool replay_choices(const struct replay *replay, struct entry *entry, str
         if (!entry->accuses && !replay->targets.items[t]->problem)
             to_save = trial;
         add_result(replay, entry,
-                   &(struct trial){.test = trial.test, .reference = &trial.reference},
+                   &(struct trial){arena, trial.test, &trial.reference, options_for_runs(options)},
                    &replay->targets, trial.results, t, clock_now() - start);
     }
     if (!options->output || !to_save.test)

@@ -35,6 +35,8 @@ static bool check_options(const struct options *options, size_t files, struct er
         (launch_overrides_any(&options->launch) || options->shows_source))
         return FAIL(error,
                     "--spec and its like need a case file; save one with --choices FILE -o CASE");
+    if (options->keeps_temps && (options->debugger || options->is_table || options->shows_source))
+        return FAIL(error, "--keep-temps does not go with --debug, --table or --show-source");
     if (options->shows_source + options->json + options->is_table > 1)
         return FAIL(error, "--show-source, --table and --json do not go together");
     if (options->shows_source && (has_expectations(options) || options->junit))

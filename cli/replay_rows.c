@@ -51,11 +51,10 @@ static json_t *result_to_json(struct arena *arena, const char *path, const struc
     for (size_t s = 0; s < verdict->signatures.count; s++)
         json_array_append_new(signatures,
                               json_text(signature_text(arena, &verdict->signatures.items[s])));
-    json_object_update_new(
-        row,
-        json_pack("{s:s, s:b, s:o, s:o}", "class", class_name(verdict->class), "suspect",
-                  verdict->is_suspect, "signatures", signatures, "log",
-                  json_text(arena_format(arena, "%s%s", execution->build_log, execution->output))));
+    json_object_update_new(row,
+                           json_pack("{s:s, s:b, s:o, s:o}", "class", class_name(verdict->class),
+                                     "suspect", verdict->is_suspect, "signatures", signatures,
+                                     "log", json_text(whole_log(arena, execution))));
     if (verdict->in_opencl_c)
         json_object_set_new(row, "opencl_c", json_text(verdict->in_opencl_c));
     if (outcome_is_failure(execution->outcome))
@@ -92,7 +91,7 @@ static struct expectation expectation_of(const struct replay *replay, struct ent
     return expectation;
 }
 
-static const char *details_of(struct arena *arena, struct row row)
+static const char *details_of(struct arena *arena, struct row row, bool is_verbose)
 {
     const struct verdict *verdict = &row.result->verdict;
     struct text text = text_new(arena);
@@ -103,8 +102,13 @@ static const char *details_of(struct arena *arena, struct row row)
         add_printed_text(&text, verdict);
     if (verdict->in_opencl_c)
         text_add_lines(&text, "OpenCL C shows it too? ", verdict->in_opencl_c);
-    if (outcome_is_failure(verdict->outcome))
+    text_add_lines(&text, "", cures_describe(arena, &row.cures));
+    if (is_verbose && verdict->outcome != OUTCOME_SKIP)
+        text_add_lines(&text, "| ", whole_log(arena, &verdict->execution));
+    else if (outcome_is_failure(verdict->outcome))
         text_add_lines(&text, "| ", explain_logs(arena, &verdict->execution, LOG_LINES));
+    if (row.kept_text)
+        text_add_lines(&text, "", row.kept_text);
     return text.data;
 }
 
@@ -118,7 +122,7 @@ const char *entry_add_row(const struct replay *replay, struct entry *entry, stru
                                .backend = row.target->config->backend,
                                .seconds = row.seconds,
                                .message = verdict_summary(arena, verdict),
-                               .details = details_of(arena, row)};
+                               .details = details_of(arena, row, replay->options->is_verbose)};
     const struct expectation expectation = expectation_of(replay, entry, row);
     test_result_judge(&test, verdict, expectation);
     if (row.target->problem && !is_on_skip_list(replay, entry, row.target))
@@ -134,6 +138,11 @@ const char *entry_add_row(const struct replay *replay, struct entry *entry, stru
                         json_integer((json_int_t)row.comparison.not_compared));
     if (!expectation.is_unrecorded)
         json_object_set_new(json, "expected", json_string(test_status_name(test.expected)));
+    json_add_cures(json, &row.cures);
+    if (replay->options->is_verbose && verdict->outcome == OUTCOME_PASS)
+        json_object_set_new(json, "log", json_text(whole_log(arena, &verdict->execution)));
+    if (row.kept_folder)
+        json_object_set_new(json, "kept", json_text(row.kept_folder));
     json_array_append_new(entry->rows, json);
     return test.details;
 }

@@ -3,6 +3,7 @@
 #include "case/legality/device_limits.h"
 #include "oracle/computed_values.h"
 #include "oracle/explain_sequence.h"
+#include "oracle/logs/log_excerpt.h"
 #include "oracle/printf/text_check.h"
 
 static void add_type(struct text *text, const struct type *type)
@@ -308,26 +309,15 @@ const char *explain(struct arena *arena, const struct test_case *test,
 
 const char *explain_logs(struct arena *arena, const struct execution *execution, size_t most_lines)
 {
-    const int longest_line = 300;
-    const char *const logs[] = {execution->build_log, execution->output};
-    struct text text = text_new(arena);
-    for (size_t l = 0; l < COUNT_OF(logs); l++) {
-        const struct strings lines = split_lines(arena, logs[l]);
-        // A crash is told by the lines around the worker's marker; anything else by its start.
-        size_t first = 0;
-        for (size_t i = 0; i < lines.count; i++)
-            if (starts_with(lines.items[i], CRASH_MARKER))
-                first = i - MIN(i, most_lines / 2);
-        const size_t end = first + MIN(most_lines, lines.count - first);
-        if (first > 0)
-            text_add(&text, "(%zu earlier lines)\n", first);
-        for (size_t i = first; i < end; i++)
-            if (*lines.items[i])
-                text_add(&text, "%.*s\n", longest_line, lines.items[i]);
-        if (end < lines.count)
-            text_add(&text, "(%zu more lines)\n", lines.count - end);
-    }
-    return text.data;
+    return arena_format(arena, "%s%s", log_excerpt(arena, execution->build_log, most_lines),
+                        log_excerpt(arena, execution->output, most_lines));
+}
+
+const char *whole_log(struct arena *arena, const struct execution *execution)
+{
+    const bool lacks_line_end = *execution->build_log && !ends_with(execution->build_log, "\n");
+    return arena_format(arena, "%s%s%s", execution->build_log, lacks_line_end ? "\n" : "",
+                        execution->output);
 }
 
 const char *verdict_summary(struct arena *arena, const struct verdict *verdict)

@@ -10,6 +10,7 @@ const char *explain(struct arena *arena, const struct test_case *test,
                     size_t index, const struct signature *signature);
 // The telling part of the build log and of the driver's output.
 const char *explain_logs(struct arena *arena, const struct execution *execution, size_t most_lines);
+const char *whole_log(struct arena *arena, const struct execution *execution);
 // One line: "mismatch (violation): wrong constant", or "skip: REASON".
 const char *verdict_summary(struct arena *arena, const struct verdict *verdict);
 // What a byte of an output buffer is: "element [0] of argument 1, from member .2 of argument 0".

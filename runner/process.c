@@ -15,7 +15,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_LOG_BYTES = 64 << 10, POLL_MILLISECONDS = 50 };
+enum { POLL_MILLISECONDS = 50 };
+
+static size_t most_log_bytes = 64 << 10;
+
+void process_keep_long_logs(void)
+{
+    most_log_bytes = 64 << 20;
+}
 
 const char *program_beside_us(struct arena *arena, const char *name)
 {
@@ -132,8 +139,8 @@ static bool read_log(struct process *process)
         if (block[i] == '\0')
             block[i] = ' ';
     text_append(&process->log, block, (size_t)MAX(count, 0));
-    if (process->log.length > 2 * (size_t)MOST_LOG_BYTES)
-        text_drop_front(&process->log, process->log.length - MOST_LOG_BYTES);
+    if (process->log.length > 2 * most_log_bytes)
+        text_drop_front(&process->log, process->log.length - most_log_bytes);
     return count > 0;
 }
 

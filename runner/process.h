@@ -23,6 +23,8 @@ enum process_event { PROCESS_MESSAGE, PROCESS_ENDED, PROCESS_TIMED_OUT, PROCESS_
 // The path of a program in the folder of this one.
 const char *program_beside_us(struct arena *arena, const char *name);
 
+// Before any process starts. A log is otherwise cut to its last 64 KiB or so.
+void process_keep_long_logs(void);
 // `variables` are NAME=VALUE, and win over the inherited ones and over earlier ones.
 bool process_start(struct process *process, const struct strings *command,
                    const struct strings *variables, struct error *error);

@@ -1,7 +1,8 @@
 // Turns cases into things that need no spirvet: conformance tests, and bug reports.
 #pragma once
 
-#include "corpus/triage/trial.h"
+#include "case/tags/subject.h"
+#include "corpus/triage/cures.h"
 
 // A case that the reference has finished.
 struct exported {
@@ -23,6 +24,16 @@ const char *named_assembly(struct arena *arena, const struct test_case *test);
 // grounds.c
 // What the case's expected result rests on, a line for each rule or open question.
 const char *grounds(struct arena *arena, const struct exported *exported, enum route route);
+// A failure, as far as that tells which rule it breaks.
+struct breach {
+    enum outcome outcome;
+    enum finding_class class;
+    const char *signature; // as text
+    struct subject subject;
+    const struct verdict *verdict; // NULL if there is only a record
+};
+const char *broken_rule(struct arena *arena, const struct exported *exported, enum route route,
+                        struct breach breach);
 bool rests_on_convention(const struct test_case *test);
 
 // escape.c: text from modules and drivers stays text.
@@ -89,11 +100,26 @@ struct observation {
     const struct result *results;
     size_t accused;        // SIZE_MAX if none of them fails
     size_t runs, failures; // of the accused, each in a fresh worker
+    // Of the accused, too:
+    struct signature signature;
+    struct cures cures;
+    struct pattern pattern; // empty unless the case was studied
     // Of the target that the case is exported for. Only a device's can be NULL.
     const struct target_config *config;
 };
 bool export_repro(struct arena *arena, const char *folder, const struct exported *exported,
                   const struct observation *observation, struct error *error);
+
+// accused.c
+// The recorded target if it fails; or else one that fails alike, or is the same driver. For a case
+// with no record, the first that fails. SIZE_MAX if there is none.
+size_t choose_accused(struct arena *arena, const struct test_case *test,
+                      const struct targets *targets, const struct result *results);
+// The same devices, on the source route if the case was found there.
+struct targets on_noted_route(struct arena *arena, const struct test_case *test,
+                              const struct targets *targets);
+// For an observation with no accused: what the targets at hand did, as a clause.
+const char *why_from_record(const struct observation *observation);
 
 // tool_report.c
 enum tool_failure {

@@ -110,6 +110,31 @@ static const char *first_ground(enum backend backend, enum route route)
                "device that has its capabilities must build and run it.";
 }
 
+static const char sub_group_ground[] =
+    API "\"Mapping Work-items Onto an ND-range\": the driver chooses the sub-groups, and all but "
+        "the last of a work-group have one size.";
+static const char printf_ground[] =
+    "OpenCL C Specification, \"printf\": the format says what is printed, all of it is flushed "
+    "when the kernel completes, and a call that succeeds returns 0.";
+
+static const char *numeric_ground(struct arena *arena, enum route route, bool is_edge_case)
+{
+    return arena_format(
+        arena, "%s%s", route == ROUTE_IL ? ENVIRONMENT : "OpenCL C Specification, ",
+        is_edge_case
+            ? "\"Edge Case Behavior\": the values that it or C99's F.9 lists \"shall produce "
+              "exactly the prescribed answers\"."
+            : "\"Relative Error as ULPs\": a float must be within its instruction's error bound.");
+}
+
+// NULL if the row says nothing to such a target.
+static const char *ground_of(const struct ground *row, enum backend backend, enum route route)
+{
+    const char *ground = route == ROUTE_IL ? row->il : row->source;
+    // A tool gets no OpenCL calls.
+    return ground && backend_is_command(backend) && starts_with(ground, API) ? NULL : ground;
+}
+
 const char *grounds(struct arena *arena, const struct exported *exported, enum route route)
 {
     const struct test_case *test = exported->test;
@@ -121,34 +146,110 @@ const char *grounds(struct arena *arena, const struct exported *exported, enum r
     text_add(&text, "%s\n", first_ground(exported->backend, route));
     const feature_set features = case_features(test);
     for (size_t i = 0; i < COUNT_OF(table); i++) {
-        const char *ground = route == ROUTE_IL ? table[i].il : table[i].source;
-        // A tool gets no OpenCL calls.
-        if (ground && HAS_FEATURE(features, table[i].feature) &&
-            !(backend_is_command(exported->backend) && starts_with(ground, API)))
+        const char *ground = ground_of(&table[i], exported->backend, route);
+        if (ground && HAS_FEATURE(features, table[i].feature))
             text_add(&text, "%s\n", ground);
     }
     if (exported->backend == BACKEND_NO_RESULTS || exported->backend == BACKEND_COMPILE)
         return text.data;
     const struct reference reference = reference_run(arena, test);
-    const char *numerics = route == ROUTE_IL ? ENVIRONMENT : "OpenCL C Specification, ";
     if (reference.sub_group_runs.count > 0)
-        text_add(&text, API "\"Mapping Work-items Onto an ND-range\": the driver chooses the "
-                            "sub-groups, and all but the last of a work-group have one size.\n");
+        text_add(&text, "%s\n", sub_group_ground);
     if (reference.printout)
-        text_add(&text,
-                 "OpenCL C Specification, \"printf\": the format says what is printed, all of it "
-                 "is flushed when the kernel completes, and a call that succeeds returns 0.\n");
+        text_add(&text, "%s\n", printf_ground);
     if (reference.ranges.count > 0)
-        text_add(&text,
-                 "%s\"Relative Error as ULPs\": a float must be within its instruction's "
-                 "error bound.\n",
-                 numerics);
+        text_add(&text, "%s\n", numeric_ground(arena, route, false));
     if (reference.has_edge_case)
-        text_add(&text,
-                 "%s\"Edge Case Behavior\": the values that it or C99's F.9 lists "
-                 "\"shall produce exactly the prescribed answers\".\n",
-                 numerics);
+        text_add(&text, "%s\n", numeric_ground(arena, route, true));
     return text.data;
+}
+
+// The table goes from the general to the particular, so the last row that fits is taken.
+static const char *feature_ground(const struct exported *exported, enum route route,
+                                  feature_set features, bool allows_convention)
+{
+    for (size_t i = COUNT_OF(table); i-- > 0;) {
+        const char *ground = ground_of(&table[i], exported->backend, route);
+        if (ground && HAS_FEATURE(features, table[i].feature) &&
+            (allows_convention || !starts_with(ground, "Convention")))
+            return ground;
+    }
+    return NULL;
+}
+
+// What makes it only a convention: of several, one that the bug is about.
+static const char *convention_ground(const struct exported *exported, enum route route,
+                                     struct breach breach)
+{
+    struct execution recorded = execution_new();
+    recorded.route = route;
+    const feature_set weak = conventional_features(
+        exported->test, breach.verdict ? &breach.verdict->execution : &recorded, breach.outcome);
+    const char *ground = feature_ground(exported, route, weak & breach.subject.features, true);
+    return ground ? ground : feature_ground(exported, route, weak, true);
+}
+
+// NULL unless the wrong value is a float that has a bound or is prescribed.
+static const char *float_ground(struct arena *arena, const struct exported *exported,
+                                enum route route, const struct verdict *verdict)
+{
+    const struct reference *reference = &exported->reference;
+    if (!verdict)
+        return reference->ranges.count > 0 || reference->has_edge_case
+                   ? numeric_ground(arena, route, reference->ranges.count == 0)
+                   : NULL;
+    const struct mismatch *wrong = verdict->mismatches.items;
+    if (!wrong || !wrong->leaf.type)
+        return NULL;
+    const bool is_edge_case = wrong->buffer->tags[wrong->leaf.offset] == TAG_PRESCRIBED;
+    return is_edge_case || leaf_range(wrong->buffer, wrong->leaf)
+               ? numeric_ground(arena, route, is_edge_case)
+               : NULL;
+}
+
+static const char *operation_ground(struct arena *arena, enum route route, uint16_t operation)
+{
+    if (route == ROUTE_SOURCE)
+        return "OpenCL C Specification: the program has no undefined behaviour, so it must give "
+               "the expected values.";
+    if (!operation || operation >= OPERATION_STEP || !operation_name(operation))
+        return "SPIR-V Specification: the module is valid, and has no undefined behaviour with "
+               "this launch, so it must give the expected values.";
+    return arena_format(arena,
+                        "%s, \"%s\": it is defined for these operands, and the module has no "
+                        "undefined behaviour, so it must give the expected values.",
+                        operation >= OPERATION_STD ? "OpenCL Extended Instruction Set Specification"
+                                                   : "SPIR-V Specification",
+                        operation_name(operation));
+}
+
+static const char *value_ground(struct arena *arena, const struct exported *exported,
+                                enum route route, struct breach breach)
+{
+    if (strstr(breach.signature, "printf"))
+        return printf_ground;
+    if (starts_with(breach.signature, "illegal division"))
+        return sub_group_ground;
+    const char *ground = float_ground(arena, exported, route, breach.verdict);
+    // A type's rules are about where its bytes lie, and an operation's about what it computes.
+    if (!ground && !operation_computes(breach.subject.operation))
+        ground = feature_ground(exported, route, breach.subject.features, false);
+    return ground ? ground : operation_ground(arena, route, breach.subject.operation);
+}
+
+const char *broken_rule(struct arena *arena, const struct exported *exported, enum route route,
+                        struct breach breach)
+{
+    const feature_set of_calls =
+        FEATURE_BIT(FEATURE_REFUSED_SET) | FEATURE_BIT(FEATURE_REFUSED_ARGUMENT) |
+        FEATURE_BIT(FEATURE_COMPILE_AND_LINK) | FEATURE_BIT(FEATURE_DIRECT_STRUCT);
+    const char *ground =
+        breach.class == CLASS_CONVENTION ? convention_ground(exported, route, breach) : NULL;
+    if (!ground && breach.outcome == OUTCOME_MISMATCH && !backend_is_command(exported->backend))
+        ground = value_ground(arena, exported, route, breach);
+    if (!ground && exported->backend != BACKEND_TRANSFORM)
+        ground = feature_ground(exported, route, breach.subject.features & of_calls, false);
+    return ground ? ground : first_ground(exported->backend, route);
 }
 
 // A test checks values, so the layout counts even where the finding was a crash in the build.

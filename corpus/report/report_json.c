@@ -3,6 +3,7 @@
 #include "corpus/report/report.h"
 #include "corpus/store/bug_rows.h"
 #include "corpus/store/json.h"
+#include "corpus/store/title.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -82,6 +83,8 @@ static json_t *finding_to_json(const struct finding *finding, bool is_primary)
         "driver", finding->driver, "driver_id", finding->driver_id, "first_seen",
         json_time(finding->first_seen), "last_seen", json_time(finding->last_seen));
     with_notice(row, finding->backend, finding_notice(&arena, finding->backend));
+    json_object_set_new(row, "title", json_text(finding_title(&arena, finding)));
+    json_add_cures(row, &finding->cures);
     arena_free(&arena);
     const struct samples *samples = &finding->samples;
     if (finding->is_minimised)

@@ -203,6 +203,7 @@ struct finding finding_as_replayed(const struct finding *finding, const struct s
     shown.detail = replay->detail;
     shown.symptom = replay->symptom;
     shown.in_opencl_c = replay->in_opencl_c;
+    shown.cures = (struct cures){0};
     shown.hits = MAX(replay->hits, 1);
     shown.first_seen = earlier_time(replay->first_seen, replay->replayed);
     shown.last_seen = MAX(replay->last_seen, replay->replayed);

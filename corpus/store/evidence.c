@@ -78,6 +78,20 @@ struct evidence evidence_reproduce(struct arena *arena, const struct targets *ta
     return gather(arena, targets, accused, test, NULL, signature, options);
 }
 
+void evidence_find_cures(struct arena *arena, struct evidence *evidence,
+                         const struct signature *signature, const struct test_case *nearest_pass,
+                         struct run_options options)
+{
+    // Beside a failure that comes and goes, a pass says nothing.
+    if (evidence->repeats.failures < evidence->repeats.runs)
+        return;
+    options.cases = apparent_batch_size(evidence->test);
+    const struct trial trial = {arena, evidence->test, &evidence->reference, options};
+    evidence->cures = cures_find(
+        (struct cure_search){&trial, evidence->targets->items[evidence->accused],
+                             &evidence->verdict, signature, .nearest_pass = nearest_pass});
+}
+
 // A target's name can outlive its driver.
 static const char *other_driver_ids(struct arena *arena, const struct evidence *evidence)
 {
@@ -105,6 +119,7 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
 
     const char *detail = telling_detail(signature, verdict->execution.backend);
     const char *notice = finding_notice(arena, verdict->execution.backend);
+    const struct cures cures = evidence->cures;
     const struct repeats repeats = evidence->repeats;
     const struct note notes[] = {
         {"origin", origin ? origin : ""},
@@ -134,6 +149,9 @@ const char *evidence_write(struct arena *arena, const struct evidence *evidence,
         {"bytes", byte_map(arena, evidence->test, &evidence->reference, &verdict->execution)},
         {"log", explain_logs(arena, &verdict->execution, LOG_LINES)},
         {"opencl-c", verdict->in_opencl_c ? verdict->in_opencl_c : ""},
+        {"passes", cures.passes ? cures.passes : ""},
+        {"still-fails", cures.still_fails ? cures.still_fails : ""},
+        {"nearest-pass", cures.nearest_pass ? cures.nearest_pass : ""},
         {"elsewhere", elsewhere.data},
         {"elsewhere-id", other_driver_ids(arena, evidence)},
     };

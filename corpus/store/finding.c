@@ -168,6 +168,9 @@ void finding_take_facts(struct arena *arena, struct finding *finding, const stru
     finding->driver_id = arena_strdup(arena, facts->driver_id);
     finding->signature = arena_strdup(arena, facts->signature);
     finding->in_opencl_c = arena_strdup(arena, facts->in_opencl_c);
+    finding->cures = (struct cures){copy_detail(arena, facts->cures.passes),
+                                    copy_detail(arena, facts->cures.still_fails),
+                                    copy_detail(arena, facts->cures.nearest_pass)};
     finding->symptom = facts->symptom;
     finding->backend = facts->backend;
     finding->detail = copy_detail(arena, facts->detail);

@@ -36,6 +36,7 @@ struct finding {
     enum phase phase;        // in which it fails, or PHASE_NONE if the file does not say
     uint64_t symptom;        // 0 in the files of release 0.1
     const char *in_opencl_c; // as in a verdict, or ""
+    struct cures cures;      // on the build that it was found on
     enum outcome outcome;
     enum finding_class class;
     bool is_suspect, is_minimised;

@@ -111,6 +111,7 @@ static struct finding describe(struct arena *arena, const char *file, const stru
         .phase = read_phase(note(arena, notes, "phase")),
         .symptom = strtoull(note(arena, notes, "symptom"), NULL, 16),
         .in_opencl_c = note(arena, notes, "opencl-c"),
+        .cures = cures_from_notes(arena, notes),
         .is_suspect = notes_find(notes, "suspect") != NULL,
         .is_minimised = !starts_with(file, "queue/"),
         .features = test ? case_features(test) : features_parse(note(arena, notes, "features")),

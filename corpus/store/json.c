@@ -78,3 +78,21 @@ bool flake_from_json(struct arena *arena, json_t *row, struct flake *flake)
            json_read_string(arena, row, "signature", &flake->signature) &&
            json_read_count(row, "hits", &flake->hits);
 }
+
+static void add_lines(json_t *row, const char *key, const char *text)
+{
+    struct arena arena = {0};
+    const struct strings lines = split_lines(&arena, text ? text : "");
+    if (lines.count > 0)
+        json_object_set_new(row, key, json_array());
+    for (size_t l = 0; l < lines.count; l++)
+        json_array_append_new(json_object_get(row, key), json_text(lines.items[l]));
+    arena_free(&arena);
+}
+
+void json_add_cures(json_t *row, const struct cures *cures)
+{
+    add_lines(row, "passes", cures->passes);
+    add_lines(row, "still_fails", cures->still_fails);
+    add_lines(row, "nearest_pass", cures->nearest_pass);
+}

@@ -20,3 +20,6 @@ int64_t json_read_time(json_t *row, const char *key);
 enum backend json_read_backend(json_t *row);
 // Frees `value`.
 const char *json_write(struct arena *arena, json_t *value);
+
+// Gives the row a key for each part that says something.
+void json_add_cures(json_t *row, const struct cures *cures);

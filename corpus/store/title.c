@@ -75,7 +75,7 @@ static const char *opening(struct arena *arena, struct symptom_words symptom)
     if (symptom.outcome == OUTCOME_MISMATCH)
         return wrong_value_opening(symptom, parts.reason);
     if (!outcome_is_failure(symptom.outcome))
-        return "No failure is known for";
+        return "Test of";
     if (symptom.outcome == OUTCOME_FLAKY)
         return "Occasional failure on";
     // A record need not say what kind of target it is from.

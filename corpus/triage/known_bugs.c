@@ -24,6 +24,7 @@ struct known_bug *known_bugs_add(struct known_bugs *known, const struct known_bu
     copy->index = known->bugs.count;
     copy->file = arena_strdup(&known->arena, bug->file);
     copy->study.pattern = pattern_copy(&known->arena, &bug->study.pattern);
+    copy->study.nearest_pass = NULL;
     copy->study.near_misses = (struct near_misses){0};
     known_bug_add_near_misses(known, copy, &bug->study.near_misses);
     memset(&copy->symptoms, 0, sizeof copy->symptoms);

@@ -3,9 +3,11 @@
 #include "case/collectives.h"
 #include "case/edit/excerpt.h"
 #include "case/edit/variations.h"
+#include "case/file/case_diff.h"
 #include "case/file/case_file.h"
 #include "case/legality/latitude.h"
 #include "oracle/comparison.h"
+#include "support/clock.h"
 
 // A case that needs hundreds of instructions has many of a kind.
 enum { MOST_EDITS_OF_A_KIND = 12 };
@@ -161,6 +163,37 @@ static void note_operation(struct study *study, const struct experiment *experim
     }
 }
 
+// An edit that says the same in another way tells more than one that takes something out, which can
+// also merely hide a wrong value.
+static const struct test_case *find_nearest_pass(const struct experiment *experiment,
+                                                 const struct test_case *minimal,
+                                                 enum outcome outcome)
+{
+    enum { MOST_LINES = 12, STAND_IN_COST = 6 };
+    struct arena arena = {0};
+    const char *listing = case_listing(&arena, minimal);
+    const struct test_case *nearest = NULL;
+    size_t least_cost = SIZE_MAX;
+    for (size_t c = experiment->excerpts; c < experiment->candidates.count; c++) {
+        const bool keeps_values = experiment->keeps_values.items[c];
+        if (experiment->replies[c].answer != ANSWER_PASSES ||
+            (!keeps_values && outcome == OUTCOME_MISMATCH))
+            continue;
+        struct arena scratch = {0};
+        const struct test_case *test = experiment->candidates.items[c].test;
+        const char *diff = listing_diff(&scratch, listing, case_listing(&scratch, test));
+        const size_t lines = diff ? split_lines(&scratch, diff).count : 0;
+        const size_t cost = lines + (keeps_values ? 0 : STAND_IN_COST);
+        if (lines > 0 && lines <= MOST_LINES && cost < least_cost) {
+            nearest = test;
+            least_cost = cost;
+        }
+        arena_free(&scratch);
+    }
+    arena_free(&arena);
+    return nearest;
+}
+
 struct study study_case(struct arena *arena, struct probe *probe, const struct test_case *minimal)
 {
     struct arena scratch = {0};
@@ -199,6 +232,30 @@ struct study study_case(struct arena *arena, struct probe *probe, const struct t
     }
     note_operation(&study, &experiment);
     study.pattern = pattern_copy(arena, &study.pattern);
+    const struct test_case *nearest =
+        find_nearest_pass(&experiment, minimal, probe->signature.outcome);
+    study.nearest_pass = nearest ? case_copy(arena, nearest) : NULL;
     arena_free(&scratch);
+    return study;
+}
+
+struct study study_if_cheap(const struct trial *trial, struct target *target,
+                            const struct signature *signature)
+{
+    enum { MOST_INSTRUCTIONS = 120, MOST_SECONDS = 30 };
+    // An edit of the module says nothing about the user's own source.
+    if (trial->test->module.code.count > MOST_INSTRUCTIONS || signature->outcome == OUTCOME_HANG ||
+        trial->reference->status != REFERENCE_FINISHED ||
+        (trial->test->source && target->route == ROUTE_SOURCE))
+        return (struct study){0};
+    struct probe probe = {.target = target, .options = trial->options, .signature = *signature};
+    probe.options.limits.deadline = MIN(probe.options.limits.deadline, clock_now() + MOST_SECONDS);
+    if (!probe_calibrate(&probe, &(struct candidate){trial->test, *trial->reference}) ||
+        probe.attempts > 1)
+        return (struct study){0};
+    struct study study = study_case(trial->arena, &probe, trial->test);
+    // What was not tried would count as needed.
+    if (probe.was_cut_short)
+        study.pattern = (struct pattern){0};
     return study;
 }

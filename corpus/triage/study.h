@@ -20,11 +20,17 @@ struct study {
     struct pattern pattern; // what the case shares with the edits that fail too
     feature_set needs;      // likewise
     struct near_misses near_misses;
+    const struct test_case *nearest_pass; // the edit that passes and changes least, or NULL
     uint16_t operation; // that a wrong value comes from and needs; it is the pattern's key. Or 0.
     bool is_erratic;    // the edits fail in many ways, as when a driver corrupts its memory
 };
 
 struct study study_case(struct arena *arena, struct probe *probe, const struct test_case *minimal);
+
+// The same for one case outside a campaign, if it is small and fails steadily; otherwise the study
+// is empty. One that runs out of its half minute has no pattern.
+struct study study_if_cheap(const struct trial *trial, struct target *target,
+                            const struct signature *signature);
 
 // Makes a candidate of an edit of `original`, unless the edit could excuse the driver.
 bool edit_is_sound(struct arena *arena, const struct candidate *original,

@@ -177,6 +177,9 @@ static bool store_minimal(struct triage_job *triage, struct known_bug *bug)
             set_aside(triage, "its smallest case does not fail that way in a fresh worker");
         return false;
     }
+    // With the campaign's deadline: a finding is stored without its cures rather than late.
+    evidence_find_cures(&job->arena, &evidence, signature, failure->study.nearest_pass,
+                        job->subject->options);
     evidence.pattern = pattern_write(&job->arena, &bug->study.pattern);
     evidence.needs = bug->study.needs;
     evidence.builds = failure->probe.builds;

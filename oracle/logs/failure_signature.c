@@ -3,6 +3,7 @@
 #include "oracle/signature.h"
 
 #include "oracle/logs/crash_report.h"
+#include "oracle/logs/line_kind.h"
 #include "oracle/logs/sanitizer_report.h"
 #include "oracle/logs/stack_place.h"
 #include "support/scan.h"
@@ -12,29 +13,6 @@
 #include <xxhash.h>
 
 enum { LONGEST_DETAIL = 160, LONGEST_LINE = 4096 };
-
-// Patterns of whole lines, in either case.
-static const char *const heap_checks[] = {"malloc(): *",
-                                          "free(): *",
-                                          "realloc(): *",
-                                          "malloc_consolidate(): *",
-                                          "m*_chunk(): *",
-                                          "double free or corruption*",
-                                          "corrupted size vs. *",
-                                          "corrupted double-linked list*",
-                                          "Fatal glibc error: malloc*",
-                                          "*sysmalloc: Assertion*",
-                                          NULL};
-static const char *const fatal_messages[] = {"*assert*",
-                                             "*panicked at*",
-                                             "*UNREACHABLE executed*",
-                                             "*LLVM ERROR*",
-                                             "*terminate called*",
-                                             "*internal compiler error*",
-                                             "SUMMARY: *Sanitizer*",
-                                             (MEMORY_MARKER "*"),
-                                             NULL};
-static const char *const errors[] = {"*error*", "*fail*", "*invalid*", "*unsupported*", NULL};
 
 static bool is_word_character(char character)
 {
@@ -226,7 +204,7 @@ static bool find_detail(struct arena *arena, const struct execution *execution,
     return set_detail(signature, DETAIL_FRAMES,
                       frames ? frames : llvm_stack_place(arena, &lines)) ||
            (execution->outcome != OUTCOME_CRASH &&
-            set_detail(signature, DETAIL_LOG, first_message(arena, &lines, errors)));
+            set_detail(signature, DETAIL_LOG, first_message(arena, &lines, error_messages)));
 }
 
 struct signature failure_signature(struct arena *arena, const struct execution *execution)

@@ -14,6 +14,7 @@ struct command_options {
     struct run_limits limits;
     bool wants_stack;               // even at the price of another run
     const struct strings *debugger; // if set, in the foreground, behind these words
+    const char *kept_folder;        // as in run_options
 };
 
 // Runs all stages on a module. After a transform that passed, `output` has what it wrote.

@@ -20,9 +20,10 @@ struct execution command_run(struct arena *arena, struct target *target,
     if (!command_input(arena, config, test, &module, &error))
         return execution_skipped(arena_strdup(arena, error.message));
     struct bytes output = {0};
-    struct execution execution =
-        stages_run(arena, config, module_encode(arena, &module),
-                   (struct command_options){options.limits, true, options.debugger}, &output);
+    struct execution execution = stages_run(
+        arena, config, module_encode(arena, &module),
+        (struct command_options){options.limits, true, options.debugger, options.kept_folder},
+        &output);
     execution.builds_only = options.builds_only;
     execution.step = first_build(&test->launch);
     if (execution.outcome == OUTCOME_PASS && config->backend == BACKEND_TRANSFORM)

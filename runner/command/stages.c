@@ -254,6 +254,8 @@ struct execution stages_run(struct arena *arena, const struct target_config *con
         write_input(input, module) ? run_in(arena, config, scratch, input, options, output)
                                    : execution_unavailable(arena_format(
                                          arena, "cannot write %s: %s", input, strerror(errno)));
+    if (options.kept_folder)
+        folder_copy(scratch, options.kept_folder);
     folder_remove(scratch);
     return execution;
 }

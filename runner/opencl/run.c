@@ -3,6 +3,7 @@
 #include "runner/backend.h"
 #include "runner/suspension.h"
 #include "support/clock.h"
+#include "support/files.h"
 #include "support/stop.h"
 
 // These bound what a driver leaks, and the size of its cache.
@@ -176,6 +177,8 @@ static struct execution run_in_worker(struct arena *arena, struct target *target
     struct execution execution = worker_run(
         arena, worker, test, plan == FORK_NOW ? request_in_fork(arena, request) : request, limits);
     execution.was_forked = plan == FORK_NOW;
+    if (options.kept_folder)
+        folder_copy(worker->scratch, options.kept_folder);
     tell_history(arena, worker, &execution);
     // What a fork did has gone with it.
     if (execution.was_forked)

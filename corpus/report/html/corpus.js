@@ -7,7 +7,7 @@
  * @typedef {Driver & Case & {class: string, instructions: number, suspect: boolean,
  *   minimised: boolean, primary: boolean, features: string, needs: string, forms: Case[],
  *   first_seen: string | null, last_seen: string | null, opencl_c?: string,
- *   id: string, status: string, pattern: string,
+ *   id: string, status: string, pattern: string, title: string,
  *   driver_builds: {driver: string, driver_id: string, fails: boolean}[],
  *   reproduces?: {failures: number, runs: number}}} Row
  * @typedef {{name: string, driver_id: string, result: string, outcome: string | null,

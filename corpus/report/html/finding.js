@@ -18,6 +18,7 @@ function drawResult(result, finding) {
 function drawFacts(finding) {
   const { reproduces } = finding;
   const facts = [
+    ["Title", finding.title],
     ["Id", finding.id],
     ["Status", finding.status],
     ["Found on", `${labelOf(finding.target, finding.route)}: ${finding.driver}`],
@@ -114,6 +115,9 @@ function openFinding(finding) {
     [`What was seen${where}`, block("seen", note("seen"))],
     [`Bytes${where}`, drawBytes(notesOf(file, "bytes"))],
     [`The driver's log${where}`, block("log", note("log"))],
+    [`It passes${where}`, block("passes", note("passes"))],
+    [`It still fails${where}`, block("still-fails", note("still-fails"))],
+    [`It passes after this edit${where}`, block("nearest-pass", note("nearest-pass"))],
     ["Found on other targets", others.length > 0 ? [drawMembers(others)] : []],
     ["On each driver", [drawResults(finding)]],
     [
