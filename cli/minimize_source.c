@@ -5,6 +5,7 @@
 #include "cli/input/source/source_input.h"
 #include "cli/minimize.h"
 #include "corpus/minimizer/c_reducer.h"
+#include "corpus/triage/cures.h"
 #include "fuzzers/console.h"
 #include "oracle/explain.h"
 #include "runner/source/lower.h"
@@ -121,8 +122,13 @@ static enum status write_if_failing(struct arena *arena, const struct options *o
                 c_token_count(reduction->original->test->source->text), c_token_count(text),
                 probe->builds);
     console_say("%s: %s", probe->target->label, verdict_summary(arena, &verdict));
-    if (fails_alike(probe, &verdict))
+    if (fails_alike(probe, &verdict)) {
+        const struct trial trial = {arena, input.test, &input.reference, probe->options};
+        const struct cures cures = cures_find(
+            (struct cure_search){&trial, probe->target, &verdict, .signature = &probe->signature});
+        fputs(cures_describe(arena, &cures), stderr);
         return STATUS_OK;
+    }
     console_say("spirvet: in a fresh worker, and with no options, it has not failed so again");
     return STATUS_UNTESTED;
 }

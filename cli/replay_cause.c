@@ -11,7 +11,7 @@ static bool is_worth_varying(const struct replay *replay, const struct verdict *
 {
     const struct options *options = replay->options;
     return replay->entries.count == 1 && !has_expectations(options) && !options->is_table &&
-           !options->debugger && verdict->signatures.count > 0 &&
+           !options->debugger && !options->fails_with && verdict->signatures.count > 0 &&
            verdict->outcome != OUTCOME_HANG &&
            verdict->execution.slowest_call <= longest_cheap_call;
 }

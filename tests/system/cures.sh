@@ -5,7 +5,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 test_replay_says_what_it_saw_of_each_change() {
-    add_target faulty FAULTS=wrong-byte+work-items
+    add_target faulty FAULTS=corrupt:OpNot.i64.wide
     spirvet 1 replay --json "$cases/work_items.spvasm"
     expect_json '.results[0] | [.passes, .still_fails]' '[["with one work-item"],["with -cl-opt-disable"]]'
     only_target faulty FAULTS=assert+unoptimised
@@ -16,7 +16,7 @@ test_replay_says_what_it_saw_of_each_change() {
 }
 
 test_a_launch_that_is_not_legal_is_not_tried() {
-    add_target faulty FAULTS=wrong-byte+work-items
+    add_target faulty FAULTS=corrupt:OpNot.i64.wide
     sed 's/global 4/& local 4/; /OpEntryPoint/a OpExecutionMode %k LocalSize 4 1 1' \
         "$cases/work_items.spvasm" >fixed.spvasm
     spirvet 1 replay --json fixed.spvasm
@@ -44,9 +44,9 @@ test_minimize_stores_the_nearest_pass_and_others_show_it() {
 
 test_a_campaign_stores_them_for_the_report() {
     add_target faulty FAULTS=build-failure+joined-vectors
-    spirvet 1 fuzz --seed 1 --cases 40 --jobs 1 --batch 1 --with joined-vectors --corpus corpus
+    hunt 1 --jobs 1 --batch 1 --with joined-vectors
     spirvet 0 minimize --corpus corpus
-    spirvet 1 report --json corpus
+    spirvet 0 report --corpus corpus --json
     expect_json_text '.findings[0].title' "Build fails on \`OpCompositeConstruct\` of a vector from shorter"
     expect_json_text '.findings[0].still_fails[]' "with -cl-opt-disable"
     expect_json_text '.findings[0].nearest_pass[]' "- %"
@@ -70,8 +70,8 @@ test_a_report_finds_its_driver_under_another_name() {
 }
 
 test_verbose_shows_all_that_a_driver_prints() {
-    add_target faulty "FAULTS=chatter segfault+work-items"
-    spirvet 1 replay "$cases/work_items.spvasm"
+    add_target faulty "FAULTS=chatter segfault+unoptimised"
+    spirvet 1 replay --build-options=-cl-opt-disable "$cases/struct.spvasm"
     expect_text out "lines left out"
     expect_equal "$(grep -c spirvet-worker out)" 0
     spirvet 0 replay --verbose "$cases/struct.spvasm"
