@@ -170,7 +170,7 @@ test_a_reproducer_fails_only_on_the_faulty_driver() {
     add_target sound VENDOR=Other
     add_target faulty FAULTS=wrong-byte+direct-struct
     spirvet 0 export "$cases/struct.spvasm" --repro bugs
-    expect_text bugs/struct/report.md '# Wrong result from a ' 'passed directly to the kernel' '5 of 5 runs' '"Kernel Arguments"' spirv-val \
+    expect_text bugs/struct/report.md '# Wrong result from a ' 'passed directly to the kernel' '5 of 5 runs' 'members sit where C puts them' spirv-val \
         "Test Device\`: \`pass\`" 'it should come from member'
     expect_text bugs/struct/module.cl 'kernel void copy('
     cmp <(spirv-as --target-env spv1.0 bugs/struct/module.spvasm -o -) bugs/struct/module.spv
