@@ -28,6 +28,34 @@ static size_t leaf_count(const struct traced_argument *argument)
     return argument->size / argument->type->size * argument->type->leaves;
 }
 
+static bool are_in_one_leaf(const struct traced_argument *argument, size_t first, size_t last)
+{
+    for (size_t i = 0; i < leaf_count(argument); i++) {
+        const struct leaf leaf = type_leaf(argument->type, i);
+        if (first < leaf.offset + leaf.type->size)
+            return first >= leaf.offset && last < leaf.offset + leaf.type->size;
+    }
+    return false;
+}
+
+// A copy keeps each byte's own tag. A number that is widened or narrowed has the tag of its lowest
+// byte in all, and the bytes that widening adds come from nowhere.
+static struct origin origin_of_byte(const struct test_case *test, const struct reference *reference,
+                                    const struct traced_argument *buffer, struct leaf leaf,
+                                    size_t at)
+{
+    size_t lowest = at;
+    while (lowest > leaf.offset && buffer->tags[lowest - 1] == buffer->tags[at])
+        lowest--;
+    struct origin origin = reference_origin(test, reference, buffer->tags[at]);
+    if (!origin.argument || origin.argument->is_buffer ||
+        (at > lowest &&
+         !are_in_one_leaf(origin.argument, origin.offset, origin.offset + at - lowest)))
+        return (struct origin){0};
+    origin.offset += at - lowest;
+    return origin;
+}
+
 // In the buffer, and in the value arguments that its bytes should have been copied from.
 static void mark_wrong_leaves(const struct test_case *test, const struct reference *reference,
                               const struct readback *readback, struct byte_map *maps, size_t index)
@@ -41,8 +69,8 @@ static void mark_wrong_leaves(const struct test_case *test, const struct referen
             continue;
         for (size_t at = leaf.offset; at < leaf.offset + size; at++) {
             mark(&maps[index], at, seen[at]);
-            const struct origin origin = reference_origin(test, reference, buffer->tags[at]);
-            if (!origin.argument || origin.argument->is_buffer)
+            const struct origin origin = origin_of_byte(test, reference, buffer, leaf, at);
+            if (!origin.argument)
                 continue;
             struct byte_map *source = &maps[origin.argument - reference->arguments.items];
             if (source->expected[origin.offset] == buffer->bytes[at])

@@ -1,4 +1,5 @@
 // Judges made-up executions: outcomes, classes, suspects and explanations.
+#include "oracle/byte_map.h"
 #include "oracle/explain.h"
 #include "support/scan.h"
 #include "tests/unit/sketch.h"
@@ -296,6 +297,40 @@ TEST(a_wrong_constant_is_explained_with_its_spec_id)
     ASSERT_CONTAINS(text, "what was seen matches its default");
 }
 
+// The `bytes` note of a kernel that converts the first member of {%i32, %i32} and stores it.
+static const char *bytes_of_converted(const char *op, const char *type, const char *value,
+                                      const char *seen)
+{
+    const struct subject *subject = subject_of((struct sketch){
+        .launch = arena_format(&scratch, BUILD_AND_RUN "arg: buffer 1\narg: {%s, 0}", value),
+        .globals = arena_format(
+            &scratch, "%%s = OpTypeStruct %%i32 %%i32\n%%to = OpTypePointer CrossWorkgroup %s",
+            type),
+        .parameters = "%to %s",
+        .body = arena_format(
+            &scratch, "%%a = OpCompositeExtract %%i32 %%p1 0\n%%b = %s %s %%a\nOpStore %%p0 %%b",
+            op, type)});
+    const struct verdict verdict = returned(subject, seen);
+    return byte_map(&scratch, subject->test, &subject->reference, &verdict.execution);
+}
+
+TEST(a_converted_member_has_each_wrong_byte_marked)
+{
+    ASSERT_CONTAINS(bytes_of_converted("OpUConvert", "%i64", "0x04030201", "a1a2a3a400000000"),
+                    "expected 01020304 00000000\nseen     a1a2a3a4 ........\n");
+    ASSERT_CONTAINS(bytes_of_converted("OpSConvert", "%i64", "0xffffffff", "ffa2ffa400000000"),
+                    "expected ffffffff 00000000\nseen     ffa2ffa4 ........\n");
+    ASSERT_CONTAINS(bytes_of_converted("OpUConvert", "%i16", "0x04030201", "01a2"),
+                    "expected 01020304 00000000\nseen     01a2.... ........\n");
+}
+
+TEST(a_wrong_extension_is_no_byte_of_the_struct)
+{
+    const char *note = bytes_of_converted("OpUConvert", "%i64", "0x84030200", "00020384ffffffff");
+    ASSERT_CONTAINS(note, "seen     00020384ffffffff\n");
+    assert_null(strstr(note, "argument 1"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -313,6 +348,8 @@ int main(void)
         RUN(suspect_means_two_vendors_alike_and_none_right),
         RUN(a_wrong_member_is_explained_with_its_source_and_the_other_targets),
         RUN(a_wrong_constant_is_explained_with_its_spec_id),
+        RUN(a_converted_member_has_each_wrong_byte_marked),
+        RUN(a_wrong_extension_is_no_byte_of_the_struct),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
