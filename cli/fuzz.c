@@ -137,9 +137,9 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
         .seconds = options->seconds,
         .cases = only_minimises ? 0 : options->cases,
         .shard = {base_seed(options), options->shard, options->shards},
-        .names_targets =
-            options->shards > 0 &&
-            (options->targets_file || options->target_names.count > 0 || getenv("SPIRVET_TARGETS")),
+        .names_targets = options->shards > 0 && (chosen_targets_file(options->targets_file) ||
+                                                 options->target_names.count > 0),
+        .origin = target_origin_here(arena, chosen_targets_file(options->targets_file)),
         .aim = options->aim,
         .jobs = options_jobs(options, &targets),
         .batch = options->batch,

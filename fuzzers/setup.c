@@ -16,6 +16,11 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+const char *chosen_targets_file(const char *file)
+{
+    return file ? file : variable("SPIRVET_TARGETS");
+}
+
 // A process has one targets file. It is read once, since it may be a pipe.
 static const struct target_configs *read_targets_file(struct arena *arena, const char *path,
                                                       struct error *error)
@@ -37,7 +42,7 @@ bool choose_validator(struct arena *arena, const char *program, const char *targ
     if (!program)
         program = variable(origin);
     if (!program) {
-        origin = targets_file ? targets_file : variable("SPIRVET_TARGETS");
+        origin = chosen_targets_file(targets_file);
         // A bad file is an error only for a command that goes on to load its targets.
         const struct target_configs *configs =
             origin ? read_targets_file(arena, origin, error) : NULL;
@@ -51,8 +56,7 @@ bool load_targets(struct arena *arena, const char *file, const struct strings *n
                   enum routes routes, size_t most_gpus, struct targets *targets,
                   struct error *error)
 {
-    if (!file)
-        file = variable("SPIRVET_TARGETS");
+    file = chosen_targets_file(file);
     struct target_configs *configs = NEW(arena, struct target_configs, 1);
     const struct target_configs *listed = file ? read_targets_file(arena, file, error) : NULL;
     if (file && !listed)

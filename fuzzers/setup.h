@@ -12,6 +12,8 @@ enum status {
 
 #define DEFAULT_TIMEOUT 10.0
 
+// `file`, or else the one in $SPIRVET_TARGETS, or else NULL.
+const char *chosen_targets_file(const char *file);
 // `program`, or else $SPIRVET_SPIRV_VAL, or else the one that the targets file names, or else the
 // built-in one.
 bool choose_validator(struct arena *arena, const char *program, const char *targets_file,

@@ -114,6 +114,17 @@ struct mask mask_for_device(const struct device_limits *limits, feature_set feat
     return mask;
 }
 
+feature_set features_beyond(const struct device_limits *limits)
+{
+    feature_set lacks = ALL_FEATURES & ~mask_for_device(limits, ALL_FEATURES).features;
+    // A mask need not turn off what only comes about through another feature.
+    if (HAS_FEATURE(lacks, FEATURE_POINTER_MEMBER))
+        lacks |= FEATURE_BIT(FEATURE_SVM) | FEATURE_BIT(FEATURE_GENERIC_MEMBER);
+    if (HAS_FEATURE(lacks, FEATURE_GENERIC_POINTER))
+        lacks |= FEATURE_BIT(FEATURE_GENERIC_MEMBER);
+    return lacks;
+}
+
 struct mask mask_aimed(struct mask mask, const struct aim *aim)
 {
     mask.features &= ~aim->left_out;

@@ -39,6 +39,8 @@ struct mask {
 // Every feature, for a 64-bit device with SPIR-V 1.0 to 1.4 and the full profile's least limits.
 struct mask mask_default(void);
 struct mask mask_for_device(const struct device_limits *limits, feature_set features);
+// Those that no case for this device has.
+feature_set features_beyond(const struct device_limits *limits);
 struct mask mask_aimed(struct mask mask, const struct aim *aim);
 
 // "FEATURES:VERSIONS:ADDRESS_BITS:PARAMETER_BYTES:GROUP_ITEMS:LOCAL_BYTES:CONSTANT_BYTES", and

@@ -223,6 +223,18 @@ bool file_write_with(const char *path, file_writer *writer, const void *context,
     return written;
 }
 
+const char *absolute_path(struct arena *arena, const char *path)
+{
+    char here[PATH_MAX];
+    if (*path == '/' || !getcwd(here, sizeof here))
+        return path;
+    while (starts_with(path, "./"))
+        path += 1 + strspn(path + 1, "/");
+    return !*path || same_string(path, ".")
+               ? arena_strdup(arena, here)
+               : arena_format(arena, "%s/%s", here[1] ? here : "", path);
+}
+
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;

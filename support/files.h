@@ -24,6 +24,8 @@ bool file_write(const char *path, const void *data, size_t size, struct error *e
 typedef void file_writer(FILE *file, const void *context);
 bool file_write_with(const char *path, file_writer *writer, const void *context,
                      struct error *error);
+// The same place, from any folder. Symbolic links stay in it.
+const char *absolute_path(struct arena *arena, const char *path);
 bool file_exists(const char *path);
 // Whether both paths lead to one regular file.
 bool same_file(const char *a, const char *b);

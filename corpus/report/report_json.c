@@ -232,20 +232,19 @@ static void write_tallies(struct writer *writer)
     const struct tallies targets = tallies_by_target(&arena, runs);
     for (size_t t = 0; t < targets.count; t++)
         write_row(writer,
-                  tally_row(&targets.items[t],
-                            "host driver_id shard ended sickness error idle_seconds follows"));
+                  tally_row(&targets.items[t], "host driver_id shard ended sickness error "
+                                               "idle_seconds follows origin lacks left_out"));
     begin_array(writer, "drivers");
     const struct tallies drivers = tallies_by_driver(&arena, runs);
     for (size_t d = 0; d < drivers.count; d++)
-        write_row(writer,
-                  tally_row(&drivers.items[d],
-                            "host features shard ended sickness error idle_seconds follows"));
+        write_row(writer, tally_row(&drivers.items[d],
+                                    "host shard ended sickness error idle_seconds follows origin"));
     begin_array(writer, "nodes");
     const struct tallies nodes = tallies_by_node(&arena, runs);
     for (size_t n = 0; n < nodes.count; n++) {
         const struct tally *node = &nodes.items[n];
         const enum health health = tally_health(node, time(NULL));
-        json_t *row = tally_row(node, "features error follows");
+        json_t *row = tally_row(node, "features error follows origin lacks left_out");
         json_object_set_new(row, "health", json_string(health_name(health)));
         json_object_set_new(row, "ailment", json_text(tally_ailment(node, health)));
         write_row(writer, row);

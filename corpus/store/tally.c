@@ -69,12 +69,25 @@ static bool comes_after(const struct tally *a, const struct tally *b)
     return a->updated != b->updated ? a->updated > b->updated : a->next_seed >= b->next_seed;
 }
 
+// A run with no case, such as one that only minimised, has left nothing out.
+static void add_gaps(struct tally *sum, const struct tally *other)
+{
+    if (sum->cases == 0)
+        sum->left_out = other->left_out;
+    else if (other->cases > 0)
+        sum->left_out &= other->left_out;
+    if (!sum->knows_gaps)
+        sum->lacks = other->lacks;
+    sum->knows_gaps |= other->knows_gaps;
+}
+
 static void add(struct tally *sum, const struct tally *run)
 {
     const bool is_later = comes_after(run, sum);
     const struct tally earlier = is_later ? *sum : *run;
     if (is_later)
         *sum = *run;
+    add_gaps(sum, &earlier);
     sum->cases += earlier.cases;
     sum->failures += earlier.failures;
     sum->flaky += earlier.flaky;
@@ -209,6 +222,11 @@ json_t *tally_to_json(const struct tally *tally)
     json_object_set_new(row, "error", json_text(tally->error));
     json_object_set_new(row, "idle_seconds", json_real(tally->idle_seconds));
     json_object_set_new(row, "follows", json_time(tally->follows));
+    json_object_set_new(row, "origin", target_origin_to_json(&tally->origin));
+    if (tally->knows_gaps)
+        json_object_update_new(row, json_pack("{s:s, s:s}", "lacks",
+                                              features_write(&arena, tally->lacks), "left_out",
+                                              features_write(&arena, tally->left_out)));
     // Seeds are strings, since JSON's numbers do not hold 64 bits.
     if (tally->shard.count > 0)
         json_object_set_new(
@@ -225,6 +243,13 @@ static bool read_seed(json_t *row, const char *key, uint64_t *seed)
 {
     const char *text = json_string_value(json_object_get(row, key));
     return text && parse_number(text, UINT64_MAX, seed);
+}
+
+static bool read_features(json_t *row, const char *key, feature_set *features)
+{
+    const char *names = json_string_value(json_object_get(row, key));
+    *features = features_parse(names ? names : "");
+    return names != NULL;
 }
 
 bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
@@ -249,6 +274,9 @@ bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
     for (size_t f = 0; f < FEATURE_COUNT; f++)
         json_read_count(json_object_get(row, "features"), feature_name((enum feature)f),
                         &tally->features[f]);
+    tally->knows_gaps = read_features(row, "lacks", &tally->lacks);
+    read_features(row, "left_out", &tally->left_out);
+    tally->origin = target_origin_from_json(arena, json_object_get(row, "origin"));
     json_t *shard = json_object_get(row, "shard");
     const bool is_read = (!shard || (json_read_count(shard, "index", &tally->shard.index) &&
                                      json_read_count(shard, "count", &tally->shard.count) &&

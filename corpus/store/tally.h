@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case/features.h"
+#include "corpus/store/target_origin.h"
 #include "oracle/execution.h"
 
 #include <jansson.h>
@@ -21,6 +22,11 @@ struct tally {
     double seconds;                   // fuzzing and minimising
     double known_seconds;             // the part that only showed known bugs again
     uint64_t features[FEATURE_COUNT]; // cases that had each
+    // Why a feature may never have come up. The files of earlier releases do not say.
+    bool knows_gaps;
+    feature_set lacks;    // what the device cannot be given on this route
+    feature_set left_out; // by the profile or --without, in every run
+    struct target_origin origin;
 
     int64_t started, updated; // as time() gives them
     double elapsed;           // seconds that its runs lasted

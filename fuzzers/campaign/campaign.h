@@ -42,6 +42,7 @@ struct campaign_settings {
     uint64_t cases;     // for each target; UINT64_MAX for no limit
     struct shard shard; // with a count of 0, all seeds from its base, and nothing is resumed
     bool names_targets; // so one that cannot be used is worth recording
+    struct target_origin origin;
     struct aim aim;
     size_t jobs;
     size_t batch; // the most cases in a build

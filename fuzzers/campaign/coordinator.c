@@ -60,6 +60,10 @@ static void add_target(struct campaign *campaign, size_t index)
     const struct campaign_settings *settings = &campaign->settings;
     struct target *target = campaign->targets->items[index];
     struct tally *tally = add_tally(campaign, target);
+    tally->knows_gaps = true;
+    tally->lacks = features_beyond(&target->device.limits);
+    tally->left_out = settings->aim.left_out | settings->aim.without.features;
+    tally->origin = settings->origin;
     if (tally->next_seed != tally->shard.base + tally->shard.index)
         console_say("%s: resuming at seed %" PRIu64, target->label, tally->next_seed);
     const struct subject subject = {
