@@ -105,11 +105,23 @@ static json_t *finding_to_json(const struct finding *finding, bool is_primary)
     return row;
 }
 
-static json_t *row_of_bug(const struct bug *bug, const struct finding *shown,
-                          enum bug_status status)
+static json_t *text_or_null(const char *text)
 {
-    json_t *row = json_pack("{s:s, s:s}", "id", bug->id, "status", bug_status_name(status));
-    json_object_update_new(row, finding_to_json(shown, shown == &bug->row));
+    return *text ? json_text(text) : json_null();
+}
+
+// What a row of `findings` and one of `bugs` both begin with.
+static json_t *heading_to_json(const char *id, const struct bug *bug)
+{
+    return json_pack("{s:s, s:o, s:s, s:o, s:o, s:b}", "id", id, "title", json_text(bug->title),
+                     "status", bug_status_name(bug->status), "link", text_or_null(bug->link),
+                     "note", text_or_null(bug->note), "regression", bug->is_regression);
+}
+
+static json_t *row_of_bug(const struct bug *bug, bool is_primary)
+{
+    json_t *row = heading_to_json(bug->id, bug);
+    json_object_update_new(row, finding_to_json(&bug->row, is_primary));
     return row;
 }
 
@@ -142,7 +154,7 @@ static json_t *builds_to_json(const struct bug *bug)
 
 static void write_bug(struct writer *writer, const struct bug *bug)
 {
-    json_t *row = with_replay(writer, row_of_bug(bug, &bug->row, bug->status), &bug->row);
+    json_t *row = with_replay(writer, row_of_bug(bug, true), &bug->row);
     json_object_set_new(row, "forms", duplicates_to_json(writer, bug));
     json_object_set_new(row, "driver_builds", builds_to_json(bug));
     write_row(writer, row);
@@ -150,8 +162,15 @@ static void write_bug(struct writer *writer, const struct bug *bug)
         const struct sighting *seen = &bug->best->sightings.items[i];
         if (!sighting_fails_elsewhere(bug->best, seen))
             continue;
-        const struct finding other = finding_as_replayed(bug->best, seen);
-        write_row(writer, row_of_bug(bug, &other, BUG_OPEN));
+        struct arena arena = {0};
+        struct bug there = *bug;
+        there.row = finding_as_replayed(bug->best, seen);
+        there.title = finding_title(&arena, &there.row);
+        // What its own target has fixed says nothing about this one.
+        there.status = bug->status == BUG_FIXED ? BUG_OPEN : bug->status;
+        there.is_regression = false;
+        write_row(writer, row_of_bug(&there, false));
+        arena_free(&arena);
     }
 }
 
@@ -176,10 +195,13 @@ static json_t *bug_row_to_json(const struct bug_row *row)
     for (size_t t = 0; t < row->targets.count; t++)
         json_array_append_new(targets, row_target_to_json(&row->targets.items[t]));
     const struct bug *lead = row->lead;
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:I, s:b, s:b, s:o}", "id", row->id, "finding",
-                     lead->id, "status", bug_status_name(lead->status), "route", lead->row.route,
-                     "signature", lead->row.signature, "hits", (json_int_t)row->hits, "shared",
-                     row->sharers > 1, "stands_out", row->stands_out, "targets", targets);
+    json_t *json = heading_to_json(row->id, lead);
+    json_object_update_new(json,
+                           json_pack("{s:s, s:s, s:s, s:I, s:b, s:b, s:o}", "finding", lead->id,
+                                     "route", lead->row.route, "signature", lead->row.signature,
+                                     "hits", (json_int_t)row->hits, "shared", row->sharers > 1,
+                                     "stands_out", row->stands_out, "targets", targets));
+    return json;
 }
 
 static void write_bug_rows(struct writer *writer, const struct bugs *bugs)

@@ -69,7 +69,7 @@ static bool stands_out(const struct bug_row *row, const struct map *details)
 {
     const struct finding *lead = &row->lead->row;
     struct arena arena = {0};
-    bool is_alone = row->lead->status == BUG_OPEN && row->targets.count > 1 &&
+    bool is_alone = row->lead->status != BUG_FIXED && row->targets.count > 1 &&
                     row->targets.items[1].involvement == INVOLVEMENT_PASSES;
     for (size_t t = 0; t < row->targets.count && is_alone && lead->detail; t++) {
         const struct row_target *target = &row->targets.items[t];
@@ -87,7 +87,7 @@ static struct bug_row row_of(struct arena *arena, const struct bug_set *set,
     for (size_t b = 0; b < set->count; b++) {
         const struct bug *bug = set->items[b];
         row.hits += bug->row.hits;
-        if (row.lead->status == BUG_FIXED && bug->status == BUG_OPEN)
+        if (bug->status < row.lead->status)
             row.lead = bug;
         involve(arena, &row,
                 (struct row_target){bug->row.target, bug->row.driver_id, bug->row.backend,

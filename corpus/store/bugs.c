@@ -1,5 +1,6 @@
 #include "corpus/store/bugs.h"
 
+#include "corpus/store/title.h"
 #include "support/order.h"
 
 #include <inttypes.h>
@@ -17,7 +18,12 @@ struct grouping {
 
 const char *bug_status_name(enum bug_status status)
 {
-    return status == BUG_FIXED ? "fixed" : "open";
+    static const char *const names[] = {[BUG_OPEN] = "open",
+                                        [BUG_REPORTED] = "reported",
+                                        [BUG_WONTFIX] = "wontfix",
+                                        [BUG_INVALID] = "invalid",
+                                        [BUG_FIXED] = "fixed"};
+    return names[status];
 }
 
 const struct finding *bug_case(const struct bug *bug, size_t index)
@@ -279,16 +285,30 @@ static void sum_up(struct arena *arena, struct grouping *grouping, struct bug *b
     qsort(bug->builds.items, bug->builds.count, sizeof *bug->builds.items, compare_builds);
     bug->status = status_of(bug);
     choose_row(bug);
+    bug->title = arena_strdup(arena, finding_title(&grouping->arena, &bug->row));
+    bug->link = bug->note = "";
 }
 
-static int compare_for_showing(const void *left, const void *right)
+int compare_for_reading(const struct bug *a, const struct bug *b)
 {
-    const struct finding *a = &((const struct bug *)left)->row;
-    const struct finding *b = &((const struct bug *)right)->row;
-    const int orders[] = {strcmp(a->target, b->target), strcmp(a->route, b->route),
-                          b->is_minimised - a->is_minimised, compare_numbers(b->hits, a->hits),
-                          strcmp(a->file, b->file)};
+    const struct finding *x = &a->row;
+    const struct finding *y = &b->row;
+    const int orders[] = {compare_numbers(a->status, b->status),
+                          compare_numbers(x->class, y->class),
+                          (y->outcome == OUTCOME_MISMATCH) - (x->outcome == OUTCOME_MISMATCH),
+                          y->is_minimised - x->is_minimised,
+                          b->is_regression - a->is_regression,
+                          x->is_suspect - y->is_suspect,
+                          compare_numbers(y->hits, x->hits),
+                          strcmp(x->target, y->target),
+                          strcmp(x->route, y->route),
+                          strcmp(x->file, y->file)};
     return first_order(orders, COUNT_OF(orders));
+}
+
+static int compare_bugs(const void *left, const void *right)
+{
+    return compare_for_reading(left, right);
 }
 
 static struct grouping one_set_each(const struct catalog *catalog)
@@ -334,7 +354,7 @@ struct bugs catalog_bugs(struct arena *arena, const struct catalog *catalog)
     }
     for (size_t b = 0; b < bugs.count; b++)
         sum_up(arena, &grouping, &bugs.items[b]);
-    qsort(bugs.items, bugs.count, sizeof *bugs.items, compare_for_showing);
+    qsort(bugs.items, bugs.count, sizeof *bugs.items, compare_bugs);
     arena_free(&grouping.arena);
     return bugs;
 }

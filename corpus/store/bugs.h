@@ -4,7 +4,8 @@
 
 #include "corpus/store/catalog.h"
 
-enum bug_status { BUG_OPEN, BUG_FIXED };
+// In the order of reading. A replay decides that a bug is fixed, and people decide the rest.
+enum bug_status { BUG_OPEN, BUG_REPORTED, BUG_WONTFIX, BUG_INVALID, BUG_FIXED };
 
 // A build of the driver on which something is known of a bug.
 struct bug_build {
@@ -22,7 +23,10 @@ struct bug {
     const struct finding *best; // of those that fail on the newest build on which any does
     // The best as it fails there, with the hits and dates of all.
     struct finding row;
+    const char *title;
     enum bug_status status;
+    const char *link, *note;       // a user's text, as printable() gives it; or ""
+    bool is_regression;            // it was fixed, and fails again
     LIST(struct bug_build) builds; // oldest first
 };
 
@@ -31,8 +35,11 @@ struct bugs {
     size_t count, capacity;
 };
 
-// By target, the minimised first, and then by hits.
+// In the order of reading.
 struct bugs catalog_bugs(struct arena *arena, const struct catalog *catalog);
+// What to read first: open before decided, violations before conventions, silent wrong values
+// before crashes, minimised before not. Among equals a regression leads, and then the most hits.
+int compare_for_reading(const struct bug *a, const struct bug *b);
 const char *bug_status_name(enum bug_status status);
 // The index runs from 0, for the first, to the number of duplicates.
 const struct finding *bug_case(const struct bug *bug, size_t index);
