@@ -63,10 +63,7 @@ static bool resolve_leaf(struct tree *leaf, const struct type *type, struct erro
     if (same_string(text, "null"))
         return type->kind == TYPE_POINTER || FAIL(error, "only a pointer can be null");
     if (type->kind == TYPE_FLOAT) {
-        // strtof, since rounding to a double first can give another float.
-        leaf->bits = float_from_double(type->bits == 32 ? strtof(text, NULL) : strtod(text, NULL),
-                                       type->bits, SpvFPRoundingModeRTE)
-                         .bits;
+        leaf->bits = parse_float(text, type->bits);
         return true;
     }
     const bool is_negative = *text == '-';
@@ -200,12 +197,8 @@ bool tree_scan(struct arena *arena, const char **cursor, struct tree *tree, stru
     return scan_subtree(arena, cursor, 0, tree, error);
 }
 
-void write_scalar(struct text *text, uint64_t bits, const struct type *type)
-{
-    text_add(text, "0x%0*" PRIx64, (int)(2 * type->size), bits);
-}
-
-void tree_write(struct text *text, const struct tree *tree, const struct type *type)
+void tree_write(struct text *text, const struct tree *tree, const struct type *type,
+                enum notation notation)
 {
     if (tree->target) {
         text_add(text, "&%zu", tree->target);
@@ -214,12 +207,12 @@ void tree_write(struct text *text, const struct tree *tree, const struct type *t
         return;
     }
     if (!type_is_composite(type)) {
-        write_scalar(text, tree->bits, type);
+        write_scalar(text, tree->bits, type, notation);
         return;
     }
     for (size_t i = 0; i < type->count; i++) {
         text_add(text, "%s", i ? ", " : "{");
-        tree_write(text, &tree->children.items[i], type_child(type, i));
+        tree_write(text, &tree->children.items[i], type_child(type, i), notation);
     }
     text_add(text, "}");
 }

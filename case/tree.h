@@ -2,7 +2,7 @@
 // right when the minimiser edits the type.
 #pragma once
 
-#include "case/types.h"
+#include "case/number_text.h"
 
 // What fills the bytes that hold no value. Generated values avoid all three.
 enum { POISON_PADDING = 0xf5, POISON_UNWRITTEN = 0xee, POISON_GUARD = 0xfa };
@@ -36,5 +36,5 @@ void tree_take_addresses(struct tree *tree, const struct tree *from);
 
 // The text form is {0x12, {0x0034, 0x0056}}. An address is &3 or &3[1].
 bool tree_scan(struct arena *arena, const char **cursor, struct tree *tree, struct error *error);
-void tree_write(struct text *text, const struct tree *tree, const struct type *type);
-void write_scalar(struct text *text, uint64_t bits, const struct type *type);
+void tree_write(struct text *text, const struct tree *tree, const struct type *type,
+                enum notation notation);

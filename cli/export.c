@@ -193,7 +193,7 @@ static bool write_piglit_tests(const struct options *options, struct cases *case
 static const char *named_listing(struct arena *arena, const struct test_case *test)
 {
     struct text text = text_new(arena);
-    case_write_launch(&text, "; ", test, false);
+    case_write_launch(&text, "; ", test, NOTATION_FLOATS, false);
     text_add(&text, "%s", named_assembly(arena, test));
     return text.data;
 }

@@ -159,7 +159,8 @@ static bool replay_case(const struct replay *replay, struct entry *entry,
     const struct reference reference = input.reference;
     if (input.is_derived && !options->shows_source) {
         text_add(&entry->text, "  derived launch:\n");
-        case_write_launch(&entry->text, test->source ? "    // " : "    ; ", test, false);
+        case_write_launch(&entry->text, test->source ? "    // " : "    ; ", test, NOTATION_FLOATS,
+                          false);
     }
     const size_t stale_line = reference_annotate(arena, &reference, test);
     if (options->output && !save(arena, test, options->output, error))
@@ -189,7 +190,7 @@ static bool replay_case(const struct replay *replay, struct entry *entry,
     if (!targets_any_usable(&replay->targets) && reference.status == REFERENCE_FINISHED &&
         !launch_only_builds(&test->launch)) {
         text_add(&entry->text, "  the case is legal and defined, and should give:\n");
-        case_write_launch(&entry->text, "    ", test, true);
+        case_write_launch(&entry->text, "    ", test, NOTATION_FLOATS, true);
     }
     return true;
 }

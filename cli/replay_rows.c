@@ -176,7 +176,7 @@ void entry_describe_input(struct entry *entry, const struct input *input)
                                            [REFERENCE_UNDEFINED] = "undefined"};
     struct text launch = text_new(&entry->arena);
     if (input->is_derived)
-        case_write_launch(&launch, "; ", input->test, false);
+        case_write_launch(&launch, "; ", input->test, NOTATION_BITS, false);
     struct reference reference = input->reference;
     if (launch_only_builds(&input->test->launch))
         reference = (struct reference){.status = REFERENCE_UNSUPPORTED,

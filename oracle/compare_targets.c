@@ -125,9 +125,9 @@ static const char *buffer_difference(struct arena *arena, const struct test_case
         text_add(&text, ", element [%zu]", leaf.offset / type->size);
         type_describe_path(&text, type, leaf.offset % type->size);
         text_add(&text, " is ");
-        write_scalar(&text, here, leaf.type);
+        describe_scalar(&text, here, leaf.type);
         text_add(&text, ", but ");
-        write_scalar(&text, there, leaf.type);
+        describe_scalar(&text, there, leaf.type);
         text_add(&text, " on %s", result_label(arena, b));
         if (ulps > 0)
             text_add(&text, " (%.4Lg ULP apart)", ulps);

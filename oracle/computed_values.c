@@ -1,6 +1,5 @@
 #include "oracle/computed_values.h"
 
-#include "case/floats.h"
 #include "case/grammar/grammar.h"
 #include "case/tags/sites.h"
 
@@ -110,7 +109,7 @@ void number_describe(struct text *text, const struct type *scalar, uint64_t bits
     if (scalar->kind == TYPE_BOOL)
         text_add(text, "%s", bits ? "true" : "false");
     else if (scalar->kind == TYPE_FLOAT)
-        text_add(text, "%.*g", scalar->bits == 64 ? 17 : 9, float_to_double(bits, scalar->bits));
+        describe_scalar(text, bits, scalar);
     else
         text_add(text, bits < 10 ? "%" PRIu64 : "0x%" PRIx64, bits);
 }

@@ -43,11 +43,11 @@ static void add_constant(struct text *text, const struct test_case *test, size_t
     if (!spec_id)
         return;
     text_add(text, " (SpecId %u, default ", spec_id->value);
-    write_scalar(text, instruction_literal(constant), type);
+    describe_scalar(text, instruction_literal(constant), type);
     const struct step *set = launch_specialization(&test->launch, step, spec_id->value);
     text_add(text, ", %s", set ? "set to " : "not set");
     if (set)
-        write_scalar(text, load_little_endian(set->spec_value.data, set->spec_value.size), type);
+        describe_scalar(text, load_little_endian(set->spec_value.data, set->spec_value.size), type);
     text_add(text, ")");
 }
 
@@ -148,9 +148,9 @@ static void add_others(struct text *text, const struct mismatch *mismatch,
             &verdict->execution, mismatch->buffer->step, mismatch->buffer->argument);
         const struct leaf leaf = mismatch->leaf;
         if (buffer && execution_has_values(&verdict->execution))
-            write_scalar(text,
-                         load_little_endian(buffer->bytes.data + leaf.offset, leaf.type->size),
-                         leaf.type);
+            describe_scalar(text,
+                            load_little_endian(buffer->bytes.data + leaf.offset, leaf.type->size),
+                            leaf.type);
         else
             text_add(text, "(%s)", outcome_name(verdict->outcome));
     }
@@ -177,15 +177,15 @@ static void add_mismatch(struct text *text, struct tracer *tracer, const struct 
     text_add(text, ": expected ");
     const struct float_range *range = leaf_range(buffer, leaf);
     if (range)
-        range_write(text, range);
+        range_write(text, range, NOTATION_FLOATS);
     else
-        write_scalar(text, mismatch->expected, leaf.type);
+        describe_scalar(text, mismatch->expected, leaf.type);
     text_add(text, ", seen ");
     if (mismatch->is_undefined) {
         text_add(text, "an undefined value\n");
         return;
     }
-    write_scalar(text, mismatch->seen, leaf.type);
+    describe_scalar(text, mismatch->seen, leaf.type);
     text_add(text, "\n");
     if (range && !is_filled_with(mismatch->seen, leaf.type->size, POISON_UNWRITTEN))
         range_explain(text, range, mismatch->seen);

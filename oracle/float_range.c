@@ -6,7 +6,6 @@
 #include "case/grammar/grammar.h"
 #include "case/spirv_tools.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 double float_least_normal(uint32_t width)
@@ -81,14 +80,17 @@ bool range_allows(const struct float_range *range, uint64_t bits)
     return isnan(value) ? range->may_be_nan : value >= range->low && value <= range->high;
 }
 
-void range_write(struct text *text, const struct float_range *range)
+void range_write(struct text *text, const struct float_range *range, enum notation notation)
 {
-    const int digits = range->width / 4;
+    const struct type type = {.kind = TYPE_FLOAT, .bits = range->width, .size = range->width / 8};
     const bool has_numbers = range->low <= range->high;
-    if (has_numbers)
-        text_add(text, "0x%0*" PRIx64 "..0x%0*" PRIx64, digits,
-                 float_nearest(range->low == 0 ? 0 : range->low, range->width), digits,
-                 float_nearest(range->high == 0 ? 0 : range->high, range->width));
+    if (has_numbers) {
+        write_scalar(text, float_nearest(range->low == 0 ? 0 : range->low, range->width), &type,
+                     notation);
+        text_add(text, "..");
+        write_scalar(text, float_nearest(range->high == 0 ? 0 : range->high, range->width), &type,
+                     notation);
+    }
     if (range->may_be_nan)
         text_add(text, "%snan", has_numbers ? "|" : "");
 }
@@ -105,14 +107,14 @@ void range_explain(struct text *text, const struct float_range *range, uint64_t 
     for (size_t o = 0; o < range->operand_count; o++)
         text_add(text, "%s%.*g", o ? ", " : " on ", digits, range->operands[o]);
     // What was seen may have gone wrong before this instruction, or after it.
-    text_add(text, " has the true value %.*Lg; %.*g was seen", digits, range->exact, digits, value);
+    text_add(text, " has the true value %.*Lg; ", digits, range->exact);
+    write_float(text, seen, range->width);
+    text_add(text, " was seen");
     const bool is_number = fabsl(range->exact) <= float_largest(range->width);
     if (is_number && isfinite(value))
         text_add(text, ", an error of %.4Lg ULP",
                  fabsl(value - range->exact) / float_ulp(range->exact, range->width));
     if (is_number && range->ulps > 0)
         text_add(text, "; the bound is %g ULP", range->ulps);
-    else if (range->low < range->high)
-        text_add(text, "; %.*g to %.*g is allowed", digits, range->low, digits, range->high);
     text_add(text, "\n");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case/module.h"
+#include "case/number_text.h"
 #include "support/text.h"
 
 #include <float.h>
@@ -35,6 +36,6 @@ struct float_range range_new(uint32_t width);
 void range_include(struct float_range *range, long double value, double ulps, long double absolute);
 bool range_allows(const struct float_range *range, uint64_t bits);
 // "0x3f7ffffc..0x3f800004", "nan", or both with "|" between them.
-void range_write(struct text *text, const struct float_range *range);
+void range_write(struct text *text, const struct float_range *range, enum notation notation);
 // A line about a value that the range does not allow.
 void range_explain(struct text *text, const struct float_range *range, uint64_t seen);

@@ -52,9 +52,10 @@ static void write_expected(struct text *text, const struct traced_argument *buff
     if (!type_is_composite(type)) {
         const struct float_range *range = leaf_range(buffer, (struct leaf){type, offset});
         if (range)
-            range_write(text, range);
+            range_write(text, range, NOTATION_BITS);
         else if (leaf_is_defined(buffer, (struct leaf){type, offset}))
-            write_scalar(text, load_little_endian(buffer->bytes + offset, type->size), type);
+            write_scalar(text, load_little_endian(buffer->bytes + offset, type->size), type,
+                         NOTATION_BITS);
         else
             text_add(text, "?");
         return;
@@ -70,8 +71,12 @@ static void write_expected(struct text *text, const struct traced_argument *buff
     text_add(text, "}");
 }
 
-static bool says_the_same(const char *a, const char *b)
+// In either notation, since a person may have copied the line from a report.
+static bool says_the_same(struct arena *arena, const char *a, const char *b,
+                          const struct type *element)
 {
+    a = expected_with_floats(arena, a, element);
+    b = expected_with_floats(arena, b, element);
     for (;; a++, b++) {
         a += strspn(a, " \t");
         b += strspn(b, " \t");
@@ -94,13 +99,16 @@ size_t reference_annotate(struct arena *arena, const struct reference *reference
         const struct type whole = {
             .kind = TYPE_ARRAY, .element = buffer->type, .count = argument->count};
         write_expected(&text, buffer, &whole, 0);
-        if (!stale_line && argument->expected && !says_the_same(argument->expected, text.data)) {
+        if (!stale_line && argument->expected &&
+            !says_the_same(arena, argument->expected, text.data, buffer->type)) {
             // Older files have "?" for a range.
             struct traced_argument plain = *buffer;
             plain.ranges.count = 0;
             struct text older = text_new(arena);
             write_expected(&older, &plain, &whole, 0);
-            stale_line = says_the_same(argument->expected, older.data) ? 0 : argument->line;
+            stale_line = says_the_same(arena, argument->expected, older.data, buffer->type)
+                             ? 0
+                             : argument->line;
         }
         argument->expected = text.data;
     }

@@ -29,7 +29,7 @@ struct renaming {
 const char *case_listing(struct arena *arena, const struct test_case *test)
 {
     struct text text = text_new(arena);
-    case_write_launch(&text, "; ", test, false);
+    case_write_launch(&text, "; ", test, NOTATION_FLOATS, false);
     text_add(&text, "%s", spirv_disassemble(arena, &test->module));
     return text.data;
 }

@@ -33,7 +33,7 @@ bool case_source_load(struct arena *arena, const char *path, struct case_source 
 const char *case_write(struct arena *arena, const struct test_case *test);
 // The launch's header lines, each behind `prefix`.
 void case_write_launch(struct text *text, const char *prefix, const struct test_case *test,
-                       bool with_expected);
+                       enum notation notation, bool with_expected);
 // Of the module and the launch; notes and expected values do not count.
 uint64_t case_hash(const struct test_case *test);
 

@@ -13,14 +13,14 @@ static void write_sizes(struct text *text, const char *name, const size_t *sizes
 }
 
 static void write_argument(struct text *text, const struct argument *argument,
-                           const struct type *type)
+                           const struct type *type, enum notation notation)
 {
     if (argument->is_kept) {
         text_add(text, "kept");
         return;
     }
     if (argument->kind == ARGUMENT_VALUE) {
-        tree_write(text, &argument->value, type);
+        tree_write(text, &argument->value, type, notation);
         return;
     }
     text_add(text, "%s %zu", argument->kind == ARGUMENT_BUFFER ? "buffer" : "local",
@@ -29,12 +29,12 @@ static void write_argument(struct text *text, const struct argument *argument,
     if (given > 0) {
         text_add(text, " ");
         tree_write(text, &argument->value,
-                   &(struct type){.kind = TYPE_ARRAY, .element = type, .count = given});
+                   &(struct type){.kind = TYPE_ARRAY, .element = type, .count = given}, notation);
     }
 }
 
 static void write_run(struct text *text, const char *prefix, const struct test_case *test,
-                      const struct step *run, bool with_expected)
+                      const struct step *run, enum notation notation, bool with_expected)
 {
     text_add(text, "%srun: ", prefix);
     text_add_quoted(text, run->kernel);
@@ -52,16 +52,20 @@ static void write_run(struct text *text, const char *prefix, const struct test_c
             text_add(text, "%s  svm: %zu=", prefix, a);
         else
             text_add(text, "%s  arg: ", prefix);
-        write_argument(text, argument, case_argument_type(test, run, a));
+        const struct type *type = case_argument_type(test, run, a);
+        write_argument(text, argument, type, notation);
         text_add(text, "\n");
         if (with_expected && argument->expected)
             text_add(text, "%s    expect: %s\n", prefix,
-                     printable(text->arena, argument->expected));
+                     printable(text->arena,
+                               notation == NOTATION_FLOATS
+                                   ? expected_with_floats(text->arena, argument->expected, type)
+                                   : argument->expected));
     }
 }
 
 void case_write_launch(struct text *text, const char *prefix, const struct test_case *test,
-                       bool with_expected)
+                       enum notation notation, bool with_expected)
 {
     uint32_t program = 0;
     for (size_t s = 0; s < test->launch.steps.count; s++) {
@@ -87,7 +91,7 @@ void case_write_launch(struct text *text, const char *prefix, const struct test_
                 text_add(text, "%s  compile-kernels:\n", prefix);
             break;
         case STEP_RUN:
-            write_run(text, prefix, test, step, with_expected);
+            write_run(text, prefix, test, step, notation, with_expected);
             break;
         }
         for (size_t r = 0; r < step->refusals.count; r++) {
@@ -109,7 +113,7 @@ const char *case_write(struct arena *arena, const struct test_case *test)
         text_add_lines(&text, arena_format(arena, "; %s: ", note->key), note->value);
     }
     text_add(&text, ";\n");
-    case_write_launch(&text, "; ", test, true);
+    case_write_launch(&text, "; ", test, NOTATION_BITS, true);
     text_add(&text, "\n%s", spirv_disassemble(arena, &test->module));
     return text.data;
 }
@@ -122,7 +126,7 @@ uint64_t case_hash(const struct test_case *test)
     const struct words words = module_encode(&arena, &canonical);
     struct text text = text_new(&arena);
     text_append(&text, words.items, words.count * sizeof *words.items);
-    case_write_launch(&text, "", test, false);
+    case_write_launch(&text, "", test, NOTATION_BITS, false);
     const uint64_t hash = XXH64(text.data, text.length, 0);
     arena_free(&arena);
     return hash;

@@ -66,7 +66,8 @@ static void add_expectation(struct text *page, const struct exported *exported)
                               "leaves each `expect` in the buffer above it. A `?` may be anything.",
     };
     struct text launch = text_new(page->arena);
-    case_write_launch(&launch, "", exported->test, exported->backend != BACKEND_NO_RESULTS);
+    case_write_launch(&launch, "", exported->test, NOTATION_FLOATS,
+                      exported->backend != BACKEND_NO_RESULTS);
     const bool is_short = launch.length <= LONGEST_INLINE_PROGRAM;
     const char *expectation = expectations[exported->backend];
     if (launch_only_builds(&exported->test->launch) && !backend_is_command(exported->backend))

@@ -26,10 +26,14 @@ static void write_values(const struct writer *writer, size_t index, const struct
     for (size_t i = 0; i < given * type->leaves; i++) {
         const struct leaf leaf = type_leaf(type, i);
         struct text value = text_new(writer->arena);
-        write_scalar(&value, load_little_endian(bytes.data + leaf.offset, leaf.type->size),
-                     leaf.type);
+        const uint64_t bits = load_little_endian(bytes.data + leaf.offset, leaf.type->size);
+        write_scalar(&value, bits, leaf.type, NOTATION_BITS);
         struct text path = text_new(writer->arena);
         type_describe_path(&path, type, leaf.offset % type->size);
+        if (leaf.type->kind == TYPE_FLOAT) {
+            text_add(&path, "%s", path.length ? " = " : "");
+            write_float(&path, bits, leaf.type->bits);
+        }
         line(writer, "put(arg%zu, %zu, %zu, %s);%s%s", index, leaf.offset, leaf.type->size,
              value.data, path.length ? " // " : "", path.data);
     }
@@ -174,9 +178,9 @@ static void write_range(const struct writer *writer, const struct traced_argumen
 {
     const struct float_range *range = leaf_range(buffer, leaf);
     struct text ends = text_new(writer->arena);
-    write_scalar(&ends, float_nearest(range->low, range->width), leaf.type);
+    write_scalar(&ends, float_nearest(range->low, range->width), leaf.type, NOTATION_BITS);
     text_add(&ends, ", ");
-    write_scalar(&ends, float_nearest(range->high, range->width), leaf.type);
+    write_scalar(&ends, float_nearest(range->high, range->width), leaf.type, NOTATION_BITS);
     line(writer, "failures += expect_range(result%zu, %zu, %zu, %s, %d,", buffer->argument,
          leaf.offset, leaf.type->size, ends.data, range->may_be_nan);
     line(writer, "                         %s);",
@@ -241,7 +245,7 @@ static void write_comparisons(const struct writer *writer, const struct traced_a
         if (is_unchanged)
             continue;
         struct text value = text_new(writer->arena);
-        write_scalar(&value, bits, leaf.type);
+        write_scalar(&value, bits, leaf.type, NOTATION_BITS);
         if (is_assumed_id(writer->exported, buffer, leaf.offset)) {
             line(writer, "if (get(result%zu, %zu, %zu) != %s)", index, leaf.offset, leaf.type->size,
                  value.data);
@@ -249,8 +253,10 @@ static void write_comparisons(const struct writer *writer, const struct traced_a
             continue;
         }
         line(writer, "failures += expect%s(result%zu, %zu, %zu, %s,",
-             is_special(leaf, bits) ? "_special" : "", index, leaf.offset, leaf.type->size,
-             value.data);
+             is_special(leaf, bits)          ? "_special"
+             : leaf.type->kind == TYPE_FLOAT ? "_float"
+                                             : "",
+             index, leaf.offset, leaf.type->size, value.data);
         line(writer, "                   %s);",
              c_string(writer->arena,
                       explain_leaf(writer->arena, writer->exported->test,

@@ -208,7 +208,7 @@ test_a_reproducer_checks_an_error_bound() {
     expect_text bugs/inexact/report.md "Relative Error as ULPs" "has the true value 3;" "the bound is 2 ULP"
     build_reproducer bugs/inexact
     on_driver 0 ./repro
-    expect_text out 'expected 0x403ffffe..0x40400002, seen 0x40400000' PASS
+    expect_text out 'expected 2.99999952..3.00000048, seen 3 (0x40400000)' PASS
     on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./repro
     expect_text out WRONG FAIL
 }

@@ -192,8 +192,8 @@ TEST(the_verdict_follows_the_range)
         assert_int_equal(result.verdict.outcome, ulps * ulps > 4 ? OUTCOME_MISMATCH : OUTCOME_PASS);
     }
     const char *text = explain(&scratch, test, &reference, &result, 1, 0, NULL);
-    ASSERT_CONTAINS(text, "expected 0x403ffffe..0x40400002, seen 0x40400003");
-    ASSERT_CONTAINS(text, "cbrt on 27 has the true value 3; 3.00000072 was seen,");
+    ASSERT_CONTAINS(text, "expected 2.9999995..3.0000005, seen 3.0000007");
+    ASSERT_CONTAINS(text, "cbrt on 27 has the true value 3; 3.0000007 was seen,");
     ASSERT_CONTAINS(text, "an error of 3 ULP; the bound is 2 ULP");
 }
 

@@ -56,7 +56,7 @@ const char *source_with_launch(struct arena *arena, const struct test_case *test
             step->options = source_build_options(arena, &portable, step->options);
     }
     struct text text = text_new(arena);
-    case_write_launch(&text, "// ", &shown, false);
+    case_write_launch(&text, "// ", &shown, NOTATION_FLOATS, false);
     const struct strings lines = split_lines(arena, test->source->text);
     bool has_run = false;
     for (size_t i = 0; i < lines.count; i++)
