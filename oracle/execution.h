@@ -66,6 +66,7 @@ struct execution {
     size_t refusal;         // which of the step's refused calls that was, from 1; or 0
     const char *build_log;  // after a build failure
     const char *output;     // what the driver printed, and a crash's stack
+    const char *chatter;    // lines that a command prints when all is well too; or NULL
     const char *signatures; // of a program's kernels, as the driver tells them, if it was asked
     double slowest_call;    // in seconds
     double slowest_launch;  // likewise, of the calls that run a kernel

@@ -5,7 +5,7 @@
 
 // What one section of the targets file has turned out to offer.
 struct survey {
-    const struct target_config *config; // it may have gained a variable
+    const struct target_config *config; // it may have gained a variable, or its chatter
     LIST(struct device) devices;
     const char *problem; // why there is none
 };

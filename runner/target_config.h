@@ -27,6 +27,7 @@ struct target_config {
 
     LIST(struct strings) stages; // of a command; the output of one is the input of the next
     struct declarations declared;
+    const char *chatter; // what the command printed for a trivial module, once it is probed
 };
 
 struct target_configs {

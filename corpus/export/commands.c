@@ -100,6 +100,10 @@ const char *transform_section(struct arena *arena, const struct target_config *c
     for (size_t s = 0; s < config->stages.count; s++)
         add_key(&text, "transform", &config->stages.items[s]);
     text_add(&text, "address-bits = %u\n", test->module.address_bits);
+    if (config->declared.capabilities)
+        text_add(&text, "capabilities = %s\n", config->declared.capabilities);
+    if (config->declared.extensions)
+        text_add(&text, "extensions = %s\n", config->declared.extensions);
     if (config->declared.freezes_constants)
         text_add(&text, "specialization = frozen\n");
     return text.data;

@@ -6,6 +6,7 @@
 #include "oracle/logs/line_kind.h"
 #include "oracle/logs/sanitizer_report.h"
 #include "oracle/logs/stack_place.h"
+#include "support/map.h"
 #include "support/scan.h"
 
 #include <ctype.h>
@@ -71,6 +72,11 @@ static const char *without_numbers(struct arena *arena, const char *line)
     return text.data;
 }
 
+static const char *gist(struct arena *arena, const char *line)
+{
+    return without_numbers(arena, without_folders(arena, line));
+}
+
 // Of an instruction that a compiler quotes, "# = OPERATION OPERANDS", the operands are the case's.
 static const char *without_operands(struct arena *arena, const char *line)
 {
@@ -120,7 +126,7 @@ static const char *message_at(struct arena *arena, const struct strings *lines, 
     const bool goes_on = ends_with(line, ":") || strstr(next, "what():");
     line = arena_format(arena, "%.*s %.*s", LONGEST_LINE, panic ? panic : line, LONGEST_LINE,
                         goes_on ? next : "");
-    line = without_operands(arena, without_numbers(arena, without_folders(arena, line)));
+    line = without_operands(arena, gist(arena, line));
     return arena_string(arena, line, MIN(strlen(line), 2 * (size_t)LONGEST_DETAIL));
 }
 
@@ -182,6 +188,23 @@ static const char *sanitizer_detail(struct arena *arena, const struct sanitizer_
                                   place ? " at " : "", 2 * LONGEST_DETAIL, place ? place : ""));
 }
 
+// A banner such as "built with assertions" would sign every failure.
+static struct strings without_chatter(struct arena *arena, struct strings lines,
+                                      const char *chatter)
+{
+    if (!chatter)
+        return lines;
+    struct map is_usual = {0};
+    const struct strings usual = split_lines(arena, chatter);
+    for (size_t i = 0; i < usual.count; i++)
+        map_at_string(arena, &is_usual, gist(arena, usual.items[i]))->number = true;
+    struct strings rest = {0};
+    for (size_t i = 0; i < lines.count; i++)
+        if (!map_at_string(arena, &is_usual, gist(arena, lines.items[i]))->number)
+            APPEND(arena, rest, lines.items[i]);
+    return rest;
+}
+
 static bool find_detail(struct arena *arena, const struct execution *execution,
                         struct signature *signature)
 {
@@ -191,9 +214,10 @@ static bool find_detail(struct arena *arena, const struct execution *execution,
     const char *stack = strstr(execution->output, CRASH_MARKER);
     const int before_stack =
         (int)(stack ? (size_t)(stack - execution->output) : strlen(execution->output));
+    const char *log =
+        arena_format(arena, "%.*s\n%s", before_stack, execution->output, execution->build_log);
     const struct strings lines =
-        split_lines(arena, arena_format(arena, "%.*s\n%s", before_stack, execution->output,
-                                        execution->build_log));
+        without_chatter(arena, split_lines(arena, log), execution->chatter);
     // Whoever next uses a damaged heap finds the damage, so the stack says nothing.
     if (set_detail(signature, DETAIL_HEAP_CHECK, first_message(arena, &lines, heap_checks)) ||
         set_detail(signature, DETAIL_FATAL, first_message(arena, &lines, fatal_messages)))

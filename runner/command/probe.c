@@ -13,6 +13,13 @@
 // As long as a worker has for its start.
 static const double sample_timeout = 60;
 
+static bool begins_as_module(struct bytes output)
+{
+    const uint32_t first =
+        (uint32_t)load_little_endian(output.data, MIN(output.size, sizeof first));
+    return first == SpvMagicNumber || first == __builtin_bswap32(SpvMagicNumber);
+}
+
 static struct execution show(struct arena *arena, const struct target_config *config,
                              const struct sample_module *sample, uint32_t minor, uint32_t bits)
 {
@@ -21,8 +28,10 @@ static struct execution show(struct arena *arena, const struct target_config *co
     struct execution execution =
         stages_run(arena, config, module_encode(arena, &module),
                    (struct command_options){.limits = {sample_timeout, INFINITY, 0}}, &output);
-    if (config->backend == BACKEND_TRANSFORM && output.size == 0)
-        execution_fail(&execution, OUTCOME_BUILD_FAILURE, "nothing written to " OUTPUT_PLACEHOLDER);
+    if (config->backend == BACKEND_TRANSFORM && !begins_as_module(output))
+        execution_fail(&execution, OUTCOME_BUILD_FAILURE,
+                       output.size ? "no binary SPIR-V module in " OUTPUT_PLACEHOLDER
+                                   : "nothing written to " OUTPUT_PLACEHOLDER);
     return execution;
 }
 
@@ -37,8 +46,8 @@ static const char *describe_refusal(struct arena *arena, const struct execution 
 }
 
 // Returns why it takes no module at all, or NULL.
-static const char *find_versions(struct arena *arena, const struct target_config *config,
-                                 uint32_t bits, struct device_limits *limits)
+static const char *find_versions(struct arena *arena, struct target_config *config, uint32_t bits,
+                                 struct device_limits *limits)
 {
     const uint32_t declared = config->declared.il_versions;
     const char *problem = NULL;
@@ -47,10 +56,12 @@ static const char *find_versions(struct arena *arena, const struct target_config
         if (declared && !(declared >> minor & 1U))
             continue;
         const struct execution execution = show(arena, config, NULL, minor, bits);
-        if (execution.outcome == OUTCOME_PASS)
+        if (execution.outcome == OUTCOME_PASS) {
             limits->il_versions |= 1U << minor;
-        else if (!problem)
+            config->chatter = execution.output;
+        } else if (!problem) {
             problem = describe_refusal(arena, &execution);
+        }
         if (execution.outcome == OUTCOME_HANG)
             break;
     }
@@ -67,7 +78,8 @@ static bool takes(struct arena *arena, const struct target_config *config,
         return false;
     // A user who lists a capability wants to hear of its failures. But one capability can stand
     // for several things.
-    if (declared && sample->capability && !same_string(sample->capability, "Groups"))
+    const char *name = sample->capability ? sample->capability : sample->grants;
+    if (declared && has_word(declared, name) && !same_string(name, "Groups"))
         return true;
     return show(arena, config, sample, (uint32_t)__builtin_ctz(versions), limits->address_bits)
                .outcome == OUTCOME_PASS;
@@ -179,8 +191,9 @@ static const char *short_command(struct arena *arena, const struct target_config
     return printable(arena, text.data);
 }
 
-struct survey command_probe(struct arena *arena, const struct target_config *config)
+struct survey command_probe(struct arena *arena, const struct target_config *given)
 {
+    struct target_config *config = arena_copy(arena, given, sizeof *given);
     const size_t last = config->stages.count - 1;
     char host[256] = "";
     gethostname(host, sizeof host - 1);

@@ -25,6 +25,8 @@ struct execution command_run(struct arena *arena, struct target *target,
         (struct command_options){options.limits, true, options.debugger, options.kept_folder},
         &output);
     execution.builds_only = options.builds_only;
+    // A tool that has ended well has said nothing of what is wrong with its output.
+    execution.chatter = execution.outcome == OUTCOME_PASS ? execution.output : config->chatter;
     execution.step = first_build(&test->launch);
     if (execution.outcome == OUTCOME_PASS && config->backend == BACKEND_TRANSFORM)
         run_transformed(arena, test, output, config->declared.freezes_constants, &execution);

@@ -9,8 +9,9 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 
-enum { MOST_OUTPUT_BYTES = 64 << 20, WATCHDOG_PATIENCE = 30 };
+enum { MOST_OUTPUT_BYTES = 64 << 20, LEAST_FREE_BYTES = 1 << 20, WATCHDOG_PATIENCE = 30 };
 
 // Paths are put in after the words are split, and are not searched for more placeholders.
 static const char *with_paths(struct arena *arena, const char *word, const char *input_path,
@@ -162,8 +163,11 @@ static struct execution run_supervised(struct arena *arena, const struct invocat
         execution.outcome = outcome;
     settle_blame(arena, &execution);
     if (options.wants_stack && execution.outcome == OUTCOME_CRASH &&
-        starts_with(execution.reason, "SIG") && !shows_stack(arena, execution.output))
+        starts_with(execution.reason, "SIG") && !shows_stack(arena, execution.output)) {
         fetch_stack(arena, *invocation, options.limits, &execution);
+        // Only the handler can tell that memory ran short.
+        settle_blame(arena, &execution);
+    }
     return execution;
 }
 
@@ -209,6 +213,7 @@ static struct execution run_in(struct arena *arena, const struct target_config *
 {
     struct execution execution = execution_new();
     double slowest = 0;
+    struct text logs = text_new(arena);
     for (size_t s = 0; s < config->stages.count && execution.outcome == OUTCOME_PASS; s++) {
         const char *written = s + 1 < config->stages.count
                                   ? arena_format(arena, "%s/stage%zu", scratch, s + 1)
@@ -220,8 +225,11 @@ static struct execution run_in(struct arena *arena, const struct target_config *
                                                          options.debugger)
                                      : run_supervised(arena, &invocation, options);
         execution.slowest_call = slowest = MAX(slowest, execution.slowest_call);
+        text_add(&logs, "%s%s", logs.length ? "\n" : "", execution.output);
         input = written;
     }
+    if (execution.outcome == OUTCOME_PASS)
+        execution.output = logs.data;
     struct text contents = text_new(arena);
     struct error error;
     if (execution.outcome == OUTCOME_PASS && config->backend == BACKEND_TRANSFORM &&
@@ -241,6 +249,18 @@ static bool write_input(const char *path, struct words module)
     return fclose(file) == 0 && written == module.count;
 }
 
+// A tool that cannot write may fail in any way, or leave its output cut short. Some remove what
+// they have written, and then only their words tell.
+static bool disk_was_full(const char *scratch, const struct execution *execution)
+{
+    struct statvfs disk;
+    if (statvfs(scratch, &disk) == 0 && disk.f_blocks > 0 &&
+        disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES)
+        return true;
+    return outcome_is_failure(execution->outcome) && (strstr(execution->output, strerror(ENOSPC)) ||
+                                                      strstr(execution->output, strerror(EDQUOT)));
+}
+
 struct execution stages_run(struct arena *arena, const struct target_config *config,
                             struct words module, struct command_options options,
                             struct bytes *output)
@@ -250,10 +270,13 @@ struct execution stages_run(struct arena *arena, const struct target_config *con
     if (!scratch)
         return execution_unavailable(arena_strdup(arena, error.message));
     const char *input = arena_format(arena, "%s/input.spv", scratch);
-    const struct execution execution =
-        write_input(input, module) ? run_in(arena, config, scratch, input, options, output)
-                                   : execution_unavailable(arena_format(
-                                         arena, "cannot write %s: %s", input, strerror(errno)));
+    struct execution execution = write_input(input, module)
+                                     ? run_in(arena, config, scratch, input, options, output)
+                                     : execution_unavailable(arena_format(
+                                           arena, "cannot write %s: %s", input, strerror(errno)));
+    if (execution.outcome != OUTCOME_SKIP && disk_was_full(scratch, &execution))
+        execution =
+            execution_unavailable("the command's disk is full; TMPDIR names another folder");
     if (options.kept_folder)
         folder_copy(scratch, options.kept_folder);
     folder_remove(scratch);

@@ -38,13 +38,23 @@ test_what_the_file_says_is_believed() {
     expect_json '[.findings[].outcome] | unique' '["build-failure"]'
 }
 
+test_a_capability_that_all_devices_have_may_be_lacking() {
+    sed '/OpCapability Kernel/a OpCapability Linkage' "$cases/spec.spvasm" >linkage.spvasm
+    add_compiler asked "! has Linkage" "spirv = 1.1" "capabilities ="
+    add_compiler told "! has Linkage" "spirv = 1.1" "capabilities = Linkage"
+    spirvet 1 replay --json linkage.spvasm
+    expect_json '[.results[].outcome]' '["skip","build-failure"]'
+}
+
 test_a_missing_tool_or_a_bad_flag_is_no_finding() {
     add_command missing "compile = no-such-tool {input}"
     add_command flag "transform = spirv-opt --no-such-flag {input} -o {output}"
     add_command silent "transform = true {input} {output}"
+    add_command text "transform = spirv-dis {input} -o {output}"
     spirvet 125 replay "$cases/struct.spvasm"
     cat err >>out
-    expect_text out "cannot run no-such-tool" "Unknown flag '--no-such-flag'" "nothing written"
+    expect_text out "cannot run no-such-tool" "Unknown flag '--no-such-flag'" "nothing written" \
+        "no binary SPIR-V module"
 }
 
 test_a_tool_that_breaks_later_is_no_finding() {
@@ -62,6 +72,13 @@ test_a_refusal_has_its_message() {
     expect_json '.results[].signatures[]' \
         "build-failure in tool: exit status 3, log: error: cannot lower %# of"
     expect_json_text '.results[].explanation' "nothing ran on hardware"
+}
+
+test_what_a_tool_always_prints_signs_no_failure() {
+    add_compiler tool "echo \"built with assertions; process \$\$ reads \$1\"
+        if has OpTypeStruct; then echo 'error: no structs'; exit 3; fi" "spirv = 1.0" "capabilities ="
+    spirvet 1 replay --json "$cases/struct.spvasm"
+    expect_json '.results[].signatures[]' "build-failure in tool: exit status 3, log: error: no structs"
 }
 
 test_a_crash_has_its_stack() {
@@ -122,6 +139,15 @@ test_a_command_that_is_killed_is_not_blamed() {
     add_struct_hater "kill -KILL \$\$"
     spirvet '0|125' replay --json "$cases/struct.spvasm"
     expect_json '.results[].outcome' skip
+}
+
+test_a_command_that_lacks_disk_or_memory_is_not_blamed() {
+    add_struct_hater "cp \"\$1\" /dev/full" "env = LC_ALL=C"
+    add_compiler starved "if has OpTypeStruct; then ulimit -v 100000; kill -SEGV \$\$; fi" \
+        "spirv = 1.0" "capabilities ="
+    spirvet '0|125' replay --json "$cases/struct.spvasm"
+    expect_json '[.results[].outcome]' '["skip","skip"]'
+    expect_text out "disk is full" "memory ran short"
 }
 
 test_no_name_goes_through_a_shell() {

@@ -315,6 +315,8 @@ test_a_transforms_reproducer_says_what_is_wrong_with_the_output() {
     expect_text bugs/marked/report.md "output has undefined behaviour" OpUnreachable
 
     tool transform "$(rewriting 's/ 12345$/ 12346/')"
+    echo "extensions = SPV_KHR_linkonce_odr" >>targets.ini
+    sed -i '/OpMemoryModel/i OpExtension "SPV_KHR_linkonce_odr"' marked.spvasm
     spirvet 0 export marked.spvasm --repro bugs
     expect_text bugs/marked/report.md "does not do what its input does" "expected 0x00003039, seen 0x0000303a"
     expect_status 0 sh bugs/marked/repro.sh

@@ -51,8 +51,9 @@ test_a_faithful_tool_is_never_blamed() {
 
 test_an_invalid_output() {
     only_rewriter '/OpCapability Int8/d'
+    echo "! grep -q OpTypeStruct in.spvasm || echo 'warning: unsupported struct'" >>rewrite
     expect_verdict struct build-failure "invalid output" "Int8" "(SPIRV-Tools "
-    ! jq '.results[].signatures' out | grep -E 'OpTypeInt|SPIRV-Tools' || fail "more than the rule"
+    ! jq '.results[].signatures' out | grep -E 'OpTypeInt|SPIRV-Tools|warning' || fail "more than the rule"
     only_rewriter 's/(OpTypeStruct) %uchar %uint/\1 %bool %uint/
         s/^.*OpTypeInt 8 0$/%bool = OpTypeBool/'
     expect_verdict struct build-failure "invalid output" "cannot be or hold a bool"
