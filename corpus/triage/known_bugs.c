@@ -56,6 +56,11 @@ bool known_bug_may_show(const struct known_bug *bug, uint64_t symptom)
     return known_bug_shows(bug, symptom);
 }
 
+bool known_bug_has_own_assertion(const struct known_bug *bug)
+{
+    return bug->study.fails_assertion && !bug->study.is_erratic;
+}
+
 enum pairing known_bug_pairing(const struct known_bug *bug)
 {
     return known_bug_shows(bug, wrong_value_symptom()) ? SAME_OPERATION : ANY_OPERATION;

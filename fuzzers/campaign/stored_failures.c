@@ -112,7 +112,8 @@ static bool add_known_bug(struct campaign *campaign, struct target_state *state,
     struct arena arena = {0};
     struct known_bug bug = {.file = finding->file,
                             .study = {.pattern = pattern_parse(&arena, first_of(finding)->pattern),
-                                      .needs = first_of(finding)->needs},
+                                      .needs = first_of(finding)->needs,
+                                      .fails_assertion = names_assertion(finding->signature)},
                             .class = finding->class};
     APPEND(&arena, bug.symptoms, symptom);
     if (finding->symptom)

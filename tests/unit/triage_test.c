@@ -186,6 +186,50 @@ static void a_second_fault_is_not_swallowed(void **state)
     forget(&known);
 }
 
+static uint64_t crash_at(const char *place)
+{
+    return signature_symptom(&(struct signature){OUTCOME_CRASH, "clBuildProgram", "SIGSEGV",
+                                                 DETAIL_FRAMES, place, PHASE_BUILD});
+}
+
+static void two_assertions_are_two_bugs(void **state)
+{
+    struct known_bugs known = no_known_bugs(*state);
+    struct known_bug *first = learn(&known, divides);
+    struct known_bug *second = learn(&known, divides);
+    first->symptoms.items[0] = crash_at("parse");
+    second->symptoms.items[0] = crash_at("emit");
+    assert_ptr_equal(known_bugs_find_original(&known, second, &(bool){false}), first);
+    first->study.fails_assertion = second->study.fails_assertion = true;
+    assert_null(known_bugs_find_original(&known, second, &(bool){false}));
+    forget(&known);
+}
+
+static void many_common_bugs_are_not_one_that_scatters(void **state)
+{
+    (void)state;
+    static const char *const places[] = {"parse", "fold", "schedule", "emit"};
+    const struct sites dividing = case_sites(&scratch, computing(divides).test);
+    const struct sites adding = case_sites(&scratch, computing(adds).test);
+    const struct pattern pattern = pattern_parse(&scratch, "op=OpSDiv");
+    struct sample sample = {0};
+    struct known_bug bug = {0};
+    struct known_bug *const bugs[] = {&bug};
+    for (size_t i = 0; i < 20; i++) {
+        const uint64_t symptom = crash_at(places[i % COUNT_OF(places)]);
+        sample_add(&sample, &dividing, symptom);
+        APPEND(&scratch, bug.symptoms, symptom);
+    }
+    // With no case that lacks the pattern, nothing shows that it matters.
+    assert_false(is_scattered(&sample, &pattern, bugs, 1));
+    for (size_t i = 0; i < 10; i++)
+        sample_add(&sample, &adding, 0);
+    assert_true(is_scattered(&sample, &pattern, bugs, 1));
+    bug.study.fails_assertion = names_assertion("lower.c:12: Assertion `is_scalar' failed");
+    assert_false(is_scattered(&sample, &pattern, bugs, 1));
+    arena_free(&sample.arena);
+}
+
 // As when a kernel no longer stores its sub-group ids.
 static void a_failure_that_accuses_nobody_is_another_one(void **state)
 {
@@ -212,6 +256,8 @@ int main(void)
         RUN_ON_DRIVER(a_failure_that_accuses_nobody_is_another_one),
         RUN_ON_DRIVER(a_study_keeps_the_cause),
         RUN_ON_DRIVER(a_second_fault_is_not_swallowed),
+        RUN_ON_DRIVER(two_assertions_are_two_bugs),
+        RUN(many_common_bugs_are_not_one_that_scatters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
