@@ -38,5 +38,10 @@ const char *report_table(struct arena *arena, const json_t *rows)
         }
         text_add(&text, "\n");
     }
+    for (size_t c = 0; c < columns; c++) {
+        const char *notice = backend_notice(json_read_backend(json_array_get(rows, c)));
+        if (notice)
+            text_add(&text, "%s: %s\n", column_name(arena, rows, c), notice);
+    }
     return text.data;
 }

@@ -72,6 +72,8 @@ test_a_refusal_has_its_message() {
     expect_json '.results[].signatures[]' \
         "build-failure in tool: exit status 3, log: error: cannot lower %# of"
     expect_json_text '.results[].explanation' "nothing ran on hardware"
+    spirvet 1 replay --table "$cases/struct.spvasm"
+    expect_text out "tool: nothing ran on hardware"
 }
 
 test_what_a_tool_always_prints_signs_no_failure() {
