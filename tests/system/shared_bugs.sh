@@ -122,7 +122,7 @@ cp "\$1" "\$2"
 SCRIPT
     chmod +x "$1"
     add_command "$1" "$2 = ./$1 {input} {output}" "spirv = 1.0-1.4" "address-bits = 64" \
-        "capabilities = Int8 Int16 Int64 Float16 Float64 Vector16"
+        "capabilities = Int8 Int16 Int64 Float16 Float64 Vector16 GenericPointer"
 }
 
 test_a_pass_counts_only_where_the_failure_could_show() {
