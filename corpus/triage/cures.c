@@ -6,6 +6,8 @@
 
 #define NO_OPTIMISING "-cl-opt-disable"
 
+enum { CONTROL_ROUNDS = 2 };
+
 enum effect { EFFECT_UNKNOWN, EFFECT_PASSES, EFFECT_FAILS_ALIKE, EFFECT_FAILS_OTHERWISE };
 
 struct lists {
@@ -28,8 +30,8 @@ static enum effect run_once(const struct cure_search *search, const struct candi
     return is_alike ? EFFECT_FAILS_ALIKE : EFFECT_FAILS_OTHERWISE;
 }
 
-// A failure can come and go, or need a fresh worker. So a pass counts only if the original fails
-// right after it, and the changed case then passes again. A hang is too costly for that.
+// A failure can come and go, or need a fresh worker. So a pass counts only if it repeats in turn
+// with the original's failure. A hang is too costly for that.
 static enum effect effect_of(const struct cure_search *search, const struct candidate *changed,
                              struct target *target)
 {
@@ -37,10 +39,11 @@ static enum effect effect_of(const struct cure_search *search, const struct cand
     if (first != EFFECT_PASSES || search->signature->outcome == OUTCOME_HANG)
         return first;
     const struct candidate original = {search->trial->test, *search->trial->reference};
-    return run_once(search, &original, search->target) == EFFECT_FAILS_ALIKE &&
-                   run_once(search, changed, target) == EFFECT_PASSES
-               ? EFFECT_PASSES
-               : EFFECT_UNKNOWN;
+    for (int round = 0; round < CONTROL_ROUNDS; round++)
+        if (run_once(search, &original, search->target) != EFFECT_FAILS_ALIKE ||
+            run_once(search, changed, target) != EFFECT_PASSES)
+            return EFFECT_UNKNOWN;
+    return EFFECT_PASSES;
 }
 
 static void list_change(struct lists *lists, const char *change, enum effect effect)

@@ -25,7 +25,7 @@ struct cure_search {
     const char *(*listing)(struct arena *arena, const struct test_case *test);
 };
 
-// A run for each change, and two more for each that passes.
+// A run for each change, and four more for each that passes.
 struct cures cures_find(struct cure_search search);
 
 struct cures cures_from_notes(struct arena *arena, const struct notes *notes);
