@@ -9,6 +9,10 @@ extern const struct command targets_command, gen_command, fuzz_command, replay_c
 // fuzz.c; `minimize --corpus` and `bench` are campaigns too.
 enum purpose { CAMPAIGN_FUZZES, CAMPAIGN_MINIMISES, CAMPAIGN_MEASURES };
 enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose);
+// fuzz_gate.c. `status` is the one without --known.
+struct campaign;
+enum status conclude_gate(struct arena *arena, const struct options *options,
+                          const struct campaign *campaign, enum status status);
 // interesting.c
 enum status minimise_for_command(struct arena *arena, const struct options *options);
 // report.c

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/known_files.h"
 #include "corpus/report/report.h"
 #include "fuzzers/campaign/benchmark.h"
 #include "fuzzers/console.h"
@@ -9,7 +10,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -113,7 +113,9 @@ static bool can_aim(struct arena *arena, const struct aim *aim, const struct tar
     return targets_any_usable(targets);
 }
 
-enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose)
+// `known` is NULL without --known.
+static enum status run_against(struct arena *arena, const struct options *options,
+                               enum purpose purpose, struct known_list *known)
 {
     const bool only_minimises = purpose == CAMPAIGN_MINIMISES;
     struct targets targets;
@@ -137,15 +139,15 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
         .seconds = options->seconds,
         .cases = only_minimises ? 0 : options->cases,
         .shard = {base_seed(options), options->shard, options->shards},
-        .names_targets = options->shards > 0 && (chosen_targets_file(options->targets_file) ||
-                                                 options->target_names.count > 0),
+        .names_targets = options->shards > 0 && options_name_targets(options),
         .origin = target_origin_here(arena, chosen_targets_file(options->targets_file)),
         .aim = options->aim,
         .jobs = options_jobs(options, &targets),
         .batch = options->batch,
         .timeout = options->timeout,
         .keeps_timeout = options->has_timeout,
-        .only_minimises = only_minimises};
+        .only_minimises = only_minimises,
+        .known = known};
     struct benchmark benchmark = {0};
     if (purpose == CAMPAIGN_MEASURES)
         benchmark_attach(&benchmark, &settings, targets.count);
@@ -161,8 +163,10 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
 
     stop_on_signals();
     stop_on_closed_pipe();
-    struct campaign campaign;
-    bool has_run = campaign_run(&campaign, settings, &targets, &catalog);
+    struct campaign campaign = {0};
+    bool has_run = (!known || known_list_replay(known, &targets, options_for_runs(options),
+                                                settings.jobs, &catalog, &campaign.error)) &&
+                   campaign_run(&campaign, settings, &targets, &catalog);
     if (has_run && guidance_error(&guidance)) {
         campaign.error = *guidance_error(&guidance);
         has_run = false;
@@ -170,13 +174,26 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     guidance_summarise(&guidance, &targets);
     guidance_end(&guidance);
     targets_close(&targets);
-    const enum status status = !has_run ? bad_input(&campaign.error)
-                               : purpose == CAMPAIGN_MEASURES
-                                   ? conclude_benchmark(arena, &benchmark, &campaign)
-                                   : conclude(arena, options, &campaign);
+    const enum status status =
+        !has_run ? bad_input(&campaign.error)
+        : purpose == CAMPAIGN_MEASURES
+            ? conclude_benchmark(arena, &benchmark, &campaign)
+            : conclude_gate(arena, options, &campaign, conclude(arena, options, &campaign));
     arena_free(&benchmark.arena);
     campaign_free(&campaign);
     catalog_free(&catalog);
+    return status;
+}
+
+enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose)
+{
+    struct known_list known = {0};
+    struct error error;
+    const enum status status =
+        known_list_load(&known, options, &error)
+            ? run_against(arena, options, purpose, options->known.count ? &known : NULL)
+            : bad_input(&error);
+    known_list_free(&known);
     return status;
 }
 
@@ -187,12 +204,15 @@ static enum status run(struct arena *arena, const struct options *options)
 
 const struct command fuzz_command = {
     .name = "fuzz",
-    .usage = "[--time 60s] [--cases N] [--seed N] [--with TAG,...] [--guided] [--corpus DIR]",
+    .usage = "[--time 60s] [--cases N] [--seed N] [--with TAG,...] [--guided] [--corpus DIR]\n"
+             "       spirvet fuzz --known DIR --time 10m [--with TAG,...] [--junit FILE]",
     .summary =
         "Run generated cases on every target, and minimise what fails.\n"
         "With neither --time nor --cases it runs until it is stopped. The first seed is\n"
-        "random unless --seed or --shard is given. A shard resumes where its last run ended.",
+        "random unless --seed or --shard is given. A shard resumes where its last run ended.\n"
+        "With --known, the status is 1 only for a new bug or a regression. The known cases are\n"
+        "replayed before --time starts, and the last failures are explained after it ends.",
     .options = "targets target route gpus jobs timeout seed profile with without time cases batch "
-               "shard guided shrink-inputs corpus",
+               "shard guided shrink-inputs corpus known junit",
     .run = run,
 };

@@ -31,6 +31,11 @@ struct targets options_targets_for(struct arena *arena, const struct options *op
     return targets;
 }
 
+bool options_name_targets(const struct options *options)
+{
+    return chosen_targets_file(options->targets_file) || options->target_names.count > 0;
+}
+
 const char *options_corpus(const struct options *options)
 {
     return options->corpus ? options->corpus : "spirvet-corpus";

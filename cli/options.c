@@ -33,6 +33,7 @@ enum option_id {
     OPTION_GUIDED,
     OPTION_SHRINK_INPUTS,
     OPTION_CORPUS,
+    OPTION_KNOWN,
     OPTION_REGRESSIONS,
     OPTION_SPEC,
     OPTION_KERNEL,
@@ -63,6 +64,7 @@ enum option_id {
     OPTION_FLAKES,
     OPTION_SKIPS,
     OPTION_NEW_BASELINE,
+    OPTION_COMPARE,
     OPTION_JUNIT,
     OPTION_HTML,
     OPTION_OUTPUT,
@@ -97,6 +99,7 @@ static const struct description {
     [OPTION_SHRINK_INPUTS] = {"shrink-inputs", "",
                               "run only --guided's kept inputs, and remove those that add nothing"},
     [OPTION_CORPUS] = {"corpus", " DIR", "the corpus folder (default: spirvet-corpus)"},
+    [OPTION_KNOWN] = {"known", " DIR", "a corpus or folder of cases that are not new; repeatable"},
     [OPTION_REGRESSIONS] = {"regressions", "", "take the cases that come with spirvet"},
     [OPTION_SPEC] = {"spec", " ID=HEX", "set a SpecId to bytes in memory order; repeatable"},
     [OPTION_KERNEL] = {"kernel", " NAME", "run only this kernel"},
@@ -136,6 +139,7 @@ static const struct description {
     [OPTION_SKIPS] = {"skips", " FILE", "patterns of names that are not run; repeatable"},
     [OPTION_NEW_BASELINE] = {"new-baseline", " FILE",
                              "write the baseline that this run would meet"},
+    [OPTION_COMPARE] = {"compare", " OLD,NEW", "list what differs between these two targets"},
     [OPTION_JUNIT] = {"junit", " FILE", "write the results as JUnit XML"},
     [OPTION_HTML] = {"html", " FILE", "write one self-contained page"},
     [OPTION_OUTPUT] = {"output", " PATH", "where to write; also -o"},
@@ -227,6 +231,21 @@ static bool parse_override(struct arena *arena, const char *text, struct launch_
         return false;
     APPEND(arena, launch->arguments, override);
     return true;
+}
+
+static bool parse_compared(struct arena *arena, const char *text, struct options *options,
+                           struct error *error)
+{
+    scan_blanks(&text);
+    options->old_target = arena_string(arena, text, strcspn(text, ", "));
+    text += strlen(options->old_target);
+    const bool has_comma = scan_literal(&text, ",");
+    scan_blanks(&text);
+    options->new_target = arena_string(arena, text, strcspn(text, ", "));
+    text += strlen(options->new_target);
+    return (has_comma && scan_end(&text) && *options->old_target && *options->new_target &&
+            !same_string(options->old_target, options->new_target)) ||
+           FAIL(error, "expected the names of two targets, as in old,new");
 }
 
 static bool parse_path(const char *text, const char **path, struct error *error)
@@ -369,6 +388,10 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_CHOICES:
         APPEND(arena, options->choices, value);
         return true;
+    case OPTION_KNOWN:
+        return add_path(arena, value, &options->known, error);
+    case OPTION_COMPARE:
+        return parse_compared(arena, value, options, error);
     case OPTION_BASELINE:
         return add_path(arena, value, &options->baselines, error);
     case OPTION_FLAKES:

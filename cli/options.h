@@ -32,6 +32,7 @@ struct options {
     uint64_t shard, shards; // no shards unless --shard is given
     bool is_guided, shrinks_inputs;
     const char *corpus; // NULL for the default
+    struct strings known;
 
     struct launch_overrides launch;
     bool shows_source, is_verbose, keeps_temps;
@@ -42,6 +43,7 @@ struct options {
     const char *cts, *repro, *piglit;
     struct strings baselines, flakes, skips;
     const char *new_baseline, *junit;
+    const char *old_target, *new_target; // of --compare, or NULL
     const char *html;
     bool is_suite, is_stats, is_strict, is_table;
     bool json;
@@ -71,6 +73,8 @@ struct targets options_targets_for(struct arena *arena, const struct options *op
 // The files, with each folder replaced by the modules below it, or else by the source files.
 bool options_list_files(struct arena *arena, const struct options *options, struct strings *paths,
                         struct error *error);
+// As opposed to taking whatever is installed.
+bool options_name_targets(const struct options *options);
 const char *options_corpus(const struct options *options);
 // A job for each processor, but no more than the targets are likely to use well.
 size_t options_jobs(const struct options *options, const struct targets *targets);

@@ -12,6 +12,8 @@ static void keep_results(struct replay *replay, const struct entry *entry)
         struct test_result result = entry->results.items[r];
         result.id.qualified = arena_strdup(arena, result.id.qualified);
         result.message = arena_strdup(arena, result.message);
+        result.was = result.was ? arena_strdup(arena, result.was) : NULL;
+        result.found_on = result.found_on ? printable(arena, result.found_on) : NULL;
         result.details = replay->options->junit ? arena_strdup(arena, result.details) : "";
         APPEND(arena, replay->results, result);
     }
@@ -79,9 +81,12 @@ static enum status run_listed(struct arena *arena, struct replay *replay)
     struct error error;
     if (options->is_verbose || options->keeps_temps)
         process_keep_long_logs();
-    if (!options->shows_source && !options_open_targets(arena, options, &replay->targets, &error))
+    if (!options->shows_source &&
+        !(options->old_target ? open_compared_targets
+                              : options_open_targets)(arena, options, &replay->targets, &error))
         return bad_input(&error);
-    replay->results.names_targets = replay->targets.count > 1 || replay->baseline.names_targets;
+    replay->results.names_targets =
+        (replay->targets.count > 1 && !options->old_target) || replay->baseline.names_targets;
     bool has_modules = false;
     for (size_t e = 0; e < replay->entries.count; e++)
         has_modules |= !ends_with(replay->entries.items[e].path, ".cl");
@@ -128,6 +133,7 @@ const struct command replay_command = {
     .name = "replay",
     .usage = "FILE|DIR... [--spec ID=HEX]... [--json] [--debug]\n"
              "       spirvet replay FILE|DIR... --baseline FILE [--flakes FILE] [--junit FILE]\n"
+             "       spirvet replay FILE|DIR... --compare OLD_TARGET,NEW_TARGET\n"
              "       spirvet replay --regressions [--table]\n"
              "       spirvet replay --choices FILE [--profile P] [-o FILE]",
     .summary =
@@ -138,12 +144,13 @@ const struct command replay_command = {
         "it.\n"
         "With --baseline, --flakes, --skips or --new-baseline, the status is 1 only for a new\n"
         "failure or an unexpected pass, and 125 if a target is out of order.\n"
+        "With --compare, it is 1 only for a case that has regressed or fails in another way.\n"
         "For a debugger: --target NAME --debug='gdb --args'.",
     .options = "targets target route jobs timeout profile with without spec kernel arg global "
                "local offset "
                "build-options build-only clang llvm-spirv fails-with show-source choices debug "
                "output table json "
-               "baseline flakes skips new-baseline junit regressions verbose keep-temps",
+               "baseline flakes skips new-baseline compare junit regressions verbose keep-temps",
     .takes_files = true,
     .run = run,
 };

@@ -78,6 +78,8 @@ struct row {
     double seconds;
     struct comparison comparison;
     const char *comparison_text; // shown for a pass
+    const struct result *all;    // of the case, on every target
+    size_t count;
     struct cures cures;
     const char *kept_folder, *kept_text; // NULL without --keep-temps
 };
@@ -101,6 +103,19 @@ void replay_keep_files(const struct trial *trial, struct target *target, struct 
 // replay_source.c
 // Says for each device whether the source, the module or both fail. There is a row for each result.
 void entry_compare_routes(struct entry *entry, const struct result *results, size_t count);
+
+// replay_compare.c
+bool check_compare_options(const struct options *options, struct error *error);
+// The new target, and the old one if there still is one of that name.
+bool open_compared_targets(struct arena *arena, const struct options *options,
+                           struct targets *targets, struct error *error);
+// Judges a row of the new target by what the old one does, or did.
+struct expectation judge_by_old_target(const struct replay *replay, struct entry *entry,
+                                       struct row row, struct test_result *test);
+// What to do about targets of which the files record nothing; or "".
+const char *unrecorded_targets_hint(struct arena *arena, const struct replay *replay);
+// False if neither a target nor any file's header has the old name.
+bool check_old_target(struct arena *arena, const struct replay *replay, struct error *error);
 
 // replay_conclusion.c
 enum status replay_conclude(struct arena *arena, const struct replay *replay);

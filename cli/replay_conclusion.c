@@ -66,9 +66,16 @@ static void print_changes(struct arena *arena, const struct replay *replay)
     fputs("\nCompared with ", stream);
     for (size_t i = 0; i < options->baselines.count; i++)
         fprintf(stream, "%s%s", i ? " and " : "", printable(arena, options->baselines.items[i]));
-    if (options->baselines.count == 0)
+    if (options->old_target)
+        fprintf(stream, "%s, on %s", printable(arena, options->old_target),
+                printable(arena, options->new_target));
+    else if (options->baselines.count == 0)
         fputs(has_expectations(options) ? "an empty baseline" : "what the findings record", stream);
-    fprintf(stream, ":\n%s", changes_summary(arena, &replay->results));
+    fprintf(stream, ":\n%s",
+            changes_summary(arena, &replay->results,
+                            options->old_target ? CHANGE_REGRESSED : CHANGE_NEW));
+    if (!options->old_target && !has_expectations(options))
+        fputs(unrecorded_targets_hint(arena, replay), stream);
     const struct strings unused = baseline_unused(arena, &replay->baseline, &replay->results);
     if (unused.count > 0) {
         fprintf(stream, "Entries of the baseline that name no test of this run: %zu (",
@@ -112,7 +119,8 @@ static bool save_files(struct arena *arena, const struct replay *replay, const s
     const struct options *options = replay->options;
     const bool is_junit_saved =
         !options->junit ||
-        save(options->junit, junit_write(arena, &replay->results, has_expectations(options)));
+        save(options->junit, junit_write(arena, &replay->results,
+                                         has_expectations(options) && !options->old_target));
     return (!options->new_baseline || save_baseline(arena, replay, all)) && is_junit_saved;
 }
 
@@ -127,13 +135,16 @@ static enum status status_of(struct arena *arena, const struct replay *replay,
 {
     if (replay->options->fails_with)
         return all->fails_as_wanted ? STATUS_OK : STATUS_FINDINGS;
-    const bool is_compared = has_expectations(replay->options);
+    const bool is_compared = has_expectations(replay->options) || replay->options->old_target;
     bool is_unexpected = false;
     const char *out_of_order = NULL;
     for (size_t r = 0; r < replay->results.count; r++) {
-        is_unexpected |= change_is_unexpected(replay->results.items[r].change);
+        is_unexpected |= replay->options->old_target
+                             ? replay->results.items[r].accuses
+                             : change_is_unexpected(replay->results.items[r].change);
         if (replay->results.items[r].change == CHANGE_UNTESTED)
-            out_of_order = replay->results.items[r].target;
+            out_of_order = replay->options->old_target ? "one of the two targets"
+                                                       : replay->results.items[r].target;
     }
     if (is_compared ? is_unexpected : all->accuses)
         return STATUS_FINDINGS;
@@ -159,7 +170,11 @@ enum status replay_conclude(struct arena *arena, const struct replay *replay)
     const struct strings *files = &replay->options->files;
     const bool is_collection =
         files->count > 1 || (files->count == 1 && is_folder(files->items[0]));
-    if ((all.is_finding && is_collection) || has_expectations(replay->options))
+    struct error error;
+    if (!check_old_target(arena, replay, &error))
+        return bad_input(&error);
+    if ((all.is_finding && is_collection) || has_expectations(replay->options) ||
+        replay->options->old_target)
         print_changes(arena, replay);
     if (!save_files(arena, replay, &all) || is_any_bad)
         return STATUS_BAD_INPUT;

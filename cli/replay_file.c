@@ -57,6 +57,8 @@ static void add_result(const struct replay *replay, struct entry *entry, const s
                       launch_only_builds(&trial->test->launch)
                           ? "it was only built, so no value was compared"
                           : comparison_describe(&entry->arena, trial->reference, comparison),
+                      .all = results,
+                      .count = targets->count,
                       .cures = replay_cures(replay, trial, target, verdict, notes)};
     if (replay->options->keeps_temps && verdict->outcome != OUTCOME_SKIP)
         replay_keep_files(trial, target, &row);

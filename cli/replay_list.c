@@ -130,13 +130,13 @@ bool replay_list(struct arena *arena, struct replay *replay, struct error *error
     struct strings paths = {0};
     if (!options_list_files(arena, options, &paths, error) ||
         !check_options(options, paths.count + options->choices.count, error) ||
-        !check_outputs(options, error))
+        !check_compare_options(options, error) || !check_outputs(options, error))
         return false;
     for (size_t p = 0; p < paths.count; p++)
         APPEND(arena, replay->entries, new_entry(arena, paths.items[p], false));
     for (size_t c = 0; c < options->choices.count; c++)
         APPEND(arena, replay->entries, new_entry(arena, options->choices.items[c], true));
-    const bool uses_names = has_expectations(options) || options->junit;
+    const bool uses_names = has_expectations(options) || options->junit || options->old_target;
     return (!uses_names || make_names_unique(arena, replay, error)) &&
            mark_sequences(arena, replay, error) && read_lists(arena, replay, error);
 }

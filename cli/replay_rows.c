@@ -120,19 +120,31 @@ const char *entry_add_row(const struct replay *replay, struct entry *entry, stru
                                .file = entry->path,
                                .target = row.target->label,
                                .backend = row.target->config->backend,
+                               .found_on = row.notes ? notes_find(row.notes, "target") : NULL,
                                .seconds = row.seconds,
                                .message = verdict_summary(arena, verdict),
                                .details = details_of(arena, row, replay->options->is_verbose)};
-    const struct expectation expectation = expectation_of(replay, entry, row);
-    test_result_judge(&test, verdict, expectation);
+    const char *old_target = replay->options->old_target;
+    const bool is_judged = !old_target || !same_string(row.target->name, old_target);
+    struct expectation expectation = {.is_unrecorded = true};
+    if (!old_target) {
+        expectation = expectation_of(replay, entry, row);
+        test_result_judge(arena, &test, verdict, expectation);
+    } else if (is_judged) {
+        expectation = judge_by_old_target(replay, entry, row, &test);
+    }
     if (row.target->problem && !is_on_skip_list(replay, entry, row.target))
         test.change = CHANGE_UNTESTED;
-    APPEND(arena, entry->results, test);
+    if (is_judged)
+        APPEND(arena, entry->results, test);
 
     json_t *json = result_to_json(arena, entry->path, row.result, row.explanation);
     json_object_set_new(json, "backend", json_string(backend_name(row.target->config->backend)));
     json_object_set_new(json, "test", json_text(test_shown_name(&replay->results, &test)));
-    json_object_set_new(json, "change", json_string(change_name(test.change)));
+    if (is_judged)
+        json_object_set_new(json, "change", json_string(change_name(test.change)));
+    if (expectation.summary)
+        json_object_set_new(json, "was", json_text(expectation.summary));
     json_object_set_new(json, "compared", json_integer((json_int_t)row.comparison.compared));
     json_object_set_new(json, "not_compared",
                         json_integer((json_int_t)row.comparison.not_compared));

@@ -2,6 +2,8 @@
 
 #include "support/scan.h"
 
+#include <ctype.h>
+
 static const struct {
     const char *name, *words;
 } changes[CHANGE_COUNT] = {
@@ -15,8 +17,9 @@ static const struct {
     [CHANGE_FLAKE] = {"flake", "flaky"},
     [CHANGE_UNTESTED] = {"untested", "untested"},
     [CHANGE_FIXED] = {"fixed", "fixed"},
-    [CHANGE_CHANGED] = {"changed", "failing in another way"},
+    [CHANGE_CHANGED] = {"changed", "changed"},
     [CHANGE_NEW] = {"new", "new"},
+    [CHANGE_REGRESSED] = {"regressed", "regressed"},
 };
 
 const char *change_name(enum change change)
@@ -38,20 +41,23 @@ static enum outcome leading_outcome(struct arena *arena, const char *words)
     return outcome;
 }
 
-static struct expectation expecting(enum outcome outcome, bool is_divergence)
+static struct expectation expecting(const char *summary, enum outcome outcome, bool is_divergence)
 {
+    struct expectation expectation = {.summary = summary, .outcome = outcome};
     if (outcome == OUTCOME_FLAKY)
-        return (struct expectation){.is_known_flake = true};
+        expectation.is_known_flake = true;
     // Neither says whether the target was right.
-    if (outcome == OUTCOME_SKIP || is_divergence)
-        return (struct expectation){.is_unrecorded = true};
-    return (struct expectation){.status = test_status_of(outcome)};
+    else if (outcome == OUTCOME_SKIP || is_divergence)
+        expectation.is_unrecorded = true;
+    else
+        expectation.status = test_status_of(outcome);
+    return expectation;
 }
 
-static struct expectation expecting_summary(struct arena *arena, const char *summary)
+struct expectation expecting_summary(struct arena *arena, const char *summary)
 {
     const char *divergence = arena_format(arena, " (%s", class_name(CLASS_DIVERGENCE));
-    return expecting(leading_outcome(arena, summary),
+    return expecting(summary, leading_outcome(arena, summary),
                      starts_with(summary + strcspn(summary, " "), divergence));
 }
 
@@ -61,12 +67,13 @@ static const char *note(const struct notes *notes, const char *key)
     return value ? value : "";
 }
 
-static bool always_reproduced(const char *note)
+bool always_reproduced(const struct notes *notes)
 {
+    const char *text = note(notes, "reproduces");
     uint64_t failures = 0;
     uint64_t runs = 0;
-    return !scan_number(&note, UINT32_MAX, &failures) || !scan_literal(&note, "of") ||
-           !scan_number(&note, UINT32_MAX, &runs) || failures == runs;
+    return !scan_number(&text, UINT32_MAX, &failures) || !scan_literal(&text, "of") ||
+           !scan_number(&text, UINT32_MAX, &runs) || failures == runs;
 }
 
 struct expectation recorded_expectation(struct arena *arena, const struct notes *notes,
@@ -80,9 +87,12 @@ struct expectation recorded_expectation(struct arena *arena, const struct notes 
     if (same_string(result_label(arena, &accused), label)) {
         // The files that lead up to the last of a sequence record no failure.
         struct expectation expectation =
-            expecting(*failure ? leading_outcome(arena, failure) : OUTCOME_PASS,
+            expecting(*note(notes, "signature") ? note(notes, "signature")
+                      : *failure                ? failure
+                                                : outcome_name(OUTCOME_PASS),
+                      *failure ? leading_outcome(arena, failure) : OUTCOME_PASS,
                       same_string(note(notes, "class"), class_name(CLASS_DIVERGENCE)));
-        expectation.is_unreliable = !always_reproduced(note(notes, "reproduces"));
+        expectation.is_unreliable = !always_reproduced(notes);
         return expectation;
     }
     const char *prefix = arena_format(arena, "%s: ", label);
@@ -97,10 +107,32 @@ struct expectation recorded_expectation(struct arena *arena, const struct notes 
     return (struct expectation){.is_unrecorded = true};
 }
 
-static enum change compare(enum test_status status, struct expectation expectation)
+// The OpenCL function that a summary or a signature names, or NULL. Frames and messages differ
+// between builds of a driver, and a tool's name may too.
+static const char *failing_call(struct arena *arena, const char *words)
 {
-    if (status == expectation.status)
-        return status == TEST_PASS ? CHANGE_NONE : CHANGE_STILL_FAILING;
+    const char *call = strstr(arena_string(arena, words, strcspn(words, ":")), " in cl");
+    return call && isupper((unsigned char)call[strlen(" in cl")]) ? call : NULL;
+}
+
+static bool fails_as_before(struct arena *arena, enum outcome outcome, const char *summary,
+                            struct expectation expectation)
+{
+    if (!expectation.summary)
+        return true;
+    const char *before = failing_call(arena, expectation.summary);
+    const char *now = failing_call(arena, summary);
+    return outcome == expectation.outcome && (!before || !now || same_string(before, now));
+}
+
+static enum change compare(struct arena *arena, enum outcome outcome, const char *summary,
+                           struct expectation expectation)
+{
+    const enum test_status status = test_status_of(outcome);
+    if (status == TEST_PASS && expectation.status == TEST_PASS)
+        return CHANGE_NONE;
+    if (status == expectation.status && fails_as_before(arena, outcome, summary, expectation))
+        return CHANGE_STILL_FAILING;
     if (expectation.is_unrecorded)
         return CHANGE_UNRECORDED;
     if (expectation.is_known_flake)
@@ -110,8 +142,8 @@ static enum change compare(enum test_status status, struct expectation expectati
     return expectation.status == TEST_PASS ? CHANGE_NEW : CHANGE_CHANGED;
 }
 
-void test_result_judge(struct test_result *result, const struct verdict *verdict,
-                       struct expectation expectation)
+void test_result_judge(struct arena *arena, struct test_result *result,
+                       const struct verdict *verdict, struct expectation expectation)
 {
     const struct execution *execution = &verdict->execution;
     enum outcome outcome = verdict->outcome;
@@ -127,7 +159,12 @@ void test_result_judge(struct test_result *result, const struct verdict *verdict
     else if (outcome == OUTCOME_FLAKY)
         result->change = expectation.is_known_flake ? CHANGE_KNOWN_FLAKE : CHANGE_FLAKE;
     else
-        result->change = compare(test_status_of(outcome), expectation);
+        result->change = compare(arena, outcome, result->message, expectation);
+    result->is_recorded = expectation.summary != NULL;
+    // A status alone would give "was Fail, now Fail".
+    const bool is_status_vague =
+        result->change == CHANGE_CHANGED && test_status_of(outcome) == expectation.status;
+    result->was = is_status_vague ? expectation.summary : test_status_name(expectation.status);
     result->expected = expectation.status;
     result->status =
         change_is_unexpected(result->change) ? test_status_of(outcome) : expectation.status;
@@ -150,12 +187,12 @@ static void add_line(struct text *text, const struct test_result *result, const 
 {
     text_add(text, "  %s", name);
     if (result->change == CHANGE_NEW || result->change == CHANGE_CHANGED ||
-        result->change == CHANGE_STILL_FAILING)
+        result->change == CHANGE_REGRESSED || result->change == CHANGE_STILL_FAILING)
         text_add(text, ",%s", test_status_name(result->status));
     text_add(text, "  # ");
     if (result->change == CHANGE_FIXED || result->change == CHANGE_CHANGED ||
         result->change == CHANGE_SKIPPED)
-        text_add(text, "was %s, now ", test_status_name(result->expected));
+        text_add(text, "was %s, now ", printable(text->arena, result->was));
     text_add(text, "%s\n", printable(text->arena, result->message));
 }
 
@@ -172,7 +209,8 @@ struct test_results first_of_each_target(struct arena *arena, const struct test_
     return firsts;
 }
 
-const char *changes_summary(struct arena *arena, const struct test_results *results)
+const char *changes_summary(struct arena *arena, const struct test_results *results,
+                            enum change new_failure)
 {
     struct text text = text_new(arena);
     struct text counts = text_new(arena);
@@ -189,7 +227,7 @@ const char *changes_summary(struct arena *arena, const struct test_results *resu
             add_line(&text, result, test_shown_name(results, result));
         }
         if (count > 0 || change == CHANGE_STILL_FAILING || change == CHANGE_FIXED ||
-            change == CHANGE_NEW)
+            change == new_failure)
             text_add(&counts, "%s%zu %s", counts.length ? "; " : "", count, changes[change].words);
     }
     const struct test_results firsts = first_of_each_target(arena, results);

@@ -18,6 +18,7 @@ enum change {
     CHANGE_FIXED,
     CHANGE_CHANGED,
     CHANGE_NEW,
+    CHANGE_REGRESSED, // a failure where the older of two drivers passes
     CHANGE_COUNT,
 };
 
@@ -27,12 +28,18 @@ bool change_is_unexpected(enum change change);
 
 struct expectation {
     enum test_status status;
-    bool is_unrecorded;  // so a failure is not known to be new
-    bool is_unreliable;  // so a pass is no fix
-    bool is_known_flake; // so nothing counts
-    bool ends_sequence;  // so it is meant to fail only after other cases
+    const char *summary;  // of an earlier result, which says more than a baseline; or NULL
+    enum outcome outcome; // with a summary
+    bool is_unrecorded;   // so a failure is not known to be new
+    bool is_unreliable;   // so a pass is no fix
+    bool is_known_flake;  // so nothing counts
+    bool ends_sequence;   // so it is meant to fail only after other cases
 };
 
+// As verdict_summary() gives it.
+struct expectation expecting_summary(struct arena *arena, const char *summary);
+// False if a finding's header says that it fails only at times.
+bool always_reproduced(const struct notes *notes);
 // What a finding's header says that the target did. `label` is as result_label() gives it.
 struct expectation recorded_expectation(struct arena *arena, const struct notes *notes,
                                         const char *label);
@@ -44,6 +51,9 @@ struct test_result {
     enum change change;
     enum test_status expected;
     enum test_status status; // the expected one, if the result does not decide it
+    const char *was;         // the earlier result in words
+    const char *found_on;    // the target that the file's header names, or NULL
+    bool is_recorded;        // there is an earlier result, if only a skip
     bool accuses;
     double seconds;
     const char *message; // one line
@@ -57,14 +67,15 @@ struct test_results {
 };
 
 const char *test_shown_name(const struct test_results *results, const struct test_result *result);
-// Sets `change`, `expected`, `status` and `accuses`.
-void test_result_judge(struct test_result *result, const struct verdict *verdict,
-                       struct expectation expectation);
+// Sets `change`, `expected`, `status`, `was`, `is_recorded` and `accuses`.
+void test_result_judge(struct arena *arena, struct test_result *result,
+                       const struct verdict *verdict, struct expectation expectation);
 // The first result of each target.
 struct test_results first_of_each_target(struct arena *arena, const struct test_results *results);
 // The tests that did not simply pass, by change; the targets that are no hardware; and a line of
-// counts.
-const char *changes_summary(struct arena *arena, const struct test_results *results);
+// counts, which always has `new_failure`.
+const char *changes_summary(struct arena *arena, const struct test_results *results,
+                            enum change new_failure);
 
 // new_baseline.c
 // The text of the baseline that these results meet. Lines that they do not contradict stay.

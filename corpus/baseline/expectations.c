@@ -175,7 +175,7 @@ static bool add_pattern(struct arena *arena, const char *pattern, struct pattern
     struct rust_regex *regex = rust_regex_compile(arena, pattern, error);
     if (!regex)
         return false;
-    APPEND(arena, *patterns, (struct pattern){regex, strchr(pattern, '@') != NULL});
+    APPEND(arena, *patterns, (struct name_pattern){regex, strchr(pattern, '@') != NULL});
     return true;
 }
 

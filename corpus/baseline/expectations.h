@@ -46,13 +46,13 @@ const struct baseline_line *baseline_own_line(const struct baseline *baseline, s
 // The same from the last file that has one. `baseline` may be NULL.
 const struct baseline_line *baseline_find(const struct baseline *baseline, struct test_id id);
 
-struct pattern {
+struct name_pattern {
     struct rust_regex *regex;
     bool names_target;
 };
 
 struct patterns {
-    struct pattern *items;
+    struct name_pattern *items;
     size_t count, capacity;
 };
 

@@ -50,9 +50,9 @@ static void add_mark(struct text *xml, const struct test_result *result, enum ma
         [MARK_FAILURE] = "failure", [MARK_ERROR] = "error", [MARK_SKIPPED] = "skipped"};
     struct arena arena = {0};
     const char *message = bounded(&arena, result->message, MOST_MESSAGE_BYTES);
-    if (result->change == CHANGE_FIXED || result->change == CHANGE_CHANGED)
-        message =
-            arena_format(&arena, "was %s, now %s", test_status_name(result->expected), message);
+    if (result->was && (result->change == CHANGE_FIXED || result->change == CHANGE_CHANGED))
+        message = arena_format(&arena, "was %s, now %s",
+                               bounded(&arena, result->was, MOST_MESSAGE_BYTES), message);
     if (result->change != CHANGE_SKIPPED)
         message = arena_format(&arena, "%s: %s", change_name(result->change), message);
     text_add(xml, "      <%s", elements[mark]);

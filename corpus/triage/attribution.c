@@ -153,3 +153,19 @@ struct attribution attribute_failure(struct arena *arena, struct known_bugs *kno
     }
     return suspects.result;
 }
+
+bool has_same_cause(const struct trial *trial, struct target *target, const struct verdict *verdict,
+                    uint64_t old_symptom, const char *old_pattern)
+{
+    const uint64_t symptom = signature_symptom(&verdict->signatures.items[0]);
+    if (!old_symptom || symptom == old_symptom)
+        return true;
+    const struct pattern pattern = pattern_parse(trial->arena, old_pattern);
+    struct candidate repaired;
+    if (pattern.count == 0 || !repair_case(trial->arena, trial->test, &pattern,
+                                           &(const struct variation *){0}, &repaired))
+        return symptoms_share_call(symptom, old_symptom);
+    const struct trial again = {trial->arena, repaired.test, &repaired.reference, trial->options};
+    const struct verdict after = trial_once(&again, target);
+    return !verdict_shows(&after, &verdict->signatures.items[0]);
+}

@@ -83,3 +83,7 @@ struct attribution {
 struct attribution attribute_failure(struct arena *arena, struct known_bugs *known,
                                      const struct test_case *test, const struct verdict *verdict,
                                      uint64_t since, const struct known_bug *minimises_to);
+// For a stored case that fails on a new build. That can crash in another place for the same bug,
+// and then the bug's repair cures it.
+bool has_same_cause(const struct trial *trial, struct target *target, const struct verdict *verdict,
+                    uint64_t old_symptom, const char *old_pattern);

@@ -27,7 +27,7 @@ static void sample_memory(struct benchmark *benchmark, const struct campaign *ca
 
 struct baseline_job {
     struct job job;
-    struct baseline *baseline;
+    struct bench_baseline *baseline;
     uint64_t next_seed;
     bool has_passed;
     double seconds;
@@ -54,7 +54,7 @@ static void finish_baseline(struct campaign *campaign, struct job *job, double n
 {
     (void)campaign, (void)now;
     const struct baseline_job *own = (struct baseline_job *)job;
-    struct baseline *baseline = own->baseline;
+    struct bench_baseline *baseline = own->baseline;
     baseline->is_running = false;
     baseline->next_seed = own->next_seed;
     baseline->all_seconds += own->seconds;
@@ -76,7 +76,7 @@ static struct job *measure(void *context, struct campaign *campaign, double now)
     }
     for (size_t s = 0; s < campaign->states.count && benchmark->is_warm; s++) {
         struct target_state *state = &campaign->states.items[s];
-        struct baseline *baseline = &benchmark->baselines[s];
+        struct bench_baseline *baseline = &benchmark->baselines[s];
         const double seconds = state->tally->seconds - baseline->early.seconds;
         const bool is_due =
             baseline->checks == 0 || baseline->all_seconds < baseline_share * seconds;
@@ -95,7 +95,7 @@ void benchmark_attach(struct benchmark *benchmark, struct campaign_settings *set
                       size_t targets)
 {
     *benchmark = (struct benchmark){.warm_up = MIN(settings->seconds / 2, longest_warm_up)};
-    benchmark->baselines = NEW(&benchmark->arena, struct baseline, targets);
+    benchmark->baselines = NEW(&benchmark->arena, struct bench_baseline, targets);
     settings->extra_job = measure;
     settings->context = benchmark;
 }
@@ -112,7 +112,7 @@ static void add_speeds(struct text *text, const struct benchmark *benchmark,
              benchmark->warm_up, "TARGET", "CHECKS/S", "PROCESS PER CHECK", "RATIO", "KNOWN BUGS",
              "MINIMISING");
     for (size_t l = 0; l < campaign->states.count; l++) {
-        const struct baseline *baseline = &benchmark->baselines[l];
+        const struct bench_baseline *baseline = &benchmark->baselines[l];
         const struct target_state *state = &campaign->states.items[l];
         const struct tally *tally = &campaign->tallies.items[l];
         const double seconds = tally->seconds - baseline->early.seconds;

@@ -7,7 +7,7 @@
 
 enum { BENCHMARK_PARTS = 10 };
 
-struct baseline {
+struct bench_baseline {
     uint64_t next_seed;
     uint64_t checks;
     double seconds; // of the checks that passed
@@ -21,7 +21,7 @@ struct benchmark {
     struct arena arena;
     double warm_up; // in seconds
     bool is_warm;
-    struct baseline *baselines; // by target
+    struct bench_baseline *baselines; // by target
     double next_sample;
     struct memory_use peaks[BENCHMARK_PARTS];
 };

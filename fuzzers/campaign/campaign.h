@@ -6,6 +6,7 @@
 
 struct campaign;
 struct job;
+struct known_list;
 
 // What never changes about a target during a campaign, so any job may read it.
 struct subject {
@@ -47,8 +48,10 @@ struct campaign_settings {
     size_t jobs;
     size_t batch; // the most cases in a build
     double timeout;
-    bool keeps_timeout;               // also while a hang is minimised
-    bool only_minimises;              // works off the queue
+    bool keeps_timeout;  // also while a hang is minimised
+    bool only_minimises; // works off the queue
+    // Of a gate, or NULL. With it, failures are still explained after the time is up.
+    const struct known_list *known;
     const struct case_supply *supply; // NULL in a blind campaign
     // If set, it is asked first whenever a job can start. It gives one of its own, or NULL.
     struct job *(*extra_job)(void *context, struct campaign *campaign, double now);

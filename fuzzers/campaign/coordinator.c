@@ -9,6 +9,7 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -91,12 +92,14 @@ static void add_target(struct campaign *campaign, size_t index)
 void coordinator_start(struct campaign *campaign, struct campaign_settings settings,
                        const struct targets *targets, struct catalog *catalog, double now)
 {
-    *campaign = (struct campaign){.settings = settings,
-                                  .targets = targets,
-                                  .catalog = catalog,
-                                  .start = now,
-                                  .last_reload = now,
-                                  .deadline = now + settings.seconds};
+    *campaign =
+        (struct campaign){.settings = settings,
+                          .targets = targets,
+                          .catalog = catalog,
+                          .start = now,
+                          .last_reload = now,
+                          .next_settling = settings.known ? now + settings.seconds : INFINITY,
+                          .deadline = now + settings.seconds + overtime_seconds(&settings)};
     campaign->tallies.items = NEW(&campaign->arena, struct tally, targets->count + 1);
     for (size_t t = 0; t < targets->count; t++)
         if (!targets->items[t]->problem)
@@ -164,6 +167,7 @@ struct job *coordinator_next(struct campaign *campaign, double now)
     const struct campaign_settings *settings = &campaign->settings;
     if (campaign->has_failed || campaign->is_stopped)
         return NULL;
+    overtime_tick(campaign, now);
     struct job *job = upkeep_next(campaign, now);
     if (job || campaign->running_jobs == settings->jobs)
         return job;

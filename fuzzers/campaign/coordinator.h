@@ -108,6 +108,7 @@ struct campaign {
     struct catalog *catalog;
     struct arena arena;
     double start, deadline;
+    double next_settling;             // of a gate, which stops fuzzing before its deadline
     LIST(struct target_state) states; // of the usable targets
     struct tallies tallies;           // likewise, and then those of targets that cannot be used
     size_t running_jobs;              // of those that count towards `settings.jobs`
@@ -158,6 +159,11 @@ void request_check(struct target_state *state, double now);
 // Why it is not being tested, or "".
 const char *target_ailment(const struct campaign *campaign, const struct target_state *state,
                            double now);
+
+// overtime.c
+double overtime_seconds(const struct campaign_settings *settings);
+// Ends a gate's fuzzing when its time is up, and the campaign once that has a verdict.
+void overtime_tick(struct campaign *campaign, double now);
 
 // fuzzing.c
 bool has_fuzzing_left(const struct target_state *state);

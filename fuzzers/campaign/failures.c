@@ -153,9 +153,13 @@ struct job *triage_next(struct campaign *campaign, struct target_state *state, b
 {
     adopt_findings(campaign, state);
     carry_over(campaign, state);
+    // A gate's known cases must not fill the backlog, which would keep it from fuzzing.
+    const bool has_room = campaign->settings.known && has_fuzzing_left(state)
+                              ? state->failures.count < MOST_OPEN_FAILURES / 4
+                              : !has_backlog(state);
     // Known bugs are replayed before all else, so that none is found again.
     if (state->unread.count > 0 && (is_minimised(state->unread.items[state->unread.count - 1]) ||
-                                    (may_minimise && !has_backlog(state)))) {
+                                    (may_minimise && has_room))) {
         struct failure *failure = state->unread.items[--state->unread.count];
         open_failure(campaign, state, failure);
         return read_job(campaign, state, failure);

@@ -1,9 +1,9 @@
 // What a campaign takes over from the corpus: known bugs, which it replays once on each new build
 // of their driver, and the failures that earlier runs left open.
 #include "case/file/case_file.h"
-#include "corpus/triage/repair.h"
 #include "fuzzers/campaign/coordinator.h"
 #include "fuzzers/console.h"
+#include "fuzzers/gate/known.h"
 #include "support/files.h"
 
 #include <inttypes.h>
@@ -135,7 +135,9 @@ void adopt_findings(struct campaign *campaign, struct target_state *state)
         if (!finding->is_minimised || !finding_is_for(finding, state->subject.target))
             continue;
         const enum presence presence = finding_presence(finding, state->subject.target, &symptom);
-        if (presence == PRESENCE_UNKNOWN ||
+        // A driver can change and keep its id, so a gate believes only what it has seen itself.
+        const struct known_list *known = campaign->settings.known;
+        if (presence == PRESENCE_UNKNOWN || (known && state->adopted < known->earlier_findings) ||
             (presence == PRESENCE_FAILS &&
              !(symptom && add_known_bug(campaign, state, finding, symptom))))
             add_unread(campaign, state, finding);
@@ -150,24 +152,6 @@ struct read_job {
     const char *pattern;
     bool meets_another_bug;
 };
-
-// A new build can crash in another place for the same bug. Then that bug's repair cures it.
-static bool is_same_bug(const struct read_job *read, struct trial trial)
-{
-    const struct verdict *verdict = &read->triage.failure->verdict;
-    const uint64_t symptom = signature_symptom(&verdict->signatures.items[0]);
-    if (!read->symptom || symptom == read->symptom)
-        return true;
-    const struct pattern pattern = pattern_parse(trial.arena, read->pattern);
-    struct candidate repaired;
-    if (pattern.count == 0 ||
-        !repair_case(trial.arena, trial.test, &pattern, &(const struct variation *){0}, &repaired))
-        return symptoms_share_call(symptom, read->symptom);
-    trial.test = repaired.test;
-    trial.reference = &repaired.reference;
-    const struct verdict after = trial_once(&trial, read->triage.job.subject->target);
-    return !verdict_shows(&after, &verdict->signatures.items[0]);
-}
 
 static void run_read(struct job *job)
 {
@@ -192,9 +176,10 @@ static void run_read(struct job *job)
     if (read->is_new_here && outcome_is_failure(failure->verdict.outcome))
         failure->verdict = trial_confirm(&trial, subject->target, &failure->verdict);
     job->needs_check = failure->verdict.fails_control || failure->verdict.execution.was_unavailable;
-    read->meets_another_bug = read->is_new_here && !job->needs_check &&
-                              failure->verdict.outcome != OUTCOME_FLAKY &&
-                              verdict_accuses(&failure->verdict) && !is_same_bug(read, trial);
+    read->meets_another_bug =
+        read->is_new_here && !job->needs_check && failure->verdict.outcome != OUTCOME_FLAKY &&
+        verdict_accuses(&failure->verdict) &&
+        !has_same_cause(&trial, subject->target, &failure->verdict, read->symptom, read->pattern);
 }
 
 static void finish_read(struct campaign *campaign, struct job *job, double now)

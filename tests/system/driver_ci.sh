@@ -19,7 +19,7 @@ suite_on() {
 # expect_changes STATUS CHANGES OPTION...
 expect_changes() {
     spirvet "$1" replay suite --json "${@:3}"
-    expect_json '[.results[].change] | join(" ")' "$2"
+    expect_json '[.results[].change | values] | join(" ")' "$2"
 }
 
 # expect_lines FILE LINE...
@@ -255,6 +255,43 @@ test_a_corpus_after_an_upgrade() {
     expect_text out "struct@gpu  # was Crash, now pass" "struct@cpu,Crash" "1 fixed; 1 new."
     only_target gpu
     expect_changes 0 "fixed fixed"
+}
+
+test_two_targets_are_compared() {
+    suite_on "$fail_spec"
+    add_target next "FAULTS=$crash_struct"
+    spirvet 1 replay suite --compare gpu,next --junit junit.xml
+    expect_text out "spec  # was Fail, now pass" "struct,Crash" "1 fixed; 1 regressed."
+    expect_xml 'concat(count(//testcase), //failure/@type)' 3regressed
+    add_target clean
+    expect_changes 0 "fixed none none" --compare gpu,clean
+    add_target wrong FAULTS=wrong-byte+spec-constant
+    expect_changes 1 "changed none none" --compare gpu,wrong
+    add_target lacking ADDRESS_BITS=32
+    expect_changes 0 "none unrecorded none" --compare lacking,next
+    add_target broken FAULTS=build-failure
+    spirvet 125 replay suite --compare broken,clean
+    spirvet 2 replay suite --compare gpu
+    spirvet 2 replay suite --compare typo,clean
+    expect_text err "there is no target 'typo', and no file records"
+    spirvet 2 replay suite --compare gpu,typo
+    spirvet 2 replay suite --compare gpu,clean --baseline /dev/null
+}
+
+test_findings_are_compared_under_another_name() {
+    add_target gpu "FAULTS=$fail_spec"
+    add_target lacking ADDRESS_BITS=32
+    mkdir suite
+    spirvet 0 minimize "$cases/spec.spvasm" -o suite/spec.spvasm
+    only_target lacking "FAULTS=$fail_spec"
+    expect_changes 1 unrecorded
+    expect_json_text '.results[].was' "skip: "
+    only_target gpu FAULTS=error+spec-constant
+    expect_changes 1 changed
+    only_target next
+    spirvet 0 replay suite
+    expect_text out "--compare gpu,next"
+    expect_changes 0 fixed --compare gpu,next
 }
 
 test_a_corpus_with_a_sequence() {

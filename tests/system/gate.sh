@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# fuzz --known and --junit: a merge-request job, which fails only for a new bug.
+set -euo pipefail
+# shellcheck source=tests/system/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+usual_profile=data
+old_bug='assert:old+half'
+new_bug='assert:new+int8'
+
+# gate STATUS OPTION...
+gate() {
+    spirvet "$1" fuzz --seed 100 --cases 12 --jobs 1 --batch 1 --corpus run --junit junit.xml "${@:2}"
+}
+
+expect_xml() {
+    expect_equal "$(xmllint --xpath "$1" junit.xml)" "$2"
+}
+
+# A corpus with the old bug, found on a target called nightly.
+know_old_bug() {
+    only_target nightly "FAULTS=$old_bug"
+    spirvet 1 fuzz --seed 1 --cases 2 --with half --jobs 1 --corpus known --junit junit.xml
+    expect_xml 'count(//failure)' 1
+}
+
+test_only_a_new_bug_fails_the_gate() {
+    know_old_bug
+    cp -r known before
+    only_target merge "FAULTS=$old_bug" NAME=Another
+    gate 0 --known known --with half --cases 2
+    expect_text out "1 known; 0 fixed; 0 new."
+    expect_xml 'concat(count(//failure), count(//skipped))' 01
+
+    only_target merge "FAULTS=$old_bug $new_bug"
+    gate 1 --known known --with int8 --cases 2
+    expect_text out "1 known; 0 fixed; 1 new."
+    expect_xml 'count(//failure[contains(., "new")])' 1
+    # A retry of the job finds nothing by itself, but has the first run's corpus.
+    gate 1 --known known --without int8 --cases 1
+    expect_text out "1 known; 0 fixed; 1 new."
+
+    only_target merge
+    gate 0 --known known --cases 1
+    expect_text out "0 known; 1 fixed; 0 new."
+    expect_xml 'count(//testcase[starts-with(@name, "Fixed: ")])' 1
+    diff -r before known || fail "the known corpus has changed"
+}
+
+test_a_fixed_bug_that_is_back_fails_the_gate() {
+    know_old_bug
+    only_target nightly
+    spirvet 0 fuzz --cases 1 --corpus known
+    only_target merge "FAULTS=$old_bug"
+    gate 1 --known known --without half --cases 1
+    expect_text out "0 known; 0 fixed; 1 regressed; 0 new."
+}
+
+test_a_new_bug_in_a_known_case_fails_the_gate() {
+    know_old_bug
+    only_target nightly FAULTS=segfault@clEnqueueNDRangeKernel+half
+    gate 1 --known known --without half --cases 1
+    expect_text out "0 known" "1 changed" "1 new."
+}
+
+test_cases_with_no_header_are_known() {
+    mkdir cases
+    cp "$cases/struct.spvasm" "$trivial" cases
+    only_target gpu "FAULTS=$new_bug"
+    gate 0 --known cases --with int8 --cases 2
+    expect_text out "1 known; 1 fixed; 0 new."
+}
+
+test_failures_are_explained_after_the_time_is_up() {
+    mkdir cases
+    cp "$cases/struct.spvasm" cases
+    only_target gpu "FAULTS=$new_bug $old_bug"
+    with_enough_time 1 finds_the_other_bug
+    expect_text out "1 known; 0 fixed; 1 new."
+}
+
+finds_the_other_bug() {
+    rm -rf run
+    gate '1|125' --known cases --with half --cases 3 --time "$1"
+    [ "$last_status" = 1 ]
+}
+
+test_a_target_that_tests_nothing_does_not_pass() {
+    mkdir empty
+    add_target gpu
+    gate 0 --known empty --cases 1
+    add_target absent FAULTS=segfault@clIcdGetPlatformIDsKHR
+    gate 125 --known empty --cases 1
+    expect_xml 'string(//testcase[error]/@classname)' absent
+}
+
+test_bad_known_folders() {
+    add_target gpu
+    gate 2 --known missing
+    expect_text err "there is no such folder"
+    gate 2 --known "$trivial"
+    expect_text err "not a file"
+    gate 2 --known .
+    expect_text err "give --corpus another folder"
+    mkdir cases
+    echo nonsense >cases/bad.spvasm
+    gate 2 --known cases
+    expect_text err cases/bad.spvasm
+    [ ! -e run ] || fail "a corpus was made"
+}
+
+test_a_corpus_of_the_release_is_known() {
+    cp -r "$cases/../stored/format-1" known
+    add_target gpu
+    gate 0 --known known --cases 1
+    expect_text out "0 known; 3 fixed; 0 new."
+}
+
+run_tests
