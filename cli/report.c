@@ -41,6 +41,21 @@ bool check_corpus(struct arena *arena, const char *folder, struct error *error)
            FAIL(error, "%s is not a corpus: it has no findings, queue or runs folder", folder);
 }
 
+// A page is read in another folder, so its commands have absolute paths.
+static bool write_page(struct arena *arena, const struct options *options, struct catalog catalog,
+                       struct error *error)
+{
+    const char *program = options->program;
+    const char *targets = chosen_targets_file(options->targets_file);
+    targets = targets ? absolute_path(arena, targets) : NULL;
+    const struct invocation invocation = {
+        .program = strchr(program, '/') ? absolute_path(arena, program) : program,
+        .targets_file = options->targets_file ? targets : NULL,
+        .usual_targets = targets};
+    catalog.folder = absolute_path(arena, catalog.folder);
+    return page_write(options->html, &catalog, &invocation, error);
+}
+
 static enum status run(struct arena *arena, const struct options *options)
 {
     struct error error;
@@ -55,7 +70,7 @@ static enum status run(struct arena *arena, const struct options *options)
     const char *replay = command_line(arena, options, "replay");
     bool is_written = true;
     if (options->html) {
-        is_written = page_write(options->html, &catalog, replay, &error);
+        is_written = write_page(arena, options, catalog, &error);
     } else if (options->json) {
         const struct bugs bugs = catalog_bugs(arena, &catalog);
         report_json((struct json_output){.file = stdout}, &catalog, &bugs);

@@ -12,7 +12,7 @@
 
 void json_output_write(struct json_output output, json_t *value)
 {
-    const bool is_page = output.replay_command != NULL;
+    const bool is_page = output.page != NULL;
     char *text =
         json_dumps(value, (is_page ? JSON_COMPACT : JSON_INDENT(2)) | JSON_REAL_PRECISION(10));
     const char *rest = text ? text : "null";
@@ -52,11 +52,17 @@ static void write_row(struct writer *writer, json_t *row)
 
 static json_t *with_replay(const struct writer *writer, json_t *row, const struct finding *finding)
 {
+    if (!writer->output.page)
+        return row;
     struct arena arena = {0};
-    if (writer->output.replay_command)
-        json_object_set_new(row, "replay",
-                            json_text(finding_replay(&arena, writer->catalog,
-                                                     writer->output.replay_command, finding)));
+    const struct replay_start start = replay_start(&arena, writer->catalog, writer->output.page,
+                                                   finding->target, finding->driver_id);
+    const char *command =
+        arena_format(&arena, "%s --target %s", start.words, shell_quote(&arena, finding->target));
+    json_object_update_new(
+        row, json_pack("{s:o, s:s*}", "replay",
+                       json_text(finding_replay(&arena, writer->catalog, command, finding)),
+                       "replay_caveat", start.caveat));
     arena_free(&arena);
     return row;
 }
@@ -218,10 +224,12 @@ static void write_flake(struct writer *writer, const struct flake *flake)
 {
     struct arena arena = {0};
     json_t *row = flake_to_json(flake);
-    if (writer->output.replay_command && *flake->history)
-        json_object_set_new(
-            row, "replay",
-            json_text(flake_replay(&arena, writer->catalog, writer->output.replay_command, flake)));
+    if (writer->output.page && *flake->history) {
+        const struct replay_start start = replay_start(&arena, writer->catalog, writer->output.page,
+                                                       flake->target, flake->driver_id);
+        json_object_set_new(row, "replay",
+                            json_text(flake_replay(&arena, writer->catalog, start.words, flake)));
+    }
     write_row(writer, row);
     arena_free(&arena);
 }

@@ -2,6 +2,7 @@
 // take several times the catalog's memory.
 #pragma once
 
+#include "corpus/report/replay_start.h"
 #include "corpus/store/bugs.h"
 
 #include <stdio.h>
@@ -9,7 +10,7 @@
 struct json_output {
     FILE *file;
     // For a page: compact, with no '<' that could end a <script>, and with commands to replay.
-    const char *replay_command;
+    const struct invocation *page;
 };
 
 void report_json(struct json_output output, const struct catalog *catalog, const struct bugs *bugs);

@@ -3,6 +3,8 @@
 set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/system/html_browser.bash
+. "$(dirname "$0")/html_browser.bash"
 usual_profile=data
 
 command -v chromium >/dev/null || {
@@ -10,30 +12,6 @@ command -v chromium >/dev/null || {
     exit 77
 }
 padded=$cases/../../../corpus/regressions/suite/struct_param_direct_middle_padding.spvasm
-
-# browse CORPUS [STEP]...: leaves in out what the page shows at first and after each step.
-browse() {
-    spirvet 0 report --corpus "$1" --html page.html
-    local nonce views flags=()
-    nonce=$(grep -oPm1 "script-src 'nonce-\K[0-9a-f]+" page.html)
-    {
-        echo '<script type="application/json" id="steps">'
-        jq -n '$ARGS.positional' --args "${@:2}"
-        echo "</script><script type=\"module\" nonce=\"$nonce\">"
-        cat "$cases/../html_probe.js"
-        echo '</script>'
-    } >>page.html
-    [ "$(id -u)" -ne 0 ] || flags=(--no-sandbox)
-    HOME=$PWD expect_status 0 timeout 120 chromium "${flags[@]}" --headless --disable-gpu \
-        --disable-quic --no-first-run --disable-background-networking --disable-component-update \
-        --disable-sync --user-data-dir="$PWD/browser" --enable-logging=stderr --dump-dom \
-        "file://$PWD/page.html"
-    # Errors of the scripts, and whatever the page's policy blocks.
-    sed -i '/:CONSOLE/!d' err
-    [ ! -s err ] || fail "the page wrote to the console"
-    views=$(grep -oP '<body>views:\K[^<]+' out) || fail "the probe did not finish"
-    printf '%b' "${views//%/\\x}" >out
-}
 
 # store CORPUS TARGET: the padded struct, as a finding of the target.
 store() {
@@ -55,7 +33,7 @@ test_hostile_text_stays_text() {
     mv odd.json "$corpus/runs"
     echo "$attack" >"$corpus/runs/<img class=planted>.json"
 
-    browse "$corpus" "#matrix .link"
+    browse "$corpus" "#matrix .title"
     expect_json 'map(.planted)' '[0,0]'
     expect_json_text '.[1].log' "$attack" 'error: \x1b]0;title' '\xff\xfe'
     expect_json_text '.[1].drivers[]' "$attack\\xff"
@@ -85,25 +63,32 @@ test_the_matrix_and_its_filters() {
 
     browse corpus "text=SPEC-BOOL builds" "#clear" target=errs outcome=build-failure target= \
         "#clear" text=absent "#clear" first=2020-02-01T00:00 first= last=2020-02-01T00:00 \
-        last=2020-04-01T00:00 .tile
-    expect_json '.[0].headline' "1 new finding in the last 7 days"
-    expect_json 'map(.signatures | map(.[0:1]) | join("")) | join(",")' ab,b,ab,a,,b,ab,,ab,a,ab,ab,a,a
-    expect_json '.[0].cells[0] | [.[0:2], (.[2:] | sort)]' '[["–","api-error"],["pass","–"]]'
-    expect_json '.[0].cells[1] | [.[0:2], (.[2:] | sort)]' '[["build-failure","pass"],["pass","pass"]]'
+        last=2020-04-01T00:00 "#summary a" "#counts a" target=errs "#coverage summary"
+    expect_json '.[0].headline' "2 open bugs"
+    expect_json '.[:15] | map(.signatures | map(.[0:1]) | sort | join("")) | join(",")' \
+        ab,b,ab,a,,b,ab,,ab,a,ab,ab,a,a,b
+    expect_json '.[3].cells[0] | [.[0:2], (.[2:] | sort)]' '[["–","api-error"],["pass","–"]]'
+    expect_json '.[1].cells[0] | [.[0:2], (.[2:] | sort)]' '[["build-failure","pass"],["pass","pass"]]'
+    # An old bug still counts for its driver, and only the other is new, wherever the page says so.
+    expect_json '.[0].counts' '["1,0,1","1,1,1","0,0,0"]'
+    expect_json_text '.[0].summary' "1 new in 7 days"
+    expect_json '[.[1, 3].subjects[] | test(" new")]' '[false,true]'
     expect_json '.[0].nodes | map([.[0], .[4]])' '[["ended","20"],["ended","20"],["ended","21"]]'
-    expect_json '.[0].plot[0] | startswith("2 findings")' true
+    expect_json '.[0].plot[0] | startswith("2 bugs")' true
+    # Each build of the target "good" has its own features.
+    expect_json '.[0].gaps | length' 4
     local shown
-    shown=$(jq -c '.[3].features | map({(.[0]): (.[1] | tonumber? // 0)}) | add' out)
+    shown=$(jq -c '.[-1].features | map({(.[0]): (.[1] | tonumber? // 0)}) | add' out)
     spirvet 0 report --corpus corpus --json
-    expect_json '.targets[] | select(.name == "errs") | .features' "$shown"
+    expect_json ".targets[] | select(.name == \"errs\") | .features == $shown" true
 
     # As the first release stored them.
     sed -i '/^; elsewhere-id:/d' corpus/findings/*
     for run in corpus/runs/*; do
         jq '.observations |= map(select(.kind != "replay"))' "$run" >older && mv older "$run"
     done
-    browse corpus
-    expect_json '.[0].cells[1][2:]' '["pass?","pass?"]'
+    browse corpus target=builds
+    expect_json '.[1].cells[0][2:]' '["pass?","pass?"]'
 }
 
 test_a_shared_bug_is_one_row() {
@@ -111,8 +96,11 @@ test_a_shared_bug_is_one_row() {
     add_target b "FAULTS=assert:front+spec-bool assert:back+half"
     add_target c
     spirvet 1 fuzz --seed 1 --cases 30 --jobs 1 --corpus corpus
-    browse corpus spread=shared "#matrix .link" "dialog .link" spread=alone spread= target=a
-    expect_json '.[0].count' "2 of 2 findings"
+    browse corpus spread=shared "#matrix .title" "dialog .title" visit:#spread=alone spread= \
+        target=a target=b
+    expect_json '.[0].counts' '["1,1,1","2,2,2","0,0,0"]'
+    expect_json '.[6:] | map(.count)' '["1 of 2 bugs","2 of 2 bugs"]'
+    expect_json '.[0].count' "2 of 2 bugs"
     expect_json '[.[1, 4, 6].cells]' \
         '[[["crash","crash","pass"]],[["pass","crash","pass"]],[["crash","crash","pass"]]]'
     expect_json_text '.[1].subjects[]' "shared by 2" "a, b"
@@ -131,7 +119,7 @@ test_the_picture_marks_padding_and_wrong_bytes() {
     cp "$file" corpus/findings/older.spvasm
     sed -i '/^; bytes:/d; s/^; target: .*/; target: zolder/; s/$/\r/' corpus/findings/older.spvasm
 
-    browse corpus "#matrix .link" "dialog button" target=zolder "#matrix .link"
+    browse corpus "#matrix .title" "dialog .close" target=zolder "#matrix .title"
     expect_json '.[1].module' "$(cat "$file")"
     expect_json '.[1].pictures | map(.wrong)' "[[\"$offset:$expected$seen\"],[\"0:$expected$seen\"]]"
     expect_equal "$type" "of {i8, i32}"
@@ -151,37 +139,114 @@ test_a_queued_case_has_not_been_tried_elsewhere() {
     expect_json '.[0].cells' '[["–","mismatch"]]'
 }
 
-test_many_findings_come_in_pages() {
-    mkdir -p corpus/findings corpus/runs
-    tee corpus/findings/{0..59}.spvasm <"$trivial" >/dev/null
-    jq -n '{format: 1, targets: [], findings: [range(60) | {file: "findings/\(.).spvasm",
-        target: "t\(.)", driver: "d", driver_id: "1", route: "il", signature: "crash \(.)",
-        outcome: "crash", features: "", needs: "", instructions: 1, hits: .,
-        class: (if . < 3 then "convention" else "violation" end), primary: true}]}' >corpus/runs/1.json
-    browse corpus order=hits "#matrix .next" "#matrix .next" target=t41 target= class=convention
+# make_up COUNT: a corpus whose bugs are each on a target of their own. Bug N has N hits. The first
+# three are conventions, and the last is a wrong value that is not minimised.
+make_up() {
+    mkdir -p corpus/{findings,queue,runs}
+    jq -n --argjson count "$1" '{format: 1, targets: [], findings: [range($count) |
+        (if . == $count - 1 then ["queue", "mismatch"] else ["findings", "crash"] end) as [$in, $outcome] |
+        {file: "\($in)/\(.).spvasm", target: "t\(.)", driver: "d", driver_id: "1", route: "il",
+        signature: "sign \(.)", outcome: $outcome, features: "", needs: "", instructions: 1, hits: .,
+        minimised: ($in == "findings"), class: (if . < 3 then "convention" else "violation" end),
+        primary: true}]}' >corpus/runs/1.json
+    xargs -a <(jq -r '"corpus/" + .findings[].file' corpus/runs/1.json) tee <"$trivial" >/dev/null
+}
+
+test_many_bugs_come_in_pages() {
+    make_up 60
+    browse corpus order=hits "#matrix .next" "#matrix .next" reload target=t41 target= class=convention
     expect_json '.[1:] | map(.signatures | [length, .[0]])' \
-        '[[25,"crash 59"],[25,"crash 34"],[10,"crash 9"],[1,"crash 41"],[25,"crash 59"],[3,"crash 2"]]'
-    expect_json '.[4] | [(.drivers | length), (.cells[0] | map(select(. == "crash")))]' '[8,["crash"]]'
+        '[[25,"sign 59"],[25,"sign 34"],[10,"sign 9"],[10,"sign 9"],[1,"sign 41"],[25,"sign 59"],[3,"sign 2"]]'
+    expect_json '.[5].cells' '[["crash t41 d"]]'
+    expect_json '.[2] | [.focus, .inView]' '["page",["#matrix .title"]]'
+    expect_json 'map(.overflows) | unique' '[false]'
+}
+
+test_the_first_screen_has_what_to_read_on_a_phone_too() {
+    make_up 6
+    browse corpus "#leading .title" key:Escape phone visit: "#leading .title" visit:#status=open
+    expect_json '.[0].inView - ["#matrix .title"]' '["#leading .title","#words dt","#counts td"]'
+    # The list begins with the wrong value, but the lead passes over what is not minimised.
+    expect_json '[.[0].signatures[0], (.[0].leaders | length), .[0].leaders[0] == .[1].title]' \
+        '["sign 5",5,true]'
+    expect_json_text '.[1].command' findings/4.spvasm
+    expect_json '["violation", "convention", "crash", "hit", "not minimised"] - .[0].words' '[]'
+    expect_json '[.[4, 6].inView[0]]' '["#leading .title","#matrix .title"]'
+    expect_json '.[4:] | map(.overflows)' '[false,false,false]'
+}
+
+test_the_address_holds_the_bug_and_the_filters() {
+    make_up 6
+    browse corpus class=convention "#matrix .title" reload back back text=mismatch \
+        "text=VIOLATION crash" "#matrix .title" key:Escape "visit:#target=gone&bug=%3Cb%3E"
+    expect_json '.[2:4] | map([(.address | test("^#class=convention&bug=[0-9a-f]{10}$")), .count,
+        (.command | endswith("/2.spvasm"))]) | unique' '[[true,"3 of 6 bugs",true]]'
+    expect_json '.[4:8] | map([.title, .choices[][1], .count] | join("|"))[]' \
+        "$(printf '|%s of 6 bugs\n' 'convention|3' 6 'mismatch|1' 'VIOLATION crash|2')"
+    expect_json '.[9] | [.address, .title, .focus]' '["#text=VIOLATION+crash",null,"title"]'
+    expect_json '.[10] | [.title, .choices, .count]' \
+        '["No bug has this id",[["target","gone"]],"0 of 6 bugs"]'
+}
+
+test_the_replay_command_works_as_it_is_pasted() {
+    mkdir campaign elsewhere
+    ln -s "$driver" campaign/driver.so
+    printf '%s\n' [faulty] 'icd = ./driver.so' 'env = TEST_DRIVER_FAULTS=build-failure+spec-bool' \
+        >"campaign/it's.ini"
+    (cd campaign && spirvet 1 fuzz --targets "it's.ini" --seed 1 --cases 20 --jobs 1 --corpus corpus)
+    browse campaign/corpus key:Tab key:Tab key:Enter key:Tab key:Tab key:Tab key:Enter download
+    expect_json '[.[5, 7].focus, .[7].caveat]' '["command","copy",null]'
+    local command file=(campaign/corpus/findings/*)
+    command=$(jq -r '.[7].copied' out)
+    expect_status 1 env -C elsewhere bash -c "$command"
+    expect_text out "faulty (il): build-failure"
+    wait_until cmp -s "${file[0]}" "downloads/${file[0]##*/}"
+
+    # The file has moved, so the page says so, unless it is told where to.
+    mv "campaign/it's.ini" moved.ini
+    spirvet 0 report --corpus campaign/corpus --html page.html
+    expect_text page.html "That targets file is not on the machine"
+    spirvet 0 report --corpus campaign/corpus --html page.html --targets moved.ini
+    expect_text page.html "replay --targets $PWD/moved.ini --target faulty"
+}
+
+test_gaps_have_reasons_and_hidden_nodes_a_notice() {
+    add_target plain FP64=0
+    add_target sick FAULTS=build-failure
+    spirvet '0|125' fuzz --seed 1 --cases 1 --jobs 1 --corpus corpus --without half
+    browse corpus "visit:#target=plain" "#coverage summary" "#nodes .notice a"
+    expect_json '.[1].gaps[0] | [.[0], .[2], .[4]]' \
+        '["Never came up","Left out by the options","The device lacks it"]'
+    expect_json '.[1].gaps[0] | [.[1, 3, 5] | split(", ") | map(select(test("^(half|double)$")))]' \
+        '[[],["half"],["double"]]'
+    expect_json '.[2].features | map(.[1] | test("[0-9]")) | . == sort' true
+    expect_json_text '.[0].warnings' "1 of 2 nodes ailing"
+    expect_json_text '.[1].hiddenNodes' "hides 1 ailing node of sick"
+    expect_json '[.[1, 3].nodes | length]' '[1,2]'
 }
 
 test_damaged_files_and_failed_nodes_are_named() {
     cp -r "$cases/../stored/format-1" corpus
     : >corpus/findings/c8da5c58117f09c1.spvasm
     sed -i 's/"ended": false/&, "error": "the disk is full"/' corpus/runs/*
-    browse corpus
-    expect_json_text '.[0].warnings' "1 file missing or damaged" c8da5c58117f09c1.spvasm \
-        "planted build failure"
-    expect_json '.[0] | [.count, .nodes[0][0]]' '["2 of 2 findings","failedthe disk is full"]'
+    browse corpus "#matrix .title"
+    expect_json_text '.[0].warnings' "1 file missing or damaged"
+    expect_json_text '.[0].damaged' c8da5c58117f09c1.spvasm "planted build failure"
+    # That release recorded neither its targets file nor what a device lacks.
+    expect_json_text '.[1] | .caveat, .gaps[][0]' "add --targets FILE" "its runs do not say why"
+    expect_json '.[0] | [.count, .nodes[0][0]]' '["2 of 2 bugs","failedthe disk is full"]'
 }
 
 test_an_empty_corpus_and_bad_usage() {
     mkdir corpus
     browse corpus
-    expect_json '.[0] | [.headline, .count]' '["Nothing new in the last 7 days","0 of 0 findings"]'
+    expect_json '.[0] | [.headline, .sections]' '["Nothing has been tested",[]]'
+    expect_json_text '.[0].warnings' "fuzz --corpus $PWD/corpus"
     spirvet 2 report --corpus corpus --html missing/page.html
     expect_text err "cannot write missing/page.html"
     spirvet 2 report --corpus corpus --html page.html --json
     expect_text err "not both"
 }
 
+start_browser
 run_tests

@@ -7,7 +7,8 @@
  * @typedef {Driver & Case & {class: string, instructions: number, suspect: boolean,
  *   minimised: boolean, primary: boolean, features: string, needs: string, forms: Case[],
  *   first_seen: string | null, last_seen: string | null, opencl_c?: string,
- *   id: string, status: string, pattern: string, title: string,
+ *   id: string, title: string, status: string, link: string | null, note: string | null,
+ *   regression: boolean, pattern: string, replay_caveat?: string,
  *   driver_builds: {driver: string, driver_id: string, fails: boolean}[],
  *   reproduces?: {failures: number, runs: number}}} Row
  * @typedef {{name: string, driver_id: string, result: string, outcome: string | null,
@@ -19,30 +20,29 @@
  * @typedef {{name: string, route: string, driver: string, cases: number, failures: number,
  *   flaky: number, skipped: number, pauses: number, elapsed: number, started: string | null,
  *   updated: string | null, notice: string | null}} Tally
- * @typedef {Tally & {features: Record<string, number>}} TargetTally
+ * @typedef {Tally & {driver_id: string, features: Record<string, number>, lacks?: string,
+ *   left_out?: string}} DriverTally
  * @typedef {Tally & {host: string, health: string, ailment: string,
  *   shard?: {index: number, count: number}}} NodeTally
  * @typedef {{problem: string, finding: Row | null, replaced_by: string | null}} Damage
  * @typedef {{text: string, is_cut?: boolean, error?: string}} CaseFile
- * @typedef {object} Result what a file did on one driver
- * @property {Driver} driver
- * @property {string} outcome
- * @property {string} detail
- * @property {boolean} isCertain false if it may have been another version of the driver
  */
 
 /** @type {(id: string) => unknown} */
 const embedded = (id) => JSON.parse(byId(id).textContent || "");
 
-const about = /** @type {{folder: string, written: string, version: string}} */ (embedded("about"));
-const report = /** @type {{findings: Row[], bugs: Bug[], flaky: Flake[], targets: TargetTally[],
-  drivers: (Tally & {driver_id: string})[], nodes: NodeTally[],
-  damaged: Damage[]}} */ (embedded("report"));
-
-const NO_EVIDENCE = "it passes, but might pass even if it had this bug";
+const about = /** @type {{program: string, folder: string, written: string,
+  version: string}} */ (embedded("about"));
+const report = /** @type {{findings: Row[], bugs: Bug[], flaky: Flake[], targets: Tally[],
+  drivers: DriverTally[], nodes: NodeTally[], damaged: Damage[]}} */ (embedded("report"));
 
 const HOUR = 3600 * 1000;
-const DAY = 24 * HOUR;
+const NEW_DAYS = 7;
+
+/** The minute from which a bug is new. */
+const newSince = new Date(Date.parse(about.written) - NEW_DAYS * 24 * HOUR)
+  .toISOString()
+  .slice(0, 16);
 
 /** @type {(target: string, route: string) => string} */
 const labelOf = (target, route) => (route === "il" ? target : `${target} (${route})`);
@@ -54,12 +54,12 @@ const bugsByFinding = new Map(
   report.bugs.flatMap((bug) => bug.targets.map((target) => [target.finding, bug])),
 );
 
-const findingsByBug = groupBy(
-  report.findings
-    .filter((row) => row.primary)
-    .map((row, index) => ({ ...row, index, bug: /** @type {Bug} */ (bugsByFinding.get(row.id)) })),
-  (finding) => finding.bug.id,
-);
+/** @type {Finding[]} Each target's own, in the order of reading. */
+const ownFindings = report.findings
+  .filter((row) => row.primary)
+  .map((row, index) => ({ ...row, index, bug: /** @type {Bug} */ (bugsByFinding.get(row.id)) }));
+
+const findingsByBug = groupBy(ownFindings, (finding) => finding.bug.id);
 
 /** @type {(finding: Finding) => Finding[]} Those of all targets that have its bug. */
 const membersOf = (finding) => findingsByBug.get(finding.bug.id) || [];
@@ -71,7 +71,6 @@ const findings = report.bugs.map((bug) => {
   const known = dates.filter(Boolean).sort();
   return {
     ...members.filter((member) => member.id === bug.finding)[0],
-    id: bug.id,
     hits: bug.hits,
     first_seen: known[0] || null,
     last_seen: known[known.length - 1] || null,
@@ -98,6 +97,10 @@ const drivers = Array.from(
 
 const driversByTarget = groupBy(drivers, (driver) => driver.target);
 
+const targetNames = [
+  ...new Set([...driversByTarget.keys(), ...report.targets.map((tally) => tally.name)]),
+];
+
 const failuresByFile = groupBy(
   report.findings.flatMap((row) => [
     row,
@@ -120,11 +123,22 @@ const noticesOf = (finding) =>
     .filter(([notice]) => notice)
     .map(([notice, targets]) => `${targets.map((target) => target.name).join(", ")}: ${notice}`);
 
+/** @type {(finding: Finding) => string} The targets that have its bug. */
+const sharersOf = (finding) =>
+  targetsWith(finding, "has-bug")
+    .map((name) => labelOf(name, finding.route))
+    .join(", ");
+
+/** @type {(driver: Driver) => string} Development builds share a version, and get their id too. */
+function buildName(driver) {
+  const hasTwin = (driversByTarget.get(driver.target) || []).some(
+    (other) => other.driver === driver.driver && other.driver_id !== driver.driver_id,
+  );
+  return hasTwin ? `${driver.driver_id.slice(0, 8)}: ${driver.driver}` : driver.driver;
+}
+
 /** @type {(finding: Finding) => CaseFile} */
 const caseFileOf = (finding) => /** @type {CaseFile} */ (embedded(`case-${finding.index}`));
-
-/** @type {(age: number) => string} The minute that long before the page was written. */
-const minuteBefore = (age) => new Date(Date.parse(about.written) - age).toISOString().slice(0, 16);
 
 /** @type {(time: string | null, minute: string) => boolean} */
 const isSince = (time, minute) => (time || "") >= minute;
@@ -141,69 +155,4 @@ function notesOf(file, key) {
     if (note && note[1] === key) values.push(note[2].trimEnd());
   }
   return values;
-}
-
-/**
- * Skips on other targets, and the passes that an earlier release saw, are only in
- * the file's `elsewhere` notes.
- * @type {(file: CaseFile) => Result[]}
- */
-function notedResults(file) {
-  const ids = notesOf(file, "elsewhere-id");
-  return notesOf(file, "elsewhere").flatMap((line) => {
-    const note =
-      /^\s*(.*?)( \(source\))?: ((pass|skip|flaky|mismatch|crash|hang|build-failure|api-error)\b.*)$/s.exec(
-        line,
-      );
-    if (!note || note[3].startsWith("skip: not tried")) return [];
-    const [, target, suffix = "", detail, outcome] = note;
-    const route = suffix ? "source" : "il";
-    const versions = (driversByTarget.get(target) || []).filter((driver) => driver.route === route);
-    const prefix = `${target}${suffix}: `;
-    const id = ids.find((other) => other.startsWith(prefix));
-    return versions
-      .filter((driver) => !id || id === prefix + driver.driver_id)
-      .map((driver) => ({
-        driver,
-        outcome,
-        detail,
-        isCertain: Boolean(id) || versions.length === 1,
-      }));
-  });
-}
-
-/** @type {(finding: Finding) => Result[]} On the last build of each target that was tried. */
-const replayedResults = ({ bug, route }) =>
-  bug.targets.flatMap(({ name, driver_id, result, outcome, signature }) => {
-    const key = keyOf({ target: name, route, driver_id });
-    const driver = (driversByTarget.get(name) || []).find((other) => keyOf(other) === key);
-    if (!driver || !outcome) return [];
-    return result === "unknown"
-      ? { driver, outcome: "no evidence", detail: NO_EVIDENCE, isCertain: true }
-      : { driver, outcome, detail: signature || outcome, isCertain: true };
-  });
-
-/**
- * By the key of the driver. One that is missing has not been tried.
- * @type {(finding: Finding) => Map<string, Result>}
- */
-function resultsOf(finding) {
-  const members = membersOf(finding);
-  const failures = [...failuresOf(finding), ...members].map((row) => ({
-    driver: row,
-    outcome: row.outcome,
-    detail: row.signature,
-    isCertain: true,
-  }));
-  const builds = members.flatMap(({ target, route, driver_builds }) =>
-    driver_builds.map((build) => ({
-      driver: { ...build, target, route },
-      outcome: build.fails ? "fails" : "pass",
-      detail: build.fails ? "the bug shows on this build too" : "its cases pass on this build",
-      isCertain: true,
-    })),
-  );
-  const noted = notedResults(caseFileOf(finding));
-  const results = [...noted, ...replayedResults(finding), ...builds, ...failures];
-  return new Map(results.map((result) => [keyOf(result.driver), result]));
 }

@@ -37,48 +37,23 @@ const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? ""
 /** @type {(time: string | null) => string} */
 const formatTime = (time) => (time ? time.slice(0, 16).replace("T", " ") : "unknown");
 
-/** @type {(count: number) => HTMLElement} */
-const countCell = (count) => element("td.number", formatCount(count));
+/** @type {(text: string) => Child[]} A title's names are between backticks. */
+const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? element("code", part) : part));
 
-/** @type {(heads: Child[], rows: HTMLElement[][]) => HTMLElement} */
-function table(heads, rows) {
-  const cells = heads.map((head, column) => {
-    if (typeof head !== "string") return head;
-    return element(rows.length && rows[0][column].matches(".number") ? "th.number" : "th", head);
-  });
-  const body = element("tbody", ...rows.map((row) => element("tr", ...row)));
-  return element("div.scroll", element("table", element("thead", element("tr", ...cells)), body));
+/** @type {(parts: Child[], separator: string) => Child[]} Leaves out the empty ones. */
+const joined = (parts, separator) =>
+  parts.filter(Boolean).flatMap((part, i) => (i > 0 ? [separator, part] : [part]));
+
+/** @type {(address: string) => Child} Any address but the web's stays text. */
+function outsideLink(address) {
+  if (!/^https?:\/\/\S+$/i.test(address)) return address;
+  return Object.assign(element("a.outside", address), { href: address, rel: "noreferrer" });
 }
 
-/**
- * Draws one page of the items at a time, so that their number does not matter.
- * @template Item
- * @param {Item[]} items
- * @param {number} size
- * @param {(page: Item[]) => Child} draw
- * @returns {HTMLElement}
- */
-function paged(items, size, draw) {
-  if (items.length === 0) return element("p.quiet", "None.");
-  const content = element("div");
-  const position = element("span");
-  let start = 0;
-  const previous = button(".previous", () => turn(-size), "Previous");
-  const next = button(".next", () => turn(size), "Next");
-  /** @param {number} step */
-  function turn(step) {
-    start += step;
-    const end = Math.min(start + size, items.length);
-    content.replaceChildren(draw(items.slice(start, end)));
-    const [first, last, total] = [start + 1, end, items.length].map(formatCount);
-    position.textContent = `${first} to ${last} of ${total}`;
-    previous.toggleAttribute("disabled", start === 0);
-    next.toggleAttribute("disabled", end === items.length);
-  }
-  turn(0);
-  return items.length > size
-    ? element("div", content, element("div.pager", previous, next, position))
-    : content;
+/** @type {(node: HTMLElement) => void} Takes the view and the keyboard there. */
+function bringIntoView(node) {
+  node.focus({ preventScroll: true });
+  node.scrollIntoView();
 }
 
 /**

@@ -12,5 +12,6 @@ endfunction()
 set(source "#include \"corpus/report/html/assets.h\"\n")
 embed(page_markup page.html)
 embed(page_style page.css)
-embed(page_script dom.js corpus.js bytes.js finding.js matrix.js plot.js farm.js main.js)
+embed(page_script dom.js tables.js corpus.js results.js words.js address.js filters.js commands.js
+    bytes.js finding.js overview.js matrix.js plot.js farm.js features.js main.js)
 file(WRITE ${OUTPUT} "${source}")

@@ -1,4 +1,4 @@
-// What was run: the nodes, the flaky failures and the features.
+// What was run: the nodes, the flaky failures, and the files that were lost.
 
 /** @type {Record<string, string>} The worst first. */
 const HEALTH_TONES = {
@@ -29,8 +29,21 @@ function drawNode(node) {
   ];
 }
 
-/** @type {(nodes: NodeTally[]) => HTMLElement} */
-function drawNodes(nodes) {
+/** @type {(target: string) => Child} */
+function mentionHiddenNodes(target) {
+  const hidden = report.nodes.filter((node) => isAiling(node) && !isOfTarget(node.name, target));
+  if (hidden.length === 0) return "";
+  const names = [...new Set(hidden.map((node) => node.name))].join(", ");
+  return element(
+    "p.notice",
+    `The target filter hides ${plural(hidden.length, "ailing node")} of ${names}. `,
+    sectionLink("farm", {}, "Show all nodes"),
+  );
+}
+
+/** @type {(target: string) => HTMLElement} */
+function drawNodes(target) {
+  const nodes = report.nodes.filter((node) => isOfTarget(node.name, target));
   const byHealth = groupBy(nodes, (node) => node.health);
   const heads = [
     "Health",
@@ -51,6 +64,7 @@ function drawNodes(nodes) {
   );
   return element(
     "div",
+    mentionHiddenNodes(target),
     element("p.quiet", counts.join(", ")),
     paged(worstFirst, 15, (page) => table(heads, page.map(drawNode))),
   );
@@ -66,41 +80,22 @@ const drawFlakes = (flakes) =>
         ["Target", "Signature", "Hits"],
         page.map((flake) => [
           element("td", labelOf(flake.target, flake.route)),
-          element("td", flake.signature, flake.replay ? element("pre.command", flake.replay) : ""),
+          element("td", flake.signature, flake.replay ? drawCommand(flake.replay) : ""),
           countCell(flake.hits),
         ]),
       ),
   );
 
-/** @type {(target: TargetTally, feature: string) => HTMLElement} */
-function drawShare(target, feature) {
-  const count = target.features[feature];
-  // A target that has run no case has no counts.
-  if (!Object.values(target.features).some(Boolean)) return element("td.number.quiet", "–");
-  if (!count) return element("td.number", badge("warn", "never"));
-  const share = `${((100 * count) / target.cases).toFixed(1)}%`;
-  const cell = element("td.number.share", formatCount(count));
-  cell.style.setProperty("--share", share);
-  return titled(cell, `${share} of its cases`);
-}
+/** @type {(damage: Damage) => string} */
+const describeDamage = ({ problem, finding, replaced_by: heir }) =>
+  [
+    problem,
+    finding && `it held, for ${labelOf(finding.target, finding.route)}: ${finding.signature}`,
+    heir && `${heir} is used in its place`,
+  ]
+    .filter(Boolean)
+    .join("\n  ");
 
-/** @type {(targets: TargetTally[]) => HTMLElement} */
-const drawFeatures = (targets) =>
-  paged(targets, MOST_DRIVERS, (page) =>
-    table(
-      [
-        "Feature",
-        ...page.map((target) =>
-          element(
-            "th.number",
-            labelOf(target.name, target.route),
-            element("small", plural(target.cases, "case")),
-          ),
-        ),
-      ],
-      Object.keys(page[0].features).map((feature) => [
-        element("td", feature),
-        ...page.map((target) => drawShare(target, feature)),
-      ]),
-    ),
-  );
+/** @type {() => HTMLElement} */
+const drawDamage = () =>
+  paged(report.damaged, 10, (page) => element("pre", page.map(describeDamage).join("\n")));

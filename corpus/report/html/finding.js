@@ -1,52 +1,54 @@
-// One finding, opened.
+// One bug, opened.
 
-/** @type {(result: Result | undefined, finding: Finding) => HTMLElement} */
-function drawResult(result, finding) {
-  if (!result) return titled(element("span.quiet", "–"), "not tried");
-  const tone =
-    { pass: "good", skip: "plain", "no evidence": "plain", flaky: "warn" }[result.outcome] || "bad";
-  if (!result.isCertain)
-    return titled(
-      badge("plain", `${result.outcome}?`),
-      `${result.detail}; the file does not say on which version of this driver`,
-    );
-  const isOwn = membersOf(finding).some((member) => keyOf(member) === keyOf(result.driver));
-  return titled(badge(isOwn ? `${tone}.found` : tone, result.outcome), result.detail);
-}
+const MOST_SHOWN_LETTERS = 65536;
+
+const dialog = /** @type {HTMLDialogElement} */ (byId("finding"));
+
+/** @type {(word: string) => Child} */
+const withMeaning = (word) =>
+  element("span", word, element("span.quiet", MEANINGS[word] ? ` · ${MEANINGS[word]}` : ""));
+
+/** @type {(facts: [string, Child | null | undefined][]) => HTMLElement} */
+const drawFacts = (facts) =>
+  element(
+    "dl",
+    ...facts.flatMap(([name, value]) => (value ? [element("dt", name), element("dd", value)] : [])),
+  );
 
 /** @type {(finding: Finding) => HTMLElement} */
-function drawFacts(finding) {
-  const { reproduces } = finding;
-  const facts = [
-    ["Title", finding.title],
-    ["Id", finding.id],
-    ["Status", finding.status],
+const drawStanding = (finding) =>
+  drawFacts([
+    ["Id", finding.id + (finding.id === finding.bug.id ? "" : `, in the row ${finding.bug.id}`)],
+    ["Status", withMeaning(finding.status)],
+    ["Regression", finding.regression ? MEANINGS.regression : ""],
+    ["Link", finding.link && outsideLink(finding.link)],
+    ["Note", finding.note],
+    ["Outcome", withMeaning(finding.outcome)],
+    ["Class", withMeaning(finding.class)],
+    ["Suspect", finding.suspect ? MEANINGS.suspect : ""],
     ["Found on", `${labelOf(finding.target, finding.route)}: ${finding.driver}`],
-    ["Shared by", finding.bug.shared ? targetsWith(finding, "has-bug").join(", ") : ""],
-    ["Not on", targetsWith(finding, "passes").join(", ")],
-    ["Not known for", targetsWith(finding, "unknown").join(", ")],
-    ...noticesOf(finding).map((notice) => ["Notice", notice]),
-    ["Verdict", `${finding.outcome}, ${finding.class}${finding.suspect ? ", suspect" : ""}`],
+    ["Notice", noticesOf(finding).join("\n")],
+  ]);
+
+/** @type {(finding: Finding) => HTMLElement} */
+function drawDetails(finding) {
+  const { reproduces } = finding;
+  const size = plural(finding.instructions, "instruction");
+  return drawFacts([
+    ["Signature", finding.signature],
+    ["Pattern", finding.pattern],
+    ["Needs", finding.minimised ? finding.needs : ""],
+    ["Features", finding.features],
+    ["Size", finding.minimised ? size : `${size}, not minimised`],
     ["Hits", formatCount(finding.hits)],
     ["First seen", formatTime(finding.first_seen)],
     ["Last seen", formatTime(finding.last_seen)],
-    [
-      "Size",
-      plural(finding.instructions, "instruction") +
-        (finding.minimised ? "" : ", not yet minimised"),
-    ],
-    ["Features", finding.features],
-    ["Pattern", finding.pattern],
-    ["Needs", finding.minimised ? finding.needs : ""],
     ["Reproduces", reproduces && `in ${reproduces.failures} of ${plural(reproduces.runs, "run")}`],
     ["In OpenCL C too", finding.opencl_c],
-  ];
-  return element(
-    "dl",
-    ...facts.flatMap(([name = "", value]) =>
-      value ? [element("dt", name), element("dd", value)] : [],
-    ),
-  );
+    ["Shared by", finding.bug.shared ? sharersOf(finding) : ""],
+    ["Not on", targetsWith(finding, "passes").join(", ")],
+    ["Not known for", targetsWith(finding, "unknown").join(", ")],
+  ]);
 }
 
 /** @type {(finding: Finding) => HTMLElement} */
@@ -58,7 +60,7 @@ const drawResults = (finding) =>
         element(
           "td",
           labelOf(result.driver.target, result.driver.route),
-          element("small", result.driver.driver),
+          element("small", buildName(result.driver)),
         ),
         element("td", drawResult(result, finding)),
         element("td", result.detail),
@@ -72,7 +74,7 @@ const drawCases = (cases) =>
     table(
       ["Signature", "Hits"],
       page.map((other) => [
-        element("td", other.signature, element("pre.command", other.replay)),
+        element("td", other.signature, drawCommand(other.replay)),
         countCell(other.hits),
       ]),
     ),
@@ -81,62 +83,74 @@ const drawCases = (cases) =>
 /** @type {(members: Finding[]) => HTMLElement} */
 const drawMembers = (members) =>
   table(
-    ["Target", "Finding", "Hits"],
+    ["Bug", "Target", "Hits"],
     members.map((member) => [
+      element("td", bugLink(member), element("small", `${member.id} · ${member.status}`)),
       element("td", labelOf(member.target, member.route)),
-      element(
-        "td",
-        button(".link", () => openFinding(member), member.signature),
-        element("small", `${member.id} · ${member.status}`),
-      ),
       countCell(member.hits),
     ]),
   );
 
-/** @type {(finding: Finding) => void} */
-function openFinding(finding) {
-  const dialog = /** @type {HTMLDialogElement} */ (byId("finding"));
+/** @type {(name: string, text: string) => HTMLElement[]} The keyboard can scroll it. */
+const textBlock = (name, text) =>
+  text ? [Object.assign(element(`pre.${name}`, text), { tabIndex: 0 })] : [];
+
+/** @type {(finding: Finding) => HTMLElement[]} */
+function drawFinding(finding) {
   const file = caseFileOf(finding);
   /** @type {(key: string) => string} */
   const note = (key) => notesOf(file, key).join("\n");
-  /** @type {(name: string, text: string) => HTMLElement[]} */
-  const block = (name, text) => (text ? [element(`pre.${name}`, text)] : []);
   // Several targets can arrive at one file, whose header tells of the first.
   const isOwn =
     note("target") === finding.target &&
     note("driver-id") === finding.driver_id &&
     note("route") === finding.route;
   const where = isOwn ? "" : `, on ${labelOf(note("target"), note("route"))}: ${note("driver")}`;
-  const lack = file.error || (file.is_cut ? "Only the start of this large file is shown." : "");
-  const others = membersOf(finding).filter((member) => member.index !== finding.index);
+  const start = file.text.slice(0, MOST_SHOWN_LETTERS);
+  const isWhole = !file.is_cut && start === file.text;
+  const caveats = finding.replay_caveat ? [element("p.notice.caveat", finding.replay_caveat)] : [];
+  const others = membersOf(finding).filter((member) => member !== finding);
   /** @type {[string, HTMLElement[]][]} */
   const parts = [
-    ["Replay", block("command", finding.replay)],
-    [`What was seen${where}`, block("seen", note("seen"))],
+    ["Replay", [drawCommand(finding.replay), ...caveats, drawDownload(finding, file)]],
+    [`What was seen${where}`, textBlock("seen", note("seen"))],
     [`Bytes${where}`, drawBytes(notesOf(file, "bytes"))],
-    [`The driver's log${where}`, block("log", note("log"))],
-    [`It passes${where}`, block("passes", note("passes"))],
-    [`It still fails${where}`, block("still-fails", note("still-fails"))],
-    [`It passes after this edit${where}`, block("nearest-pass", note("nearest-pass"))],
+    [`It passes${where}`, textBlock("passes", note("passes"))],
+    [`It still fails${where}`, textBlock("still-fails", note("still-fails"))],
+    [`It passes after this edit${where}`, textBlock("nearest-pass", note("nearest-pass"))],
+    ["Record a decision", drawTriage(finding)],
+    ["Details", [drawDetails(finding)]],
+    [`The driver's log${where}`, textBlock("log", note("log"))],
     ["Found on other targets", others.length > 0 ? [drawMembers(others)] : []],
     ["On each driver", [drawResults(finding)]],
     [
       finding.minimised ? "Duplicates" : "Also waiting",
       finding.forms.length > 0 ? [drawCases(finding.forms)] : [],
     ],
-    [`Module: ${finding.file}`, [element("p.quiet", lack), ...block("module", file.text)]],
+    [`${isWhole ? "The" : "The start of the"} file ${finding.file}`, textBlock("module", start)],
   ];
+  return [
+    drawStanding(finding),
+    ...parts.flatMap(([title, nodes]) => (nodes.length ? [element("h3", title), ...nodes] : [])),
+  ];
+}
+
+/** @type {(id: string) => void} With no id, it closes the one that is open. */
+function showFinding(id) {
+  const finding = ownFindings.find((other) => other.id === id);
+  document.title = finding ? `${finding.title.replace(/`/g, "")} · spirvet` : "spirvet report";
+  if (!id) return dialog.close();
+  const title = element("h2", ...withCode(finding ? finding.title : "No bug has this id"));
+  const absence = `${id} may have been minimised since, or joined to another bug.`;
   dialog.replaceChildren(
     element(
       "header",
-      element("h2", finding.signature),
-      button("", () => dialog.close(), "Close"),
+      Object.assign(title, { id: "title", tabIndex: -1 }),
+      button(".close", () => go({ ...readAddress(), bug: "" }), "Close"),
     ),
-    drawFacts(finding),
-    ...parts.flatMap(([title, nodes]) =>
-      nodes.length > 0 ? [element("h3", title), ...nodes] : [],
-    ),
+    ...(finding ? drawFinding(finding) : [element("p", absence)]),
   );
   if (!dialog.open) dialog.showModal();
+  title.focus();
   dialog.scrollTop = 0;
 }

@@ -1,174 +1,103 @@
-// The headline and the filters, which draw the rest.
+// Draws the page from its address, and puts the filters' choices there.
 
 const filters = /** @type {HTMLFormElement} */ (byId("filters"));
 
-/** @type {(name: string) => HTMLInputElement} */
-const filter = (name) => /** @type {HTMLInputElement} */ (filters.elements.namedItem(name));
-
-/** @type {Record<string, (a: Finding, b: Finding) => number>} */
-const ORDERS = {
-  first: (a, b) => (Date.parse(b.first_seen || "") || 0) - (Date.parse(a.first_seen || "") || 0),
-  last: (a, b) => (Date.parse(b.last_seen || "") || 0) - (Date.parse(a.last_seen || "") || 0),
-  hits: (a, b) => b.hits - a.hits,
-};
-
-/** @type {(finding: Finding) => string[]} */
-const wordsOf = (finding) =>
-  [finding, ...finding.forms]
-    .flatMap((other) => [other.signature, other.file])
-    .concat(finding.id, finding.status, finding.pattern)
-    .concat(finding.target, finding.driver, finding.driver_id, finding.features);
-
-const searchTexts = new Map(
-  findings.map((finding) => [
-    finding,
-    membersOf(finding).flatMap(wordsOf).join("\n").toLowerCase(),
-  ]),
+const fields = /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ (
+  Array.from(filters.querySelectorAll("[name]"))
 );
 
-/** @type {Record<string, (bug: Bug) => boolean>} */
-const SPREADS = { "": () => true, shared: (bug) => bug.shared, alone: (bug) => bug.stands_out };
+/** @type {(name: string, values: string[]) => void} Adds those that the filter lacks. */
+function offer(name, values) {
+  const field = filters.elements.namedItem(name);
+  if (!(field instanceof HTMLSelectElement)) return;
+  const offered = new Set(Array.from(field.options, (option) => option.value));
+  for (const value of new Set(values)) if (!offered.has(value)) field.add(new Option(value, value));
+}
 
-/** @type {(finding: Finding) => {target: string, outcome: string | null}[]} */
-const outcomesOf = (finding) => [
-  ...failuresOf(finding),
-  ...failingTargets(finding).map(({ name, outcome }) => ({ target: name, outcome })),
-];
+/** @type {() => Choices} */
+const readFilters = () => Object.fromEntries(fields.map(({ name, value }) => [name, value]));
 
-/** @type {() => Finding[]} */
-function chosenFindings() {
-  const [text, target, outcome, kind, first, last] = [
-    "text",
-    "target",
-    "outcome",
-    "class",
-    "first",
-    "last",
-  ].map((name) => filter(name).value);
-  const words = text.toLowerCase().split(/\s+/);
-  return findings
-    .filter(
-      (finding) =>
-        words.every((word) => (searchTexts.get(finding) || "").includes(word)) &&
-        SPREADS[filter("spread").value](finding.bug) &&
-        (target ? outcomesOf(finding) : membersOf(finding)).some(
-          (row) => (!target || row.target === target) && (!outcome || row.outcome === outcome),
-        ) &&
-        (!kind || finding.class === kind) &&
-        isSince(finding.first_seen, first) &&
-        isSince(finding.last_seen, last),
-    )
-    .sort(ORDERS[filter("order").value]);
+/** @type {(address: Choices) => void} */
+function setFilters(address) {
+  for (const field of fields) {
+    const value = address[field.name] || "";
+    // A link can name a target that has gone since.
+    offer(field.name, [value]);
+    if (field.value !== value) field.value = value;
+  }
+}
+
+/** @type {(choices: Choices, page: number) => void} */
+function drawLists(choices, page) {
+  const shown = chosenFindings(choices);
+  const { target } = choices;
+  const tested = report.drivers.filter(
+    (tally) => isOfTarget(tally.name, target) && hasCounts(tally),
+  );
+  byId("count").textContent = `${formatCount(shown.length)} of ${plural(findings.length, "bug")}`;
+  byId("matrix").replaceChildren(drawMatrix(shown, target, page));
+  byId("plot").replaceChildren(drawPlot(shown, byId("plot").clientWidth));
+  byId("nodes").replaceChildren(drawNodes(target));
+  byId("flaky").replaceChildren(
+    drawFlakes(report.flaky.filter((flake) => isOfTarget(flake.target, target))),
+  );
+  byId("gaps").replaceChildren(drawGaps(tested));
+  byId("features").replaceChildren(drawFeatures(tested));
+}
+
+/** @type {string | null} The address that the lists show. */
+let listsAddress = null;
+
+/** @type {(page: number) => void} */
+function rememberPage(page) {
+  writeAddress({ ...readAddress(), page: page > 1 ? String(page) : "" });
+  listsAddress = addressOf(readAddress());
 }
 
 /** @type {() => void} */
 function draw() {
-  const shown = chosenFindings();
-  const target = filter("target").value;
-  /** @type {(name: string) => boolean} */
-  const isChosen = (name) => !target || name === target;
-  byId("matrix").replaceChildren(drawMatrix(shown, target));
-  byId("plot").replaceChildren(drawPlot(shown, byId("plot").clientWidth));
-  byId("nodes").replaceChildren(drawNodes(report.nodes.filter((node) => isChosen(node.name))));
-  byId("flaky").replaceChildren(drawFlakes(report.flaky.filter((flake) => isChosen(flake.target))));
-  byId("features").replaceChildren(
-    drawFeatures(report.targets.filter((tally) => isChosen(tally.name))),
-  );
+  const { bug = "", ...address } = readAddress();
+  // Opening a bug leaves the lists alone, so that the focus can go back to its link.
+  if (listsAddress !== addressOf(address)) {
+    listsAddress = addressOf(address);
+    setFilters(address);
+    drawLists(readFilters(), Number(address.page));
+  }
+  showFinding(bug);
 }
-
-/** @type {(section: string, first?: string) => void} */
-function jumpTo(section, first = "") {
-  filters.reset();
-  filter("first").value = first;
-  draw();
-  byId(section).scrollIntoView();
-}
-
-/** @type {(fresh: Finding[]) => string} */
-function describeNewcomers(fresh) {
-  const mostNamed = 6;
-  const labels = fresh.flatMap((finding) =>
-    targetsWith(finding, "has-bug").map((name) => labelOf(name, finding.route)),
-  );
-  const counts = [...groupBy(labels, (label) => label)]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .map(([label, group]) => `${formatCount(group.length)} on ${label}`);
-  const rest =
-    counts.length > mostNamed
-      ? `, and more on ${plural(counts.length - mostNamed, "other target")}`
-      : "";
-  return counts.slice(0, mostNamed).join(", ") + rest;
-}
-
-/** @type {(damage: Damage) => string} */
-const describeDamage = ({ problem, finding, replaced_by: heir }) =>
-  [
-    problem,
-    finding && `it held, for ${labelOf(finding.target, finding.route)}: ${finding.signature}`,
-    heir && `${heir} is used in its place`,
-  ]
-    .filter(Boolean)
-    .join("\n  ");
 
 /** @type {() => void} */
-function drawHeadline() {
-  const [day, week] = [minuteBefore(DAY), minuteBefore(7 * DAY)];
-  const [ofDay, ofWeek] = [day, week].map((since) =>
-    findings.filter((finding) => isSince(finding.first_seen, since)),
-  );
-  const written = `written ${formatTime(about.written)} · times are UTC`;
-  byId("origin").textContent = `spirvet ${about.version} · ${about.folder} · ${written}`;
-  const news = ofWeek.length ? plural(ofWeek.length, "new finding") : "Nothing new";
-  byId("headline").textContent = `${news} in the last 7 days`;
-  byId("newcomers").textContent = describeNewcomers(ofWeek);
-  const undated = findings.filter((finding) => !finding.first_seen).length;
-  if (undated)
-    byId("newcomers").append(
-      element("small", `Not counted, for lack of a date: ${plural(undated, "finding")}`),
-    );
-
-  /** @type {(count: number, label: string, action: () => void, isAlarm?: boolean) => Node} */
-  const tile = (count, label, action, isAlarm = false) =>
-    button(
-      isAlarm && count ? ".tile.bad" : ".tile",
-      action,
-      element("b", formatCount(count)),
-      label,
-    );
-  const cases = report.targets.reduce((sum, tally) => sum + tally.cases, 0);
-  const ailing = report.nodes.filter(isAiling).length;
-  byId("tiles").append(
-    tile(ofDay.length, "new in 24 hours", () => jumpTo("findings", day), true),
-    tile(ofWeek.length, "new in 7 days", () => jumpTo("findings", week)),
-    tile(findings.length, "findings in all", () => jumpTo("findings")),
-    tile(ailing, `of ${plural(report.nodes.length, "node")} ailing`, () => jumpTo("farm"), true),
-    tile(cases, `cases on ${plural(drivers.length, "driver")}`, () => jumpTo("farm")),
-    tile(report.flaky.length, "kinds of flaky failure", () => jumpTo("flakes")),
-  );
-  for (const [notice, tallies] of groupBy(report.targets, (tally) => tally.notice || "")) {
-    const names = tallies.map((tally) => labelOf(tally.name, tally.route)).join(", ");
-    if (notice) byId("notices").append(element("p.notice", `${names}: ${notice}`));
-  }
-  if (report.damaged.length > 0)
-    byId("warnings").append(
-      element("p", badge("bad", `${plural(report.damaged.length, "file")} missing or damaged`)),
-      paged(report.damaged, 5, (page) => element("pre", page.map(describeDamage).join("\n"))),
-    );
+function hideEmptySections() {
+  const counts = {
+    lead: findings.length,
+    findings: findings.length,
+    growth: findings.length,
+    spread: targetNames.length,
+    farm: report.nodes.length,
+    flakes: report.flaky.length,
+    coverage: report.drivers.filter(hasCounts).length,
+    damage: report.damaged.length,
+  };
+  for (const [id, count] of Object.entries(counts)) byId(id).hidden = count === 0;
 }
 
-/** @type {(name: string, values: string[]) => void} */
-function offer(name, values) {
-  for (const value of new Set(values)) filter(name).append(new Option(value, value));
-}
-
-offer("target", [...driversByTarget.keys(), ...report.targets.map((tally) => tally.name)]);
+offer("target", targetNames);
+offer("status", [...Object.keys(STATUS_TONES), "regression"]);
 offer("outcome", report.findings.map((row) => row.outcome).sort());
-offer("class", findings.map((finding) => finding.class).sort());
-filters.addEventListener("input", draw);
-filters.addEventListener("submit", (event) => event.preventDefault());
-byId("clear").addEventListener("click", () => {
-  filters.reset();
-  draw();
+offer("class", ownFindings.map((finding) => finding.class).sort());
+// Back undoes a choice, but not each letter of a search.
+filters.addEventListener("input", ({ target }) => {
+  const isTypingOn = target instanceof HTMLInputElement && readAddress()[target.name];
+  go(readFilters(), isTypingOn ? "replaceState" : "pushState");
 });
-drawHeadline();
+filters.addEventListener("submit", (event) => event.preventDefault());
+byId("clear").addEventListener("click", () => go({}));
+// The Escape key closes it too.
+dialog.addEventListener("close", () => dialog.open || go({ ...readAddress(), bug: "" }));
+addEventListener("hashchange", draw);
+hideEmptySections();
+drawOverview();
+byId("damaged").append(drawDamage());
 draw();
+// Whoever follows a link to a filtered list wants to see it.
+if (listsAddress !== "#" && !dialog.open) bringIntoView(byId("findings"));

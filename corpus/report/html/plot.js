@@ -1,4 +1,4 @@
-// How the number of distinct findings has grown.
+// How the number of bugs has grown.
 
 /** @type {(tag: string, attributes: Record<string, unknown>, text?: string) => SVGElement} */
 function shape(tag, attributes, text = "") {
@@ -20,7 +20,7 @@ function drawPlot(shown, width) {
   const sorted = (stamps) =>
     stamps.flatMap((stamp) => (stamp ? [Date.parse(stamp)] : [])).sort((a, b) => a - b);
   const times = sorted(shown.map((finding) => finding.first_seen));
-  if (times.length === 0) return element("p.quiet", "No finding here has a date.");
+  if (times.length === 0) return element("p.quiet", "No bug here has a date.");
   // To the end of the last run, since a long flat stretch is news too.
   const span = sorted([
     ...shown.map((finding) => finding.first_seen),
@@ -36,7 +36,7 @@ function drawPlot(shown, width) {
   /** @type {(count: number) => number} */
   const y = (count) => bottom - ((bottom - top) * count) / most;
 
-  const label = `${plural(times.length, "finding")}, by when each was first seen`;
+  const label = `${plural(times.length, "bug")}, by when each was first seen`;
   const plot = shape("svg", { viewBox: `0 0 ${width} 216`, role: "img", "aria-label": label });
   for (let count = 0; count <= most; count += step)
     plot.append(
