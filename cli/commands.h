@@ -13,6 +13,9 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
 struct campaign;
 enum status conclude_gate(struct arena *arena, const struct options *options,
                           const struct campaign *campaign, enum status status);
+// last_screen.c
+const char *last_screen(struct arena *arena, const struct options *options,
+                        const struct campaign *campaign);
 // interesting.c
 enum status minimise_for_command(struct arena *arena, const struct options *options);
 // report.c

@@ -1,6 +1,5 @@
 #include "cli/commands.h"
 #include "cli/known_files.h"
-#include "corpus/report/report.h"
 #include "fuzzers/campaign/benchmark.h"
 #include "fuzzers/console.h"
 #include "fuzzers/guided/guidance.h"
@@ -34,12 +33,8 @@ static enum status conclude(struct arena *arena, const struct options *options,
         minimising += campaign->states.items[l].triage_seconds;
     }
     console_say("Workers spent %.1f s fuzzing and %.1f s minimising.", fuzzing, minimising);
-    if (!campaign->settings.only_minimises)
-        printf("\n%s%s", report_tallies(arena, campaign->tallies.items, campaign->states.count),
-               report_ailing_nodes(arena, campaign->tallies.items, campaign->tallies.count));
-    fputs(report_text(arena, campaign->catalog, command_line(arena, options, "replay"),
-                      command_line(arena, options, "minimize")),
-          stdout);
+    fputs(last_screen(arena, options, campaign), stdout);
+    fflush(stdout);
     if (campaign->settings.only_minimises)
         return STATUS_OK;
     if (campaign->states.count == 0)

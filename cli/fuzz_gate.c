@@ -5,8 +5,6 @@
 #include "fuzzers/gate/gate.h"
 #include "support/files.h"
 
-#include <stdio.h>
-
 static enum status gate_status(const struct gate_rows *rows)
 {
     if (gate_count(rows, CHANGE_NEW) + gate_count(rows, CHANGE_REGRESSED) > 0)
@@ -23,11 +21,8 @@ enum status conclude_gate(struct arena *arena, const struct options *options,
     if (!campaign->settings.known && !options->junit)
         return status;
     const struct gate_rows rows = gate_rows(arena, campaign);
-    if (campaign->settings.known && campaign->states.count > 0) {
-        printf("\nCompared with the known bugs:\n%s", gate_summary(arena, &rows));
-        fflush(stdout);
+    if (campaign->settings.known && campaign->states.count > 0)
         status = gate_status(&rows);
-    }
     if (!options->junit)
         return status;
     struct error error;

@@ -1,9 +1,11 @@
 // Runs the files in several threads, and prints them in their order.
 #include "cli/replay.h"
 
+#include "fuzzers/console.h"
 #include "support/stop.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static void keep_results(struct replay *replay, const struct entry *entry)
 {
@@ -19,6 +21,28 @@ static void keep_results(struct replay *replay, const struct entry *entry)
     }
 }
 
+static void print_entry(const struct replay *replay, struct entry *entry)
+{
+    const struct options *options = replay->options;
+    if (options->json || options->is_table || entry->text.length == 0 ||
+        (replay->shows_only_failures && !entry->has_failure))
+        return;
+    console_status("");
+    if (!options->shows_source)
+        printf("%s\n", printable(&entry->arena, entry->path));
+    fputs(entry->text.data, stdout);
+    fflush(stdout);
+}
+
+// Passes print nothing, so this shows that it is at work. A pager's screen is not ours to draw on.
+static void show_count(const struct replay *replay)
+{
+    char line[64];
+    snprintf(line, sizeof line, "%zu of %zu files", replay->next_to_print, replay->entries.count);
+    if (replay->shows_only_failures && isatty(STDOUT_FILENO))
+        console_status(line);
+}
+
 static void finish_entry(struct replay *replay, struct entry *entry)
 {
     pthread_mutex_lock(&replay->lock);
@@ -27,14 +51,11 @@ static void finish_entry(struct replay *replay, struct entry *entry)
         struct entry *next = &replay->entries.items[replay->next_to_print];
         if (!next->is_done)
             break;
-        if (replay->options->shows_source)
-            fputs(next->text.data, stdout);
-        else if (!replay->options->json && !replay->options->is_table && next->text.length > 0)
-            printf("%s\n%s", printable(&next->arena, next->path), next->text.data);
-        fflush(stdout);
+        print_entry(replay, next);
         keep_results(replay, next);
         arena_free(&next->arena);
     }
+    show_count(replay);
     pthread_mutex_unlock(&replay->lock);
 }
 
@@ -87,6 +108,7 @@ static enum status run_listed(struct arena *arena, struct replay *replay)
         return bad_input(&error);
     replay->results.names_targets =
         (replay->targets.count > 1 && !options->old_target) || replay->baseline.names_targets;
+    replay->shows_only_failures = replay_shows_only_failures(replay);
     bool has_modules = false;
     for (size_t e = 0; e < replay->entries.count; e++)
         has_modules |= !ends_with(replay->entries.items[e].path, ".cl");
@@ -107,6 +129,7 @@ static enum status run_listed(struct arena *arena, struct replay *replay)
     work(replay);
     for (size_t t = 0; t < started; t++)
         pthread_join(threads[t], NULL);
+    console_status("");
     const enum status status = replay_conclude(arena, replay);
     stop_workers(replay, replay->own_workers);
     targets_close(&replay->targets);
@@ -131,13 +154,14 @@ static enum status run(struct arena *arena, const struct options *options)
 
 const struct command replay_command = {
     .name = "replay",
-    .usage = "FILE|DIR... [--spec ID=HEX]... [--json] [--debug]\n"
+    .usage = "FILE|DIR... [--spec ID=HEX]... [--verbose] [--json] [--debug]\n"
              "       spirvet replay FILE|DIR... --baseline FILE [--flakes FILE] [--junit FILE]\n"
              "       spirvet replay FILE|DIR... --compare OLD_TARGET,NEW_TARGET\n"
              "       spirvet replay --regressions [--table]\n"
              "       spirvet replay --choices FILE [--profile P] [-o FILE]",
     .summary =
         "Run case files, modules or OpenCL C on every target, and explain what fails.\n"
+        "Of a folder it prints the failures and a summary, and with --verbose every result.\n"
         "A module is .spv or .spvasm, and - is standard input. What its launch lacks is derived\n"
         "and printed; -o saves the whole as a case file.\n"
         "A .cl file runs twice on each driver: as it is, and as the module that clang makes of "

@@ -24,7 +24,7 @@ struct entry {
     struct test_results results;
     size_t outcomes[OUTCOME_COUNT];
     bool fails_as_wanted; // by --fails-with
-    bool accuses, is_finding, is_done;
+    bool has_failure, accuses, is_finding, is_done;
 };
 
 struct replay {
@@ -33,6 +33,7 @@ struct replay {
     struct baseline baseline;
     struct patterns flakes, skips;
     LIST(struct entry) entries;
+    bool shows_only_failures;
     struct worker **own_workers; // with one job, by target: all files run there, in order
 
     pthread_mutex_t lock; // of what follows
@@ -116,6 +117,12 @@ struct expectation judge_by_old_target(const struct replay *replay, struct entry
 const char *unrecorded_targets_hint(struct arena *arena, const struct replay *replay);
 // False if neither a target nor any file's header has the old name.
 bool check_old_target(struct arena *arena, const struct replay *replay, struct error *error);
+
+// replay_folder.c
+bool replay_shows_only_failures(const struct replay *replay);
+// Each target's counts, and why it skipped.
+const char *replay_folder_summary(struct arena *arena, const struct replay *replay,
+                                  const json_t *rows);
 
 // replay_conclusion.c
 enum status replay_conclude(struct arena *arena, const struct replay *replay);

@@ -49,8 +49,11 @@ static void print_results(struct arena *arena, const struct replay *replay, cons
     if (options->json) {
         json_t *json = json_pack("{s:O, s:O}", "results", all->rows, "bad_files", all->bad_files);
         fputs(json_write(arena, json), stdout);
-    } else if (replay->entries.count > 1 && !options->shows_source) {
-        printf("\n%zu files", replay->next_to_print);
+    } else if ((replay->entries.count > 1 || replay->shows_only_failures) &&
+               !options->shows_source) {
+        printf("\n%s%zu file%s",
+               replay->shows_only_failures ? replay_folder_summary(arena, replay, all->rows) : "",
+               replay->next_to_print, replay->next_to_print == 1 ? "" : "s");
         for (size_t o = 0; o < OUTCOME_COUNT; o++)
             if (all->outcomes[o] > 0)
                 printf(", %zu %s", all->outcomes[o], outcome_name((enum outcome)o));

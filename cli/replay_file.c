@@ -24,10 +24,14 @@ static void add_shown_row(const struct replay *replay, struct entry *entry, stru
     const struct verdict *verdict = &row.result->verdict;
     entry->outcomes[verdict->outcome]++;
     entry->accuses |= verdict_accuses(verdict);
+    entry->has_failure |= outcome_is_failure(verdict->outcome);
+    const char *details = entry_add_row(replay, entry, row);
+    if (replay->shows_only_failures && !outcome_is_failure(verdict->outcome))
+        return;
     const size_t start = entry->text.length;
     text_add(&entry->text, "  %s (%s): %s\n", row.result->target, route_name(row.result->route),
              verdict_summary(&entry->arena, verdict));
-    text_add_lines(&entry->text, "    ", entry_add_row(replay, entry, row));
+    text_add_lines(&entry->text, "    ", details);
     const char *wanted = replay->options->fails_with;
     entry->fails_as_wanted |= wanted && verdict_accuses(verdict) && !verdict->fails_control &&
                               verdict->outcome != OUTCOME_FLAKY &&

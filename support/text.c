@@ -1,7 +1,7 @@
 #include "support/text.h"
 
-#include <locale.h>
-#include <pthread.h>
+#include "support/columns.h"
+
 #include <stdio.h>
 #include <wchar.h>
 #include <wctype.h>
@@ -78,13 +78,6 @@ void text_drop_front(struct text *text, size_t length)
     memmove(text->data, text->data + length, text->length + 1);
 }
 
-static locale_t utf8;
-
-static void open_utf8(void)
-{
-    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
 const char *printable(struct arena *arena, const char *string)
 {
     size_t ascii = 0;
@@ -93,9 +86,7 @@ const char *printable(struct arena *arena, const char *string)
     if (!string[ascii])
         return arena_string(arena, string, ascii);
 
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_utf8);
-    locale_t previous = uselocale(utf8);
+    locale_t previous = uselocale(utf8_locale());
     struct text text = text_new(arena);
     for (size_t left = strlen(string); left > 0;) {
         wchar_t character = 0;

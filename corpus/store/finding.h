@@ -109,6 +109,11 @@ void finding_bequeath_hits(struct arena *arena, struct finding *finding, struct 
 // The earlier of two times, of which 0 is unknown.
 int64_t earlier_time(int64_t a, int64_t b);
 
+// title.c
+const char *finding_title(struct arena *arena, const struct finding *finding);
+// For a failure that has no case to name: a signature's text up to its frames or its log line.
+const char *without_stack(struct arena *arena, const char *signature);
+
 // finding_file.c. These touch only the folder, so any thread may call them.
 const char *corpus_path(struct arena *arena, const char *folder, const char *file);
 // Leaves a sound file of the same case, target and symptom as it is. NULL on an error.

@@ -27,6 +27,11 @@ static struct signature_parts read_signature(struct arena *arena, struct symptom
     return parts;
 }
 
+const char *without_stack(struct arena *arena, const char *signature)
+{
+    return arena_string(arena, signature, strcspn(signature, ","));
+}
+
 // A name from a file or a configuration may be anything.
 static const char *code_name(struct arena *arena, const char *name, const char *otherwise)
 {

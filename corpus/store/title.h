@@ -13,8 +13,6 @@ struct symptom_words {
     enum backend backend;
 };
 
-const char *finding_title(struct arena *arena, const struct finding *finding);
-
 // For a case outside a corpus. `pattern` is what a study of it gave; if that is NULL, the case's
 // notes or else its code stand in.
 struct subject case_subject(struct arena *arena, const struct test_case *test,

@@ -7,11 +7,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <unistd.h>
 
 enum { TICK_MILLISECONDS = 50 };
+static const double progress_interval = 0.2;
 
 struct running_job {
     struct job *job;
@@ -62,32 +62,6 @@ static bool await_job(struct campaign *campaign, int finished)
     return true;
 }
 
-static void show_progress(const struct campaign *campaign, double now)
-{
-    struct arena arena = {0};
-    struct text line = text_new(&arena);
-    size_t bugs = 0;
-    size_t waiting = 0;
-    for (size_t s = 0; s < campaign->states.count; s++) {
-        const struct target_state *state = &campaign->states.items[s];
-        waiting += state->failures.count + state->unread.count -
-                   MIN(state->unreplayed, state->unread.count);
-        for (size_t b = 0; b < state->avoided.count; b++)
-            bugs += state->avoided.items[b].pattern.count > 0;
-    }
-    text_add(&line, "[%3.0fs] %zu minimised, %zu queued", now - campaign->start, bugs, waiting);
-    for (size_t s = 0; s < campaign->states.count && !campaign->settings.only_minimises; s++) {
-        const struct target_state *state = &campaign->states.items[s];
-        text_add(&line, "%s %s %" PRIu64 "/%" PRIu64,
-                 s ? "," : "; failed/cases:", state->subject.target->label, state->tally->failures,
-                 state->tally->cases);
-        if (*target_ailment(campaign, state, now))
-            text_add(&line, *state->health.reason ? " (unhealthy)" : " (no answer)");
-    }
-    console_status(line.data);
-    arena_free(&arena);
-}
-
 static void coordinate(struct campaign *campaign, const int pipe_ends[2])
 {
     size_t running = 0;
@@ -100,7 +74,7 @@ static void coordinate(struct campaign *campaign, const int pipe_ends[2])
             return;
         if (now >= next_progress) {
             show_progress(campaign, now);
-            next_progress = now + TICK_MILLISECONDS / 1e3;
+            next_progress = now + progress_interval;
         }
         running -= await_job(campaign, pipe_ends[0]);
     }

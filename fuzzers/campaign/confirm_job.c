@@ -49,7 +49,7 @@ static void call_flaky(struct confirm_job *confirm, const char *why)
     if (!confirm->may_search)
         return;
     console_say("%s: flaky, since %s: %s", confirm->triage.job.subject->target->label, why,
-                confirm->like.signature);
+                without_stack(&confirm->triage.job.arena, confirm->like.signature));
     find_history(confirm);
 }
 

@@ -1,6 +1,6 @@
 // Each target gets an equal share of the time, so a fast driver sees more seeds than a slow one.
 // Of that, triage gets as much as fuzzing, and more as failures pile up: until a common bug has a
-// pattern, fuzzing only finds it again.
+// pattern, fuzzing only finds it again. Near the end, triage gets all of it (finishing.c).
 #include "fuzzers/campaign/coordinator.h"
 
 #include "fuzzers/console.h"
@@ -127,8 +127,9 @@ static struct job *next_for(struct campaign *campaign, struct target_state *stat
     const double triage_weight = 1 + (double)state->failures.count / FAILURES_TO_DOUBLE_TRIAGE;
     const bool is_behind = state->triage_seconds <= triage_weight * state->fuzzing_seconds &&
                            state->running_triage < MAX(share / 2, 1);
-    const bool can_fuzz = has_fuzzing_left(state) && !has_backlog(state);
-    struct job *job = compare_job(campaign, state, false);
+    const bool is_short_of_time = is_finishing(campaign, state, now);
+    const bool can_fuzz = has_fuzzing_left(state) && !has_backlog(state) && !is_short_of_time;
+    struct job *job = is_short_of_time ? NULL : compare_job(campaign, state, false);
     job = job ? job : triage_next(campaign, state, is_behind || !can_fuzz);
     if (job)
         return job;

@@ -28,6 +28,7 @@ struct failure {
     const char *unconfirmed; // the path of its file that accuses nobody, or NULL
     bool is_batch;           // none of its cases fails alone
     bool is_counted;
+    bool is_inherited;                   // from an earlier run
     const struct known_bug *counted_for; // it is a hit of that already
     double seconds;                      // that it has cost
 
@@ -47,7 +48,7 @@ enum { MOST_INTERRUPTIONS = 3 };
 struct open_failure {
     struct failure *failure;
     uint64_t symptom;
-    bool is_busy, is_confirmed, is_being_minimised;
+    bool is_busy, is_confirmed, is_being_minimised, is_inherited;
 };
 
 // The coordinator's copy of a known bug, with the same index.
@@ -111,6 +112,8 @@ struct campaign {
     double next_settling;             // of a gate, which stops fuzzing before its deadline
     LIST(struct target_state) states; // of the usable targets
     struct tallies tallies;           // likewise, and then those of targets that cannot be used
+    struct findings stored;           // by this run
+    struct findings replayed;         // for the first time on this build
     size_t running_jobs;              // of those that count towards `settings.jobs`
     double next_save, last_reload, next_reload;
     bool is_saving, is_reloading;
@@ -164,6 +167,13 @@ const char *target_ailment(const struct campaign *campaign, const struct target_
 double overtime_seconds(const struct campaign_settings *settings);
 // Ends a gate's fuzzing when its time is up, and the campaign once that has a verdict.
 void overtime_tick(struct campaign *campaign, double now);
+
+// progress.c
+void show_progress(const struct campaign *campaign, double now);
+
+// finishing.c
+// Whether its open failures need all the time that is left.
+bool is_finishing(const struct campaign *campaign, const struct target_state *state, double now);
 
 // fuzzing.c
 bool has_fuzzing_left(const struct target_state *state);

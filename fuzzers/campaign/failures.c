@@ -33,7 +33,8 @@ void open_failure(struct campaign *campaign, struct target_state *state, struct 
             .failure = failure,
             .symptom = failure->test ? signature_symptom(&failure->verdict.signatures.items[0]) : 0,
             .is_confirmed = failure->finding != NULL,
-            .is_being_minimised = failure->stage > STAGE_WAITING});
+            .is_being_minimised = failure->stage > STAGE_WAITING,
+            .is_inherited = failure->is_inherited});
 }
 
 bool has_backlog(const struct target_state *state)

@@ -53,6 +53,7 @@ static struct failure *add_unread(struct campaign *campaign, struct target_state
     struct failure *failure = failure_new(&(struct arena){0}, NULL, (struct verdict){0});
     failure->finding = finding;
     failure->is_counted = finding != NULL;
+    failure->is_inherited = true;
     APPEND(&campaign->arena, state->unread, failure);
     state->unreplayed += finding && finding->is_minimised;
     return failure;
@@ -189,7 +190,8 @@ static void finish_read(struct campaign *campaign, struct job *job, double now)
     struct failure *failure = read->triage.failure;
     // Whether the known bug is still there behind the other, nobody can tell.
     if (read->meets_another_bug) {
-        console_say("%s: fails for another reason on this build: %s", state->subject.target->label,
+        console_say("%s: fails for another reason on this build: %s (%s)",
+                    state->subject.target->label, finding_title(&job->arena, failure->finding),
                     failure->finding->file);
         state->unreplayed--;
         failure->finding = NULL;
@@ -202,9 +204,12 @@ static void finish_read(struct campaign *campaign, struct job *job, double now)
     const bool fails = is_answered && verdict_accuses(verdict);
     if (finding && is_answered && (read->is_new_here || (fails && !finding->symptom)))
         catalog_note_replay(campaign->catalog, finding, state->subject.target, verdict);
-    if (finding && finding->is_minimised && is_answered && read->is_new_here)
-        console_say("%s: %s on this build: %s", state->subject.target->label,
-                    fails ? "still fails" : "fixed", finding->file);
+    if (finding && finding->is_minimised && is_answered && read->is_new_here) {
+        APPEND(&campaign->arena, campaign->replayed, finding);
+        console_say("%s: %s on this build: %s (%s)", state->subject.target->label,
+                    fails ? "still fails" : "fixed", finding_title(&job->arena, finding),
+                    finding->file);
+    }
     campaign->has_accusation |= finding && fails;
     read->triage.is_set_aside = !is_answered;
     failure->stage = fails ? STAGE_WAITING : STAGE_DONE;

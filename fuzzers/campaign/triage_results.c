@@ -111,31 +111,23 @@ static struct avoided_bug *avoided_of(struct target_state *state, const struct k
     return &state->avoided.items[bug->index];
 }
 
-// The features, behind the key operation if they do not say enough.
-static const char *needs_text(struct arena *arena, const struct study *study)
-{
-    const uint16_t key =
-        study->pattern.count ? study->pattern.items[0].least[MEASURE_OPERATION] : 0;
-    const char *features = features_write(arena, study->needs);
-    if (!key || (*features && !operation_computes(key)))
-        return *features ? features : "no named feature";
-    return arena_format(arena, "%s%s%s", operation_name(key), *features ? " " : "", features);
-}
-
 static void announce(struct triage_job *triage, const struct finding *stored)
 {
     const char *label = triage->job.subject->target->label;
+    const char *title = finding_title(&triage->job.arena, stored);
     if (!stored->is_minimised) {
         if (!triage->failure->finding)
-            console_say("%s: found: %s", label, stored->signature);
+            console_say("%s: found: %s", label, title);
         return;
     }
     assert(triage->added);
     const struct finding *original = avoided_of(triage->job.state, triage->added)->finding;
-    console_say(
-        "%s: minimised to %" PRIu64 " instructions in %" PRIu64 " builds: %s%s, which needs: %s",
-        label, stored->instructions, stored->builds, original == stored ? "" : "a duplicate of ",
-        original->file, needs_text(&triage->job.arena, &triage->added->study));
+    if (original == stored)
+        console_say("%s: minimised to %" PRIu64 " instructions: %s", label, stored->instructions,
+                    title);
+    else
+        console_say("%s: minimised to a duplicate of: %s", label,
+                    finding_title(&triage->job.arena, original));
 }
 
 // The failure's hits, and its place in the queue, go to what it has become.
@@ -174,6 +166,7 @@ void triage_job_finish(struct campaign *campaign, struct job *job, double now)
     struct avoided_bug *avoided = bug ? avoided_of(state, bug) : NULL;
     if (stored) {
         announce(triage, stored);
+        APPEND(&campaign->arena, campaign->stored, stored);
         campaign->next_save = now;
     }
     if (stored || triage->hit)

@@ -115,7 +115,8 @@ static void update_tally(const struct campaign *campaign, struct target_state *s
         tally->next_seed = state->next_seed;
     else if (needs_lease(campaign, state))
         tally->next_seed += SEEDS_PER_LEASE * campaign->settings.shard.count;
-    if (tally->cases != state->saved_cases || !has_fuzzing_left(state) || has_backlog(state))
+    if (tally->cases != state->saved_cases || !has_fuzzing_left(state) || has_backlog(state) ||
+        is_finishing(campaign, state, now))
         state->idle_since = now;
     state->saved_cases = tally->cases;
     tally->idle_seconds = now - state->idle_since;

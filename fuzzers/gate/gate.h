@@ -29,6 +29,13 @@ size_t gate_count(const struct gate_rows *rows, enum change change);
 bool gate_is_settled(const struct campaign *campaign);
 
 // gate_output.c
-const char *gate_summary(struct arena *arena, const struct gate_rows *rows);
+// "3 known; 0 fixed; 1 new"
+const char *gate_counts(struct arena *arena, const struct gate_rows *rows);
+// The rows that need a look, in the order of reading.
+struct gate_rows gate_listed(struct arena *arena, const struct gate_rows *rows);
+// One line, which starts with the change.
+const char *gate_title(struct arena *arena, const struct gate_row *row);
+// The same rows, each with its reason and its file.
+const char *gate_details(struct arena *arena, const struct gate_rows *rows);
 // `accuses` is whether the run ends with status 1.
 const char *gate_junit(struct arena *arena, const struct gate_rows *rows, bool accuses);

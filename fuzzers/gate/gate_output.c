@@ -2,6 +2,8 @@
 
 #include "corpus/baseline/junit.h"
 
+#include <stdlib.h>
+
 // In the order of the summary, which ends with what needs attention.
 static const struct {
     const char *words;
@@ -48,23 +50,58 @@ static void add_lines(struct text *text, const struct gate_row *row)
         text_add(text, "    %s\n", printable(arena, row->path));
 }
 
-const char *gate_summary(struct arena *arena, const struct gate_rows *rows)
+const char *gate_details(struct arena *arena, const struct gate_rows *rows)
 {
     struct text text = text_new(arena);
-    struct text counts = text_new(arena);
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
-        const size_t count = gate_count(rows, kinds[k].change);
-        if (count > 0 || kinds[k].is_always_counted)
-            text_add(&counts, "%s%zu %s", counts.length ? "; " : "", count, kinds[k].words);
-        if (count == 0 || !kinds[k].is_listed)
+        if (gate_count(rows, kinds[k].change) == 0 || !kinds[k].is_listed)
             continue;
         text_add(&text, "%s:\n", kinds[k].words);
         for (size_t r = 0; r < rows->count; r++)
             if (rows->items[r].change == kinds[k].change)
                 add_lines(&text, &rows->items[r]);
     }
-    text_add(&text, "%s.\n", counts.data);
     return text.data;
+}
+
+const char *gate_counts(struct arena *arena, const struct gate_rows *rows)
+{
+    struct text counts = text_new(arena);
+    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+        const size_t count = gate_count(rows, kinds[k].change);
+        if (count > 0 || kinds[k].is_always_counted)
+            text_add(&counts, "%s%zu %s", counts.length ? "; " : "", count, kinds[k].words);
+    }
+    return counts.data;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct gate_row *a = left;
+    const struct gate_row *b = right;
+    if (a->bug && b->bug)
+        return compare_for_reading(a->bug, b->bug);
+    return a->bug || b->bug ? !a->bug - !b->bug : strcmp(a->name, b->name);
+}
+
+struct gate_rows gate_listed(struct arena *arena, const struct gate_rows *rows)
+{
+    struct gate_rows listed = {0};
+    for (size_t k = COUNT_OF(kinds); k-- > 0;) {
+        const size_t first = listed.count;
+        for (size_t r = 0; r < rows->count && kinds[k].is_listed; r++)
+            if (rows->items[r].change == kinds[k].change)
+                APPEND(arena, listed, rows->items[r]);
+        if (listed.count > first)
+            qsort(listed.items + first, listed.count - first, sizeof *listed.items, compare_rows);
+    }
+    return listed;
+}
+
+const char *gate_title(struct arena *arena, const struct gate_row *row)
+{
+    return arena_format(arena, "%s: %s%s", words_of(row->change), row->title,
+                        decision_of(arena, row));
 }
 
 const char *gate_junit(struct arena *arena, const struct gate_rows *rows, bool accuses)

@@ -11,7 +11,7 @@ test_a_sound_driver_gives_no_finding() {
     add_target sound
     add_target scribbler FAULTS=padding
     spirvet 0 fuzz --seed 1 --cases 100
-    expect_text out "0 findings in spirvet-corpus"
+    expect_text out "sound: 100 cases" "Nothing is new in this run."
     spirvet 0 report --json
     expect_json .findings '[]'
     expect_json "$tally | sort" '[["scribbler",100,0,0,0],["sound",100,0,0,0]]'

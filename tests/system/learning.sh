@@ -66,7 +66,7 @@ test_a_new_bug_does_not_shrink_into_a_known_one() {
     add_target faulty
     TEST_DRIVER_FAULTS=wrong-byte+null hunt 40
     expect_json '.findings | map(.needs)' '["null"]'
-    find corpus/findings -type f -printf 'a duplicate of findings/%f\n' >known
+    jq -r '.findings[] | "a duplicate of: " + .title' out >known
     TEST_DRIVER_FAULTS="wrong-byte+null wrong-byte+call+half" spirvet 1 fuzz --seed 1000 --cases 200 --jobs 1 --batch 1 --corpus corpus
     expect_equal "$(grep -cFf known err)" 0
     spirvet 0 report --corpus corpus --json

@@ -164,9 +164,9 @@ test_every_result_says_that_nothing_ran_on_hardware() {
     local notices=({shim,compiler,rewriter}": $notice")
     spirvet 1 fuzz --seed 1 --cases 2 --with half --corpus corpus
     expect_text err "${notices[@]}"
-    expect_text out "${notices[@]}" "$doubt" "shared by compiler, rewriter, shim"
-    spirvet 0 report --corpus corpus
     expect_text out "${notices[@]}" "$doubt"
+    spirvet 0 report --corpus corpus
+    expect_text out "${notices[@]}" "$doubt" "shared by compiler, rewriter, shim"
     ! grep -q "device: $notice" out || fail "a device is hardware"
 
     expect_rows corpus "compiler:has-bug rewriter:has-bug shim:has-bug device:passes"

@@ -200,10 +200,10 @@ expect_nothing_lost() {
     local cases
     cases=$(runs '[.[].targets[].cases] | add')
     expect_json '[.targets, .nodes] | map(map(.cases) | add)' "[$cases,$cases]"
-    # What a task says it has found is stored, minimised or not.
-    sed -n 's/: found: /: /p' spirvet-*.log | sort -u >announced
+    # What a task says it has found is stored, minimised or not. Minimising changes a title's end.
+    sed -nE 's/: found: (\S+ \S+).*/: \1/p' spirvet-*.log | sort -u >announced
     [ -s announced ] || fail "no task logged a finding"
-    jq -r '.findings[] | .target + ": " + (., .forms[]?).signature' out | sort -u >reported
+    jq -r '.findings[] | .target + ": " + (.title | split(" ")[:2] | join(" "))' out | sort -u >reported
     expect_equal "$(comm -23 announced reported)" ""
     # A worker that was signalled with its task is no crash of a driver.
     expect_json '[.findings[], .flaky[] | tostring | select(test("SIGTERM|SIGKILL"))]' "[]"

@@ -315,6 +315,45 @@ static void after_the_deadline_only_new_symptoms_are_confirmed(void **state)
     assert_true(coordinator_is_done(&campaign, now));
 }
 
+static void the_end_of_a_run_finishes_what_it_has(void **state)
+{
+    struct campaign_settings settings = endless(1);
+    settings.seconds = 1000;
+    struct target_state *faulty = start(*state, 2, settings);
+    const struct target_state *sound = faulty + 1;
+    add_failure(faulty, "clBuildProgram", true);
+    double last_fuzzed[2] = {0};
+    while (now < 990) {
+        struct job *job = next_work();
+        if (is(job, "batch"))
+            last_fuzzed[job->state == sound] = now;
+        finish(job, 1);
+    }
+    assert_in_range(last_fuzzed[0], 500, 900);
+    assert_in_range(last_fuzzed[1], 985, 990);
+    // With nothing left to finish, the time is not thrown away.
+    struct job *job = NULL;
+    while ((job = next_work())->state == sound)
+        finish(job, 1);
+    resolve(job);
+    assert_ptr_equal((job = expect_work("batch"))->state, faulty);
+    finish(job, 1);
+}
+
+static void an_old_queue_does_not_keep_a_short_run_from_fuzzing(void **state)
+{
+    struct campaign_settings settings = endless(1);
+    settings.seconds = 10;
+    struct target_state *target = start(*state, 1, settings);
+    add_failure(target, "clBuildProgram", true);
+    target->failures.items[0].is_inherited = true;
+    finish(expect_work("minimise"), 1);
+    finish(expect_work("batch"), 2);
+    add_failure(target, "clFinish", true);
+    while (now < settings.seconds)
+        finish(expect_work("minimise"), 1);
+}
+
 #define RUN_CAMPAIGN(name) cmocka_unit_test_setup_teardown(name, make_folder, stop)
 
 int main(void)
@@ -330,6 +369,8 @@ int main(void)
         RUN_CAMPAIGN(a_shard_uses_only_seeds_that_are_saved),
         RUN_CAMPAIGN(saves_are_one_at_a_time),
         RUN_CAMPAIGN(after_the_deadline_only_new_symptoms_are_confirmed),
+        RUN_CAMPAIGN(the_end_of_a_run_finishes_what_it_has),
+        RUN_CAMPAIGN(an_old_queue_does_not_keep_a_short_run_from_fuzzing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
