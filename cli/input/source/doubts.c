@@ -1,6 +1,6 @@
 #include "cli/input/source/doubts.h"
 
-#include "support/map.h"
+#include "cli/input/source/call_order.h"
 #include "support/scan.h"
 
 // Macros and the like whose value is each compiler's own.
@@ -99,37 +99,6 @@ static const char *own_value_in(struct arena *arena, const char *code)
     return NULL;
 }
 
-// Whether a statement twice calls an atomic function, or twice passes one variable's address.
-static bool repeats_side_effect(struct arena *arena, const char *statement)
-{
-    struct map seen = {0};
-    char before = '\0';
-    for (const char *next = statement; *next;) {
-        const bool is_address = *next == '&' && (before == '(' || before == ',');
-        const size_t length = is_address + strspn(next + is_address, IDENTIFIER_CHARACTERS);
-        const bool is_atomic_call = starts_with(next, "atom") && next[length] == '(';
-        // Of an element, as in "&a[0]", the name says too little.
-        if (((is_address && next[length] && strchr(",) ", next[length])) || is_atomic_call) &&
-            map_at(arena, &seen, next, is_address ? length : strlen("atom"))->number++ > 0)
-            return true;
-        if (*next != ' ')
-            before = *next;
-        next += MAX(length, 1);
-    }
-    return false;
-}
-
-static bool may_depend_on_order(struct arena *arena, struct source_lines lines)
-{
-    struct text code = text_new(arena);
-    for (size_t i = 0; i < lines.count; i++)
-        text_add(&code, "%s%c", lines.items[i].rest, *lines.items[i].directive ? ';' : ' ');
-    for (const char *statement = NULL; (statement = strsep(&code.data, ";{}"));)
-        if (repeats_side_effect(arena, statement))
-            return true;
-    return false;
-}
-
 void find_doubts(const struct compilation *compilation, struct source_lines lines,
                  struct original_source *source)
 {
@@ -154,9 +123,6 @@ void find_doubts(const struct compilation *compilation, struct source_lines line
         if (is_code && strstr(line->rest, "__builtin_"))
             source->build_doubt = "OpenCL C has none of clang's __builtin_ functions";
     }
-    if (may_depend_on_order(arena, lines))
-        source->value_doubt = "a statement has two calls that change memory, and C may leave "
-                              "their order open; give each its own statement";
     if (compilation->options.unknown.count > 0)
         source->build_doubt = source->value_doubt =
             arena_format(arena, "the build option %s may change what the source means",
@@ -179,8 +145,11 @@ static bool is_wide_scalar(const struct type *type)
     return type && (type->kind == TYPE_INT || type->kind == TYPE_FLOAT) && type->bits > 8;
 }
 
-const char *aliasing_doubt(const struct test_case *test)
+const char *module_doubt(const struct test_case *test)
 {
+    if (depends_on_call_order(test))
+        return "an expression has two calls of which one changes memory, and C leaves their order "
+               "open; give each its own statement";
     for (size_t i = 0; i < test->module.code.count; i++) {
         const struct instruction *cast = &test->module.code.items[i];
         if (cast->op != SpvOpBitcast)

@@ -13,5 +13,5 @@ void find_doubts(const struct compilation *compilation, struct source_lines line
                  struct original_source *source);
 // The warning that tells of undefined behaviour which the module no longer has, or NULL.
 const char *undefined_by_warning(const struct compilation *compilation);
-// Why C's rules on aliasing may leave the values open, or NULL.
-const char *aliasing_doubt(const struct test_case *test);
+// Why C's rules on the order of calls or on aliasing may leave the values open, or NULL.
+const char *module_doubt(const struct test_case *test);

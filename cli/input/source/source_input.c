@@ -151,7 +151,7 @@ static enum input_status complete(struct source_loader *loader, struct input *in
                     loader->source->no_module);
     input->test = without_promises(arena, input->test);
     if (!loader->source->value_doubt)
-        loader->source->value_doubt = aliasing_doubt(input->test);
+        loader->source->value_doubt = module_doubt(input->test);
     const char *warning = undefined_by_warning(compilation);
     if (!warning || launch_count(&input->test->launch, STEP_RUN) == 0)
         return status;
