@@ -80,6 +80,9 @@ struct words builder_finish(struct builder *builder)
                  OPERANDS(addressing, SpvMemoryModelOpenCL));
     builder_add_section(builder, &words, &builder->entry_points);
     builder_add_section(builder, &words, &builder->execution_modes);
+    if (builder->language_version)
+        builder_emit(builder, &words, SpvOpSource, 0, 0,
+                     OPERANDS(SpvSourceLanguageOpenCL_C, builder->language_version));
     builder_add_section(builder, &words, &builder->decorations);
     builder_add_section(builder, &words, &builder->globals);
     builder_add_section(builder, &words, &builder->functions);

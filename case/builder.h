@@ -28,6 +28,7 @@ struct function_draft {
 struct builder {
     struct arena *arena;
     uint32_t version, address_bits, bound;
+    uint32_t language_version; // of OpenCL C, for an OpSource; or 0 for none
     struct words capabilities, imports, entry_points, execution_modes, decorations, globals,
         functions;
     struct function_draft function;

@@ -1,3 +1,4 @@
+#include "case/legality/latitude.h"
 #include "case/spirv_tools.h"
 #include "generators/generator.h"
 
@@ -101,6 +102,18 @@ static void add_checks(struct generator *generator, bool is_first_kernel)
         add_check(generator, 0);
 }
 
+// Offsets and partial work-groups come with built-ins of OpenCL C 2.0, and a compiler's module says
+// so. OpSource has no meaning, so a driver must also do without.
+static void choose_language(struct generator *generator)
+{
+    bool is_unusual = false;
+    for (size_t r = 0; r < generator->runs.steps.count; r++)
+        is_unusual |= step_has_offset(&generator->runs.steps.items[r]) ||
+                      step_has_partial_groups(&generator->runs.steps.items[r]);
+    if (is_unusual && !generator->mask->is_opencl_1_2 && choose_percent(generator->choices, 75))
+        generator->builder->language_version = OPENCL_C_2_0;
+}
+
 static struct test_case *generate_once(struct arena *arena, struct choices choices,
                                        const struct mask *mask, size_t *checks, struct error *error)
 {
@@ -125,6 +138,7 @@ static struct test_case *generate_once(struct arena *arena, struct choices choic
         finish_kernel(&generator);
     }
     group_decorations(&generator);
+    choose_language(&generator);
     *checks = generator.checks;
     struct test_case *test = finish_unchecked(&generator, error);
     if (test) {

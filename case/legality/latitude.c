@@ -4,8 +4,6 @@
 
 #define BIT_IF(condition, latitude) ((uint32_t)(condition) << (latitude))
 
-enum { OPENCL_C_2_0 = 200000 }; // as OpSource has it
-
 static bool points_to_bool(const struct type *type)
 {
     return type && type->kind == TYPE_POINTER && type_holds(type->element, TYPE_BOOL);

@@ -3,6 +3,8 @@
 
 #include "case/case.h"
 
+enum { OPENCL_C_2_0 = 200000 }; // as OpSource has it
+
 enum latitude {
     LATITUDE_IRREDUCIBLE_FLOW,
     LATITUDE_LOCAL_INITIALIZER,

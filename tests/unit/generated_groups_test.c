@@ -64,6 +64,8 @@ TEST(every_instruction_is_defined_in_partial_work_groups_behind_an_offset)
 {
     const feature_set both =
         FEATURE_BIT(FEATURE_PARTIAL_GROUP) | FEATURE_BIT(FEATURE_GLOBAL_OFFSET);
+    size_t cases = 0;
+    size_t with_language = 0;
     for (SpvOp op = 0; op <= SpvOpGroupNonUniformLogicalXor; op++) {
         if (!synchronises(op))
             continue;
@@ -72,8 +74,11 @@ TEST(every_instruction_is_defined_in_partial_work_groups_behind_an_offset)
         REQUIRE(has_all_features(case_features(test), both), "%s lacks one", origin);
         const struct reference reference = follow_size(test, 4U << op % 4);
         REQUIRE(reference.status == REFERENCE_FINISHED, "%s: %s", origin, reference.reason);
+        cases++;
+        with_language += count_opcode(test, SpvOpSource);
         arena_free(&scratch);
     }
+    assert_in_range(100 * with_language / cases, 55, 95);
 }
 
 int main(void)
