@@ -38,6 +38,13 @@ const struct sample_module sample_modules[] = {
     {"Int64Atomics", "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics", 0,
      CAPABILITY("Int64") CAPABILITY("Int64Atomics"), TYPE("OpTypeInt 64 0"),
      ON_TYPE("%v = OpLoad %t %p\n%r = OpAtomicUMax %t %p %c2 %c0 %v\n")},
+    {"ImageBasic", "ImageBasic LiteralSampler Sampled1D Image1D SampledBuffer ImageBuffer", 0,
+     CAPABILITY("ImageBasic") CAPABILITY("LiteralSampler") CAPABILITY("Image1D")
+         CAPABILITY("ImageBuffer"),
+     "%t = OpTypeImage %void 1D 0 0 0 0 Unknown ReadOnly\n%v = OpUndef %t\n",
+     "%r = OpImageQuerySizeLod %u32 %v %c0\nOpStore %out %r\n"},
+    {"Pipes", "Pipes", 0, CAPABILITY("Pipes"), "%t = OpTypePipe ReadOnly\n%v = OpUndef %t\n",
+     "%r = OpGetNumPipePackets %u32 %v %c2 %c2\nOpStore %out %r\n"},
     {"Groups", "work-group-functions", 0, CAPABILITY("Groups"), "",
      GROUP("OpGroupIAdd", "%c2", "Reduce %v")},
     {"Groups", "cl_khr_subgroups", 0, CAPABILITY("Groups"), "",

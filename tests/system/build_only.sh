@@ -72,6 +72,16 @@ test_a_stored_case_that_only_builds_replays() {
     expect_json '.results | map([.outcome, .launch])' '[["pass",null],["crash",null]]'
 }
 
+test_a_tool_gets_images_if_it_takes_a_trivial_one() {
+    printf '%s\n' '#!/bin/sh' "! spirv-dis \"\$1\" | grep -q \"OpTypeImage.*\$2\"" >refuse
+    chmod +x refuse
+    add_command none "compile = ./refuse {input} D" "spirv = 1.0"
+    add_command some "compile = ./refuse {input} 2D" "spirv = 1.0"
+    with_image 2D ReadOnly
+    spirvet 1 replay --json --build-only two.spvasm
+    expect_json '.results | map(.outcome)' '["skip","build-failure"]'
+}
+
 test_a_kernel_with_an_image_is_built_where_the_device_has_them() {
     add_target plain
     add_target able IMAGES=1
