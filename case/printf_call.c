@@ -2,6 +2,8 @@
 #include "case/printf_call.h"
 
 #include <ctype.h>
+#include <float.h>
+#include <math.h>
 #include <spirv/unified1/OpenCL.std.h>
 
 // C99 promises no longer result of one conversion.
@@ -196,4 +198,36 @@ struct printf_call printf_call_read(struct arena *arena, const struct test_case 
             APPEND(arena, call.directives, directive);
     }
     return call;
+}
+
+static bool is_double(const struct type *type)
+{
+    return type && type->kind == TYPE_FLOAT && type->bits == 64;
+}
+
+static bool is_promoted_float(const struct instruction *value)
+{
+    if (value->op != SpvOpConstant)
+        return value->op == SpvOpFConvert;
+    const uint64_t bits = instruction_literal(value);
+    double number = 0;
+    memcpy(&number, &bits, sizeof number);
+    return fabs(number) <= FLT_MAX && (double)(float)number == number;
+}
+
+bool only_prints_doubles(const struct test_case *test)
+{
+    const struct module *module = &test->module;
+    for (size_t i = 0; i < module->code.count; i++) {
+        const struct instruction *next = &module->code.items[i];
+        if (is_double(test->types[next->type]) && !is_promoted_float(next))
+            return false;
+        if (next->op == SpvOpName || is_printf(module, next))
+            continue;
+        for (uint32_t o = 0; o < next->count; o++)
+            if (next->is_id[o] && (is_double(test->types[next->operands[o]]) ||
+                                   is_double(case_type_of(test, next->operands[o]))))
+                return false;
+    }
+    return true;
 }

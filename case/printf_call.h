@@ -27,6 +27,8 @@ enum { PRINTF_FORMAT = 2, PRINTF_FIRST_ARGUMENT = 3 };
 
 bool is_printf(const struct module *module, const struct instruction *instruction);
 bool module_prints(const struct module *module);
+// Whether its only doubles are floats that C has promoted for printf.
+bool only_prints_doubles(const struct test_case *test);
 // The array constant at whose start a pointer to constant memory points, or NULL.
 const struct instruction *literal_array(const struct module *module, uint32_t pointer);
 // NULL unless that array is a string.

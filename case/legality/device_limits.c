@@ -5,6 +5,7 @@
 #include "case/grammar/grammar.h"
 #include "case/legality/instruction_limits.h"
 #include "case/original_source.h"
+#include "case/printf_call.h"
 #include "case/spirv_tools.h"
 #include "case/svm.h"
 
@@ -337,6 +338,15 @@ const struct test_case *case_for_device(struct arena *arena, const struct test_c
     return stripped;
 }
 
+// OpenCL C, "printf": a compiler promotes a float only if the device has doubles.
+static bool is_needless_for_source(const struct test_case *test, const struct instruction *next,
+                                   const struct device_limits *limits)
+{
+    return limits->is_lowered && test->source && !test->source->no_module &&
+           next->op == SpvOpCapability && next->operands[0] == SpvCapabilityFloat64 &&
+           only_prints_doubles(test);
+}
+
 const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
                               const struct device_limits *limits)
 {
@@ -359,6 +369,8 @@ const char *case_unfit_reason(struct arena *arena, const struct test_case *test,
     size_t private_bytes = 0;
     for (size_t i = 0; i < module->code.count && !reason; i++) {
         const struct instruction *instruction = &module->code.items[i];
+        if (is_needless_for_source(test, instruction, limits))
+            continue;
         if (instruction->op == SpvOpCapability)
             reason = capability_reason(arena, instruction, limits);
         else if (instruction->op == SpvOpEntryPoint)

@@ -1,4 +1,5 @@
 // A case that a device cannot take is skipped, with the reason.
+#include "cli/input/source/source_input.h"
 #include "tests/unit/sketch.h"
 
 static const struct device_limits just_enough = {.il_versions = 1U << 2,
@@ -112,6 +113,30 @@ TEST(another_language_version_matters_only_to_source)
     ASSERT_CONTAINS(case_unfit_reason(&scratch, test, &limits), "OpenCL C 1.2");
 }
 
+static const char *reason_without_doubles(const char *arguments, bool is_lowered)
+{
+    struct input input;
+    const char *text =
+        arena_format(&scratch, "kernel void k(float x) { printf(\"%%f %%f\", %s); }", arguments);
+    assert_int_equal(input_compile(&scratch, "k.cl", text, false, &(struct launch_overrides){0},
+                                   &input, &(struct error){0}),
+                     INPUT_READY);
+    struct device_limits limits = just_enough;
+    limits.il_versions = UINT32_MAX;
+    limits.constant_bytes = 64;
+    limits.has_double = false;
+    limits.is_lowered = is_lowered;
+    return case_unfit_reason(&scratch, input.test, &limits);
+}
+
+TEST(source_that_prints_floats_needs_no_doubles)
+{
+    assert_null(reason_without_doubles("x, 0.1f", true));
+    ASSERT_CONTAINS(reason_without_doubles("x, 0.1f", false), "double");
+    ASSERT_CONTAINS(reason_without_doubles("x, 0.1", true), "double");
+    ASSERT_CONTAINS(reason_without_doubles("x, (float)(x * 0.5)", true), "double");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +145,7 @@ int main(void)
         RUN(scopes_and_orders_follow_the_version_and_the_queries),
         RUN(padding_between_local_objects_counts),
         RUN(another_language_version_matters_only_to_source),
+        RUN(source_that_prints_floats_needs_no_doubles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
