@@ -243,7 +243,7 @@ static enum status run(struct arena *arena, const struct options *options)
     const struct reference reference = input.reference;
     if (input.is_derived) {
         struct text launch = text_new(arena);
-        case_write_launch(&launch, "  ; ", test, NOTATION_FLOATS, false);
+        case_write_launch(&launch, test->source ? "  // " : "  ; ", test, NOTATION_FLOATS, false);
         fprintf(stderr, "Derived launch:\n%s", launch.data);
     }
     struct targets targets;

@@ -102,6 +102,21 @@ test_undefined_behaviour_is_not_optimised_away() {
     expect_values '0x00000007, 0x80000003'
 }
 
+test_debug_information_is_the_same_in_every_run() {
+    add_target good
+    kernel 'o[0] = 1;'
+    spirvet 0 replay k.cl --build-options=-g -o first.spvasm
+    spirvet 0 replay k.cl --build-options=-g -o second.spvasm
+    expect_equal "$(cat first.spvasm)" "$(cat second.spvasm)"
+}
+
+test_says_what_a_pointer_in_a_struct_needs() {
+    add_target good
+    echo 'typedef struct { global int *p; } view; kernel void k(view v) { *v.p = 1; }' >k.cl
+    spirvet 2 replay k.cl --build-options=-cl-std=CL1.2
+    expect_text err 'needs OpenCL C 2.0 and clang 17'
+}
+
 test_contraction_is_the_drivers_choice() {
     add_target good
     kernel 'float x = 0x1.001p0f; float p = x * x;

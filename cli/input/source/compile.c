@@ -61,6 +61,8 @@ static bool run_clang(const struct compilation *compilation, const char *text,
         APPEND(arena, words, compilation->language);
     if (!compilation->is_hip && ends_with(compilation->language, "3.0"))
         add_all(arena, &words, opencl_3_features);
+    // Or the debug information would differ from run to run.
+    APPEND(arena, words, arena_format(arena, "-fdebug-prefix-map=%s=.", compilation->folder));
     strings_add_all(arena, &words, &options->macros);
     strings_add_all(arena, &words, &options->for_clang);
     for (size_t f = 0; f < options->folders.count; f++)
@@ -123,9 +125,12 @@ enum compile_status compile_to_bitcode(struct compilation *compilation, struct e
             fewest = result.output;
     }
     const size_t more = fewest ? count_errors(fewest) - 1 : 0;
-    error_set(error, 0, "clang refuses it: %s%s",
-              diagnostic_with(compilation->arena, fewest ? fewest : "", "error: "),
-              more ? arena_format(compilation->arena, " (and %zu more)", more) : "");
+    const char *first = diagnostic_with(compilation->arena, fewest ? fewest : "", "error: ");
+    error_set(error, 0, "clang refuses it: %s%s%s", first,
+              more ? arena_format(compilation->arena, " (and %zu more)", more) : "",
+              first && strstr(first, "may not contain pointers")
+                  ? "; that needs OpenCL C 2.0 and clang 17, or later ones (see --clang)"
+                  : "");
     return COMPILE_REFUSED;
 }
 
