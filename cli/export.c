@@ -103,7 +103,10 @@ static bool add_case(struct arena *arena, const struct options *options, const c
                      struct cases *cases, struct error *error)
 {
     struct input input;
-    if (input_load(arena, path, &options->launch, &input, error) != INPUT_READY)
+    const enum input_status status = input_load(arena, path, &options->launch, &input, error);
+    if (status == INPUT_UNDEFINED)
+        return FAIL(error, "%s. If its build fails, export it with --build-only", error->message);
+    if (status != INPUT_READY)
         return false;
     raise_version(path, &input.test->module);
     const char *reason = refusal(arena, options, &input);

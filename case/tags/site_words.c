@@ -161,6 +161,9 @@ static const char *kind_words(uint16_t kind)
 static const char *of_type_words(struct arena *arena, const struct site_pattern *site)
 {
     const uint16_t operation = site->least[MEASURE_OPERATION];
+    // Its first operand is the format.
+    if (operation && operation_name(operation) && same_string(operation_name(operation), "printf"))
+        return NULL;
     if (site_has_mark(site, MARK_POINTER))
         return operation == SpvOpSelect || operation == SpvOpPhi ? " of pointers" : NULL;
     const char *type = site_type_words(arena, site);

@@ -105,9 +105,10 @@ struct subject pattern_subject(struct arena *arena, const struct pattern *patter
     if (second && words.length + strlen(second->said.words) <= LONGEST_PAIR)
         text_add(&words, " and %s", second->said.words);
     text_add(&words, "%s", is_unoptimised ? ", with `-cl-opt-disable`" : "");
-    return (struct subject){words.data, first->site->least[MEASURE_OPERATION],
-                            site_features(first->site, FLAGS_FEATURES) |
-                                site_features(first->site, FLAGS_OPERAND_FEATURES)};
+    return (struct subject){.words = words.data,
+                            .operation = first->site->least[MEASURE_OPERATION],
+                            .features = site_features(first->site, FLAGS_FEATURES) |
+                                        site_features(first->site, FLAGS_OPERAND_FEATURES)};
 }
 
 static void set_features(struct site_pattern *site, size_t word, feature_set features)

@@ -8,6 +8,7 @@ struct subject {
     const char *words;    // NULL if no site stands out; names are between backticks
     uint16_t operation;   // of the site that says most, or 0
     feature_set features; // of that site and its operand
+    bool is_only_a_place; // the words name a kernel, and nothing in it
 };
 
 // `is_ranked`: triage has put its key site first. `cause` is the name of the operation that a

@@ -154,8 +154,9 @@ static void add_host_reproduction(struct text *page, const struct exported *expo
              "`module.spvasm` are the module%s.\n\n",
              forms.route == ROUTE_IL ? "module" : "OpenCL C of `module.cl`",
              has_values ? "the driver is right" : "every call succeeds",
-             forms.source ? ", and `module.cl` is the same in OpenCL C, already specialised"
-                          : ", which has no form in OpenCL C 1.2");
+             exported->test->source && forms.source ? ", which clang made of `module.cl`"
+             : forms.source ? ", and `module.cl` is the same in OpenCL C, already specialised"
+                            : ", which has no form in OpenCL C 1.2");
 }
 
 static void add_reproduction(struct text *page, const struct exported *exported,
@@ -172,7 +173,7 @@ static void add_reproduction(struct text *page, const struct exported *exported,
 }
 
 static void add_others(struct text *page, const struct account *account,
-                       const struct observation *observation)
+                       const struct observation *observation, enum route route)
 {
     struct arena *arena = page->arena;
     text_add(page, "## Elsewhere\n\n");
@@ -187,7 +188,9 @@ static void add_others(struct text *page, const struct account *account,
         const struct target *target = observation->targets->items[t];
         if (t != observation->accused && !target->problem)
             text_add(page, "- %s%s: %s%s\n", markdown_code(arena, target_describe(arena, target)),
-                     target->route == ROUTE_SOURCE ? " as OpenCL C" : "",
+                     target->route == ROUTE_SOURCE ? " as OpenCL C"
+                     : route == ROUTE_SOURCE       ? " as SPIR-V"
+                                                   : "",
                      markdown_code(arena, verdict_summary(arena, &observation->results[t].verdict)),
                      backend_notice(target->config->backend) ? ", not on hardware" : "");
     }
@@ -245,6 +248,6 @@ const char *bug_report(struct arena *arena, const struct exported *exported,
         text_add(&page, "\n");
     }
     add_reproduction(&page, exported, observation, forms);
-    add_others(&page, &account, observation);
+    add_others(&page, &account, observation, forms.route);
     return page.data;
 }

@@ -50,7 +50,7 @@ static const char *wrong_value_opening(struct symptom_words symptom, const char 
     if (starts_with(reason, "targets disagree"))
         return "Drivers disagree on";
     if (strstr(reason, "printf"))
-        return "Wrong `printf` output with";
+        return "Wrong text printed with";
     return symptom.backend == BACKEND_TRANSFORM ? "Transform changes the result of"
                                                 : "Wrong result from";
 }
@@ -103,6 +103,9 @@ static const char *opening(struct arena *arena, struct symptom_words symptom)
 
 const char *title_of(struct arena *arena, struct symptom_words symptom, struct subject subject)
 {
+    const char *reason = read_signature(arena, symptom).reason;
+    if (subject.is_only_a_place && scan_literal(&reason, "wrong"))
+        return arena_format(arena, "Wrong%s in %s", reason, subject.words);
     return arena_format(arena, "%s %s", opening(arena, symptom), subject.words);
 }
 
@@ -151,10 +154,25 @@ static feature_set possible_needs(const struct test_case *test, const char *note
            ~(is_lowered ? FEATURE_BIT(FEATURE_DECORATION_GROUP) : 0);
 }
 
+// Clang's module is mostly scaffolding, with helpers and casts that the source lacks. So only an
+// operation that the wrong value was traced to is named.
+static struct subject source_subject(struct arena *arena, const struct test_case *test,
+                                     const char *cause)
+{
+    const struct pattern traced =
+        pattern_parse(arena, cause ? arena_format(arena, "op=%s", cause) : "");
+    struct subject subject = or_else(arena, pattern_subject(arena, &traced, true, cause), cause,
+                                     kernel_words(arena, test));
+    subject.is_only_a_place = !cause;
+    return subject;
+}
+
 struct subject case_subject(struct arena *arena, const struct test_case *test,
                             const struct pattern *pattern, struct symptom_words symptom)
 {
     const char *cause = read_signature(arena, symptom).cause;
+    if (test->source)
+        return source_subject(arena, test, cause);
     const char *recorded = notes_find(&test->notes, "signature");
     // What was noted of another failure says nothing about this one.
     const bool has_notes = recorded && same_string(recorded, symptom.signature);

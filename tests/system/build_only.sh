@@ -55,6 +55,8 @@ test_such_a_crash_is_minimised_replayed_and_exported() {
     spirvet 0 minimize --build-only "$cases/ids.spvasm" -o same.spvasm
     expect_equal "$(grep -v '^;' same.spvasm)" "$(grep -v '^;' small.spvasm)"
     spirvet 1 replay small.spvasm
+    spirvet 2 export race.spvasm --repro bugs
+    expect_text err "export it with --build-only"
     spirvet 0 export small.spvasm --repro bugs
     expect_text bugs/small/report.md "No kernel is launched"
     cc bugs/small/repro.c -lOpenCL -o repro

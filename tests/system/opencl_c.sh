@@ -42,6 +42,16 @@ test_minimize_ends_with_short_source() {
     expect_text small.spvasm OpSDiv
 }
 
+test_a_title_names_nothing_that_the_source_lacks() {
+    add_target bad FAULTS=corrupt:OpSDiv.i32
+    add_target crashing FAULTS=segfault+pointer-in-memory
+    kernel 'o[0] = 12 / o[0];'
+    spirvet 0 export k.cl --target bad --repro wrong
+    expect_equal "$(head -n1 wrong/k/report.md)" "# Wrong result from \`OpSDiv\`"
+    spirvet 0 export k.cl --target crashing --repro crash
+    expect_equal "$(head -n1 crash/k/report.md)" "# Build crashes on kernel \`k\`"
+}
+
 test_replay_as_a_reducers_test() {
     add_target bad FAULTS=corrupt:OpSDiv.i32
     kernel 'o[0] = 12 / o[0];'

@@ -28,6 +28,7 @@ TEST(a_title_names_the_site_that_says_most)
         {"op=OpSwitch; op=OpUnreachable" SCAFFOLD, "`OpSwitch` and `OpUnreachable`"},
         {"op=OpFunctionParameter type=struct packed direct-struct" SCAFFOLD,
          "a packed struct passed directly to the kernel"},
+        {"op=printf operand-type=int operand:int8" SCAFFOLD, "`printf`"},
         {"op=build" SCAFFOLD, "a small kernel"},
     };
     for (size_t r = 0; r < COUNT_OF(rows); r++)
@@ -67,6 +68,14 @@ TEST(a_title_opens_with_what_goes_wrong)
                             arena_format(&scratch, "%s `tan`", rows[r].opening));
 }
 
+TEST(with_only_a_kernel_to_name_the_signature_says_what_is_wrong)
+{
+    const struct symptom_words symptom = {OUTCOME_MISMATCH, "wrong constant", BACKEND_DEVICE};
+    assert_string_equal(title_of(&scratch, symptom,
+                                 (struct subject){.words = "kernel `k`", .is_only_a_place = true}),
+                        "Wrong constant in kernel `k`");
+}
+
 TEST(without_a_pattern_only_a_minimised_finding_names_a_feature)
 {
     struct finding finding = {.outcome = OUTCOME_CRASH,
@@ -101,6 +110,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RUN(a_title_names_the_site_that_says_most),
         RUN(a_title_opens_with_what_goes_wrong),
+        RUN(with_only_a_kernel_to_name_the_signature_says_what_is_wrong),
         RUN(without_a_pattern_only_a_minimised_finding_names_a_feature),
         RUN(every_site_of_a_generated_case_has_whole_words),
     };
