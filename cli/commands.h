@@ -9,8 +9,11 @@ extern const struct command targets_command, gen_command, fuzz_command, replay_c
 // fuzz.c; `minimize --corpus` and `bench` are campaigns too.
 enum purpose { CAMPAIGN_FUZZES, CAMPAIGN_MINIMISES, CAMPAIGN_MEASURES };
 enum status run_campaign(struct arena *arena, const struct options *options, enum purpose purpose);
-// fuzz_gate.c. `status` is the one without --known.
+// fuzz_gate.c
 struct campaign;
+// Before the campaign, so that a slip does not cost its time. `path` may be NULL.
+bool check_junit(struct arena *arena, const char *path, struct error *error);
+// `status` is the one without --known.
 enum status conclude_gate(struct arena *arena, const struct options *options,
                           const struct campaign *campaign, enum status status);
 // last_screen.c

@@ -185,7 +185,7 @@ enum status run_campaign(struct arena *arena, const struct options *options, enu
     struct known_list known = {0};
     struct error error;
     const enum status status =
-        known_list_load(&known, options, &error)
+        check_junit(arena, options->junit, &error) && known_list_load(&known, options, &error)
             ? run_against(arena, options, purpose, options->known.count ? &known : NULL)
             : bad_input(&error);
     known_list_free(&known);

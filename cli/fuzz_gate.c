@@ -5,6 +5,8 @@
 #include "fuzzers/gate/gate.h"
 #include "support/files.h"
 
+#include <libgen.h>
+
 static enum status gate_status(const struct gate_rows *rows)
 {
     if (gate_count(rows, CHANGE_NEW) + gate_count(rows, CHANGE_REGRESSED) > 0)
@@ -13,6 +15,12 @@ static enum status gate_status(const struct gate_rows *rows)
         return STATUS_OK;
     console_say("spirvet: no bug is known to be new, but the run has not shown that there is none");
     return STATUS_UNTESTED;
+}
+
+bool check_junit(struct arena *arena, const char *path, struct error *error)
+{
+    return !path || (!is_folder(path) && is_folder(dirname(arena_strdup(arena, path)))) ||
+           FAIL(error, "--junit %s: expected a file in a folder that exists", path);
 }
 
 enum status conclude_gate(struct arena *arena, const struct options *options,

@@ -69,6 +69,20 @@ static bool is_first_sight(struct loader *loader, const char *path)
     return map_at_string(arena, &loader->taken, path_resolve(arena, path))->number++ == 0;
 }
 
+// Duplicates that a study has joined share the pattern that has widened most. Those that a person
+// has joined keep their own.
+static const struct finding *pattern_bearer(const struct bug *bug, const struct finding *finding)
+{
+    const struct finding *bearer = finding_root(finding);
+    for (size_t c = 0; c <= bug->duplicates.count; c++) {
+        const struct finding *other = bug_case(bug, c);
+        if (finding_root(other) == finding_root(finding) &&
+            (other->pattern_revision > bearer->pattern_revision || !*bearer->pattern))
+            bearer = other;
+    }
+    return bearer;
+}
+
 static bool add_case(struct loader *loader, struct known_entry *entry,
                      const struct catalog *catalog, const struct finding *finding)
 {
@@ -77,33 +91,30 @@ static bool add_case(struct loader *loader, struct known_entry *entry,
     if (!is_first_sight(loader, path))
         return true;
     const struct test_case *test = load_case(arena, path, loader->error);
+    const struct finding *bearer = pattern_bearer(entry->bug, finding);
     if (test)
-        APPEND(arena, entry->cases, (struct known_case){path, test, finding});
+        APPEND(arena, entry->cases,
+               (struct known_case){path, test, finding, bearer->pattern, bearer->needs});
     entry->is_unreliable |= finding->repeats.failures < finding->repeats.runs;
     return test != NULL;
 }
 
-// Only a study shows that cases are one bug. Others are grouped by their looks, so each is an
-// entry.
+// Queued cases are grouped only by their symptom, so each is an entry.
 static bool add_bug(struct loader *loader, const struct catalog *catalog, const struct bug *bug)
 {
     struct known_list *known = loader->known;
-    const bool is_studied = *bug->row.pattern != 0;
-    const struct known_entry blank = {.bug = bug,
-                                      .name = bug->id,
-                                      .title = bug->title,
-                                      .pattern = bug->row.pattern,
-                                      .needs = bug->row.needs,
-                                      .is_minimised = bug->first->is_minimised};
+    const bool is_minimised = bug->first->is_minimised;
+    const struct known_entry blank = {
+        .bug = bug, .name = bug->id, .title = bug->title, .is_minimised = is_minimised};
     struct known_entry entry = blank;
-    if (is_studied && !add_case(loader, &entry, catalog, bug->best))
+    if (is_minimised && !add_case(loader, &entry, catalog, bug->best))
         return false;
     for (size_t c = 0; c <= bug->duplicates.count; c++) {
         if (!add_case(loader, &entry, catalog, bug_case(bug, c)))
             return false;
-        if (entry.cases.count == 0 || (is_studied && c < bug->duplicates.count))
+        if (entry.cases.count == 0 || (is_minimised && c < bug->duplicates.count))
             continue;
-        if (!is_studied && bug->duplicates.count > 0)
+        if (!is_minimised && bug->duplicates.count > 0)
             entry.name = path_stem(&known->arena, entry.cases.items[0].path);
         APPEND(&known->arena, known->entries, entry);
         entry = blank;
@@ -145,15 +156,15 @@ static bool add_file(struct loader *loader, const char *path)
     struct symptom_words symptom = {.signature = note(test, "signature")};
     struct known_entry entry = {
         .name = path_stem(arena, resolved),
-        .pattern = note(test, "pattern"),
-        .needs = features_parse(note(test, "needs")),
         .is_minimised = *note(test, "pattern") || *note(test, "reproduces") || *note(test, "needs"),
         .is_unreliable = strstr(resolved, "/unconfirmed/") || !always_reproduced(&test->notes)};
     backend_parse(note(test, "backend"), &symptom.backend);
     entry.title = outcome_parse(note(test, "outcome"), &symptom.outcome)
                       ? title_of(arena, symptom, case_subject(arena, test, NULL, symptom))
                       : printable(arena, entry.name);
-    APPEND(arena, entry.cases, (struct known_case){path, test, NULL});
+    APPEND(arena, entry.cases,
+           (struct known_case){path, test, NULL, note(test, "pattern"),
+                               features_parse(note(test, "needs"))});
     APPEND(arena, known->entries, entry);
     return true;
 }

@@ -116,13 +116,6 @@ void catalog_note_pattern(struct catalog *catalog, struct finding *finding, cons
     observe_pattern(catalog, finding);
 }
 
-static const struct finding *root_of(const struct finding *finding)
-{
-    while (finding->original)
-        finding = finding->original;
-    return finding;
-}
-
 bool catalog_link(struct catalog *catalog, struct finding *finding, struct finding *original)
 {
     const struct duplicate pair = {finding, original};
@@ -130,9 +123,10 @@ bool catalog_link(struct catalog *catalog, struct finding *finding, struct findi
         map_at(&catalog->arena, &catalog->duplicate_index, &pair, sizeof pair)->number++ > 0)
         return false;
     APPEND(&catalog->arena, catalog->duplicates, pair);
-    const struct finding *root = root_of(finding);
-    if (root != root_of(original))
-        catalog_entry(catalog, root->file, root->target, root->route)->original = root_of(original);
+    const struct finding *root = finding_root(finding);
+    if (root != finding_root(original))
+        catalog_entry(catalog, root->file, root->target, root->route)->original =
+            finding_root(original);
     return true;
 }
 

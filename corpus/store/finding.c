@@ -28,6 +28,13 @@ const char *finding_notice(struct arena *arena, enum backend backend)
                : backend_notice(backend);
 }
 
+const struct finding *finding_root(const struct finding *finding)
+{
+    while (finding->original)
+        finding = finding->original;
+    return finding;
+}
+
 bool finding_is_for(const struct finding *finding, const struct target *target)
 {
     return same_string(finding->target, target->name) &&

@@ -77,6 +77,8 @@ const char *phase_name(enum phase phase);
 // What a reader must know of a failure that no hardware has shown, or NULL.
 const char *finding_notice(struct arena *arena, enum backend backend);
 
+// The end of its chain of originals.
+const struct finding *finding_root(const struct finding *finding);
 // The same target name and route, on any build.
 bool finding_is_for(const struct finding *finding, const struct target *target);
 

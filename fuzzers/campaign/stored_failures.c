@@ -87,13 +87,6 @@ void list_open_failures(struct campaign *campaign, struct target_state *state)
         add_unread(campaign, state, NULL)->unconfirmed = paths.items[p];
 }
 
-static const struct finding *first_of(const struct finding *finding)
-{
-    while (finding->original)
-        finding = finding->original;
-    return finding;
-}
-
 // False if it has no pattern that this release can read, so must be studied.
 static bool add_known_bug(struct campaign *campaign, struct target_state *state,
                           struct finding *finding, uint64_t symptom)
@@ -101,7 +94,7 @@ static bool add_known_bug(struct campaign *campaign, struct target_state *state,
     struct known_bugs *known = &state->known;
     for (size_t b = 0; b < state->avoided.count; b++) {
         struct known_bug *bug = known->bugs.items[b];
-        if (first_of(state->avoided.items[b].finding) != first_of(finding))
+        if (finding_root(state->avoided.items[b].finding) != finding_root(finding))
             continue;
         while (bug->original)
             bug = bug->original;
@@ -111,11 +104,12 @@ static bool add_known_bug(struct campaign *campaign, struct target_state *state,
         return true;
     }
     struct arena arena = {0};
-    struct known_bug bug = {.file = finding->file,
-                            .study = {.pattern = pattern_parse(&arena, first_of(finding)->pattern),
-                                      .needs = first_of(finding)->needs,
-                                      .fails_assertion = names_assertion(finding->signature)},
-                            .class = finding->class};
+    struct known_bug bug = {
+        .file = finding->file,
+        .study = {.pattern = pattern_parse(&arena, finding_root(finding)->pattern),
+                  .needs = finding_root(finding)->needs,
+                  .fails_assertion = names_assertion(finding->signature)},
+        .class = finding->class};
     APPEND(&arena, bug.symptoms, symptom);
     if (finding->symptom)
         APPEND(&arena, bug.symptoms, finding->symptom);
@@ -230,7 +224,8 @@ struct job *read_job(struct campaign *campaign, struct target_state *state, stru
                             PRESENCE_UNKNOWN;
     if (failure->finding && failure->finding->is_minimised) {
         read->symptom = failure->finding->symptom;
-        read->pattern = arena_strdup(&read->triage.job.arena, first_of(failure->finding)->pattern);
+        read->pattern =
+            arena_strdup(&read->triage.job.arena, finding_root(failure->finding)->pattern);
     }
     return &read->triage.job;
 }

@@ -8,6 +8,8 @@ struct known_case {
     const char *path;
     const struct test_case *test;
     const struct finding *finding; // in its corpus, or NULL
+    const char *pattern;           // or ""
+    feature_set needs;
 };
 
 // A bug of a corpus, or a file by itself.
@@ -15,8 +17,6 @@ struct known_entry {
     LIST(struct known_case) cases; // the best first
     const struct bug *bug;         // or NULL
     const char *name, *title;
-    const char *pattern; // or ""
-    feature_set needs;
     bool is_minimised;
     bool is_unreliable; // so a pass is no fix
 };

@@ -12,12 +12,18 @@
 // A failure can come and go.
 enum { RUNS_TO_FAIL = 4 };
 
+// One that still fails, as it was recorded.
+struct failing_case {
+    const char *pattern;
+    uint64_t symptom;
+};
+
 // One entry on one target. It belongs to the thread that took it.
 struct task {
     struct arena arena;
     struct known_result result;
     size_t target;
-    LIST(uint64_t) explained; // the recorded symptoms of its cases that still fail
+    LIST(struct failing_case) failing;
     bool has_failed;
     struct error error;
 };
@@ -50,7 +56,8 @@ static enum change change_of_pass(const struct known_entry *entry, const struct 
 }
 
 // A new bug can strike a known case too, and must not pass for that case's own.
-static enum change change_of_failure(const struct known_entry *entry, struct known_record record,
+static enum change change_of_failure(const struct known_entry *entry,
+                                     const struct known_case *known, struct known_record record,
                                      const struct trial *trial, struct target *target,
                                      const struct verdict *verdict)
 {
@@ -63,22 +70,23 @@ static enum change change_of_failure(const struct known_entry *entry, struct kno
         record.symptom ? symptoms_share_call(record.symptom,
                                              signature_symptom(&verdict->signatures.items[0])) &&
                              has_same_cause(trial, target, verdict, record.symptom,
-                                            record.is_own ? entry->pattern : "")
+                                            record.is_own ? known->pattern : "")
                        : record.outcome == verdict->outcome;
     return is_same ? CHANGE_STILL_FAILING : CHANGE_CHANGED;
 }
 
 // With no pattern it is studied, and in the queue it is minimised too.
-static void copy_failure(const struct tasks *tasks, struct task *task, struct evidence *evidence,
+static void copy_failure(const struct tasks *tasks, struct task *task,
+                         const struct known_case *known, struct evidence *evidence,
                          struct known_record record, enum change change)
 {
     const struct known_entry *entry = task->result.entry;
     const bool is_minimised =
         entry->is_minimised &&
         (change == CHANGE_STILL_FAILING || (change == CHANGE_REGRESSED && record.is_own));
-    if (is_minimised && record.is_own && *entry->pattern) {
-        evidence->pattern = entry->pattern;
-        evidence->needs = entry->needs;
+    if (is_minimised && record.is_own && *known->pattern) {
+        evidence->pattern = known->pattern;
+        evidence->needs = known->needs;
     }
     struct finding *copy =
         finding_store(&task->arena, tasks->folder, evidence, &evidence->verdict.signatures.items[0],
@@ -98,10 +106,12 @@ static int weight(enum change change)
     return weights[change];
 }
 
-static bool is_explained(const struct task *task, uint64_t symptom)
+// A duplicate of a case that still fails would teach the campaign nothing.
+static bool adds_nothing(const struct task *task, const struct known_case *known, uint64_t symptom)
 {
-    for (size_t s = 0; s < task->explained.count; s++)
-        if (task->explained.items[s] == symptom)
+    for (size_t f = 0; f < task->failing.count && *known->pattern; f++)
+        if (task->failing.items[f].symptom == symptom &&
+            same_string(task->failing.items[f].pattern, known->pattern))
             return true;
     return false;
 }
@@ -112,7 +122,7 @@ static void replay_case(const struct tasks *tasks, struct task *task, struct are
     struct target *target = tasks->targets->items[task->target];
     struct known_result *result = &task->result;
     const struct known_record record = known_record(arena, result->entry, known, target);
-    if (is_explained(task, record.symptom))
+    if (adds_nothing(task, known, record.symptom))
         return;
     const struct reference reference = reference_run(arena, known->test);
     struct trial trial = {arena, known->test, &reference, tasks->options};
@@ -134,7 +144,7 @@ static void replay_case(const struct tasks *tasks, struct task *task, struct are
     else if (verdict->outcome == OUTCOME_FLAKY)
         change = CHANGE_KNOWN_FLAKE;
     else if (evidence.results && verdict_accuses(verdict))
-        change = change_of_failure(result->entry, record, &trial, target, verdict);
+        change = change_of_failure(result->entry, known, record, &trial, target, verdict);
 
     if (!result->message || weight(change) > weight(result->change)) {
         result->change = change;
@@ -143,10 +153,10 @@ static void replay_case(const struct tasks *tasks, struct task *task, struct are
         result->copies.count = 0;
     }
     if (change == CHANGE_STILL_FAILING)
-        APPEND(&task->arena, task->explained, record.symptom);
+        APPEND(&task->arena, task->failing, (struct failing_case){known->pattern, record.symptom});
     if (change == result->change &&
         (change == CHANGE_STILL_FAILING || change == CHANGE_CHANGED || change == CHANGE_REGRESSED))
-        copy_failure(tasks, task, &evidence, record, change);
+        copy_failure(tasks, task, known, &evidence, record, change);
 }
 
 static void run_task(const struct tasks *tasks, struct task *task)
@@ -190,8 +200,9 @@ static void add_result(struct known_list *known, struct task *task, struct catal
     struct finding **copies = result->copies.items;
     for (size_t c = 0; c < result->copies.count; c++) {
         copies[c] = catalog_add(catalog, copies[c]);
-        if (c > 0 && copies[c]->is_minimised && copies[0]->is_minimised)
-            catalog_note_duplicate(catalog, copies[c], copies[0]);
+        for (size_t earlier = 0; earlier < c && *copies[c]->pattern; earlier++)
+            if (same_string(copies[earlier]->pattern, copies[c]->pattern))
+                catalog_note_duplicate(catalog, copies[c], copies[earlier]);
     }
     if (!result->message)
         result->message = "it was not run";

@@ -94,7 +94,7 @@ static const struct known_result *find_flaky_original(const struct judge *judge,
         if (result->change != CHANGE_KNOWN_FLAKE && result->change != CHANGE_NOT_SEEN)
             continue;
         const struct known_entry *entry = result->entry;
-        const struct pattern pattern = pattern_parse(judge->arena, entry->pattern);
+        const struct pattern pattern = pattern_parse(judge->arena, entry->cases.items[0].pattern);
         const struct known_record record =
             known_record(judge->arena, entry, &entry->cases.items[0], result->target);
         struct error error;

@@ -94,6 +94,16 @@ test_a_target_that_tests_nothing_does_not_pass() {
     expect_xml 'string(//testcase[error]/@classname)' absent
 }
 
+test_the_documented_job_runs() {
+    mkdir -p ci/spirvet/known
+    add_target gpu
+    mv targets.ini ci/spirvet
+    local job
+    job=$(sed -n '/^    - >-$/,/^  after_script/s/^      //p' "$cases/../../../docs/driver-ci.md")
+    PATH=$build:$PATH SPIRVET_WITH=OpSDiv expect_status 0 sh -c "${job//$'\n'/ } --cases 1"
+    expect_xml 'concat(count(//testcase), count(//failure))' 10
+}
+
 test_bad_known_folders() {
     add_target gpu
     gate 2 --known missing
@@ -102,6 +112,8 @@ test_bad_known_folders() {
     expect_text err "not a file"
     gate 2 --known .
     expect_text err "give --corpus another folder"
+    gate 2 --junit missing/junit.xml
+    expect_text err "a folder that exists"
     mkdir cases
     echo nonsense >cases/bad.spvasm
     gate 2 --known cases
