@@ -24,9 +24,10 @@ struct failure {
     enum stage stage;
     const struct test_case *test;
     struct verdict verdict;
-    struct finding *finding; // its file in the corpus, or NULL
-    const char *unconfirmed; // the path of its file that accuses nobody, or NULL
-    bool is_batch;           // none of its cases fails alone
+    struct finding *finding;        // its file in the corpus, or NULL
+    const struct finding *deferred; // the known case that it began as, or NULL
+    const char *unconfirmed;        // the path of its file that accuses nobody, or NULL
+    bool is_batch;                  // none of its cases fails alone
     bool is_counted;
     bool is_inherited;                   // from an earlier run
     const struct known_bug *counted_for; // it is a hit of that already
@@ -95,6 +96,7 @@ struct target_state {
     LIST(struct open_failure) failures;
     LIST(struct failure *) unread; // the last goes first
     size_t unreplayed;             // of those, and of those being read: minimised findings
+    struct findings deferred;      // a gate's known cases that have no pattern, until one is needed
     LIST(struct symptom_record) symptoms;
     size_t adopted;  // of the catalog's findings
     size_t compared; // likewise: those before this need not be tried here
@@ -206,6 +208,9 @@ void adopt_findings(struct campaign *campaign, struct target_state *state);
 // Makes known bugs of the findings that have failed on this build.
 void carry_over(struct campaign *campaign, struct target_state *state);
 bool is_for_this_shard(const struct campaign *campaign, const struct finding *finding);
+// Takes up the deferred cases that could explain this failure.
+void recall_deferred(struct campaign *campaign, struct target_state *state,
+                     const struct open_failure *open);
 void list_open_failures(struct campaign *campaign, struct target_state *state);
 struct job *read_job(struct campaign *campaign, struct target_state *state,
                      struct failure *failure);

@@ -154,6 +154,11 @@ struct job *triage_next(struct campaign *campaign, struct target_state *state, b
 {
     adopt_findings(campaign, state);
     carry_over(campaign, state);
+    for (size_t f = 0; f < state->failures.count && state->deferred.count > 0; f++) {
+        const struct open_failure *open = &state->failures.items[f];
+        if (open->is_being_minimised || is_unexplained(state, open))
+            recall_deferred(campaign, state, open);
+    }
     // A gate's known cases must not fill the backlog, which would keep it from fuzzing.
     const bool has_room = campaign->settings.known && has_fuzzing_left(state)
                               ? state->failures.count < MOST_OPEN_FAILURES / 4

@@ -59,6 +59,35 @@ static struct failure *add_unread(struct campaign *campaign, struct target_state
     return failure;
 }
 
+// Most known cases have nothing to do with what a gate aims at, and studying them all could take
+// its whole time.
+static void add_or_defer(struct campaign *campaign, struct target_state *state, size_t index)
+{
+    struct finding *finding = campaign->catalog->findings.items[index];
+    const struct known_list *known = campaign->settings.known;
+    if (known && index < known->deferrable_findings && !*finding->pattern)
+        APPEND(&campaign->arena, state->deferred, finding);
+    else
+        add_unread(campaign, state, finding);
+}
+
+// Those of its symptom are the likeliest. If it is minimised all the same, it must be compared with
+// every one that fails in its call.
+void recall_deferred(struct campaign *campaign, struct target_state *state,
+                     const struct open_failure *open)
+{
+    if (open->failure->deferred && open->failure->deferred == open->failure->finding)
+        return;
+    for (size_t d = state->deferred.count; d-- > 0;) {
+        struct finding *finding = state->deferred.items[d];
+        if (open->is_being_minimised ? !symptoms_share_call(finding->symptom, open->symptom)
+                                     : finding->symptom != open->symptom)
+            continue;
+        add_unread(campaign, state, finding)->deferred = finding;
+        REMOVE_AT(state->deferred, d);
+    }
+}
+
 // After a requeue all shards load the same queue, so each starts on a share of its own.
 bool is_for_this_shard(const struct campaign *campaign, const struct finding *finding)
 {
@@ -76,7 +105,7 @@ void list_open_failures(struct campaign *campaign, struct target_state *state)
                 finding_is_for(finding, state->subject.target) &&
                 is_for_this_shard(campaign, finding) == is_ours &&
                 finding_presence(finding, state->subject.target, &(uint64_t){0}) != PRESENCE_PASSES)
-                add_unread(campaign, state, finding);
+                add_or_defer(campaign, state, i);
         }
     }
     struct strings paths = {0};
@@ -135,7 +164,7 @@ void adopt_findings(struct campaign *campaign, struct target_state *state)
         if (presence == PRESENCE_UNKNOWN || (known && state->adopted < known->earlier_findings) ||
             (presence == PRESENCE_FAILS &&
              !(symptom && add_known_bug(campaign, state, finding, symptom))))
-            add_unread(campaign, state, finding);
+            add_or_defer(campaign, state, state->adopted);
     }
 }
 

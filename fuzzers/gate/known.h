@@ -38,9 +38,10 @@ struct known_list {
     LIST(struct known_entry) entries;
     struct strings sequences; // the signatures of failures that need earlier cases
     LIST(struct known_result) results;
-    bool needs_all_targets;  // the user has named them, so one that does not start is an error
-    struct targets absent;   // that do not start
-    size_t earlier_findings; // that the campaign's corpus had before the copies
+    bool needs_all_targets;     // the user has named them, so one that does not start is an error
+    struct targets absent;      // that do not start
+    size_t earlier_findings;    // that the campaign's corpus had before the copies
+    size_t deferrable_findings; // that it has after them, if all are known; otherwise 0
 };
 
 void known_list_free(struct known_list *known);

@@ -249,11 +249,15 @@ bool known_list_replay(struct known_list *known, const struct targets *targets,
 
     known->earlier_findings = catalog->findings.count;
     bool is_stored = true;
+    bool are_all_known = known->earlier_findings == 0;
     for (struct task *task = tasks.list.items; task < tasks.list.items + tasks.list.count; task++) {
         if (task->has_failed)
             *error = task->error;
         is_stored &= !task->has_failed;
+        are_all_known &=
+            task->result.copies.count == 0 || task->result.change == CHANGE_STILL_FAILING;
         add_result(known, task, catalog);
     }
+    known->deferrable_findings = are_all_known ? catalog->findings.count : 0;
     return is_stored;
 }

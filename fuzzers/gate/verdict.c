@@ -32,6 +32,8 @@ static size_t count_open(const struct target_state *state, const struct finding 
         count += state->failures.items[f].failure->finding == finding;
     for (size_t f = 0; f < state->unread.count; f++)
         count += state->unread.items[f]->finding == finding;
+    for (size_t f = 0; f < state->deferred.count; f++)
+        count += state->deferred.items[f] == finding;
     return count;
 }
 

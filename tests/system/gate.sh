@@ -67,6 +67,9 @@ test_cases_with_no_header_are_known() {
     mkdir cases
     cp "$cases/struct.spvasm" "$trivial" cases
     only_target gpu "FAULTS=$new_bug"
+    gate 0 --known cases --without int8 --cases 1
+    ! grep -q "minimised to" err || fail "a case that explains nothing has cost time"
+    rm -r run
     gate 0 --known cases --with int8 --cases 2
     expect_text out "1 known; 1 fixed; 0 new."
 }
