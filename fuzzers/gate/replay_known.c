@@ -228,8 +228,10 @@ bool known_list_replay(struct known_list *known, const struct targets *targets,
         for (size_t t = 0; t < targets->count; t++)
             if (!targets->items[t]->problem)
                 APPEND(arena, tasks.list,
-                       (struct task){.result = {entry, targets->items[t], CHANGE_UNTESTED,
-                                                entry->cases.items[0].path},
+                       (struct task){.result = {.entry = entry,
+                                                .target = targets->items[t],
+                                                .change = CHANGE_UNTESTED,
+                                                .path = entry->cases.items[0].path},
                                      .target = t});
     }
     for (size_t t = 0; t < targets->count; t++)

@@ -24,7 +24,7 @@ static void add_row(const struct judge *judge, struct gate_row row)
     APPEND(judge->arena, *judge->rows, row);
 }
 
-// Of the failures that the campaign has yet to finish, those with this file; or with NULL, none.
+// The unfinished failures that have this file. With NULL, those that have no file yet.
 static size_t count_open(const struct target_state *state, const struct finding *finding)
 {
     size_t count = 0;
@@ -195,12 +195,17 @@ static void judge_queued(const struct judge *judge, const struct bug *bug)
 }
 
 // Offsets in a library change with every build.
-static bool is_known_sequence(const struct judge *judge, const char *signature)
+static const char *up_to_offset(struct arena *arena, const char *signature)
 {
     const char *offset = strstr(signature, "+0x");
-    const size_t length = offset ? (size_t)(offset - signature) : strlen(signature) + 1;
+    return offset ? arena_string(arena, signature, (size_t)(offset - signature)) : signature;
+}
+
+static bool is_known_sequence(const struct judge *judge, const char *signature)
+{
     for (size_t s = 0; judge->known && s < judge->known->sequences.count; s++)
-        if (strncmp(judge->known->sequences.items[s], signature, length) == 0)
+        if (same_string(up_to_offset(judge->arena, judge->known->sequences.items[s]),
+                        up_to_offset(judge->arena, signature)))
             return true;
     return false;
 }
