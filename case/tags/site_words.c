@@ -34,6 +34,10 @@ static const struct {
     {FEATURE_COPY_LOGICAL, NOTABLE + 1, "`OpCopyLogical`{from to|}"},
     {FEATURE_LANE_POINTER, NOTABLE + 1, "an access chain to a vector's lane"},
     {FEATURE_UNALIGNED_ACCESS, NOTABLE + 1, "an under-aligned {access|access}{of type|}{memory|}"},
+    {FEATURE_GENERIC_MEMBER, NOTABLE + 1, "a generic pointer in a struct parameter"},
+    {FEATURE_POINTER_MEMBER, NOTABLE + 1, "a pointer in a struct parameter"},
+    {FEATURE_PARTIAL_GROUP, NOTABLE, "a partial work-group"},
+    {FEATURE_GLOBAL_OFFSET, NOTABLE, "a global offset"},
     {FEATURE_DIRECT_STRUCT, NOTABLE + 1, "{type|a struct} passed directly to the kernel"},
     {FEATURE_BYVAL_STRUCT, NOTABLE, "{type|a struct} passed `ByVal` to the kernel"},
     {FEATURE_STRUCT_PARAMETER, NOTABLE, "{type|a struct} as a kernel parameter"},
@@ -275,6 +279,18 @@ static const char *manner_words(struct arena *arena, const struct site_pattern *
     return NULL;
 }
 
+static struct site_words built_in_words(struct arena *arena, const struct site_pattern *site)
+{
+    const uint32_t built_in = site->least[MEASURE_BUILT_IN] - 1U;
+    const struct grammar_entry *known = grammar_find(&grammar_built_ins, built_in);
+    // Nearly every kernel with several work-items reads one of these two.
+    const bool is_usual = !known || built_in == SpvBuiltInGlobalInvocationId ||
+                          built_in == SpvBuiltInLocalInvocationId;
+    return (struct site_words){known ? arena_format(arena, "the built-in `%s`", known->name)
+                                     : "a built-in variable",
+                               is_usual ? COMMONPLACE - 1 : ORDINARY + 1};
+}
+
 // What is left of a site that only moves or declares data is where that data lies.
 static struct site_words data_words(struct arena *arena, const struct site_pattern *site)
 {
@@ -290,7 +306,7 @@ static struct site_words data_words(struct arena *arena, const struct site_patte
                                                 is_composite(site) ? "a parameter" : "parameters"),
                                    COMMONPLACE};
     if (operation == SpvOpVariable && storage == SpvStorageClassInput + 1)
-        return (struct site_words){"a built-in variable", COMMONPLACE - 1};
+        return built_in_words(arena, site);
     if (site->least[MEASURE_CLASS] == operation_class(SpvOpLoad) && type && storage_words(site) &&
         HAS_FEATURE(site_features(site, FLAGS_FEATURES), FEATURE_MISALIGNED_MEMBER))
         return (struct site_words){filled(arena, site, "{type|}{memory|}"), ORDINARY};

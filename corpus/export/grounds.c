@@ -11,6 +11,7 @@
 #define SVM_POINTERS                                                                               \
     API "clSetKernelExecInfo: a kernel may access the SVM allocations that "                       \
         "CL_KERNEL_EXEC_INFO_SVM_PTRS lists, through pointers that are not arguments themselves."
+#define GLOBAL_OFFSET API "clEnqueueNDRangeKernel: the global ids start at global_work_offset."
 #define REFUSED_ARGUMENTS                                                                          \
     API "clSetKernelArg: an index that is not valid gives CL_INVALID_ARG_INDEX, a size that does " \
         "not match gives CL_INVALID_ARG_SIZE, and neither changes the kernel. The size of an "     \
@@ -87,6 +88,12 @@ static const struct ground {
      API "clLinkProgram: it makes an executable of a compiled program. Convention: "
          "clCompileProgram uses the specialization constants that are set, as clBuildProgram does.",
      API "clLinkProgram: it makes an executable of a compiled program."},
+    {FEATURE_PARTIAL_GROUP,
+     API "clEnqueueNDRangeKernel: where the device has non-uniform work-groups, so has any program "
+         "that is made from a module, with or without an OpSource.",
+     API "clEnqueueNDRangeKernel: where the device has non-uniform work-groups, so has any program "
+         "in OpenCL C 2.0 or later."},
+    {FEATURE_GLOBAL_OFFSET, GLOBAL_OFFSET, GLOBAL_OFFSET},
     {FEATURE_KERNEL_REUSE, KEPT_ARGUMENTS, KEPT_ARGUMENTS},
     {FEATURE_REFUSED_SET,
      API "clSetProgramSpecializationConstant: an id that is not valid gives CL_INVALID_SPEC_ID; a "

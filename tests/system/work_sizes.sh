@@ -86,6 +86,7 @@ test_a_reproducer_has_the_offset_and_asks_for_partial_groups() {
     read -ra compiler <<<"${SPIRVET_TEST_COMPILER:-cc}"
     add_target sound
     spirvet 0 export "$stored" --repro bugs
+    expect_text bugs/work_size/report.md "with or without an OpSource" global_work_offset
     "${compiler[@]}" -Wall -Wextra -Werror bugs/work_size/repro.c -lOpenCL -o bugs/work_size/a.out
     echo "$driver" >vendors/test.icd
     cd bugs/work_size

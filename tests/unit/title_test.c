@@ -29,6 +29,11 @@ TEST(a_title_names_the_site_that_says_most)
         {"op=OpFunctionParameter type=struct packed direct-struct" SCAFFOLD,
          "a packed struct passed directly to the kernel"},
         {"op=printf operand-type=int operand:int8" SCAFFOLD, "`printf`"},
+        {"op=OpStore type=int int64; op=run partial-group; "
+         "op=OpVariable storage=Input built-in=WorkgroupSize",
+         "a partial work-group and the built-in `WorkgroupSize`"},
+        {"op=OpFunctionParameter type=struct direct-struct pointer-member" SCAFFOLD,
+         "a pointer in a struct parameter"},
         {"op=build" SCAFFOLD, "a small kernel"},
     };
     for (size_t r = 0; r < COUNT_OF(rows); r++)
