@@ -4,7 +4,7 @@
 #include "cli/options.h"
 
 extern const struct command targets_command, gen_command, fuzz_command, replay_command,
-    minimize_command, export_command, report_command, bench_command;
+    minimize_command, export_command, report_command, triage_command, bench_command;
 
 // fuzz.c; `minimize --corpus` and `bench` are campaigns too.
 enum purpose { CAMPAIGN_FUZZES, CAMPAIGN_MINIMISES, CAMPAIGN_MEASURES };

@@ -11,8 +11,8 @@
 #include <stdio.h>
 
 static const struct command *const commands[] = {
-    &targets_command,  &gen_command,    &fuzz_command,   &replay_command,
-    &minimize_command, &export_command, &report_command, &bench_command};
+    &targets_command, &gen_command,    &fuzz_command,   &replay_command, &minimize_command,
+    &export_command,  &report_command, &triage_command, &bench_command};
 
 // The manual page and the completion, in packaging/, are made from this and the commands' help.
 static void print_usage(FILE *stream)

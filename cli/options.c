@@ -67,6 +67,12 @@ enum option_id {
     OPTION_COMPARE,
     OPTION_JUNIT,
     OPTION_HTML,
+    OPTION_STATUS,
+    OPTION_LINK,
+    OPTION_NOTE,
+    OPTION_SAME_AS,
+    OPTION_SPLIT,
+    OPTION_UNDO,
     OPTION_OUTPUT,
     OPTION_JSON,
     OPTION_SPIRV_VAL,
@@ -143,6 +149,13 @@ static const struct description {
     [OPTION_COMPARE] = {"compare", " OLD,NEW", "list what differs between these two targets"},
     [OPTION_JUNIT] = {"junit", " FILE", "write the results as JUnit XML"},
     [OPTION_HTML] = {"html", " FILE", "write one self-contained page"},
+    [OPTION_STATUS] = {"status", " S", "open, reported, wontfix or invalid"},
+    [OPTION_LINK] = {"link", " URL", "where the bug is tracked; '' removes the link"},
+    [OPTION_NOTE] = {"note", " TEXT", "a remark for the reports; '' removes the note"},
+    [OPTION_SAME_AS] = {"same-as", " BUG", "make it a duplicate of this other bug"},
+    [OPTION_SPLIT] = {"split", "", "take this case, or this target's bug, out of its row"},
+    [OPTION_UNDO] = {"undo", "[=ID]",
+                     "take back the bug's latest decision, or the one with this id"},
     [OPTION_OUTPUT] = {"output", " PATH", "where to write; also -o"},
     [OPTION_JSON] = {"json", "", "print JSON"},
     [OPTION_SPIRV_VAL] = {"spirv-val", " PATH", "validate with this program, not the built-in one"},
@@ -297,6 +310,35 @@ static bool apply_to_launch(struct arena *arena, enum option_id id, const char *
     }
 }
 
+static bool apply_to_triage(enum option_id id, const char *value, struct triage_options *triage,
+                            struct error *error)
+{
+    switch (id) {
+    case OPTION_STATUS:
+        triage->has_status = true;
+        return bug_status_parse(value, &triage->status) ||
+               FAIL(error, "expected open, reported, wontfix or invalid%s",
+                    same_string(value, bug_status_name(BUG_FIXED))
+                        ? "; a bug is fixed once 'spirvet minimize --corpus DIR' or a campaign "
+                          "has seen its cases pass"
+                        : "");
+    case OPTION_LINK:
+        triage->link = value;
+        return true;
+    case OPTION_NOTE:
+        triage->note = value;
+        return true;
+    case OPTION_SAME_AS:
+        triage->same_as = value;
+        return true;
+    case OPTION_SPLIT:
+        return triage->splits = true;
+    default:
+        triage->undo = value;
+        return true;
+    }
+}
+
 // Where the value of an option that takes a path goes, or NULL.
 static const char **path_of(enum option_id id, struct options *options)
 {
@@ -380,6 +422,13 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_OFFSET:
     case OPTION_BUILD_OPTIONS:
         return apply_to_launch(arena, id, value, &options->launch, error);
+    case OPTION_STATUS:
+    case OPTION_LINK:
+    case OPTION_NOTE:
+    case OPTION_SAME_AS:
+    case OPTION_SPLIT:
+    case OPTION_UNDO:
+        return apply_to_triage(id, value, &options->triage, error);
     case OPTION_INTERESTING:
         options->interesting = value;
         return *value || FAIL(error, "expected a command");

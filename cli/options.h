@@ -6,6 +6,13 @@
 #include "fuzzers/setup.h"
 #include "generators/mask.h"
 
+struct triage_options {
+    bool has_status, splits;
+    enum bug_status status;
+    const char *link, *note, *same_as; // or NULL
+    const char *undo;                  // likewise; "" for the latest decision
+};
+
 struct options {
     const char *program; // as it was typed
     struct strings files;
@@ -45,6 +52,7 @@ struct options {
     const char *new_baseline, *junit;
     const char *old_target, *new_target; // of --compare, or NULL
     const char *html;
+    struct triage_options triage;
     bool is_suite, is_stats, is_strict, is_table;
     bool json;
     bool help;

@@ -38,6 +38,7 @@ bool check_corpus(struct arena *arena, const char *folder, struct error *error)
     return is_empty || is_folder(arena_format(arena, "%s/findings", folder)) ||
            is_folder(arena_format(arena, "%s/queue", folder)) ||
            is_folder(arena_format(arena, "%s/runs", folder)) ||
+           is_folder(arena_format(arena, "%s/decisions", folder)) ||
            FAIL(error, "%s is not a corpus: it has no findings, queue or runs folder", folder);
 }
 

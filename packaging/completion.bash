@@ -9,7 +9,7 @@ _spirvet_offer() {
 # _spirvet_value PLACEHOLDER DESCRIPTION TYPED
 _spirvet_value() {
     case $1 in
-    FILE | PATH | CMD) compopt -o default ;;
+    FILE | PATH | CMD | BUG) compopt -o default ;;
     DIR | CHECKOUT) compopt -o dirnames ;;
     *)
         # A description such as "a (the default), b or c" lists the values.
@@ -38,7 +38,7 @@ _spirvet() {
         fi
     done <<<"$help"
     # A command takes files if its usage starts with one.
-    if [[ $typed != -* && $help =~ ^usage:\ spirvet\ [a-z]+\ \(?FILE ]]; then
+    if [[ $typed != -* && $help =~ ^usage:\ spirvet\ [a-z]+\ \(?(FILE|BUG) ]]; then
         compopt -o default
     else
         _spirvet_offer "$(sed -nE 's/^  (--[a-z-]+).*/\1/p' <<<"$help")" "$typed"

@@ -3,10 +3,8 @@
 #include "corpus/report/report.h"
 #include "support/files.h"
 
-// Of the target's latest run that says: on that build if possible, since a team may keep a targets
-// file for each. NULL if none says.
-static const struct target_origin *origin_of(const struct catalog *catalog, const char *target,
-                                             const char *driver_id)
+const struct target_origin *recorded_origin(const struct catalog *catalog, const char *target,
+                                            const char *driver_id)
 {
     const struct tally *best = NULL;
     bool is_best_on_build = false;
@@ -38,7 +36,7 @@ struct replay_start replay_start(struct arena *arena, const struct catalog *cata
                                  const struct invocation *invocation, const char *target,
                                  const char *driver_id)
 {
-    const struct target_origin *origin = origin_of(catalog, target, driver_id);
+    const struct target_origin *origin = recorded_origin(catalog, target, driver_id);
     const char *given = invocation->targets_file;
     if (given && origin && !same_file(given, origin->file))
         origin = NULL;

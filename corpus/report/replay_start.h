@@ -15,6 +15,10 @@ struct replay_start {
     const char *caveat; // why it may not find the driver, or NULL
 };
 
+// Of the target's latest run that says: on that build if possible, since a team may keep a targets
+// file for each. NULL if none says.
+const struct target_origin *recorded_origin(const struct catalog *catalog, const char *target,
+                                            const char *driver_id);
 struct replay_start replay_start(struct arena *arena, const struct catalog *catalog,
                                  const struct invocation *invocation, const char *target,
                                  const char *driver_id);

@@ -1,6 +1,6 @@
 #include "corpus/report/report.h"
 
-#include "corpus/store/bug_rows.h"
+#include "corpus/report/bug_text.h"
 #include "support/clock.h"
 #include "support/shell.h"
 
@@ -35,6 +35,16 @@ const char *flake_replay(struct arena *arena, const struct catalog *catalog,
                   arena_format(arena, "%s --jobs 1 --target %s", replay_command,
                                shell_quote(arena, flake->target)),
                   flake->route, flake->history);
+}
+
+static void add_decided(struct text *text, const struct bug *bug, const char *indent)
+{
+    if (bug->is_regression)
+        text_add(text, "%sREGRESSION: %s\n", indent, regression_text(text->arena, bug));
+    if (*bug->link)
+        text_add(text, "%slink: %s\n", indent, bug->link);
+    if (*bug->note)
+        text_add(text, "%snote: %s\n", indent, bug->note);
 }
 
 static void add_details(struct text *text, const struct bug *bug, const char *indent)
@@ -145,6 +155,34 @@ static void add_counts(struct text *text, const struct bug_rows *rows)
                  rows->count, rows->count == 1 ? "" : "s", shared, standing_out);
 }
 
+static void add_statuses(struct text *text, const struct bug_rows *rows)
+{
+    size_t counts[BUG_FIXED + 1] = {0};
+    for (size_t r = 0; r < rows->count; r++)
+        counts[rows->items[r].lead->status]++;
+    if (counts[BUG_OPEN] == rows->count)
+        return;
+    text_add(text, "Of the rows, %zu open", counts[BUG_OPEN]);
+    for (enum bug_status status = BUG_REPORTED; status <= BUG_FIXED; status++)
+        if (counts[status] > 0)
+            text_add(text, ", %zu %s", counts[status], bug_status_name(status));
+    text_add(text, ".\n");
+}
+
+// A merge may bring their cases later.
+static void add_stray_decisions(struct text *text, const struct catalog *catalog)
+{
+    size_t count = 0;
+    for (size_t d = 0; d < catalog->decisions.count; d++) {
+        const struct decision *decision = &catalog->decisions.items[d];
+        count += !decision->undoes && !decision->is_undone &&
+                 all_named_findings(text->arena, catalog, decision->bugs).count == 0;
+    }
+    if (count > 0)
+        text_add(text, "%zu decision%s about cases that this corpus does not have.\n", count,
+                 count == 1 ? " is" : "s are");
+}
+
 static void add_flakes(struct text *text, const struct catalog *catalog, const char *replay_command)
 {
     if (catalog->flakes.count > 0)
@@ -172,19 +210,21 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
     const char *indent = arena_format(arena, "%*s  ", width, "");
     struct text text = text_new(arena);
     if (count > 0)
-        text_add(&text, "%-*s  %-6s  %-10s  %-6s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET",
-                 "ROUTE", "ID", "STATUS", "OUTCOME", "CLASS", "SIZE", "HITS", "SIGNATURE");
+        text_add(&text, "%-*s  %-6s  %-10s  %-8s  %-13s  %-10s  %5s  %6s  %s\n", width, "TARGET",
+                 "ROUTE", "ID", "STATUS", "OUTCOME", "CLASS", "SIZE", "HITS", "TITLE");
     size_t queued = 0;
     for (size_t b = 0; b < bugs.count; b++)
         queued += bugs.items[b].row.is_minimised ? 0 : 1 + bugs.items[b].duplicates.count;
     for (size_t i = 0; i < count; i++) {
         const struct bug_row *row = &rows.items[i];
         const struct finding *finding = &row->lead->row;
-        text_add(&text, "%-*s  %-6s  %-10s  %-6s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n",
+        text_add(&text, "%-*s  %-6s  %-10s  %-8s  %-13s  %-10s  %5" PRIu64 "  %6" PRIu64 "  %s%s\n",
                  width, row_label(arena, row), finding->route, row->id,
                  bug_status_name(row->lead->status), outcome_name(finding->outcome),
-                 class_name(finding->class), finding->instructions, row->hits, finding->signature,
+                 class_name(finding->class), finding->instructions, row->hits, row->lead->title,
                  finding->is_suspect ? " (suspect)" : "");
+        add_decided(&text, row->lead, indent);
+        text_add(&text, "%s%s\n", indent, finding->signature);
         add_targets(&text, row, indent);
         add_details(&text, row->lead, indent);
         add_notices(&text, row, indent);
@@ -195,6 +235,8 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
     const char *folder = printable(arena, catalog->folder);
     text_add(&text, "%zu finding%s in %s.\n", bugs.count, bugs.count == 1 ? "" : "s", folder);
     add_counts(&text, &rows);
+    add_statuses(&text, &rows);
+    add_stray_decisions(&text, catalog);
     if (queued > 0)
         text_add(&text, "%zu case%s not yet minimised: %s --corpus %s\n", queued,
                  queued == 1 ? " is" : "s are", minimize_command, shell_quote(arena, folder));

@@ -173,7 +173,7 @@ static void write_bug(struct writer *writer, const struct bug *bug)
         there.row = finding_as_replayed(bug->best, seen);
         there.title = finding_title(&arena, &there.row);
         // What its own target has fixed says nothing about this one.
-        there.status = bug->status == BUG_FIXED ? BUG_OPEN : bug->status;
+        there.status = bug->decided;
         there.is_regression = false;
         write_row(writer, row_of_bug(&there, false));
         arena_free(&arena);

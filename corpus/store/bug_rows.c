@@ -1,4 +1,5 @@
-#include "corpus/store/bug_rows.h"
+#include "corpus/store/bug_parts.h"
+#include "support/order.h"
 
 #include <stdlib.h>
 
@@ -11,12 +12,13 @@ const char *involvement_name(enum involvement involvement)
     return names[involvement];
 }
 
-// The strongest word on a target stands, and of equals the first.
+// The strongest word on a target stands, and of equals the first. But a person can put two bugs of
+// one target in a row, and then each is listed.
 static void involve(struct arena *arena, struct bug_row *row, struct row_target news)
 {
     for (size_t t = 0; t < row->targets.count; t++) {
         struct row_target *target = &row->targets.items[t];
-        if (same_string(target->name, news.name)) {
+        if (same_string(target->name, news.name) && !news.bug) {
             *target = news.involvement < target->involvement ? news : *target;
             return;
         }
@@ -55,8 +57,9 @@ static int compare_targets_of_row(const void *left, const void *right)
 {
     const struct row_target *a = left;
     const struct row_target *b = right;
-    return a->involvement != b->involvement ? (int)a->involvement - (int)b->involvement
-                                            : strcmp(a->name, b->name);
+    const int orders[] = {compare_numbers(a->involvement, b->involvement), strcmp(a->name, b->name),
+                          a->bug && b->bug ? strcmp(a->bug->id, b->bug->id) : 0};
+    return first_order(orders, COUNT_OF(orders));
 }
 
 static const char *detail_key(struct arena *arena, const char *target, const struct finding *row)
@@ -87,7 +90,9 @@ static struct bug_row row_of(struct arena *arena, const struct bug_set *set,
     for (size_t b = 0; b < set->count; b++) {
         const struct bug *bug = set->items[b];
         row.hits += bug->row.hits;
-        if (bug->status < row.lead->status)
+        APPEND(arena, row.members, bug);
+        if (bug->status < row.lead->status ||
+            (bug->status == row.lead->status && bug->is_regression && !row.lead->is_regression))
             row.lead = bug;
         involve(arena, &row,
                 (struct row_target){bug->row.target, bug->row.driver_id, bug->row.backend,
@@ -123,7 +128,7 @@ struct bug_rows bugs_in_rows(struct arena *arena, const struct catalog *catalog,
                              const struct bugs *bugs)
 {
     struct arena scratch = {0};
-    const struct bug_sets sets = same_bugs(&scratch, catalog, bugs);
+    const struct bug_sets sets = decided_sets(&scratch, catalog, bugs);
     const struct tallies targets = tallies_by_target(&scratch, &catalog->runs);
     const struct bug_rows rows = {NEW(arena, struct bug_row, sets.count), sets.count, sets.count};
     struct map details = {0};

@@ -21,9 +21,16 @@ struct row_target {
     const struct bug *bug; // the target's own, or NULL
 };
 
+// Bugs of one target each that are known to be one, the oldest first.
+struct bug_set {
+    const struct bug **items;
+    size_t count, capacity;
+};
+
 struct bug_row {
-    const char *id;         // that of its earliest bug
-    const struct bug *lead; // the earliest that is open, else the earliest
+    const char *id;         // that of its first member
+    struct bug_set members; // but those that a person has called duplicates come last
+    const struct bug *lead; // the first of those whose status is read first
     uint64_t hits;
     // Those that have the bug, were tried or have run on its route; by involvement, then by name.
     LIST(struct row_target) targets;
@@ -46,12 +53,6 @@ const char *involvement_name(enum involvement involvement);
 bool could_show(enum backend backend, const struct finding *failure);
 // What the finding's file gave on the last build of this target that it was tried on, or NULL.
 const struct sighting *last_replay_on(const struct finding *finding, const char *target);
-
-// Bugs of one target each, oldest first, any two of which are known to be one.
-struct bug_set {
-    const struct bug **items;
-    size_t count, capacity;
-};
 
 struct bug_sets {
     struct bug_set *items;

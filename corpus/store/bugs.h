@@ -1,11 +1,8 @@
 // The one grouping of a catalog's findings, for campaigns and reports. It is a pure function of
-// what has been observed.
+// what has been observed, and of what people have decided.
 #pragma once
 
 #include "corpus/store/catalog.h"
-
-// In the order of reading. A replay decides that a bug is fixed, and people decide the rest.
-enum bug_status { BUG_OPEN, BUG_REPORTED, BUG_WONTFIX, BUG_INVALID, BUG_FIXED };
 
 // A build of the driver on which something is known of a bug.
 struct bug_build {
@@ -20,11 +17,16 @@ struct bug {
     const char *id;
     struct finding *first;      // the earliest
     struct findings duplicates; // the others, by age
-    const struct finding *best; // of those that fail on the newest build on which any does
+    // That the id comes from: the earliest that no person has called a duplicate.
+    const struct finding *namesake;
+    struct findings called_duplicates; // those of its cases
+    const struct finding *best;        // of those that fail on the newest build on which any does
     // The best as it fails there, with the hits and dates of all.
     struct finding row;
     const char *title;
     enum bug_status status;
+    enum bug_status decided;       // what people have said, which a fix hides
+    uint64_t regressions;          // how often it has come back
     const char *link, *note;       // a user's text, as printable() gives it; or ""
     bool is_regression;            // it was fixed, and fails again
     LIST(struct bug_build) builds; // oldest first
@@ -40,7 +42,8 @@ struct bugs catalog_bugs(struct arena *arena, const struct catalog *catalog);
 // What to read first: open before decided, violations before conventions, silent wrong values
 // before crashes, minimised before not. Among equals a regression leads, and then the most hits.
 int compare_for_reading(const struct bug *a, const struct bug *b);
-const char *bug_status_name(enum bug_status status);
+// The id that a bug has if this is its namesake.
+const char *finding_id(struct arena *arena, const struct finding *finding);
 // The index runs from 0, for the first, to the number of duplicates.
 const struct finding *bug_case(const struct bug *bug, size_t index);
 // The finding as a replay has shown it.

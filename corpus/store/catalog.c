@@ -15,14 +15,29 @@ void catalog_free(struct catalog *catalog)
     arena_free(&catalog->arena);
 }
 
+static const char *entry_key(struct arena *arena, const char *file, const char *target,
+                             const char *route)
+{
+    return arena_format(arena, "%s\n%s\n%s", printable(arena, file), target, route);
+}
+
+struct finding *catalog_find(const struct catalog *catalog, const char *file, const char *target,
+                             const char *route)
+{
+    struct arena scratch = {0};
+    struct finding *entry =
+        map_get_string(&catalog->entry_index, entry_key(&scratch, file, target, route)).pointer;
+    arena_free(&scratch);
+    return entry;
+}
+
 struct finding *catalog_entry(struct catalog *catalog, const char *file, const char *target,
                               const char *route)
 {
     struct arena *arena = &catalog->arena;
     struct arena scratch = {0};
-    const char *key =
-        arena_format(&scratch, "%s\n%s\n%s", printable(&scratch, file), target, route);
-    union map_value *entry = map_at_string(arena, &catalog->entry_index, key);
+    union map_value *entry =
+        map_at_string(arena, &catalog->entry_index, entry_key(&scratch, file, target, route));
     arena_free(&scratch);
     if (!entry->pointer) {
         const struct finding blank = {.file = arena_strdup(arena, file),
@@ -116,6 +131,28 @@ void catalog_note_pattern(struct catalog *catalog, struct finding *finding, cons
     observe_pattern(catalog, finding);
 }
 
+static void join_roots(struct catalog *catalog, struct duplicate pair)
+{
+    const struct finding *root = finding_root(pair.finding);
+    const struct finding *original = finding_root(pair.original);
+    for (size_t i = 0; i < catalog->apart.count; i++) {
+        const struct finding *a = finding_root(catalog->apart.items[i].finding);
+        const struct finding *b = finding_root(catalog->apart.items[i].original);
+        if ((a == root && b == original) || (a == original && b == root))
+            return;
+    }
+    if (root != original)
+        catalog_entry(catalog, root->file, root->target, root->route)->original = original;
+}
+
+void catalog_link_again(struct catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->entries.count; i++)
+        catalog->entries.items[i]->original = NULL;
+    for (size_t i = 0; i < catalog->duplicates.count; i++)
+        join_roots(catalog, catalog->duplicates.items[i]);
+}
+
 bool catalog_link(struct catalog *catalog, struct finding *finding, struct finding *original)
 {
     const struct duplicate pair = {finding, original};
@@ -123,10 +160,7 @@ bool catalog_link(struct catalog *catalog, struct finding *finding, struct findi
         map_at(&catalog->arena, &catalog->duplicate_index, &pair, sizeof pair)->number++ > 0)
         return false;
     APPEND(&catalog->arena, catalog->duplicates, pair);
-    const struct finding *root = finding_root(finding);
-    if (root != finding_root(original))
-        catalog_entry(catalog, root->file, root->target, root->route)->original =
-            finding_root(original);
+    join_roots(catalog, pair);
     return true;
 }
 
@@ -205,4 +239,5 @@ void catalog_adopt(struct catalog *catalog, const struct catalog *later)
     for (size_t i = 0; i < later->duplicates.count; i++)
         catalog_link(catalog, take(catalog, later->duplicates.items[i].finding),
                      take(catalog, later->duplicates.items[i].original));
+    catalog_take_decisions(catalog, &later->decisions);
 }

@@ -4,7 +4,7 @@
 // copying. Loading folds all runs into one catalog. A catalog is not thread-safe.
 #pragma once
 
-#include "corpus/store/finding.h"
+#include "corpus/store/decisions.h"
 #include "corpus/store/run_files.h"
 #include "corpus/store/tally.h"
 #include "support/map.h"
@@ -38,10 +38,14 @@ struct catalog {
     struct findings entries;  // those, and all others that a run has mentioned
     LIST(struct duplicate) duplicates;
     LIST(struct flake) flakes;
+    struct decisions decisions;
+    struct map decision_ids;
+    LIST(struct duplicate) apart; // findings of one target that a person has split
+    uint64_t regroupings;         // counts the times that decisions may have changed those
     struct map entry_index, duplicate_index, flake_index;
     int64_t last_rank;
     struct tallies runs;    // one for each run that was loaded and each of its targets
-    const char *newer_file; // a run file in a later release's format, or NULL
+    const char *newer_file; // a file in a later release's format, or NULL
     LIST(struct damage) damage;
     struct strings latest_runs;   // that no other names; a new run does, so that their loss shows
     struct strings leftovers;     // paths of what newer files have replaced
@@ -79,7 +83,8 @@ void catalog_note_replay(struct catalog *catalog, struct finding *finding,
 void catalog_retire(struct catalog *catalog, struct finding *queued, struct finding *heir);
 // The row for a flake's target and signature, which is new if it has no hits.
 struct flake *catalog_flake(struct catalog *catalog, const struct flake *like);
-// Takes other runs' minimised findings, patterns, duplicates and replays from a later load.
+// Takes other runs' minimised findings, patterns, duplicates and replays from a later load, and
+// people's decisions.
 void catalog_adopt(struct catalog *catalog, const struct catalog *later);
 
 // save.c. One save is under way at a time.
@@ -102,8 +107,13 @@ void run_writer_free(struct run_writer *writer);
 // A new one is not listed, and has no facts yet.
 struct finding *catalog_entry(struct catalog *catalog, const char *file, const char *target,
                               const char *route);
+// NULL if no file or run has mentioned it.
+struct finding *catalog_find(const struct catalog *catalog, const char *file, const char *target,
+                             const char *route);
 void catalog_list(struct catalog *catalog, struct finding *entry);
 // False if the pair was known.
 bool catalog_link(struct catalog *catalog, struct finding *finding, struct finding *original);
+// Sets each finding's `original` anew, after `apart` has changed.
+void catalog_link_again(struct catalog *catalog);
 // The end of the line of heirs that begins with this entry, or NULL if there is none.
 struct finding *catalog_last_heir(const struct catalog *catalog, struct finding *entry);

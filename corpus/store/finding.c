@@ -3,6 +3,14 @@
 #include "oracle/logs/crash_report.h"
 #include "support/order.h"
 
+bool findings_include(struct findings findings, const struct finding *finding)
+{
+    for (size_t f = 0; f < findings.count; f++)
+        if (findings.items[f] == finding)
+            return true;
+    return false;
+}
+
 const char *telling_detail(const struct signature *signature, enum backend backend)
 {
     // What is said of a transform's output comes from spirvet, and fits any tool.
@@ -139,6 +147,7 @@ struct sighting *finding_sight(struct arena *arena, struct finding *finding,
         finding->first_seen = earlier_time(finding->first_seen, news->first_seen);
         finding->last_seen = MAX(finding->last_seen, news->last_seen);
     }
+    sum->has_passed |= news->replayed && news->outcome == OUTCOME_PASS;
     if (news->replayed && (!sum->replayed || outweighs(news, sum))) {
         sum->is_afterwards = news->is_afterwards;
         sum->replayed = news->replayed;
@@ -157,8 +166,10 @@ struct sighting *finding_sight(struct arena *arena, struct finding *finding,
 void finding_take_pattern(struct arena *arena, struct finding *finding, const char *pattern,
                           feature_set needs, uint64_t revision)
 {
-    if (revision == 0 && *pattern)
+    if (revision == 0 && *pattern) {
         finding->first_pattern = arena_strdup(arena, pattern);
+        finding->first_needs = needs;
+    }
     if (revision < finding->pattern_revision ||
         (revision > 0 && revision == finding->pattern_revision &&
          strcmp(pattern, finding->pattern) >= 0))

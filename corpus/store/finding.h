@@ -10,6 +10,8 @@ struct sighting {
     uint64_t hits, own_hits;
     int64_t first_seen, last_seen; // of the hits, as time() gives them; or 0
 
+    bool has_passed; // in some replay, even if another failed
+
     int64_t replayed; // when its file was run there, or 0. The rest tell what that gave.
     enum outcome outcome;
     enum finding_class class;
@@ -49,6 +51,7 @@ struct finding {
     const char *pattern; // the newest that was noted, else the header's, else ""
     feature_set needs;
     const char *first_pattern; // the header's, or NULL
+    feature_set first_needs;
     uint64_t pattern_revision; // 0 for the header's
     // What it is a duplicate of, or NULL. That may be a duplicate too, but there is no cycle.
     const struct finding *original;
@@ -69,6 +72,8 @@ struct findings {
     struct finding **items;
     size_t count, capacity;
 };
+
+bool findings_include(struct findings findings, const struct finding *finding);
 
 // The driver's own frames or words in a signature, whichever call or program led to them; or NULL.
 const char *telling_detail(const struct signature *signature, enum backend backend);

@@ -17,6 +17,14 @@ json_t *json_text(const char *string)
     return value;
 }
 
+json_t *json_texts(struct strings strings)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < strings.count; i++)
+        json_array_append_new(array, json_text(strings.items[i]));
+    return array;
+}
+
 json_t *json_time(int64_t seconds)
 {
     char text[TIMESTAMP_BYTES];

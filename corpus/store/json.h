@@ -10,6 +10,7 @@ bool flake_from_json(struct arena *arena, json_t *row, struct flake *flake);
 
 // A JSON string from any bytes: what is not valid UTF-8 is spelled \xNN.
 json_t *json_text(const char *string);
+json_t *json_texts(struct strings strings);
 // A timestamp, or null for 0.
 json_t *json_time(int64_t seconds);
 // These give "" or 0 where the row has no such value.

@@ -1,4 +1,4 @@
-// Reads the run files and the findings' headers, and folds them into one catalog.
+// Reads the run files, the findings' headers and the decisions, and folds them into one catalog.
 #include "case/file/case_file.h"
 #include "corpus/store/json.h"
 #include "corpus/store/observations.h"
@@ -408,6 +408,26 @@ static void link_duplicates(struct loader *loader)
     }
 }
 
+static void load_decisions(struct loader *loader)
+{
+    struct catalog *catalog = loader->catalog;
+    const struct strings paths = list_part(loader, "decisions", ".json");
+    struct decisions decisions = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        struct decision decision;
+        struct error error;
+        const enum decision_reading reading =
+            decision_read(&loader->arena, paths.items[i], &decision, &error);
+        if (reading == DECISION_READ)
+            APPEND(&loader->arena, decisions, decision);
+        else if (reading == DECISION_TOO_NEW)
+            catalog->newer_file = arena_strdup(&catalog->arena, paths.items[i]);
+        else
+            add_damage(loader, relative(loader, paths.items[i]), error.message);
+    }
+    catalog_take_decisions(catalog, &decisions);
+}
+
 static void load(struct catalog *catalog, const char *folder, bool reads_all)
 {
     *catalog = (struct catalog){.folder = folder};
@@ -420,6 +440,7 @@ static void load(struct catalog *catalog, const char *folder, bool reads_all)
     list_findings(&loader);
     account_for_lost_files(&loader);
     link_duplicates(&loader);
+    load_decisions(&loader);
     arena_free(&loader.ends.arena);
     arena_free(&loader.scratch);
     arena_free(&loader.arena);

@@ -37,7 +37,8 @@ static void sweep(const struct catalog *catalog)
     struct arena arena = {0};
     struct strings paths = {0};
     struct error error;
-    static const char *const parts[] = {"findings", "queue", "runs", "unconfirmed", "inputs"};
+    static const char *const parts[] = {"findings",    "queue",  "runs",
+                                        "unconfirmed", "inputs", "decisions"};
     for (size_t p = 0; p < COUNT_OF(parts); p++)
         folder_list(&arena, catalog_path(&arena, catalog, parts[p]), ".tmp", &paths, &error);
     for (size_t i = 0; i < catalog->leftovers.count; i++)
@@ -105,14 +106,6 @@ static void delete_earlier_states(struct run_writer *writer, bool is_last)
 void catalog_end_run(struct catalog *catalog)
 {
     delete_earlier_states(catalog->writer, true);
-}
-
-static json_t *json_texts(struct strings strings)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < strings.count; i++)
-        json_array_append_new(array, json_text(strings.items[i]));
-    return array;
 }
 
 static json_t *run_to_json(const struct catalog *catalog, const struct tally *tallies, size_t count)

@@ -118,6 +118,33 @@ static struct subject or_else(struct arena *arena, struct subject subject, const
     return subject;
 }
 
+// The driver's function that a crash is in, if its stack or assertion names one; or NULL.
+static const char *crashed_function(struct arena *arena, const char *signature)
+{
+    const char *frame = strstr(signature, ", at ");
+    const char *assertion = strstr(signature, "' failed in ");
+    if (!frame && !assertion)
+        return NULL;
+    const char *start = assertion ? assertion + strlen("' failed in ") : frame + strlen(", at ");
+    const char *words = arena_string(arena, start, strcspn(start, assertion ? "(" : " "));
+    // An assertion gives the return type first.
+    const char *name = strrchr(words, ' ') ? strrchr(words, ' ') + 1 : words;
+    const size_t length =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:");
+    return length > 0 && length <= LONGEST_NAME && !name[length] ? name : NULL;
+}
+
+// Where there is no site to name, a feature and the place still tell titles apart.
+static const char *unknown_subject(struct arena *arena, const struct finding *finding)
+{
+    char *needs = arena_strdup(arena, features_write(arena, finding->needs));
+    const char *words = !finding->is_minimised ? "a case that is not yet minimised"
+                        : *needs ? arena_format(arena, "a kernel with `%s`", strsep(&needs, " "))
+                                 : "a small kernel";
+    const char *function = crashed_function(arena, finding->signature);
+    return function ? arena_format(arena, "%s, in `%s`", words, function) : words;
+}
+
 const char *finding_title(struct arena *arena, const struct finding *finding)
 {
     const struct symptom_words symptom = {finding->outcome, finding->signature, finding->backend};
@@ -126,10 +153,9 @@ const char *finding_title(struct arena *arena, const struct finding *finding)
     const bool is_studied = pattern.count > 0;
     if (!is_studied && finding->is_minimised && !cause)
         pattern = pattern_of_features(arena, finding->needs);
-    return title_of(
-        arena, symptom,
-        or_else(arena, pattern_subject(arena, &pattern, is_studied, cause), cause,
-                finding->is_minimised ? "a small kernel" : "a case that is not yet minimised"));
+    return title_of(arena, symptom,
+                    or_else(arena, pattern_subject(arena, &pattern, is_studied, cause), cause,
+                            unknown_subject(arena, finding)));
 }
 
 static const char *kernel_words(struct arena *arena, const struct test_case *test)

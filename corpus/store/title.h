@@ -1,7 +1,7 @@
 // A bug's title, as a person would write it: what goes wrong, and on what. "Build crashes on
 // `OpCompositeExtract` through a struct into a vector's lane". It is a pure function of what is
-// stored, one line, and safe in Markdown: names are between backticks, and no driver's words are in
-// it.
+// stored, one line, and safe in Markdown: names are between backticks, and of a driver's words only
+// a function's name is in it.
 #pragma once
 
 #include "case/tags/subject.h"

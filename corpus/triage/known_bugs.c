@@ -97,6 +97,8 @@ void known_bugs_join(struct known_bugs *known, struct known_bug *original,
     known_bug_widen(known, original, &wider, duplicate->study.needs);
     for (size_t s = 0; s < duplicate->symptoms.count; s++)
         known_bug_add_symptom(known, original, duplicate->symptoms.items[s]);
+    for (size_t a = 0; a < duplicate->apart.count; a++)
+        APPEND(&known->arena, original->apart, duplicate->apart.items[a]);
     original->class = MIN(original->class, duplicate->class);
     original->study.is_erratic |= duplicate->study.is_erratic;
     original->changed_at = ++known->version;

@@ -17,7 +17,8 @@ struct known_bug {
     const struct variation *usual_repair;
     uint64_t changed_at;
     bool may_have_duplicates;
-    struct known_bug *original; // what it has proved to be a duplicate of, or NULL
+    struct known_bug *original;     // what it has proved to be a duplicate of, or NULL
+    LIST(struct known_bug *) apart; // that a person has split from it
 };
 
 struct known_bugs {

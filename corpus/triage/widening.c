@@ -209,9 +209,26 @@ static bool near_misses_allow(struct widening *widening, const struct known_bug 
     return fails_enough(widening);
 }
 
+// A person's word outweighs the driver's.
+static bool crosses_split(const struct pattern *wider, const struct known_bug *bug,
+                          const struct known_bug *other)
+{
+    for (size_t a = 0; bug && a < bug->apart.count; a++) {
+        const struct known_bug *apart = bug->apart.items[a];
+        while (apart->original)
+            apart = apart->original;
+        if (apart == other || (pattern_covers(wider, &apart->study.pattern) &&
+                               !pattern_covers(&bug->study.pattern, &apart->study.pattern)))
+            return true;
+    }
+    return false;
+}
+
 bool evidence_allows(struct known_bugs *known, const struct pattern *wider, struct known_bug *bug,
                      struct known_bug *other, bool skips_edits)
 {
+    if (crosses_split(wider, bug, other) || crosses_split(wider, other, bug))
+        return false;
     const bool keeps_keys = keeps_key(wider, bug) && (!other || keeps_key(wider, other));
     if (!keeps_keys && (bug->study.operation || (other && other->study.operation)))
         return false;

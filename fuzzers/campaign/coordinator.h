@@ -98,8 +98,10 @@ struct target_state {
     size_t unreplayed;             // of those, and of those being read: minimised findings
     struct findings deferred;      // a gate's known cases that have no pattern, until one is needed
     LIST(struct symptom_record) symptoms;
-    size_t adopted;  // of the catalog's findings
-    size_t compared; // likewise: those before this need not be tried here
+    uint64_t regroupings;   // the catalog's, when splits were last heeded
+    size_t bugs_when_split; // how many were known then
+    size_t adopted;         // of the catalog's findings
+    size_t compared;        // likewise: those before this need not be tried here
     double comparing_seconds;
     bool has_stopped_comparing;   // another target's finding may have taken it down
     bool has_missed_confirmation; // for lack of time
@@ -205,6 +207,11 @@ struct job *last_confirmation(struct campaign *campaign, struct target_state *st
 // stored_failures.c
 // Takes up the catalog's new findings.
 void adopt_findings(struct campaign *campaign, struct target_state *state);
+// False if it has no pattern that this release can read, so must be studied.
+bool add_known_bug(struct campaign *campaign, struct target_state *state, struct finding *finding,
+                   uint64_t symptom);
+// splits.c. The known bugs must not be lent.
+void heed_splits(struct campaign *campaign, struct target_state *state);
 // Makes known bugs of the findings that have failed on this build.
 void carry_over(struct campaign *campaign, struct target_state *state);
 bool is_for_this_shard(const struct campaign *campaign, const struct finding *finding);

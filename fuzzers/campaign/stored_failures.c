@@ -116,9 +116,8 @@ void list_open_failures(struct campaign *campaign, struct target_state *state)
         add_unread(campaign, state, NULL)->unconfirmed = paths.items[p];
 }
 
-// False if it has no pattern that this release can read, so must be studied.
-static bool add_known_bug(struct campaign *campaign, struct target_state *state,
-                          struct finding *finding, uint64_t symptom)
+bool add_known_bug(struct campaign *campaign, struct target_state *state, struct finding *finding,
+                   uint64_t symptom)
 {
     struct known_bugs *known = &state->known;
     for (size_t b = 0; b < state->avoided.count; b++) {
@@ -159,18 +158,23 @@ void adopt_findings(struct campaign *campaign, struct target_state *state)
         if (!finding->is_minimised || !finding_is_for(finding, state->subject.target))
             continue;
         const enum presence presence = finding_presence(finding, state->subject.target, &symptom);
-        // A driver can change and keep its id, so a gate believes only what it has seen itself.
+        // A driver can change and keep its id. So what has passed here runs again, and a gate
+        // believes only what it has seen itself.
         const struct known_list *known = campaign->settings.known;
-        if (presence == PRESENCE_UNKNOWN || (known && state->adopted < known->earlier_findings) ||
-            (presence == PRESENCE_FAILS &&
-             !(symptom && add_known_bug(campaign, state, finding, symptom))))
+        if (presence != PRESENCE_FAILS || (known && state->adopted < known->earlier_findings) ||
+            !(symptom && add_known_bug(campaign, state, finding, symptom)))
             add_or_defer(campaign, state, state->adopted);
     }
+    if (!state->is_known_lent &&
+        (state->regroupings != catalog->regroupings ||
+         (catalog->apart.count > 0 && state->bugs_when_split != state->avoided.count)))
+        heed_splits(campaign, state);
 }
 
 struct read_job {
     struct triage_job triage;
-    bool is_new_here; // it has not run on this build of the driver
+    bool is_new_here; // it has not failed on this build of the driver
+    bool has_passed;  // on this build
     // Of a minimised finding:
     uint64_t symptom;
     const char *pattern;
@@ -194,8 +198,8 @@ static void run_read(struct job *job)
     *reference = reference_run(&failure->arena, failure->test);
     struct trial trial = {&failure->arena, failure->test, reference, subject->options};
     trial.options.cases = apparent_batch_size(failure->test);
-    for (int run = 0; run < RUNS_TO_FAIL && (run == 0 || failure->verdict.outcome == OUTCOME_PASS);
-         run++)
+    const int runs = read->has_passed ? 1 : RUNS_TO_FAIL;
+    for (int run = 0; run < runs && (run == 0 || failure->verdict.outcome == OUTCOME_PASS); run++)
         failure->verdict = trial_once(&trial, subject->target);
     if (read->is_new_here && outcome_is_failure(failure->verdict.outcome))
         failure->verdict = trial_confirm(&trial, subject->target, &failure->verdict);
@@ -225,6 +229,7 @@ static void finish_read(struct campaign *campaign, struct job *job, double now)
     const bool is_answered =
         !job->needs_check && verdict->outcome != OUTCOME_SKIP && verdict->outcome != OUTCOME_FLAKY;
     const bool fails = is_answered && verdict_accuses(verdict);
+    read->is_new_here &= fails || !read->has_passed;
     if (finding && is_answered && (read->is_new_here || (fails && !finding->symptom)))
         catalog_note_replay(campaign->catalog, finding, state->subject.target, verdict);
     if (finding && finding->is_minimised && is_answered && read->is_new_here) {
@@ -248,9 +253,11 @@ struct job *read_job(struct campaign *campaign, struct target_state *state, stru
 {
     static const struct job_kind kind = {"read", FOR_TRIAGE, run_read, finish_read};
     struct read_job *read = triage_job_new(&kind, sizeof *read, campaign, state, failure);
-    read->is_new_here = failure->finding &&
-                        finding_presence(failure->finding, state->subject.target, &(uint64_t){0}) ==
-                            PRESENCE_UNKNOWN;
+    const enum presence presence =
+        failure->finding ? finding_presence(failure->finding, state->subject.target, NULL)
+                         : PRESENCE_FAILS;
+    read->is_new_here = presence != PRESENCE_FAILS;
+    read->has_passed = presence == PRESENCE_PASSES;
     if (failure->finding && failure->finding->is_minimised) {
         read->symptom = failure->finding->symptom;
         read->pattern =

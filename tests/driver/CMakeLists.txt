@@ -30,7 +30,7 @@ if(SPIRVET_LIBFUZZER)
 endif()
 
 # Unit tests that run on this driver. Like any program that starts workers, they sit beside them.
-foreach(test coordinator_test history_test target_run_test triage_test trust_test)
+foreach(test coordinator_test decisions_test history_test target_run_test triage_test trust_test)
     target_sources(${test} PRIVATE test_target.c)
     target_compile_definitions(${test} PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
     set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -87,4 +87,18 @@ test_findings_of_format_1_are_studied_and_then_steer() {
     expect_json "$minimised | map(.id) | sort" "$ids"
 }
 
+test_decisions_of_format_1_hold() {
+    cp -r "$cases/../stored/decisions-1" corpus
+    spirvet 0 report --corpus corpus --json
+    expect_equal "$(cat err)" ""
+    expect_equal "$(jq -r '.findings[] | select(.primary) |
+        "\(.id) \(.status) \(.link) \(.forms | length)"' out)" "\
+7c302c7b53 open null 1
+9e54068544 open null 0
+4f8458a826 reported https://bugs.example.org/17 0
+4077bdf61f reported https://bugs.example.org/17 0
+36a6c822e7 wontfix null 1"
+    expect_json '[.bugs[].note | values]' '["Both back ends use this front end."]'
+}
+
 run_tests

@@ -34,7 +34,7 @@ TEST(a_title_names_the_site_that_says_most)
          "a partial work-group and the built-in `WorkgroupSize`"},
         {"op=OpFunctionParameter type=struct direct-struct pointer-member" SCAFFOLD,
          "a pointer in a struct parameter"},
-        {"op=build" SCAFFOLD, "a small kernel"},
+        {"op=build" SCAFFOLD, "a small kernel, in `a::b`"},
     };
     for (size_t r = 0; r < COUNT_OF(rows); r++)
         assert_string_equal(titled(OUTCOME_CRASH, BUILD_CRASH, BACKEND_DEVICE, rows[r][0]),
@@ -88,10 +88,18 @@ TEST(without_a_pattern_only_a_minimised_finding_names_a_feature)
                               .pattern = "",
                               .needs = features_parse("vector null construct joined-vectors")};
     assert_string_equal(finding_title(&scratch, &finding),
-                        "Build crashes on a case that is not yet minimised");
+                        "Build crashes on a case that is not yet minimised, in `a::b`");
     finding.is_minimised = true;
     assert_string_equal(finding_title(&scratch, &finding),
                         "Build crashes on `OpCompositeConstruct` of a vector from shorter vectors");
+    finding.pattern = "op=build";
+    finding.needs = features_parse("half");
+    finding.signature = "crash in clBuildProgram: SIGABRT, fatal: a.h:9: Assertion `x' failed in "
+                        "llvm::Type* llvm::check(Type*)";
+    assert_string_equal(finding_title(&scratch, &finding),
+                        "Build crashes on a kernel with `half`, in `llvm::check`");
+    finding.signature = "crash in clBuildProgram: SIGSEGV, at lib`.so+0x10 < main";
+    assert_string_equal(finding_title(&scratch, &finding), "Build crashes on a kernel with `half`");
 }
 
 TEST(every_site_of_a_generated_case_has_whole_words)
