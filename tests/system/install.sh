@@ -153,6 +153,8 @@ test_completion_follows_the_help() {
     expect_equal "$(completions re)" "replay report"
     expect_equal "$(completions fuzz --route '')" "il source both"
     expect_equal "$(completions fuzz --profile = s)" "structs spec-constants"
+    expect_equal "$(completions triage --status '')" "open reported wontfix invalid"
+    expect_equal "$(completions triage '')" "(default)"
     expect_equal "$(completions fuzz --time '')" ""
     expect_equal "$(completions fuzz --guided --cor)" --corpus
     expect_equal "$(completions fuzz --corpus '')" "(dirnames)"
