@@ -72,13 +72,18 @@ bool has_failed_replay(const struct sighting *seen)
 static void add_builds(struct arena *arena, struct history *history, struct bug *bug,
                        const struct finding *finding)
 {
-    build_of(arena, history, bug, finding->driver, finding->driver_id)->fails = true;
+    struct bug_build *home = build_of(arena, history, bug, finding->driver, finding->driver_id);
+    home->has_failed = true;
+    home->fails |= !sighting_is_mended(
+        finding_sighting(finding, finding->target, finding->route, finding->driver_id));
     for (size_t s = 0; s < finding->sightings.count; s++) {
         const struct sighting *seen = &finding->sightings.items[s];
         if (!sighting_is_at_home(finding, seen))
             continue;
         struct bug_build *build = build_of(arena, history, bug, seen->driver, seen->driver_id);
-        build->fails |= seen->hits > 0 || has_failed_replay(seen);
+        const bool has_failed = seen->hits > 0 || has_failed_replay(seen);
+        build->has_failed |= has_failed;
+        build->fails |= has_failed && !sighting_is_mended(seen);
         build->hits += seen->hits;
         // The run that goes on is not among the catalog's runs.
         if (!known_build(history, seen->target, seen->route, seen->driver_id)->first_run)
@@ -154,7 +159,7 @@ static uint64_t count_returns(const struct history *history, const struct bug *b
                 fixed_since && run_began(run) >= fixed_since && !was_left_behind(history, bug, run);
             fixed_since = 0;
             fails_until = MAX(fails_until, run_ended(run));
-        } else if (build && fails_until && run_began(run) >= fails_until) {
+        } else if (build && (fails_until || build->has_failed) && run_began(run) >= fails_until) {
             fixed_since = earlier_time(fixed_since, run_ended(run));
         }
     }
@@ -174,7 +179,8 @@ static bool has_returned_within(const struct bug *bug, const struct bug_build *b
             finding_sighting(finding, finding->target, finding->route, build->driver_id);
         if (seen && seen->replayed && !seen->has_passed)
             return false;
-        has_returned |= seen && seen->has_passed && (seen->hits > 0 || has_failed_replay(seen)) &&
+        has_returned |= seen && seen->has_passed && !sighting_is_mended(seen) &&
+                        (seen->hits > 0 || has_failed_replay(seen)) &&
                         finding->repeats.failures == finding->repeats.runs;
     }
     return has_returned;
@@ -187,9 +193,10 @@ static void trace(struct arena *arena, struct history *history, struct bug *bug)
     qsort(bug->builds.items, bug->builds.count, sizeof *bug->builds.items, compare_builds);
     bug->status = status_of(bug);
     bool has_passed = false;
-    for (size_t b = 1; b < bug->builds.count; b++) {
-        has_passed |= !bug->builds.items[b].fails;
-        bug->regressions += has_returned_within(bug, &bug->builds.items[b]);
+    for (size_t b = 0; b < bug->builds.count; b++) {
+        const struct bug_build *build = &bug->builds.items[b];
+        has_passed |= !build->fails;
+        bug->regressions += build->fails && has_returned_within(bug, build);
     }
     bug->regressions += has_passed ? count_returns(history, bug) : 0;
     bug->is_regression = bug->regressions > 0 && bug->status != BUG_FIXED;

@@ -66,7 +66,7 @@ static bool beats_best(const struct bug *bug, const struct finding *finding,
 static void choose_row(struct bug *bug)
 {
     const struct bug_build *build = &bug->builds.items[bug->builds.count - 1];
-    while (!build->fails)
+    while (!build->has_failed)
         build--;
     for (size_t c = 0; c <= bug->duplicates.count; c++) {
         struct finding shown;

@@ -7,7 +7,7 @@
 // A build of the driver on which something is known of a bug.
 struct bug_build {
     const char *driver, *driver_id;
-    bool fails;
+    bool fails, has_failed; // they differ if a rebuild with this id has mended it
     uint64_t hits;
     int64_t first_run, last_run_began, last_run; // times, or 0
 };

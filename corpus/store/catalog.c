@@ -179,6 +179,16 @@ void catalog_note_replay(struct catalog *catalog, struct finding *finding,
     struct arena scratch = {0};
     struct sighting replay = sighting_of_replay(&scratch, target, verdict);
     replay.is_afterwards = !sighting_is_at_home(finding, &replay);
+    // It comes after what is known of this build, whatever the clocks say.
+    const struct sighting *seen =
+        finding_sighting(finding, replay.target, replay.route, replay.driver_id);
+    if (verdict->outcome != OUTCOME_PASS && seen)
+        replay.replayed = MAX(replay.replayed, seen->mended);
+    else if (verdict->outcome == OUTCOME_PASS && !replay.is_afterwards &&
+             finding->repeats.failures == finding->repeats.runs &&
+             finding_presence(finding, target, NULL) == PRESENCE_FAILS)
+        replay.replayed = replay.mended =
+            MAX(replay.replayed, seen ? MAX(seen->failed, seen->last_seen) + 1 : 0);
     finding_sight(&catalog->arena, finding, &replay);
     observe_replay(catalog, finding, &replay);
     arena_free(&scratch);

@@ -59,6 +59,25 @@ struct findings all_named_findings(struct arena *arena, const struct catalog *ca
     return findings;
 }
 
+bool awaits_fix(const struct catalog *catalog, const struct finding *finding)
+{
+    struct arena arena = {0};
+    bool awaits = false;
+    for (size_t d = 0; d < catalog->decisions.count; d++) {
+        const struct decision *decision = &catalog->decisions.items[d];
+        if (decision->is_undone || (!decision->has_status && decision->regrouping != REGROUP_JOIN))
+            continue;
+        struct findings cases = all_named_findings(&arena, catalog, decision->bugs);
+        for (size_t b = 0; decision->regrouping == REGROUP_JOIN && b < decision->others.count; b++)
+            add_findings(&arena, catalog, &decision->others.items[b], &cases);
+        for (size_t c = 0; c < cases.count; c++)
+            if (finding_root(cases.items[c]) == finding_root(finding))
+                awaits = !decision->has_status || decision->status == BUG_REPORTED;
+    }
+    arena_free(&arena);
+    return awaits;
+}
+
 // A pattern that has widened to take in the other's case is as wrong as the grouping was.
 static void narrow_pattern(struct finding *finding, const struct finding *other)
 {

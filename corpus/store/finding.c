@@ -49,6 +49,11 @@ bool finding_is_for(const struct finding *finding, const struct target *target)
            same_string(finding->route, route_name(target->route));
 }
 
+bool sighting_is_mended(const struct sighting *sighting)
+{
+    return sighting && sighting->mended > MAX(sighting->failed, sighting->last_seen);
+}
+
 bool sighting_is_at_home(const struct finding *finding, const struct sighting *sighting)
 {
     return same_string(finding->target, sighting->target) &&
@@ -81,6 +86,8 @@ enum presence finding_presence(const struct finding *finding, const struct targe
     const bool has_failed_replay = seen && seen->replayed && seen->outcome != OUTCOME_PASS;
     if (symptom)
         *symptom = has_failed_replay ? seen->symptom : finding->symptom;
+    if (sighting_is_mended(seen))
+        return PRESENCE_PASSES;
     if (has_failed_replay || (seen && seen->hits > 0) ||
         (finding_is_for(finding, target) && same_string(finding->driver_id, target->driver_id)))
         return PRESENCE_FAILS;
@@ -147,7 +154,9 @@ struct sighting *finding_sight(struct arena *arena, struct finding *finding,
         finding->first_seen = earlier_time(finding->first_seen, news->first_seen);
         finding->last_seen = MAX(finding->last_seen, news->last_seen);
     }
-    sum->has_passed |= news->replayed && news->outcome == OUTCOME_PASS;
+    sum->has_passed |= news->mended || (news->replayed && news->outcome == OUTCOME_PASS);
+    sum->failed = MAX(sum->failed, news->outcome == OUTCOME_PASS ? 0 : news->replayed);
+    sum->mended = MAX(sum->mended, news->mended);
     if (news->replayed && (!sum->replayed || outweighs(news, sum))) {
         sum->is_afterwards = news->is_afterwards;
         sum->replayed = news->replayed;

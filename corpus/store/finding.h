@@ -11,6 +11,8 @@ struct sighting {
     int64_t first_seen, last_seen; // of the hits, as time() gives them; or 0
 
     bool has_passed; // in some replay, even if another failed
+    // A rebuild can keep its id. When a replay last failed, and last passed after failures; or 0.
+    int64_t failed, mended;
 
     int64_t replayed; // when its file was run there, or 0. The rest tell what that gave.
     enum outcome outcome;
@@ -101,6 +103,8 @@ enum presence finding_presence(const struct finding *finding, const struct targe
 
 // Equal for findings of one symptom on one target and route, even if their files record none.
 const char *finding_symptom_key(struct arena *arena, const struct finding *finding);
+// It has passed since it last failed on that build.
+bool sighting_is_mended(const struct sighting *sighting);
 bool sighting_is_at_home(const struct finding *finding, const struct sighting *sighting);
 // The file failed on another target or route when it was stored.
 bool sighting_fails_elsewhere(const struct finding *finding, const struct sighting *sighting);

@@ -92,17 +92,18 @@ void observe_duplicate(struct catalog *catalog, const struct finding *finding,
 void observe_replay(struct catalog *catalog, const struct finding *finding,
                     const struct sighting *replay)
 {
-    observe(catalog, "replay", finding,
-            json_pack("{s:o, s:s, s:o, s:s, s:o, s:s, s:s, s:b, s:o, s:o, s:o, s:s, s:o*, s:b}",
-                      "on_target", json_text(replay->target), "on_route", replay->route, "driver",
-                      json_text(replay->driver), "driver_id", replay->driver_id, "time",
-                      json_time(replay->replayed), "outcome", outcome_name(replay->outcome),
-                      "class", class_name(replay->class), "suspect", replay->is_suspect,
-                      "signature", json_text(replay->signature), "symptom",
-                      json_sprintf("%016" PRIx64, replay->symptom), "opencl_c",
-                      json_text(replay->in_opencl_c), "backend", backend_name(replay->backend),
-                      "detail", replay->detail ? json_text(replay->detail) : NULL, "afterwards",
-                      replay->is_afterwards));
+    observe(
+        catalog, "replay", finding,
+        json_pack("{s:o, s:s, s:o, s:s, s:o, s:s, s:s, s:b, s:o, s:o, s:o, s:s, s:o*, s:b, s:o*}",
+                  "on_target", json_text(replay->target), "on_route", replay->route, "driver",
+                  json_text(replay->driver), "driver_id", replay->driver_id, "time",
+                  json_time(replay->replayed), "outcome", outcome_name(replay->outcome), "class",
+                  class_name(replay->class), "suspect", replay->is_suspect, "signature",
+                  json_text(replay->signature), "symptom",
+                  json_sprintf("%016" PRIx64, replay->symptom), "opencl_c",
+                  json_text(replay->in_opencl_c), "backend", backend_name(replay->backend),
+                  "detail", replay->detail ? json_text(replay->detail) : NULL, "afterwards",
+                  replay->is_afterwards, "mends", replay->mended ? json_true() : NULL));
 }
 
 void observe_retirement(struct catalog *catalog, const struct finding *queued)
@@ -228,6 +229,7 @@ static void fold_replay(struct reader *reader)
     seen.symptom = strtoull(text_at(reader, "symptom"), NULL, 16);
     json_read_string(reader->scratch, reader->row, "detail", &seen.detail);
     seen.is_afterwards = json_is_true(json_object_get(reader->row, "afterwards"));
+    seen.mended = json_is_true(json_object_get(reader->row, "mends")) ? seen.replayed : 0;
     seen.backend = json_read_backend(reader->row);
     read_verdict(reader, &seen);
     fold_sighting(reader, &seen);

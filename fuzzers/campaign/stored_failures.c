@@ -158,10 +158,11 @@ void adopt_findings(struct campaign *campaign, struct target_state *state)
         if (!finding->is_minimised || !finding_is_for(finding, state->subject.target))
             continue;
         const enum presence presence = finding_presence(finding, state->subject.target, &symptom);
-        // A driver can change and keep its id. So what has passed here runs again, and a gate
-        // believes only what it has seen itself.
+        // A driver can change and keep its id. So what has passed here or is reported runs again,
+        // and a gate believes only what it has seen itself.
         const struct known_list *known = campaign->settings.known;
         if (presence != PRESENCE_FAILS || (known && state->adopted < known->earlier_findings) ||
+            (finding->own_hits == 0 && awaits_fix(catalog, finding)) ||
             !(symptom && add_known_bug(campaign, state, finding, symptom)))
             add_or_defer(campaign, state, state->adopted);
     }
@@ -229,10 +230,14 @@ static void finish_read(struct campaign *campaign, struct job *job, double now)
     const bool is_answered =
         !job->needs_check && verdict->outcome != OUTCOME_SKIP && verdict->outcome != OUTCOME_FLAKY;
     const bool fails = is_answered && verdict_accuses(verdict);
-    read->is_new_here &= fails || !read->has_passed;
-    if (finding && is_answered && (read->is_new_here || (fails && !finding->symptom)))
+    // A pass is news only once. After failures on this build, only a steady case's pass counts.
+    const bool is_news = read->is_new_here ? fails || !read->has_passed
+                                           : finding && finding->is_minimised &&
+                                                 verdict->outcome == OUTCOME_PASS &&
+                                                 finding->repeats.failures == finding->repeats.runs;
+    if (finding && is_answered && (is_news || (fails && !finding->symptom)))
         catalog_note_replay(campaign->catalog, finding, state->subject.target, verdict);
-    if (finding && finding->is_minimised && is_answered && read->is_new_here) {
+    if (finding && finding->is_minimised && is_answered && is_news) {
         APPEND(&campaign->arena, campaign->replayed, finding);
         console_say("%s: %s on this build: %s (%s)", state->subject.target->label,
                     fails ? "still fails" : "fixed", finding_title(&job->arena, finding),

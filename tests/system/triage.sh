@@ -41,7 +41,17 @@ test_a_bug_is_found_reported_fixed_and_comes_back() {
     spirvet 0 minimize --corpus corpus
     expect_bug "$id" "$state + [.link]" "[\"reported\",false,true,\"$link\"]"
 
+    # A fix need not change the driver's id.
     rm broken
+    cp -r corpus reported
+    spirvet 0 minimize --corpus corpus
+    expect_bug "$id" "$state" '["fixed",false,true]'
+    touch broken
+    spirvet 0 minimize --corpus corpus
+    expect_bug "$id" "$state" '["open",true,true]'
+
+    rm -r broken corpus
+    mv reported corpus
     build_driver Three
     spirvet 0 minimize --corpus corpus
     expect_bug "$id" "$state" '["fixed",false,true]'
