@@ -80,7 +80,7 @@ test_exported_tests_pass_fail_and_skip_as_they_should() {
     done <names
     on_driver 0 TEST_DRIVER_FAULTS=padding ./suite spec_composite_middle_padding_implicit
     on_driver 1 TEST_DRIVER_FAULTS=wrong-byte ./suite struct_param_direct_one_type
-    expect_text out 'of argument 1, from member .' 'of argument 0: expected 0x'
+    expect_text out 'of argument 1, from member .' 'of argument 0: expected ' ' (0x4030201), seen '
     on_driver 1 TEST_DRIVER_FAULTS=ignore-spec ./suite shared_spec_id_04_different_defaults_set
     expect_text out 'from SpecId 7: expected 0x12345678, seen 0x00000011'
     on_driver 1 TEST_DRIVER_FAULTS=overrun ./suite struct_param_byval_packed
