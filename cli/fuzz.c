@@ -69,12 +69,13 @@ static void announce(struct arena *arena, const struct campaign_settings *settin
             console_say("%s: %s", target->label, backend_notice(target->config->backend));
     }
     mention_source_route(targets);
+    const char *jobs =
+        arena_format(arena, "%zu job%s", settings->jobs, settings->jobs == 1 ? "" : "s");
     if (settings->shard.count > 0)
-        console_say("Fuzzing shard %" PRIu64 " of %" PRIu64 " with %zu jobs.",
-                    settings->shard.index, settings->shard.count, settings->jobs);
+        console_say("Fuzzing shard %" PRIu64 " of %" PRIu64 " with %s.", settings->shard.index,
+                    settings->shard.count, jobs);
     else if (!settings->only_minimises)
-        console_say("Fuzzing from seed %" PRIu64 " with %zu jobs. Control-C stops.",
-                    settings->shard.base, settings->jobs);
+        console_say("Fuzzing from seed %" PRIu64 " with %s.", settings->shard.base, jobs);
 }
 
 // Guidance keeps inputs by this name, since the same bytes make other cases for another aim.

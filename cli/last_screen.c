@@ -112,6 +112,9 @@ static void add_commands(const struct screen *screen, struct text *text)
     text_add(text, "\n");
     if (screen->news.items.count > 0 && screen->news.items.items[0].replay)
         text_add(text, "See the first one fail:\n  %s\n", screen->news.items.items[0].replay);
+    if (screen->news.first_bug)
+        text_add(text, "Read about it, or record a decision:\n  %s %s%s\n",
+                 command_line(arena, options, "triage"), screen->news.first_bug, corpus);
     if (screen->news.has_queue)
         text_add(text, "Minimise what is left:\n  %s --corpus %s\n",
                  command_line(arena, options, "minimize"),

@@ -72,6 +72,7 @@ static void take_bug(struct gathering *all, const struct bug *bug, const struct 
         all->known += row->own_hits > 0 || was_replayed;
         return;
     }
+    all->news.first_bug = all->news.first_bug ? all->news.first_bug : bug->id;
     all->regressions += is_back;
     all->new_bugs += !is_back && row->is_minimised;
     all->unminimised += !is_back && !row->is_minimised;

@@ -14,6 +14,7 @@ struct news_item {
 struct run_news {
     const char *heading;
     LIST(struct news_item) items; // in the order of reading
+    const char *first_bug;        // its id in the campaign's corpus, or NULL
     const char *footing;          // whole lines, or ""
     // With --known, the items at length: for when a line each is too much, or says too little.
     const char *details;

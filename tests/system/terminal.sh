@@ -25,13 +25,13 @@ shows() {
 
 test_the_status_area_survives_a_resize_and_a_suspension() {
     local name
-    for name in a b c d e; do
+    for name in a b c d 显卡; do
         add_target "$name" FAULTS=hang
     done
     open_terminal 90 12 "'$build/spirvet' fuzz --jobs 1 --timeout 1h"
     wait_until shows 1 '^and 2 more lines$'
     terminal resize-window -x 30 -y 24
-    wait_until shows 5 '^[a-e] +0 +0 .*\.\.\.$'
+    wait_until shows 5 '^([a-d]    |显卡 ) {9}0 +0 .*\.\.\.$'
     wait_until shows 1 '^TARGET'
     terminal send-keys C-z
     wait_until shows 1 'Stopped'
@@ -62,6 +62,8 @@ test_the_last_screen_has_what_is_new_on_the_targets_that_ran() {
     expect_text err "faulty: found: Build crashes on"
     expect_text out "New in this run: 1 bug." "  faulty  Build crashes on"
     ! grep -E '\bold\b|planted|SIGABRT' out err || fail "it shows another target, or a stack"
+    expect_status 0 bash -c "$(grep ' triage ' out)"
+    expect_text out "Build crashes on"
     spirvet 1 "${run[@]}" --target old
     expect_text out "Nothing is new in this run." "Known bugs: 1 failed again."
     expect_status 0 bash -c "$(tail -n 1 out)"
@@ -70,15 +72,14 @@ test_the_last_screen_has_what_is_new_on_the_targets_that_ran() {
 
 test_many_bugs_on_many_targets_fit_one_screen() {
     local number corpus
-    for number in {1..6}; do
+    for number in {1..7}; do
         add_target "target$number" FAULTS=build-failure+spec-bool
     done
-    # The commands are never cut, so a long path leaves the list fewer rows.
-    corpus=$(printf 'folder/%.0s' {1..75})
+    # The commands are never cut, and with this name each takes three rows from the list.
+    corpus=$(printf '%0*d' $((230 - ${#build})) 0)
     spirvet 1 fuzz --seed 1 --cases 1 --with spec-bool --profile spec-constants --corpus "$corpus"
-    expect_text out "6 targets: 6 cases, 6 failed" "New in this run: 6 bugs."
-    [ "$(fold -w 100 out | wc -l)" -le 23 ] || fail "it is more than a screen"
-    expect_text out "  and $((6 - $(grep -c 'Build fails on' out))) more"
+    expect_text out "7 targets: 7 cases, 7 failed" "New in this run: 7 bugs." "  and 2 more"
+    expect_equal "$(fold -w 100 out | wc -l)" 23
 }
 
 test_a_folder_shows_failures_and_a_summary() {
