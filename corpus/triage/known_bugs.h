@@ -17,7 +17,10 @@ struct known_bug {
     const struct variation *usual_repair;
     uint64_t changed_at;
     bool may_have_duplicates;
-    struct known_bug *original;     // what it has proved to be a duplicate of, or NULL
+    // Its pattern is what an earlier driver did, and a gate must see where today's does worse.
+    bool is_baseline;
+    bool has_spread;            // of such a one: its case now fails at widths at which it passed
+    struct known_bug *original; // what it has proved to be a duplicate of, or NULL
     LIST(struct known_bug *) apart; // that a person has split from it
 };
 

@@ -147,6 +147,22 @@ static bool new_runs_allow(struct widening *widening)
     return fails_enough(widening);
 }
 
+// A study tries the same edits each time, so if more widths fail than did, the driver has changed.
+static bool takes_more_widths(const struct pattern *now, const struct site_pattern *key)
+{
+    bool has_key = false;
+    for (const struct site_pattern *site = now->items; site < now->items + now->count; site++) {
+        if (!key->least[MEASURE_OPERATION] ||
+            site->least[MEASURE_OPERATION] != key->least[MEASURE_OPERATION])
+            continue;
+        if (site->least[MEASURE_BITS] >= key->least[MEASURE_BITS] &&
+            site->most[MEASURE_BITS] <= key->most[MEASURE_BITS])
+            return false;
+        has_key = true;
+    }
+    return has_key;
+}
+
 // False if its case does not fail now.
 static bool study_stored(struct known_bugs *known, struct known_bug *bug)
 {
@@ -165,6 +181,8 @@ static bool study_stored(struct known_bugs *known, struct known_bug *bug)
     if (probe.signature.call && probe_calibrate(&probe, &stored)) {
         const struct study study = study_case(&arena, &probe, stored.test);
         bug->is_studied = !probe.was_cut_short;
+        bug->has_spread = bug->is_baseline && bug->is_studied &&
+                          takes_more_widths(&study.pattern, &bug->study.pattern.items[0]);
         if (bug->is_studied)
             known_bug_add_near_misses(known, bug, &study.near_misses);
     }
@@ -258,5 +276,5 @@ bool evidence_allows(struct known_bugs *known, const struct pattern *wider, stru
         if (!bugs[b]->is_studied &&
             !(study_stored(known, bugs[b]) && near_misses_allow(&widening, bugs[b])))
             return false;
-    return true;
+    return !bug->has_spread && !(other && other->has_spread);
 }

@@ -127,6 +127,9 @@ bool add_known_bug(struct campaign *campaign, struct target_state *state, struct
         while (bug->original)
             bug = bug->original;
         bug->class = MIN(bug->class, finding->class);
+        // Only the cases of an erratic bug are grouped although they fail in different calls.
+        bug->study.is_erratic |=
+            bug->is_baseline && !symptoms_share_call(symptom, bug->symptoms.items[0]);
         known_bug_add_symptom(known, bug, symptom);
         state->known_version = known->version;
         return true;
@@ -142,7 +145,10 @@ bool add_known_bug(struct campaign *campaign, struct target_state *state, struct
     if (finding->symptom)
         APPEND(&arena, bug.symptoms, finding->symptom);
     if (bug.study.pattern.count > 0) {
-        known_bugs_add(known, &bug);
+        const struct known_list *gate = campaign->settings.known;
+        bug.is_baseline = gate != NULL;
+        // Whether two known bugs are one is not worth a gate's time.
+        known_bugs_add(known, &bug)->may_have_duplicates = !gate || gate->deferrable_findings == 0;
         avoid_bug(campaign, state, finding);
     }
     arena_free(&arena);

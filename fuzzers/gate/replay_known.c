@@ -61,8 +61,10 @@ static enum change change_of_failure(const struct known_entry *entry,
                                      const struct trial *trial, struct target *target,
                                      const struct verdict *verdict)
 {
-    // It is no fault of the driver's to fail such a case, in whatever way.
-    if (entry->bug && entry->bug->status == BUG_INVALID)
+    // An invalid case may fail in any way. A bug that nobody means to fix may come back.
+    const enum bug_status decided = entry->bug ? entry->bug->decided : BUG_OPEN;
+    if (decided == BUG_INVALID ||
+        (decided == BUG_WONTFIX && record.kind == RECORD_PASSES && record.is_own))
         return CHANGE_STILL_FAILING;
     if (record.kind != RECORD_FAILS)
         return record.kind == RECORD_PASSES ? CHANGE_REGRESSED : CHANGE_STILL_FAILING;

@@ -54,6 +54,9 @@ test_a_fixed_bug_that_is_back_fails_the_gate() {
     only_target merge "FAULTS=$old_bug"
     gate 1 --known known --without half --cases 1
     expect_text out "0 known; 0 fixed; 1 regressed; 0 new."
+    spirvet 0 triage known/findings/*.spvasm --corpus known --status wontfix
+    gate 0 --known known --without half --cases 1
+    expect_text out "1 known; 0 fixed; 0 new."
 }
 
 test_a_new_bug_in_a_known_case_fails_the_gate() {
@@ -61,6 +64,14 @@ test_a_new_bug_in_a_known_case_fails_the_gate() {
     only_target nightly FAULTS=segfault@clEnqueueNDRangeKernel+half
     gate 1 --known known --without half --cases 1
     expect_text out "0 known" "1 changed" "1 new."
+}
+
+test_a_known_bug_that_spreads_to_another_width_fails_the_gate() {
+    only_target gpu FAULTS=corrupt:OpSDiv.i64
+    spirvet 1 fuzz --seed 1 --cases 4 --profile compute --with OpSDiv,int64 --jobs 1 --corpus known
+    only_target gpu "FAULTS=corrupt:OpSDiv.i64 corrupt:OpSDiv.i32"
+    gate 1 --known known --cases 4 --profile compute --with OpSDiv --without int64,int16,int8
+    expect_text out "1 known; 0 fixed; 1 new."
 }
 
 test_cases_with_no_header_are_known() {
