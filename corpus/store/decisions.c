@@ -59,23 +59,27 @@ struct findings all_named_findings(struct arena *arena, const struct catalog *ca
     return findings;
 }
 
-bool awaits_fix(const struct catalog *catalog, const struct finding *finding)
+static void mark_awaited(struct findings cases, bool awaits_fix)
+{
+    for (size_t c = 0; c < cases.count; c++)
+        cases.items[c]->awaits_fix = awaits_fix;
+}
+
+// Either side of a join may have been reported, and one replay too many does no harm.
+static void mark_reported(const struct catalog *catalog)
 {
     struct arena arena = {0};
-    bool awaits = false;
     for (size_t d = 0; d < catalog->decisions.count; d++) {
         const struct decision *decision = &catalog->decisions.items[d];
-        if (decision->is_undone || (!decision->has_status && decision->regrouping != REGROUP_JOIN))
+        const bool is_join = decision->regrouping == REGROUP_JOIN;
+        if (decision->is_undone || !(decision->has_status || is_join))
             continue;
-        struct findings cases = all_named_findings(&arena, catalog, decision->bugs);
-        for (size_t b = 0; decision->regrouping == REGROUP_JOIN && b < decision->others.count; b++)
-            add_findings(&arena, catalog, &decision->others.items[b], &cases);
-        for (size_t c = 0; c < cases.count; c++)
-            if (finding_root(cases.items[c]) == finding_root(finding))
-                awaits = !decision->has_status || decision->status == BUG_REPORTED;
+        const bool awaits_fix = !decision->has_status || decision->status == BUG_REPORTED;
+        mark_awaited(all_named_findings(&arena, catalog, decision->bugs), awaits_fix);
+        if (is_join)
+            mark_awaited(all_named_findings(&arena, catalog, decision->others), awaits_fix);
+        arena_free(&arena);
     }
-    arena_free(&arena);
-    return awaits;
 }
 
 // A pattern that has widened to take in the other's case is as wrong as the grouping was.
@@ -149,5 +153,6 @@ void catalog_take_decisions(struct catalog *catalog, const struct decisions *dec
         for (size_t d = 0; all->items[u].undoes && d < all->count; d++)
             all->items[d].is_undone |= same_string(all->items[d].id, all->items[u].undoes);
     apply_splits(catalog);
+    mark_reported(catalog);
     catalog->regroupings += all->count != known || catalog->apart.count != apart;
 }

@@ -57,8 +57,6 @@ struct findings named_findings(struct arena *arena, const struct catalog *catalo
                                const struct named_bug *bug);
 struct findings all_named_findings(struct arena *arena, const struct catalog *catalog,
                                    struct named_bugs bugs);
-// Whether its bug may be reported, so that somebody waits for a fix. A join counts as a yes.
-bool awaits_fix(const struct catalog *catalog, const struct finding *finding);
 // Keeps a copy of each that is new, and lets the catalog's duplicates and patterns heed the splits.
 void catalog_take_decisions(struct catalog *catalog, const struct decisions *decisions);
 

@@ -57,6 +57,7 @@ struct finding {
     uint64_t pattern_revision; // 0 for the header's
     // What it is a duplicate of, or NULL. That may be a duplicate too, but there is no cycle.
     const struct finding *original;
+    bool awaits_fix; // a person has reported its bug
 
     LIST(struct sighting) sightings;
     uint64_t hits, own_hits; // on all builds of its target, and those that this run has counted

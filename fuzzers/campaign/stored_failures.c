@@ -168,7 +168,8 @@ void adopt_findings(struct campaign *campaign, struct target_state *state)
         // and a gate believes only what it has seen itself.
         const struct known_list *known = campaign->settings.known;
         if (presence != PRESENCE_FAILS || (known && state->adopted < known->earlier_findings) ||
-            (finding->own_hits == 0 && awaits_fix(catalog, finding)) ||
+            (finding->own_hits == 0 &&
+             (finding->awaits_fix || finding_root(finding)->awaits_fix)) ||
             !(symptom && add_known_bug(campaign, state, finding, symptom)))
             add_or_defer(campaign, state, state->adopted);
     }
