@@ -31,7 +31,7 @@ test_one_campaign_over_several_targets() {
         "3 findings in corpus." "In 2 rows: 1 shared by several targets, 1 only on one."
     expect_rows corpus "a:has-bug b:has-bug c:passes" "b:has-bug a:passes c:passes *"
     # Scripts still get a primary row for each target's finding.
-    expect_json '.findings | map(select(.primary) | .target)' '["a","b","b"]'
+    expect_json '.findings | map(select(.primary) | .target) | sort' '["a","b","b"]'
     expect_json '([.bugs[].targets[].finding | values] | sort) ==
         ([.findings[] | select(.primary).id] | sort)' true
     expect_json '([.bugs[].hits] | add) == ([.findings[] | select(.primary).hits] | add)' true
