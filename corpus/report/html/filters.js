@@ -62,9 +62,11 @@ function searchTextOf(finding) {
     searchTexts.get(finding) ||
     searchable(
       [
-        ...[finding.status, finding.class, finding.needs, ...noticesOf(finding)],
+        ...[finding.status, finding.class, finding.needs, countDuplicates(finding)],
+        ...noticesOf(finding),
         ...marksOf(finding).map((mark) => mark.word),
         ...outcomesOf(finding).flatMap((row) => [row.target, row.outcome]),
+        ...finding.bug.targets.map((target) => target.outcome),
         ...membersOf(finding).flatMap(wordsOf),
       ].join("\n"),
     );

@@ -17,7 +17,7 @@ function drawSubject(finding) {
     finding.bug.id,
     ...[finding.status, finding.class, finding.outcome].map((word) => explained(word)),
     `on ${sharersOf(finding)}`,
-    finding.forms.length > 0 && finding.minimised ? plural(finding.forms.length, "duplicate") : "",
+    countDuplicates(finding),
   ];
   const decision = joined([outsideLink(finding.link || ""), finding.note || ""], " · ");
   return element(

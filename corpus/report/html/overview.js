@@ -40,6 +40,7 @@ function drawSummary() {
       report.flaky.length > 0
         ? sectionLink("flakes", {}, plural(report.flaky.length, "flaky failure"))
         : "",
+      element("span.quiet", `written ${formatTime(about.written)} UTC`),
     ],
     " · ",
   );
@@ -77,11 +78,12 @@ function drawLeader(finding) {
   return element("li", bugLink(finding), ...drawMarks(finding), small);
 }
 
-/** @type {() => void} A case that is not minimised leads only where there is nothing better. */
+/** @type {() => void} What is not minimised, or repeats a title, would crowd out better bugs. */
 function drawLead() {
   const open = chosenFindings({ status: "open" });
   const ready = open.filter((finding) => finding.minimised);
-  const leaders = (ready.length > 0 ? ready : open).slice(0, LEADING_BUGS);
+  const alike = groupBy(ready.length > 0 ? ready : open, (bug) => `${bug.target} ${bug.title}`);
+  const leaders = Array.from(alike.values(), (group) => group[0]).slice(0, LEADING_BUGS);
   const rest = [
     countLink({ status: "open" }, (count) => `All ${formatCount(count)} open`),
     ready.length < open.length ? `${formatCount(open.length - ready.length)} not minimised` : "",
@@ -134,6 +136,5 @@ function drawOverview() {
   byId("warnings").append(...drawWarnings());
   drawLead();
   drawSpread();
-  const written = `written ${formatTime(about.written)} · times are UTC`;
-  byId("origin").textContent = `spirvet ${about.version} · ${about.folder} · ${written}`;
+  byId("origin").textContent = `spirvet ${about.version} · ${about.folder} · times are UTC`;
 }

@@ -54,6 +54,10 @@ function marksOf(finding) {
   ].filter((mark) => mark.holds);
 }
 
+/** @type {(finding: Finding) => string} "" for none. */
+const countDuplicates = ({ forms, minimised }) =>
+  minimised && forms.length > 0 ? plural(forms.length, "duplicate") : "";
+
 /** @type {(word: string, node?: HTMLElement) => HTMLElement} */
 const explained = (word, node = element("span", word)) => titled(node, MEANINGS[word] || "");
 
