@@ -24,6 +24,9 @@ enum status minimise_for_command(struct arena *arena, const struct options *opti
 // report.c
 // What a user types to run the command `name` on the same targets.
 const char *command_line(struct arena *arena, const struct options *options, const char *name);
+// The same, but where the user has named no targets file, with that of the corpus's runs.
+const char *corpus_command_line(struct arena *arena, const struct options *options,
+                                const struct catalog *catalog, const char *name);
 // Names the files that it passes over. On failure there is nothing to free.
 bool open_corpus(struct catalog *catalog, const char *folder, struct error *error);
 bool check_corpus(struct arena *arena, const char *folder, struct error *error);

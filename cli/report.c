@@ -15,6 +15,15 @@ const char *command_line(struct arena *arena, const struct options *options, con
                                  : command;
 }
 
+const char *corpus_command_line(struct arena *arena, const struct options *options,
+                                const struct catalog *catalog, const char *name)
+{
+    struct options recalled = *options;
+    if (!chosen_targets_file(options->targets_file))
+        recalled.targets_file = common_targets_file(catalog);
+    return command_line(arena, &recalled, name);
+}
+
 bool open_corpus(struct catalog *catalog, const char *folder, struct error *error)
 {
     catalog_load(catalog, folder);
@@ -68,7 +77,7 @@ static enum status run(struct arena *arena, const struct options *options)
     if (!check_corpus(arena, options_corpus(options), &error) ||
         !open_corpus(&catalog, options_corpus(options), &error))
         return bad_input(&error);
-    const char *replay = command_line(arena, options, "replay");
+    const char *replay = corpus_command_line(arena, options, &catalog, "replay");
     bool is_written = true;
     if (options->html) {
         is_written = write_page(arena, options, catalog, &error);
@@ -80,7 +89,8 @@ static enum status run(struct arena *arena, const struct options *options)
         const struct tallies nodes = tallies_by_node(arena, &catalog.runs);
         printf("%s%s%s%s", report_tallies(arena, targets.items, targets.count),
                report_ailing_nodes(arena, nodes.items, nodes.count),
-               report_text(arena, &catalog, replay, command_line(arena, options, "minimize")),
+               report_text(arena, &catalog, replay,
+                           corpus_command_line(arena, options, &catalog, "minimize")),
                report_damage(arena, &catalog));
     }
     catalog_free(&catalog);

@@ -154,8 +154,9 @@ static void show(struct triage *triage)
     if (!chosen_targets_file(options->targets_file) && origin && file_exists(origin->file))
         options->targets_file = origin->file;
     const struct bug_commands commands = {
-        command_line(arena, options, "replay"), command_line(arena, options, "minimize"),
-        command_line(arena, options, "export"),
+        corpus_command_line(arena, options, &triage->catalog, "replay"),
+        corpus_command_line(arena, options, &triage->catalog, "minimize"),
+        corpus_command_line(arena, options, &triage->catalog, "export"),
         arena_format(arena, "%s triage", shell_quote(arena, options->program))};
     fputs(bug_text(arena, &triage->catalog, triage->chosen.row, commands), stdout);
 }

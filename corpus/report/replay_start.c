@@ -58,3 +58,17 @@ struct replay_start replay_start(struct arena *arena, const struct catalog *cata
             "the campaign ran, or give 'spirvet report' another with --targets FILE.";
     return (struct replay_start){words.data, caveat};
 }
+
+const char *common_targets_file(const struct catalog *catalog)
+{
+    const char *file = NULL;
+    for (size_t r = 0; r < catalog->runs.count; r++) {
+        const struct target_origin *origin = &catalog->runs.items[r].origin;
+        if (!origin->is_known)
+            continue;
+        if (file && !same_string(file, origin->file))
+            return NULL;
+        file = origin->file;
+    }
+    return file && file_exists(file) ? file : NULL;
+}

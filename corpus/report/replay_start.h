@@ -22,3 +22,5 @@ const struct target_origin *recorded_origin(const struct catalog *catalog, const
 struct replay_start replay_start(struct arena *arena, const struct catalog *catalog,
                                  const struct invocation *invocation, const char *target,
                                  const char *driver_id);
+// The one that all runs which say have used, if it is still there; or NULL.
+const char *common_targets_file(const struct catalog *catalog);

@@ -158,11 +158,28 @@ static json_t *builds_to_json(const struct bug *bug)
     return rows;
 }
 
+// So that a link to a bug still works once it is a duplicate, and the page can say who is.
+static json_t *former_ids_to_json(const struct bug *bug)
+{
+    struct arena arena = {0};
+    json_t *ids = json_array();
+    json_t *called = json_array();
+    for (size_t c = 0; c <= bug->duplicates.count; c++)
+        json_array_append_new(ids, json_string(finding_id(&arena, bug_case(bug, c))));
+    for (size_t c = 0; c < bug->called_duplicates.count; c++)
+        json_array_append_new(called,
+                              json_string(finding_id(&arena, bug->called_duplicates.items[c])));
+    arena_free(&arena);
+    return json_pack("{s:o, s:o}", "case_ids", ids, "called_duplicates", called);
+}
+
 static void write_bug(struct writer *writer, const struct bug *bug)
 {
     json_t *row = with_replay(writer, row_of_bug(bug, true), &bug->row);
     json_object_set_new(row, "forms", duplicates_to_json(writer, bug));
     json_object_set_new(row, "driver_builds", builds_to_json(bug));
+    if (writer->output.page)
+        json_object_update_new(row, former_ids_to_json(bug));
     write_row(writer, row);
     for (size_t i = 0; i < bug->best->sightings.count; i++) {
         const struct sighting *seen = &bug->best->sightings.items[i];

@@ -202,12 +202,47 @@ test_the_replay_command_works_as_it_is_pasted() {
     expect_text out "faulty (il): build-failure"
     wait_until cmp -s "${file[0]}" "downloads/${file[0]##*/}"
 
+    spirvet 0 report --corpus campaign/corpus
+    expect_text out "replay --targets '$PWD/campaign/it"
+
     # The file has moved, so the page says so, unless it is told where to.
     mv "campaign/it's.ini" moved.ini
     spirvet 0 report --corpus campaign/corpus --html page.html
     expect_text page.html "That targets file is not on the machine"
     spirvet 0 report --corpus campaign/corpus --html page.html --targets moved.ini
     expect_text page.html "replay --targets $PWD/moved.ini --target faulty"
+}
+
+test_decisions_show_and_the_page_gives_their_command() {
+    cp -r "$cases/../stored/decisions-1" corpus
+    rm -r corpus/decisions
+    local shared=4f8458a826 wrong_value=36a6c822e7 build_failure=7c302c7b53
+    local link='https://bugs.example.org/1?a=b&c' note="it's <i class=planted> & more"
+    spirvet 0 triage "$build_failure" --corpus corpus --same-as "$wrong_value"
+    spirvet 0 triage "$wrong_value" --corpus corpus --status wontfix --link file:///notes.txt
+    browse corpus "visit:#bug=$shared" "dialog status=reported" "link=$link" "note=$note"
+    expect_status 0 env -C / bash -c "$(jq -r '.[-1].triage' out)"
+
+    browse corpus status=reported "visit:#bug=$build_failure"
+    expect_json '.[0] | [.headline, .leaders, .planted]' '["No open bug",[],0]'
+    expect_json_text '.[0].summary' "1 reported" "1 wontfix"
+    expect_json_text '.[1] | .count, .subjects[]' "1 of 2 bugs" "$link" "$note"
+    expect_json '.[0].outsideLinks' "[\"$link\"]"
+    expect_json_text '.[2].facts' "Id$wrong_value" file:///notes.txt "duplicate$build_failure"
+}
+
+test_a_fix_and_a_regression_show() {
+    add_target gpu NAME=One FAULTS=build-failure+int16
+    spirvet 1 fuzz --seed 1 --cases 12 --jobs 1 --corpus corpus
+    only_target gpu NAME=Two
+    spirvet 0 minimize --corpus corpus
+    browse corpus status=fixed
+    expect_json '.[1] | [.headline, .counts[0], .count]' '["No open bug","0,1,1","1 of 1 bug"]'
+    only_target gpu NAME=Three FAULTS=build-failure+int16
+    spirvet 0 minimize --corpus corpus
+    browse corpus "#summary a"
+    expect_json '.[1] | [.address, .count, (.words | index("regression") != null)]' \
+        '["#status=regression","1 of 1 bug",true]'
 }
 
 test_gaps_have_reasons_and_hidden_nodes_a_notice() {

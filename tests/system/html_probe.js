@@ -21,7 +21,7 @@ let copied = "";
 addEventListener("copy", () => (copied = String(getSelection())));
 
 /**
- * "NAME=VALUE" fills in a field; anything else but "back" is focused and clicked.
+ * "[SCOPE ]NAME=VALUE" fills in a field; anything else but "back" is focused and clicked.
  * @type {(step: string) => Promise<unknown> | void}
  */
 function act(step) {
@@ -30,7 +30,7 @@ function act(step) {
     return new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
   }
   const [name, ...value] = step.split("=");
-  const [node] = all(value.length > 0 ? `[name=${name}]` : step);
+  const [node] = all(value.length > 0 ? name.replace(/\w+$/, "[name=$&]") : step);
   node.focus();
   if (value.length === 0) return node.click();
   Object.assign(node, { value: value.join("=") });

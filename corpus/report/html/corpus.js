@@ -9,6 +9,7 @@
  *   first_seen: string | null, last_seen: string | null, opencl_c?: string,
  *   id: string, title: string, status: string, link: string | null, note: string | null,
  *   regression: boolean, pattern: string, replay_caveat?: string,
+ *   case_ids: string[], called_duplicates: string[],
  *   driver_builds: {driver: string, driver_id: string, fails: boolean}[],
  *   reproduces?: {failures: number, runs: number}}} Row
  * @typedef {{name: string, driver_id: string, result: string, outcome: string | null,

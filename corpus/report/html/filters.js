@@ -47,6 +47,7 @@ const findingsByTarget = groupBy(
 const wordsOf = (finding) => [
   ...[finding, ...finding.forms].flatMap((other) => [other.signature, other.file]),
   ...[finding.id, finding.title, finding.link, finding.note, finding.pattern, finding.features],
+  ...finding.case_ids,
   ...[labelOf(finding.target, finding.route), finding.driver, finding.driver_id],
 ];
 

@@ -15,6 +15,10 @@ const drawFacts = (facts) =>
     ...facts.flatMap(([name, value]) => (value ? [element("dt", name), element("dd", value)] : [])),
   );
 
+/** @type {(finding: Finding) => string[]} The ids that a person has joined to its bug. */
+const calledDuplicatesOf = (finding) =>
+  membersOf(finding).flatMap((member) => member.called_duplicates);
+
 /** @type {(finding: Finding) => HTMLElement} */
 const drawStanding = (finding) =>
   drawFacts([
@@ -23,6 +27,7 @@ const drawStanding = (finding) =>
     ["Regression", finding.regression ? MEANINGS.regression : ""],
     ["Link", finding.link && outsideLink(finding.link)],
     ["Note", finding.note],
+    ["Marked duplicate", calledDuplicatesOf(finding).join(", ")],
     ["Outcome", withMeaning(finding.outcome)],
     ["Class", withMeaning(finding.class)],
     ["Suspect", finding.suspect ? MEANINGS.suspect : ""],
@@ -135,20 +140,27 @@ function drawFinding(finding) {
   ];
 }
 
+/** @type {(id: string) => HTMLElement[]} */
+const drawAbsence = (id) => [
+  element("p", `${id} may have been minimised since. This command tells what became of it:`),
+  drawCommand(commandOnCorpus("triage", id)),
+];
+
 /** @type {(id: string) => void} With no id, it closes the one that is open. */
 function showFinding(id) {
-  const finding = ownFindings.find((other) => other.id === id);
+  const finding =
+    ownFindings.find((other) => other.id === id) ||
+    ownFindings.find((other) => other.case_ids.includes(id));
   document.title = finding ? `${finding.title.replace(/`/g, "")} · spirvet` : "spirvet report";
   if (!id) return dialog.close();
   const title = element("h2", ...withCode(finding ? finding.title : "No bug has this id"));
-  const absence = `${id} may have been minimised since, or joined to another bug.`;
   dialog.replaceChildren(
     element(
       "header",
       Object.assign(title, { id: "title", tabIndex: -1 }),
       button(".close", () => go({ ...readAddress(), bug: "" }), "Close"),
     ),
-    ...(finding ? drawFinding(finding) : [element("p", absence)]),
+    ...(finding ? drawFinding(finding) : drawAbsence(id)),
   );
   if (!dialog.open) dialog.showModal();
   title.focus();

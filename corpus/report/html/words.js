@@ -2,7 +2,7 @@
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
-  open: "Nobody has decided on it, and it is not fixed.",
+  open: "It is not fixed, and waits for a decision.",
   reported: "Someone has told the driver's developers.",
   wontfix: "Someone has decided that it will stay.",
   invalid: "Someone has decided that it is no bug.",
