@@ -228,7 +228,7 @@ test_decisions_show_and_the_page_gives_their_command() {
     expect_json_text '.[0].summary' "1 reported" "1 wontfix"
     expect_json_text '.[1] | .count, .subjects[]' "1 of 2 bugs" "$link" "$note"
     expect_json '.[0].outsideLinks' "[\"$link\"]"
-    expect_json_text '.[2].facts' "Id$wrong_value" file:///notes.txt "duplicate$build_failure"
+    expect_json_text '.[2].facts' "Id$wrong_value" file:///notes.txt "Joined to it$build_failure"
 }
 
 test_a_fix_and_a_regression_show() {

@@ -27,7 +27,7 @@ const drawStanding = (finding) =>
     ["Regression", finding.regression ? MEANINGS.regression : ""],
     ["Link", finding.link && outsideLink(finding.link)],
     ["Note", finding.note],
-    ["Marked duplicate", calledDuplicatesOf(finding).join(", ")],
+    ["Joined to it", calledDuplicatesOf(finding).join(", ")],
     ["Outcome", withMeaning(finding.outcome)],
     ["Class", withMeaning(finding.class)],
     ["Suspect", finding.suspect ? MEANINGS.suspect : ""],

@@ -66,13 +66,14 @@ function drawWarnings() {
   return warnings.map((parts) => element("div.warning", ...parts));
 }
 
-/** @type {(finding: Finding) => HTMLElement} */
-function drawLeader(finding) {
+/** @type {(alike: Finding[]) => HTMLElement} */
+function drawLeader([finding, ...others]) {
   const facts = [
     explained(finding.class),
     explained(finding.outcome),
     `on ${sharersOf(finding)}`,
     plural(finding.hits, "hit"),
+    others.length > 0 ? `${plural(others.length, "more bug")} with this title` : "",
   ];
   const small = element("small", ...joined(facts, " · "));
   return element("li", bugLink(finding), ...drawMarks(finding), small);
@@ -83,7 +84,7 @@ function drawLead() {
   const open = chosenFindings({ status: "open" });
   const ready = open.filter((finding) => finding.minimised);
   const alike = groupBy(ready.length > 0 ? ready : open, (bug) => `${bug.target} ${bug.title}`);
-  const leaders = Array.from(alike.values(), (group) => group[0]).slice(0, LEADING_BUGS);
+  const leaders = [...alike.values()].slice(0, LEADING_BUGS);
   const rest = [
     countLink({ status: "open" }, (count) => `All ${formatCount(count)} open`),
     ready.length < open.length ? `${formatCount(open.length - ready.length)} not minimised` : "",
@@ -92,12 +93,13 @@ function drawLead() {
     leaders.length > 0 ? element("ol", ...leaders.map(drawLeader)) : "No bug waits for a decision.",
     element("p.quiet", ...joined(rest, ", of which ")),
   );
-  const used = leaders.flatMap((finding) => [
+  const used = leaders.flatMap(([finding]) => [
     ...[finding.class, finding.outcome, "hit"],
     ...marksOf(finding).map((mark) => mark.word),
   ]);
   const unminimised = ready.length < open.length ? ["not minimised"] : [];
-  byId("words").append(...drawGlossary(["open", "new", "target", ...unminimised, ...used]));
+  const statuses = findings.flatMap((bug) => [bug.status, bug.regression ? "regression" : ""]);
+  byId("words").append(...drawGlossary(["new", "target", ...statuses, ...unminimised, ...used]));
 }
 
 /** @type {(target: string) => HTMLElement[]} */
