@@ -213,6 +213,15 @@ test_the_replay_command_works_as_it_is_pasted() {
     expect_text page.html "replay --targets $PWD/moved.ini --target faulty"
 }
 
+test_the_command_finds_a_driver_that_a_variable_chose() {
+    echo "$driver" >vendors/mine.icd
+    export TEST_DRIVER_FAULTS=build-failure+int16
+    OCL_ICD_VENDORS=vendors spirvet 1 fuzz --seed 1 --cases 12 --jobs 1 --corpus corpus
+    browse corpus "#leading .title"
+    expect_status 1 env -C / OCL_ICD_VENDORS=/dev/null bash -c "$(jq -r '.[1].command' out)"
+    expect_text out "mine (il): build-failure"
+}
+
 test_decisions_show_and_the_page_gives_their_command() {
     cp -r "$cases/../stored/decisions-1" corpus
     rm -r corpus/decisions
@@ -249,12 +258,14 @@ test_gaps_have_reasons_and_hidden_nodes_a_notice() {
     add_target plain FP64=0
     add_target sick FAULTS=build-failure
     spirvet '0|125' fuzz --seed 1 --cases 1 --jobs 1 --corpus corpus --without half
-    browse corpus "visit:#target=plain" "#coverage summary" "#nodes .notice a"
+    browse corpus "visit:#target=plain" "#coverage summary" "#nodes .notice a" \
+        "#features tbody tr:last-child"
     expect_json '.[1].gaps[0] | [.[0], .[2], .[4]]' \
         '["Never came up","Left out by the options","The device lacks it"]'
     expect_json '.[1].gaps[0] | [.[1, 3, 5] | split(", ") | map(select(test("^(half|double)$")))]' \
         '[[],["half"],["double"]]'
     expect_json '.[2].features | map(.[1] | test("[0-9]")) | . == sort' true
+    expect_json '.[4].inView' '["#features th"]'
     expect_json_text '.[0].warnings' "1 of 2 nodes ailing"
     expect_json_text '.[1].hiddenNodes' "hides 1 ailing node of sick"
     expect_json '[.[1, 3].nodes | length]' '[1,2]'

@@ -21,7 +21,7 @@ let copied = "";
 addEventListener("copy", () => (copied = String(getSelection())));
 
 /**
- * "[SCOPE ]NAME=VALUE" fills in a field; anything else but "back" is focused and clicked.
+ * "[SCOPE ]NAME=VALUE" fills in a field; anything else but "back" is shown, focused and clicked.
  * @type {(step: string) => Promise<unknown> | void}
  */
 function act(step) {
@@ -31,6 +31,7 @@ function act(step) {
   }
   const [name, ...value] = step.split("=");
   const [node] = all(value.length > 0 ? name.replace(/\w+$/, "[name=$&]") : step);
+  node.scrollIntoView({ block: "nearest" });
   node.focus();
   if (value.length === 0) return node.click();
   Object.assign(node, { value: value.join("=") });
