@@ -422,13 +422,6 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_OFFSET:
     case OPTION_BUILD_OPTIONS:
         return apply_to_launch(arena, id, value, &options->launch, error);
-    case OPTION_STATUS:
-    case OPTION_LINK:
-    case OPTION_NOTE:
-    case OPTION_SAME_AS:
-    case OPTION_SPLIT:
-    case OPTION_UNDO:
-        return apply_to_triage(id, value, &options->triage, error);
     case OPTION_INTERESTING:
         options->interesting = value;
         return *value || FAIL(error, "expected a command");
@@ -456,6 +449,8 @@ static bool apply(struct arena *arena, enum option_id id, const char *value,
     case OPTION_GPUS:
         return parse_count(value, MOST_JOBS, &options->gpus, error);
     default:
+        if (id >= OPTION_STATUS && id <= OPTION_UNDO)
+            return apply_to_triage(id, value, &options->triage, error);
         if (flag_of(id, options))
             return *flag_of(id, options) = true;
         return parse_path(value, path_of(id, options), error);

@@ -27,6 +27,7 @@ three_back_ends() {
 test_one_campaign_over_several_targets() {
     three_back_ends
     campaign corpus 1
+    spirvet 0 report --corpus corpus
     expect_text out "+1     il" "shared by a, b" "not on c" "ONLY ON b: passes on a, c" \
         "3 findings in corpus." "In 2 rows: 1 shared by several targets, 1 only on one."
     expect_rows corpus "a:has-bug b:has-bug c:passes" "b:has-bug a:passes c:passes *"
@@ -41,7 +42,7 @@ test_separate_campaigns_into_one_corpus() {
     three_back_ends
     campaign corpus 1 --target b
     expect_rows corpus b:has-bug b:has-bug
-    campaign corpus 100 --target a
+    campaign corpus 200 --target a
     spirvet 0 fuzz --seed 1 --cases 1 --jobs 1 --corpus corpus --target c
     expect_rows corpus "a:has-bug b:has-bug c:passes" "b:has-bug a:passes c:passes *"
     # What was tried afterwards adds no row to the older list.
@@ -54,7 +55,7 @@ test_separate_campaigns_into_one_corpus() {
 test_merged_corpora_claim_only_what_was_tried() {
     three_back_ends
     campaign corpus 1 --target a
-    campaign other 100 --target b
+    campaign other 200 --target b
     cp -r other/. corpus
     expect_rows corpus "a:has-bug b:has-bug" "b:has-bug a:unknown"
     spirvet 0 minimize --corpus corpus

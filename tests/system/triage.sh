@@ -125,7 +125,7 @@ test_links_and_notes_stay_text() {
         --note $' one\r\ntwo \xff %s "é"'
     expect_bug "$shared" '.link + "|" + .note' '</script>\x1b[2J|one two \xff %s "é"'
     spirvet 0 report --corpus corpus --html page.html
-    ! grep -F '</script>\' page.html || fail "the link ends the page's script"
+    ! grep -E '</script>.{1,2}x1b' page.html || fail "the link ends the page's script"
     spirvet 0 triage "$shared" --corpus corpus
     expect_text out '</script>\x1b[2J'
 }
