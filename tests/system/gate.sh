@@ -88,7 +88,8 @@ test_cases_with_no_header_are_known() {
 test_failures_are_explained_after_the_time_is_up() {
     mkdir cases
     cp "$cases/struct.spvasm" cases
-    only_target gpu "FAULTS=$new_bug $old_bug"
+    # Minimising takes more builds than the time has room for.
+    only_target gpu "FAULTS=slow+half $new_bug $old_bug"
     with_enough_time 1 finds_the_other_bug
     expect_text out "1 known; 0 fixed; 1 new."
 }
@@ -106,6 +107,15 @@ test_a_target_that_tests_nothing_does_not_pass() {
     add_target absent FAULTS=segfault@clIcdGetPlatformIDsKHR
     gate 125 --known empty --cases 1
     expect_xml 'string(//testcase[error]/@classname)' absent
+}
+
+test_a_run_that_is_stopped_does_not_pass() {
+    mkdir empty
+    add_target gpu
+    "$build/spirvet" fuzz --known empty --profile data --jobs 1 --junit junit.xml >out 2>err &
+    wait_until journal_has 3 build
+    stop_with TERM 125
+    expect_xml 'count(//error[contains(., "it was stopped")])' 1
 }
 
 test_the_documented_job_runs() {
