@@ -59,8 +59,10 @@ static void replace_and_merge(struct draft *draft)
     }
 }
 
-static void remove_stale_mentions(struct draft *draft)
+// True if a decoration group has lost its last target, and so may be unused now.
+static bool remove_stale_mentions(struct draft *draft)
 {
+    bool has_emptied = false;
     struct module *module = &draft->module;
     bool *is_defined = NEW(draft->arena, bool, module->bound);
     for (size_t i = 0; i < module->code.count; i++)
@@ -75,8 +77,10 @@ static void remove_stale_mentions(struct draft *draft)
             else
                 instruction_remove_operand(next, o);
         }
-        next->removed |= next->op == SpvOpGroupDecorate && next->count == 1;
+        if (!next->removed && next->op == SpvOpGroupDecorate && next->count == 1)
+            next->removed = has_emptied = true;
     }
+    return has_emptied;
 }
 
 static void remove_stale_sets(struct draft *draft)
@@ -156,8 +160,9 @@ struct test_case *draft_finish(struct draft *draft)
         return NULL;
     place_added(draft);
     replace_and_merge(draft);
-    draft_sweep(draft);
-    remove_stale_mentions(draft);
+    do
+        draft_sweep(draft);
+    while (remove_stale_mentions(draft));
     remove_stale_sets(draft);
     draft_settle_launch(draft);
     // With no steps it would be legal, but only as a bare module.

@@ -34,6 +34,10 @@ static uint32_t instruction_latitudes(const struct test_case *test,
         return BIT_IF(operands[0] == SpvSourceLanguageOpenCL_C && operands[1] < OPENCL_C_2_0 &&
                           launch_has_partial_groups(&test->launch),
                       LATITUDE_PARTIAL_GROUP_OF_OPENCL_C_1);
+    case SpvOpDecorationGroup:
+        return BIT_IF(module_decoration(&test->module, instruction->id, SpvDecorationSpecId) !=
+                          NULL,
+                      LATITUDE_SPEC_ID_IN_GROUP);
     case SpvOpGroupDecorate:
         return group_latitudes(&test->module, instruction);
     case SpvOpVariable:

@@ -94,6 +94,8 @@ TEST(a_spec_id_is_a_violation_only_in_its_plain_form)
     as_source.route = ROUTE_SOURCE;
     assert_true(starts_with(judged(old, as_source), "violation"));
 
+    sketch.decorations = "OpDecorate %g SpecId 1\n%g = OpDecorationGroup\nOpDecorate %a SpecId 1";
+    assert_crash_is(sketch_case(sketch), "convention", "decoration group");
     sketch.decorations = "OpDecorate %g SpecId 1\n%g = OpDecorationGroup\nOpGroupDecorate %g %a";
     assert_crash_is(sketch_case(sketch), "convention", "decoration group");
     sketch.decorations = arena_format(&scratch, "%s %%b", sketch.decorations);

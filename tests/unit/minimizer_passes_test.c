@@ -179,6 +179,12 @@ TEST(a_decoration_leaves_its_group)
     assert_int_equal(count_opcode(test, SpvOpDecorationGroup), 0);
 }
 
+TEST(a_group_goes_with_its_last_target)
+{
+    const struct test_case *test = edit_all(grouped_bool, drop_annotations);
+    assert_int_equal(count_opcode(test, SpvOpDecorationGroup), 0);
+}
+
 TEST(spec_ids_count_from_0)
 {
     const struct test_case *test = edit_all(grouped_bool, lower_spec_ids);
@@ -299,6 +305,7 @@ int main(void)
         RUN(a_copy_becomes_a_load_and_a_store),
         RUN(local_memory_becomes_private),
         RUN(a_decoration_leaves_its_group),
+        RUN(a_group_goes_with_its_last_target),
         RUN(spec_ids_count_from_0),
         RUN(a_bool_that_chooses_an_integer_becomes_one),
         RUN(declarations_outlast_the_code_that_used_them),
