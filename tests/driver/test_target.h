@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define PATIENT ((struct run_options){.limits = {60, INFINITY}})
+#define PATIENT ((struct run_options){.limits = {.timeout = 60, .deadline = INFINITY}})
 
 // It is called "faulty" in FOLDER/targets.ini, and lasts until the end of the test.
 struct target *open_test_target(const char *folder, const char *faults);
