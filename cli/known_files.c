@@ -154,10 +154,10 @@ static bool add_file(struct loader *loader, const char *path)
         return true;
     }
     struct symptom_words symptom = {.signature = note(test, "signature")};
-    struct known_entry entry = {
-        .name = path_stem(arena, resolved),
-        .is_minimised = *note(test, "pattern") || *note(test, "reproduces") || *note(test, "needs"),
-        .is_unreliable = strstr(resolved, "/unconfirmed/") || !always_reproduced(&test->notes)};
+    struct known_entry entry = {.name = path_stem(arena, resolved),
+                                .is_minimised = *note(test, "pattern") ||
+                                                *note(test, "reproduces") || *note(test, "needs"),
+                                .is_unreliable = !always_reproduced(&test->notes)};
     backend_parse(note(test, "backend"), &symptom.backend);
     entry.title = outcome_parse(note(test, "outcome"), &symptom.outcome)
                       ? title_of(arena, symptom, case_subject(arena, test, NULL, symptom))
@@ -179,8 +179,11 @@ static bool add_folder(struct loader *loader, const char *folder)
     const bool is_corpus = is_folder(corpus_path(arena, folder, "runs"));
     if (is_corpus && !add_corpus(loader, folder))
         return false;
+    // Those are large and record no failure, so they would excuse any new bug that they meet.
+    const char *unconfirmed = corpus_path(arena, folder, "unconfirmed/");
     for (size_t p = 0; p < paths.count; p++)
-        if (is_first_sight(loader, paths.items[p]) && !add_file(loader, paths.items[p]))
+        if (!(is_corpus && starts_with(paths.items[p], unconfirmed)) &&
+            is_first_sight(loader, paths.items[p]) && !add_file(loader, paths.items[p]))
             return false;
     return true;
 }

@@ -26,6 +26,8 @@ know_old_bug() {
 
 test_only_a_new_bug_fails_the_gate() {
     know_old_bug
+    mkdir -p known/unconfirmed/build-il
+    cp "$cases/struct.spvasm" known/unconfirmed/build-il
     cp -r known before
     only_target merge "FAULTS=$old_bug" NAME=Another
     gate 0 --known known --with half --cases 2
