@@ -29,7 +29,8 @@ struct known_result {
     // are failures that nobody knew of.
     enum change change;
     const char *path, *message;
-    struct findings copies; // of its failing cases, in the campaign's corpus
+    const char *earlier_label; // of the target, as known_earlier_label() gives it
+    struct findings copies;    // of its failing cases, in the campaign's corpus
 };
 
 struct known_list {
@@ -55,8 +56,13 @@ struct known_record {
     uint64_t symptom; // or 0
 };
 
-struct known_record known_record(struct arena *arena, const struct known_entry *entry,
-                                 const struct known_case *known, const struct target *target);
+struct known_record known_record(struct arena *arena, const struct known_result *result,
+                                 const struct known_case *known);
+
+// The one name under which the known cases were found on this platform and kind of device; if there
+// is none, or several, the target's own.
+const char *known_earlier_label(struct arena *arena, const struct known_list *known,
+                                const struct target *target);
 
 // replay_known.c
 // Fills in the results, and copies what fails into `catalog`, as findings of today's targets. From

@@ -34,9 +34,11 @@ static struct known_record own_record(const struct known_entry *entry,
     return record;
 }
 
-struct known_record known_record(struct arena *arena, const struct known_entry *entry,
-                                 const struct known_case *known, const struct target *target)
+struct known_record known_record(struct arena *arena, const struct known_result *result,
+                                 const struct known_case *known)
 {
+    const struct known_entry *entry = result->entry;
+    const struct target *target = result->target;
     const struct finding *finding = known->finding;
     const bool has_route =
         same_string(finding ? finding->route : note(known, "route"), route_name(target->route));
@@ -46,8 +48,9 @@ struct known_record known_record(struct arena *arena, const struct known_entry *
         finding && has_route ? last_replay_on(finding, target->name) : NULL;
     if (replay)
         return record_of_replay(replay);
-    const struct expectation elsewhere =
-        recorded_expectation(arena, &known->test->notes, target->label);
+    struct expectation elsewhere = recorded_expectation(arena, &known->test->notes, target->label);
+    if (!elsewhere.summary && !same_string(note(known, "target"), result->earlier_label))
+        elsewhere = recorded_expectation(arena, &known->test->notes, result->earlier_label);
     if (!elsewhere.is_unrecorded && !elsewhere.is_known_flake)
         return record_of_replay(&(struct sighting){.outcome = elsewhere.outcome});
     const char *platform = target->device.platform;
@@ -55,4 +58,25 @@ struct known_record known_record(struct arena *arena, const struct known_entry *
         starts_with(note(known, "driver"), arena_format(arena, "%s ", platform)))
         return own_record(entry, known);
     return (struct known_record){0};
+}
+
+const char *known_earlier_label(struct arena *arena, const struct known_list *known,
+                                const struct target *target)
+{
+    const struct device *device = &target->device;
+    if (!device->name || target->route != ROUTE_IL)
+        return target->label;
+    const char *platform = arena_format(arena, "%s ", device->platform);
+    // The rest of a device's name can have versions in it.
+    const char *kind = arena_format(arena, ", %.*s", (int)strcspn(device->name, "("), device->name);
+    const char *label = NULL;
+    for (size_t e = 0; e < known->entries.count; e++) {
+        const struct known_case *first = &known->entries.items[e].cases.items[0];
+        if (!starts_with(note(first, "driver"), platform) || !strstr(note(first, "driver"), kind))
+            continue;
+        if (label && !same_string(label, note(first, "target")))
+            return target->label;
+        label = note(first, "target");
+    }
+    return label ? label : target->label;
 }

@@ -123,7 +123,7 @@ static void replay_case(const struct tasks *tasks, struct task *task, struct are
 {
     struct target *target = tasks->targets->items[task->target];
     struct known_result *result = &task->result;
-    const struct known_record record = known_record(arena, result->entry, known, target);
+    const struct known_record record = known_record(arena, result, known);
     if (adds_nothing(task, known, record.symptom))
         return;
     const struct reference reference = reference_run(arena, known->test);
@@ -225,6 +225,9 @@ bool known_list_replay(struct known_list *known, const struct targets *targets,
                           .folder = catalog->folder,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .is_out_of_order = NEW(arena, bool, targets->count)};
+    const char **labels = NEW(arena, const char *, targets->count);
+    for (size_t t = 0; t < targets->count; t++)
+        labels[t] = known_earlier_label(arena, known, targets->items[t]);
     for (size_t e = 0; e < known->entries.count; e++) {
         const struct known_entry *entry = &known->entries.items[e];
         for (size_t t = 0; t < targets->count; t++)
@@ -232,6 +235,7 @@ bool known_list_replay(struct known_list *known, const struct targets *targets,
                 APPEND(arena, tasks.list,
                        (struct task){.result = {.entry = entry,
                                                 .target = targets->items[t],
+                                                .earlier_label = labels[t],
                                                 .change = CHANGE_UNTESTED,
                                                 .path = entry->cases.items[0].path},
                                      .target = t});

@@ -98,7 +98,7 @@ static const struct known_result *find_flaky_original(const struct judge *judge,
         const struct known_entry *entry = result->entry;
         const struct pattern pattern = pattern_parse(judge->arena, entry->cases.items[0].pattern);
         const struct known_record record =
-            known_record(judge->arena, entry, &entry->cases.items[0], result->target);
+            known_record(judge->arena, result, &entry->cases.items[0]);
         struct error error;
         const struct test_case *test =
             pattern.count > 0 && record.symptom == finding->symptom

@@ -76,6 +76,17 @@ test_a_known_bug_that_spreads_to_another_width_fails_the_gate() {
     expect_text out "1 known; 0 fixed; 1 new."
 }
 
+test_another_drivers_case_that_passed_before_is_no_excuse() {
+    know_old_bug
+    only_target other "FAULTS=$new_bug" NAME=Other
+    add_target nightly
+    mkdir cases
+    spirvet 0 minimize "$cases/struct.spvasm" -o cases/theirs.spvasm
+    only_target merge "FAULTS=$new_bug"
+    gate 1 --known known --known cases --without int8 --cases 1
+    expect_text out "1 regressed"
+}
+
 test_cases_with_no_header_are_known() {
     mkdir cases
     cp "$cases/struct.spvasm" "$trivial" cases
