@@ -89,11 +89,12 @@ test_a_profile_leaves_out_the_other_families() {
 # A case with a known bug's pattern runs alone, and here every case has it.
 test_a_campaign_ends_though_no_case_can_share_a_build() {
     add_target faulty
-    TEST_DRIVER_FAULTS=build-failure+spec-constant hunt 4 --profile spec-constants
+    local fault="build-failure+spec-constant build-failure@clCompileProgram+spec-constant"
+    TEST_DRIVER_FAULTS=$fault hunt 4 --profile spec-constants
     # Slow enough to use up the time that such cases get.
     TEST_DRIVER_FAULTS=slow TEST_DRIVER_SLOW_MS=200 expect_status 0 timeout 120 "$build/spirvet" \
         fuzz --seed 1000 --cases 12 --jobs 4 --profile spec-constants --corpus corpus
-    TEST_DRIVER_FAULTS=build-failure+spec-constant expect_status 1 timeout 120 "$build/spirvet" \
+    TEST_DRIVER_FAULTS=$fault expect_status 1 timeout 120 "$build/spirvet" \
         fuzz --seed 100000 --cases 4 --profile spec-constants --corpus corpus
     spirvet 0 report --corpus corpus --json
     expect_json '.targets | map([.cases, .failures])' '[[20,8]]'

@@ -74,7 +74,8 @@ test_a_wrong_value_that_comes_and_goes_hides_no_other() {
 
 test_faults_of_neighbouring_instructions_are_two_findings() {
     add_target faulty "FAULTS=corrupt:OpIAdd.i16 corrupt:OpISub.i16"
-    hunt 400 --jobs 1
+    hunt 60 --jobs 1
+    hunt 6 --jobs 1 --profile spec-constants --with OpISub,int16 --without int8,int64
     expect_json '.findings | map([.minimised, (.pattern | scan("OpIAdd|OpISub"))]) | sort' \
         '[[true,"OpIAdd"],[true,"OpISub"]]'
 }

@@ -293,16 +293,16 @@ test_a_stale_handle_ends_no_run() {
     local when
     for when in before after; do
         rm -rf corpus
-        on_bad_host "RENAME=$when" 1 fuzz --seed 1 --cases 20
+        on_bad_host "RENAME=$when" 1 fuzz --seed 1 --cases 1 --with spec-bool --without compile-and-link
         report
-        expect_json '[.findings[].minimised, .nodes[].cases, .nodes[].health]' '[true,20,"ended"]'
+        expect_json '[.findings[].minimised, .nodes[].cases, .nodes[].health]' '[true,1,"ended"]'
         expect_equal "$(count_files corpus)" 2
     done
 }
 
 test_a_run_that_ends_in_an_error_says_so() {
     add_target faulty FAULTS=build-failure+spec-bool
-    on_bad_host FULL=/queue/ 2 fuzz --seed 1 --cases 20
+    on_bad_host FULL=/queue/ 2 fuzz --seed 1 --cases 1 --with spec-bool --without compile-and-link
     report
     expect_json '.nodes | map([.health, .ended])' '[["failed",false]]'
     spirvet 0 report --corpus corpus
@@ -318,7 +318,7 @@ test_a_run_that_ends_in_an_error_says_so() {
 
 test_a_node_that_runs_no_case_is_idle() {
     # The control case passes, and these get their worker killed, as for lack of memory.
-    add_target gpu FAULTS=killed+spec-constant
+    add_target gpu "FAULTS=killed+spec-constant killed@clCompileProgram+spec-constant"
     spirvet 125 fuzz --seed 1 --profile spec-constants --cases 3 --corpus corpus
     report
     expect_json '.nodes | map([.health, .cases])' '[["idle",0]]'

@@ -17,12 +17,12 @@ last_run() {
 test_one_case_with_two_causes_gives_both() {
     local seed
     for ((seed = 1; seed < 200; seed++)); do
-        spirvet 0 gen --seed "$seed" -o .
+        spirvet 0 gen --seed "$seed" -o . --without pointer-member
         grep -q '^; build:' "seed-$seed.spvasm" || continue
         ! { grep -q 'OpTypeFloat 16' "seed-$seed.spvasm" && grep -q 'OpTypeFloat 64' "seed-$seed.spvasm"; } || break
     done
     add_target faulty "FAULTS=assert:early+half assert:late@clCreateKernel+double"
-    hunt 1 --seed "$seed"
+    hunt 1 --seed "$seed" --without pointer-member
     expect_json '.findings | map(.needs) | sort' '["double","half"]'
 }
 

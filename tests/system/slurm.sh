@@ -265,7 +265,7 @@ test_a_job_fails_only_if_it_could_not_test() {
     open=$(sbatch --parsable "$script" --target unconfined --cases 1)
     stepped=$(sbatch --parsable --array=2-6:4%1 --gres=none --cpus-per-task=3 "$script" \
         --target cpu --cases 1)
-    expect_end "${found}_5" COMPLETED 0 SIGSEGV
+    expect_end "${found}_5" COMPLETED 0 "Build crashes"
     expect_end "${sick}_0" FAILED 125 "the driver shows no GPU"
     expect_end "${open}_0" FAILED 2 "shows 4 GPUs, but this task was given 1"
     expect_end "${stepped}_6" COMPLETED 0 "with 3 jobs"
