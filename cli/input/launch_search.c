@@ -60,6 +60,15 @@ static enum rank rank_recipe(const struct reference *reference, size_t recipe)
     return reference->status == REFERENCE_UNDEFINED ? RANK_UNDEFINED : RANK_UNJUDGED;
 }
 
+static size_t given_bytes(const struct test_case *test, const struct step *run)
+{
+    size_t bytes = 0;
+    for (size_t a = 0; a < run->arguments.count; a++)
+        if (run->arguments.items[a].kind == ARGUMENT_BUFFER)
+            bytes += argument_size(&run->arguments.items[a], case_argument_type(test, run, a));
+    return bytes;
+}
+
 // Puts the best variation in the place of the run at `index`, if any has a result to compare. One
 // with few results has mostly switched the kernel off, so the search then goes on for a while.
 static bool search_variations(struct arena *arena, struct test_case *test, size_t index,
@@ -85,7 +94,8 @@ static bool search_variations(struct arena *arena, struct test_case *test, size_
             reference = check_launch(&single, &error)
                             ? reference_run_edited(&scratch, &single, STEPS_OF_ONE)
                             : (struct reference){.status = REFERENCE_UNSUPPORTED};
-            steps += reference.steps;
+            // A huge buffer costs as much as a long run.
+            steps += reference.steps + given_bytes(test, given->steps.items);
             is_large =
                 !is_large && reference.status == REFERENCE_UNDEFINED && reference.may_be_launch;
         } while (is_large);

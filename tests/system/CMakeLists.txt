@@ -12,18 +12,16 @@ foreach(topic ${topics})
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.sh ${PROJECT_BINARY_DIR})
     set_tests_properties(system.${topic} PROPERTIES TIMEOUT 600 LABELS system COST 10)
     # The longest start first, so that none runs alone at the end.
-    if(topic MATCHES "^(causes|farm|guided|learning|outcomes|real_drivers.*|slurm)$")
+    if(topic MATCHES "^(causes|farm|guided|html|install|learning|outcomes|real_drivers.*|slurm)$")
         set_tests_properties(system.${topic} PROPERTIES COST 100)
     endif()
-    # scripts/test runs these in one of its builds only.
+    # scripts/test runs most in one of its builds only.
     if(topic MATCHES "^real_drivers")
         set_tests_properties(system.${topic} PROPERTIES LABELS real-drivers SKIP_RETURN_CODE 77)
-    elseif(topic MATCHES "^(html|slurm)$")
-        set_tests_properties(system.${topic} PROPERTIES LABELS long SKIP_RETURN_CODE 77)
-    elseif(topic MATCHES "^(bench_triage|causes|census|farm|install|learning|outcomes)$")
-        set_tests_properties(system.${topic} PROPERTIES LABELS long)
-    elseif(topic MATCHES "^(aim|corpus|driver_ci|export|minimize|planted|printf|stored_corpora)$")
+    elseif(topic MATCHES "^(aim|bad_input|corpus|driver_ci|export|hostile_text|minimize|planted|printf|stored_corpora|svm|transforms|triage)$")
         set_tests_properties(system.${topic} PROPERTIES LABELS best-sanitized)
+    elseif(NOT topic MATCHES "^(guided|libfuzzer|sanitizers)$")
+        set_tests_properties(system.${topic} PROPERTIES LABELS long SKIP_RETURN_CODE 77)
     endif()
 endforeach()
 

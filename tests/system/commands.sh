@@ -198,16 +198,16 @@ ROWS
 
 test_debians_translator() {
     local translator
-    translator=$(compgen -c llvm-spirv | sort | sed -n 1p)
+    translator=$(command -v "llvm-spirv-$(clang -dumpversion | cut -d. -f1)" || echo llvm-spirv)
     add_command reader "compile = $translator -r {input} -o {output}" "spirv = 1.0-1.2"
     add_command round-trip "transform = $translator -r {input} -o {output}" \
         "transform = $translator {input} -o {output}" "specialization = frozen" \
         "spirv = 1.0-1.2" "capabilities = Int64"
     spirvet 0 replay --json --spec 7=34120000 "$cases/spec.spvasm"
     expect_json '[.results[] | [.outcome, .compared]]' '[["pass",0],["pass",1]]'
-    # Whatever this version finds must be there again.
-    spirvet '0|1' fuzz --seed 1 --cases 6 --jobs 1 --target reader --corpus corpus
-    [ "$last_status" -eq 0 ] || expect_findings_replay corpus
+    spirvet 1 replay --json --target reader \
+        "$build/spirvet-data/regressions/found/extract_through_aggregate_to_lane.spvasm"
+    expect_json '.results[].outcome' crash
 }
 
 run_tests

@@ -14,7 +14,7 @@ install_to() {
 expect_campaign() {
     only_target faulty FAULTS=segfault@clBuildProgram+half
     expect_status 1 "$1" fuzz --seed 1 --cases 20 --corpus corpus
-    expect_text out "1 finding"
+    expect_text out "1 bug"
     expect_status 1 "$1" replay --json corpus/findings
     local signatures
     signatures=$(jq -ce '.results[0].signatures' out)

@@ -67,7 +67,7 @@ test_sigterm_of_a_campaign() {
     stop_with TERM 0
     expect_nothing_left
     # An interrupted case is no hang.
-    expect_text out "0 findings"
+    expect_text out "Nothing is new"
 }
 
 test_sigterm_of_a_replay() {

@@ -14,7 +14,9 @@ test_real_drivers() {
     local targets
     targets=$(jq -c '.results | map(.target) | sort' out)
 
-    spirvet '0|1' fuzz --seed 1 --cases 10 --profile data --corpus corpus
+    # Plain cases, since each real bug takes a minute to minimise.
+    spirvet '0|1' fuzz --seed 1 --cases 10 --profile structs --corpus corpus \
+        --without packed,vector,workgroup-variable,pointer-in-memory,undef
     cat out
     spirvet 0 report --corpus corpus --json
     expect_json '.targets | map(.name) | sort' "$targets"

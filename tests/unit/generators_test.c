@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
-static const uint64_t golden_hash = 0x6930f1ebe86792ed;
+static const uint64_t golden_hash = 0x1eea1729437428e3;
 
 static const struct device_limits usual_device = {
     .il_versions = 0x1f,
