@@ -220,7 +220,7 @@ static void misprint(struct call *call)
     assert(call->printed);
     char *digit = strpbrk(call->printed->data, "0123456789");
     if (digit)
-        *digit = *digit == '9' ? '1' : (char)(*digit + 1);
+        *digit = (char)(*digit == '9' ? '1' : *digit + 1);
 }
 
 static void print_twice(struct call *call)
