@@ -242,10 +242,21 @@ static bool crosses_split(const struct pattern *wider, const struct known_bug *b
     return false;
 }
 
+// Wrong values all have one symptom, so a known bug that widened step by step could take in any new
+// one, and a gate would pass. It grows only for a minimised case that needs all that it needs.
+static bool outgrows_baseline(const struct pattern *wider, const struct known_bug *bug,
+                              const struct known_bug *minimised)
+{
+    return bug && bug->is_baseline && known_bug_shows(bug, wrong_value_symptom()) &&
+           !bug->study.is_erratic && !pattern_covers(&bug->study.pattern, wider) &&
+           (!minimised || (bug->study.needs & ~minimised->study.needs));
+}
+
 bool evidence_allows(struct known_bugs *known, const struct pattern *wider, struct known_bug *bug,
                      struct known_bug *other, bool skips_edits)
 {
-    if (crosses_split(wider, bug, other) || crosses_split(wider, other, bug))
+    if (crosses_split(wider, bug, other) || crosses_split(wider, other, bug) ||
+        outgrows_baseline(wider, bug, other) || outgrows_baseline(wider, other, bug))
         return false;
     const bool keeps_keys = keeps_key(wider, bug) && (!other || keeps_key(wider, other));
     if (!keeps_keys && (bug->study.operation || (other && other->study.operation)))

@@ -6,7 +6,7 @@
 // it, so once a bug is fixed they come at their natural rate again.
 static const double probing_share = 0.01;
 
-enum { MOST_DRAWS = 64 };
+enum { MOST_DRAWS = 64, FREE_AVOIDED = 200, FREE_AVOIDED_PER_CASE = 100 };
 
 struct offer {
     uint64_t seed, kind;
@@ -62,6 +62,12 @@ static bool can_afford(const struct target_state *state, const struct offer *off
     return offer->bugs.count == 0 || state->failures.count == 0;
 }
 
+// Where nearly every case has a known bug, the avoided ones count too, so that --cases ends.
+static bool is_starved(const struct target_state *state)
+{
+    return state->tally->avoided > FREE_AVOIDED + FREE_AVOIDED_PER_CASE * state->tally->cases;
+}
+
 static void finish_draw(struct campaign *campaign, struct job *job, double now)
 {
     (void)campaign, (void)now;
@@ -74,7 +80,7 @@ static void finish_draw(struct campaign *campaign, struct job *job, double now)
         const bool is_wanted = is_affordable && batches_have_time_for(&state->batches, offer->kind);
         if (batches_offer(&state->batches, offer->seed, offer->kind, is_wanted))
             continue;
-        state->cases_left += !state->has_run_out;
+        state->cases_left += !state->has_run_out && (is_affordable || !is_starved(state));
         state->tally->avoided += !is_affordable;
     }
     state->has_run_out |= draw->drawn < draw->wanted;

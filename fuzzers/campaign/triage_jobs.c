@@ -197,6 +197,7 @@ static void run_store(struct job *job)
     struct known_bug bug = {.file = failure->finding->file,
                             .study = failure->study,
                             .is_studied = true,
+                            .is_baseline = job->subject->settings->known && failure->is_inherited,
                             .class = is_stored ? failure->verdict.class : CLASS_CONVENTION};
     APPEND(&job->arena, bug.symptoms, signature_symptom(&failure->probe.signature));
     sample_fill(&known->sample);

@@ -260,8 +260,14 @@ static void add_campaign(const struct judge *judge)
         text_add(&message, "; there was no time to explain %zu of the failures", unconfirmed);
     if (judge->campaign->is_stopped)
         text_add(&message, "; it was stopped");
-    const bool is_whole =
-        !judge->known || (!*ailment && !unconfirmed && !judge->campaign->is_stopped);
+    // What the run was aimed at is then hidden behind known bugs.
+    const bool none_passed =
+        state->tally->cases > 0 && state->tally->failures >= state->tally->cases &&
+        gate_count(judge->rows, CHANGE_NEW) + gate_count(judge->rows, CHANGE_REGRESSED) == 0;
+    if (none_passed)
+        text_add(&message, "; none of them passed");
+    const bool is_whole = !judge->known || (!*ailment && !none_passed && !unconfirmed &&
+                                            !judge->campaign->is_stopped);
     add_row(judge,
             (struct gate_row){.change = is_whole && state->tally->cases > 0 ? CHANGE_NONE
                                                                             : CHANGE_UNTESTED,

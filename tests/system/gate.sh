@@ -30,7 +30,7 @@ test_only_a_new_bug_fails_the_gate() {
     cp "$cases/struct.spvasm" known/unconfirmed/build-il
     cp -r known before
     only_target merge "FAULTS=$old_bug" NAME=Another
-    gate 0 --known known --with half --cases 2
+    gate 0 --known known --cases 6
     expect_text out "1 known; 0 fixed; 0 new."
     expect_xml 'concat(count(//failure), count(//skipped))' 01
 
@@ -76,6 +76,22 @@ test_a_known_bug_that_spreads_to_another_width_fails_the_gate() {
     expect_text out "1 known; 0 fixed; 1 new."
 }
 
+test_a_known_wrong_value_does_not_grow_to_cover_a_new_one() {
+    local aim=(--profile spec-constants --jobs 1)
+    only_target gpu FAULTS=ignore-spec+decoration-group
+    spirvet 1 fuzz "${aim[@]}" --seed 1 --cases 1 --with decoration-group --without spec-op --corpus known
+    only_target gpu FAULTS=ignore-spec
+    gate 1 --known known "${aim[@]}" --cases 4 --with spec-set --without spec-op,decoration-group
+    expect_text out "1 known; 0 fixed; 1 new."
+}
+
+test_a_gate_aimed_at_a_known_bug_ends_with_no_verdict() {
+    know_old_bug
+    gate 125 --known known --with half --cases 5
+    expect_text out "1 known; 0 fixed; 1 undecided; 0 new."
+    expect_xml 'count(//error[contains(., "none of them passed")])' 1
+}
+
 test_another_drivers_case_that_passed_before_is_no_excuse() {
     know_old_bug
     only_target other "FAULTS=$new_bug" NAME=Other
@@ -94,8 +110,8 @@ test_cases_with_no_header_are_known() {
     gate 0 --known cases --without int8 --cases 1
     ! grep -q "minimised to" err || fail "a case that explains nothing has cost time"
     rm -r run
-    gate 0 --known cases --with int8 --cases 2
-    expect_text out "1 known; 1 fixed; 0 new."
+    gate 125 --known cases --with int8 --cases 2
+    expect_text out "1 known; 1 fixed; 1 undecided; 0 new."
 }
 
 test_failures_are_explained_after_the_time_is_up() {
