@@ -17,6 +17,10 @@ struct host {
 static void add_step(struct host *host, struct step step, uint32_t program)
 {
     step.program = program;
+    // A run that is repeated expects other values each time, and its arguments hold those.
+    step.arguments.items = arena_copy(host->generator->arena, step.arguments.items,
+                                      step.arguments.count * sizeof *step.arguments.items);
+    step.arguments.capacity = step.arguments.count;
     APPEND(host->generator->arena, host->launch.steps, step);
 }
 

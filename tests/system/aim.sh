@@ -17,6 +17,13 @@ test_every_case_has_what_is_asked_for() {
     expect_equal "$(count_with CPacked) $(count_with 'OpCopyMemory ')" "20 20"
 }
 
+test_each_build_expects_its_own_values() {
+    add_target sound
+    spirvet 0 gen --seed 1 --count 8 --profile spec-constants --with rebuild -o generated
+    spirvet 0 replay generated
+    ! grep expect out err || fail "an expect line is stale"
+}
+
 test_the_constant_folder_can_be_aimed_at() {
     spirvet 0 gen --seed 1 --count 5 --profile spec-constants --with OpSDiv -o generated
     expect_equal "$(count_with 'OpSpecConstantOp .* SDiv')" 5
