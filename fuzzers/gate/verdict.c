@@ -140,19 +140,22 @@ static void add_unknown_bug(const struct judge *judge, const struct bug *bug,
 static void judge_minimised(const struct judge *judge, const struct bug *bug)
 {
     const struct known_result *regressed = NULL;
+    bool is_known = false;
     bool fails = false;
     bool is_open = false;
     enum likeness likeness = UNLIKE_ALL;
     for (size_t c = 0; c <= bug->duplicates.count; c++) {
         const struct finding *finding = bug_case(bug, c);
-        if (source_of(judge, finding, CHANGE_STILL_FAILING))
-            return;
+        is_known |= source_of(judge, finding, CHANGE_STILL_FAILING) != NULL;
         regressed = regressed ? regressed : source_of(judge, finding, CHANGE_REGRESSED);
         fails |= is_avoided(judge->state, finding);
         is_open |= count_open(judge->state, finding) > 0;
         likeness = MAX(likeness, likeness_to_known(judge, finding->symptom));
     }
-    if (!fails && !is_open && !regressed)
+    // A case that passed before shows that the driver has changed, whatever it is grouped with.
+    if (is_known && regressed)
+        add_unknown_bug(judge, bug, &bug->row, regressed);
+    if (is_known || (!fails && !is_open && !regressed))
         return;
     const struct known_result *flaky = find_flaky_original(judge, &bug->row);
     if (flaky)

@@ -103,6 +103,17 @@ test_another_drivers_case_that_passed_before_is_no_excuse() {
     expect_text out "1 regressed"
 }
 
+test_a_case_that_passed_before_fails_the_gate_as_a_duplicate_too() {
+    know_old_bug
+    only_target other "FAULTS=$old_bug" NAME=Other
+    add_target nightly
+    mkdir cases
+    spirvet 0 minimize known/findings/*.spvasm --target other --target nightly -o cases/theirs.spvasm
+    only_target merge "FAULTS=$old_bug"
+    gate 1 --known known --known cases --without half --cases 1
+    expect_text out "1 regressed"
+}
+
 test_cases_with_no_header_are_known() {
     mkdir cases
     cp "$cases/struct.spvasm" "$trivial" cases
