@@ -17,10 +17,10 @@ test_a_common_fault_hides_no_rare_one() {
     expect_json ".findings | length <= ${#faults[@]} + 1" true
     local expected pattern needs
     for expected in SIGSEGV:direct-struct first:half,spec-vector second:spec-bool,null \
-        "planted build:mixed-size-spec-id" clSetKernelArg:byval-struct,wide-vector wrong:undef \
+        "planted build:mixed-size-spec-id" clSetKernelArg:byval-struct,wide-vector ^wrong:undef \
         "past the end:large-struct,packed"; do
         IFS=: read -r pattern needs <<<"$expected"
-        expect_json ".findings | map(select(.signature | contains(\"$pattern\")) |
+        expect_json ".findings | map(select(.signature | test(\"$pattern\")) |
             .needs | split(\" \") | contains(\"$needs\" | split(\",\"))) | unique" '[true]'
     done
     expect_json '.findings | all(.reproduces == {failures: 5, runs: 5} and .builds > 0)' true
