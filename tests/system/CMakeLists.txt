@@ -18,7 +18,7 @@ foreach(topic ${topics})
     # scripts/test runs most in one of its builds only.
     if(topic MATCHES "^real_drivers")
         set_tests_properties(system.${topic} PROPERTIES LABELS real-drivers SKIP_RETURN_CODE 77)
-    elseif(topic MATCHES "^(aim|bad_input|corpus|driver_ci|export|hostile_text|minimize|planted|printf|stored_corpora|svm|transforms|triage)$")
+    elseif(topic MATCHES "^(bad_input|export|hostile_text|minimize|printf|stored_corpora|transforms|triage)$")
         set_tests_properties(system.${topic} PROPERTIES LABELS best-sanitized)
     elseif(NOT topic MATCHES "^(guided|libfuzzer|sanitizers)$")
         set_tests_properties(system.${topic} PROPERTIES LABELS long SKIP_RETURN_CODE 77)
