@@ -39,13 +39,6 @@ static bool load(struct arena *arena, const struct reduction *reduction, const c
            (!input->reference.has_overflow || original->has_overflow);
 }
 
-static bool fails_alike(const struct probe *probe, const struct verdict *verdict)
-{
-    return (verdict_accuses(verdict) || !probe->must_accuse) &&
-           (probe_tells_apart(probe) ? verdict->outcome == OUTCOME_MISMATCH
-                                     : verdict_shows(verdict, &probe->signature));
-}
-
 static enum c_answer ask(void *context, const char *text)
 {
     struct reduction *reduction = context;
@@ -65,8 +58,8 @@ static enum c_answer ask(void *context, const char *text)
     return reply.answer == ANSWER_FAILS_ALIKE ? C_STILL_FAILS : C_REFUSED;
 }
 
-// The module's minimiser needs a tenth of the builds, so a long source starts from its result if
-// that fails as OpenCL C too. NULL otherwise.
+// The module's minimiser compiles no source and can batch, so a long source starts from its result
+// if that fails as OpenCL C too. NULL otherwise.
 static const char *by_way_of_module(struct arena *arena, struct reduction *reduction)
 {
     enum { FEWEST_TOKENS = 400 }; // about what a lowered module has
@@ -111,8 +104,8 @@ static enum status write_if_failing(struct arena *arena, const struct options *o
     struct verdict verdict = {.outcome = OUTCOME_SKIP,
                               .execution = execution_skipped("it does not compile on its own")};
     const bool stands_alone = load(arena, reduction, text, &input);
-    for (uint32_t left = probe->attempts; stands_alone && left > 0 && !fails_alike(probe, &verdict);
-         left--)
+    for (uint32_t left = probe->attempts;
+         stands_alone && left > 0 && !probe_fails_alike(probe, &verdict); left--)
         verdict = trial_afresh(&(struct trial){arena, input.test, &input.reference, probe->options},
                                probe->target);
     struct error error;
@@ -122,7 +115,7 @@ static enum status write_if_failing(struct arena *arena, const struct options *o
                 c_token_count(reduction->original->test->source->text), c_token_count(text),
                 probe->builds);
     console_say("%s: %s", probe->target->label, verdict_summary(arena, &verdict));
-    if (fails_alike(probe, &verdict)) {
+    if (probe_fails_alike(probe, &verdict)) {
         const struct trial trial = {arena, input.test, &input.reference, probe->options};
         const struct cures cures = cures_find(
             (struct cure_search){&trial, probe->target, &verdict, .signature = &probe->signature});

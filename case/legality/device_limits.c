@@ -96,17 +96,22 @@ static const char *instruction_set_reason(struct arena *arena, const char *name,
 }
 
 // Built-ins are imported too, but the driver provides those.
+const char *import_name(const struct module *module, const struct instruction *definition)
+{
+    if ((definition->op != SpvOpFunction && definition->op != SpvOpVariable) ||
+        !module_is_imported(module, definition->id) ||
+        module_decoration(module, definition->id, SpvDecorationBuiltIn))
+        return NULL;
+    const char *name = instruction_string(
+        module_decoration(module, definition->id, SpvDecorationLinkageAttributes)->source, 2);
+    return strstr(name, "__spirv_BuiltIn") ? NULL : name;
+}
+
 const char *module_first_import(const struct module *module)
 {
     for (size_t i = 0; i < module->code.count; i++) {
-        const struct instruction *next = &module->code.items[i];
-        if ((next->op != SpvOpFunction && next->op != SpvOpVariable) ||
-            !module_is_imported(module, next->id) ||
-            module_decoration(module, next->id, SpvDecorationBuiltIn))
-            continue;
-        const char *name = instruction_string(
-            module_decoration(module, next->id, SpvDecorationLinkageAttributes)->source, 2);
-        if (!strstr(name, "__spirv_BuiltIn"))
+        const char *name = import_name(module, &module->code.items[i]);
+        if (name)
             return name;
     }
     return NULL;

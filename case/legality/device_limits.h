@@ -52,6 +52,8 @@ bool device_has_more_sub_group_types(const struct device_limits *limits);
 bool device_has_non_uniform(const struct device_limits *limits, uint32_t capability);
 // The name of something that another module must define, or NULL.
 const char *module_first_import(const struct module *module);
+// The same for one instruction: NULL unless another module must define it.
+const char *import_name(const struct module *module, const struct instruction *definition);
 // It is only built, and has imports. So its builds are calls of clCompileProgram alone.
 bool case_only_compiles(const struct test_case *test);
 bool device_refuses_debug_info(const struct module *module, const struct device_limits *limits);

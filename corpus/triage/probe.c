@@ -71,15 +71,21 @@ static struct wrong_value place_of(const struct mismatch *mismatch)
                                 mismatch->leaf.type ? mismatch->leaf.type->size : 0};
 }
 
+bool probe_fails_alike(const struct probe *probe, const struct verdict *verdict)
+{
+    const bool is_alike = probe_tells_apart(probe) ? verdict->outcome == OUTCOME_MISMATCH
+                                                   : verdict_shows(verdict, &probe->signature);
+    const bool is_weaker = probe->must_accuse && !verdict_accuses(verdict);
+    return is_alike && !is_weaker;
+}
+
 static struct reply reply_to(const struct probe *probe, const struct verdict *verdict)
 {
     if (!outcome_is_failure(verdict->outcome))
         return (struct reply){.answer = verdict->outcome == OUTCOME_PASS ? ANSWER_PASSES
                                                                          : ANSWER_UNKNOWN};
-    const bool is_alike = probe_tells_apart(probe) ? verdict->outcome == OUTCOME_MISMATCH
-                                                   : verdict_shows(verdict, &probe->signature);
-    const bool is_weaker = probe->must_accuse && !verdict_accuses(verdict);
-    return (struct reply){is_alike && !is_weaker ? ANSWER_FAILS_ALIKE : ANSWER_FAILS_OTHERWISE,
+    return (struct reply){probe_fails_alike(probe, verdict) ? ANSWER_FAILS_ALIKE
+                                                            : ANSWER_FAILS_OTHERWISE,
                           signature_symptom(&verdict->signatures.items[0]),
                           place_of(choose_mismatch(probe, verdict))};
 }

@@ -49,6 +49,8 @@ struct reply {
     struct wrong_value wrong; // one value of a mismatch
 };
 
+// Whether a verdict is the failure that the probe seeks.
+bool probe_fails_alike(const struct probe *probe, const struct verdict *verdict);
 // Tries the failing case a few times, and sets `attempts` and `batching`. False if it never fails
 // that way.
 bool probe_calibrate(struct probe *probe, const struct candidate *failing);

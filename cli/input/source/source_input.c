@@ -1,5 +1,6 @@
 #include "cli/input/source/source_input.h"
 
+#include "case/legality/device_limits.h"
 #include "cli/input/repair.h"
 #include "cli/input/source/ask_drivers.h"
 #include "cli/input/source/doubts.h"
@@ -86,11 +87,8 @@ static const char *missing_function(const struct module *module)
 {
     for (size_t i = 0; i < module->code.count; i++) {
         const struct instruction *next = &module->code.items[i];
-        if (next->op != SpvOpFunction || !module_is_imported(module, next->id))
-            continue;
-        const char *name = instruction_string(
-            module_decoration(module, next->id, SpvDecorationLinkageAttributes)->source, 2);
-        if (!strstr(name, "__spirv_BuiltIn"))
+        const char *name = next->op == SpvOpFunction ? import_name(module, next) : NULL;
+        if (name)
             return name;
     }
     return NULL;
