@@ -24,6 +24,8 @@ foreach(topic ${topics})
         set_tests_properties(system.${topic} PROPERTIES LABELS long SKIP_RETURN_CODE 77)
     endif()
 endforeach()
+# A browser and a cluster scheduler, which only scripts/test --all installs.
+set_property(TEST system.html system.slurm APPEND PROPERTY LABELS extra-programs)
 
 set(compiler ${CMAKE_C_COMPILER})
 if(SPIRVET_SANITIZE)

@@ -7,10 +7,7 @@ set -euo pipefail
 . "$(dirname "$0")/html_browser.bash"
 usual_profile=data
 
-command -v chromium >/dev/null || {
-    echo "Skipped: chromium is not installed."
-    exit 77
-}
+require_programs chromium
 padded=$cases/../../../corpus/regressions/suite/struct_param_direct_middle_padding.spvasm
 
 # store CORPUS TARGET: the padded struct, as a finding of the target.

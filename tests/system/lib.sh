@@ -41,6 +41,17 @@ add_command() {
     printf '%s\n' "[$1]" "${@:2}" >>"$SPIRVET_TARGETS"
 }
 
+# require_programs NAME...: skips the whole file if one is missing, except under scripts/test --all.
+require_programs() {
+    local program
+    for program in "$@"; do
+        ! command -v "$program" >/dev/null || continue
+        [ -z "${SPIRVET_NEVER_SKIP:-}" ] || fail "$program is not installed"
+        echo "Skipped: $program is not installed. scripts/test --all installs it."
+        exit 77
+    done
+}
+
 # Before the tests, since they run in other folders.
 require_real_targets() {
     if [ -z "${SPIRVET_REAL_TARGETS:-}" ]; then

@@ -8,12 +8,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 PATH=$PATH:/usr/sbin
-for program in slurmctld slurmd sbatch munged; do
-    if ! command -v "$program" >/dev/null; then
-        echo "Skipped: $program is not installed. scripts/test installs it."
-        exit 77
-    fi
-done
+require_programs slurmctld slurmd sbatch munged ss
 [[ ${chosen_tests[*]} != *on_real_drivers* ]] || require_real_targets
 script=$(realpath "$(dirname "$0")/../../fuzzers/farm/spirvet.sbatch")
 corpus="shared corpus"
