@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(spirvet VERSION 0.1.0 LANGUAGES C
+project(spirvet VERSION 0.2.0 LANGUAGES C
     DESCRIPTION "fuzzer for how OpenCL drivers consume SPIR-V")
 
 option(SPIRVET_WERROR "Treat warnings as errors" OFF)
