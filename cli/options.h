@@ -1,4 +1,4 @@
-// The command line. One table in options.c describes every option, and each command lists its own.
+// The command line. option_table.c describes every option, and each command lists its own.
 #pragma once
 
 #include "cli/input/input.h"
