@@ -21,7 +21,7 @@ const char *last_screen(struct arena *arena, const struct options *options,
                         const struct campaign *campaign);
 // interesting.c
 enum status minimise_for_command(struct arena *arena, const struct options *options);
-// report.c
+// corpus_use.c
 // What a user types to run the command `name` on the same targets.
 const char *command_line(struct arena *arena, const struct options *options, const char *name);
 // The same, but where the user has named no targets file, with that of the corpus's runs.

@@ -2,7 +2,7 @@
 #include "case/file/case_file.h"
 #include "case/spirv_tools.h"
 #include "cli/commands.h"
-#include "cli/input/repair.h"
+#include "cli/input/mend.h"
 #include "corpus/minimizer/minimizer.h"
 #include "fuzzers/console.h"
 #include "support/clock.h"
@@ -147,7 +147,7 @@ static struct test_case *load(struct arena *arena, const struct options *options
         return NULL;
     *is_binary = source.is_binary;
     if (source.launch.steps.count == 0 && !launch_overrides_any(&options->launch)) {
-        const struct module module = repair_file(arena, path, &source);
+        const struct module module = mend_file(arena, path, &source);
         struct test_case *test = case_create(arena, &module, &source.launch, error);
         if (!test)
             error_locate(error, path);

@@ -5,7 +5,8 @@ set(tested
     generators/derive.c
     runner/opencl/conversation.c runner/opencl/device.c runner/edges.c runner/opencl/protocol.c
     runner/targets_file.c
-    corpus/baseline/expectations.c cli/input/input.c cli/input/launch_search.c cli/input/repair.c)
+    corpus/baseline/expectations.c cli/input/input.c cli/input/launch_search.c cli/input/mend.c
+    cli/input/runs.c)
 list(TRANSFORM tested PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB tested CONFIGURE_DEPENDS ${tested})
 add_library(fuzzed OBJECT harness.c mutate_module.c ${tested})

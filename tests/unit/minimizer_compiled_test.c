@@ -2,7 +2,7 @@
 // of a driver.
 #include "case/file/case_file.h"
 #include "case/spirv_tools.h"
-#include "cli/input/repair.h"
+#include "cli/input/mend.h"
 #include "corpus/minimizer/minimizer.h"
 #include "tests/unit/compiler.h"
 #include "tests/unit/sketch.h"
@@ -23,7 +23,7 @@ static const struct test_case *compiled(const char *folder, const char *options)
     struct error error = {0};
     struct case_source source;
     REQUIRE(case_source_load(&scratch, path, &source, &error), "%s", error.message);
-    source.module = repair_module(&scratch, path, &source.module);
+    source.module = mend_module(&scratch, path, &source.module);
     assert_true(source.module.code.count > LEAST_BEFORE);
     return parsed(arena_format(&scratch, launch_text, SPIRV_MINOR(source.module.version),
                                spirv_disassemble(&scratch, &source.module)));

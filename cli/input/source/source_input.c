@@ -1,7 +1,7 @@
 #include "cli/input/source/source_input.h"
 
 #include "case/legality/device_limits.h"
-#include "cli/input/repair.h"
+#include "cli/input/mend.h"
 #include "cli/input/source/ask_drivers.h"
 #include "cli/input/source/doubts.h"
 #include "cli/input/source/includes.h"
@@ -108,7 +108,7 @@ static bool make_module(struct source_loader *loader, struct error *error)
         return FAIL(error, "it calls %s, which neither it nor SPIR-V defines",
                     missing_function(&module));
     loader->file.module =
-        repair_module(arena, arena_format(arena, "%s's module", compilation->path), &module);
+        mend_module(arena, arena_format(arena, "%s's module", compilation->path), &module);
     return case_of_module(arena, &loader->file.module, &(struct launch){0}, error) ||
            FAIL(error, "the module that %s makes of it is of no use: %s",
                 compilation->compilers.llvm_spirv, error->message);

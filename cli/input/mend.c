@@ -1,4 +1,4 @@
-#include "cli/input/repair.h"
+#include "cli/input/mend.h"
 
 #include "case/debug_info.h"
 #include "case/flow.h"
@@ -219,7 +219,7 @@ static bool is_valid_with(struct arena *arena, const struct module *module, uint
     return spirv_validate(arena, mended, &error);
 }
 
-struct module repair_module(struct arena *arena, const char *path, const struct module *module)
+struct module mend_module(struct arena *arena, const char *path, const struct module *module)
 {
     const struct module single = without_repeated_decorations(arena, path, module);
     const struct module plain = with_half_capability(arena, path, &single);
@@ -241,11 +241,11 @@ struct module repair_module(struct arena *arena, const char *path, const struct 
     return best;
 }
 
-struct module repair_file(struct arena *arena, const char *path, const struct case_source *source)
+struct module mend_file(struct arena *arena, const char *path, const struct case_source *source)
 {
     if (source->had_legacy_debug_info)
         console_say("spirvet: %s: stripping its debug information, since SPIRV.debug is no "
                     "standard instruction set",
                     path);
-    return repair_module(arena, path, &source->module);
+    return mend_module(arena, path, &source->module);
 }

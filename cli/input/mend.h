@@ -5,6 +5,6 @@
 #include "case/file/case_file.h"
 
 // Both are indexed, and neither need be valid.
-struct module repair_module(struct arena *arena, const char *path, const struct module *module);
+struct module mend_module(struct arena *arena, const char *path, const struct module *module);
 // The same for a file's module, which reading may have mended already.
-struct module repair_file(struct arena *arena, const char *path, const struct case_source *source);
+struct module mend_file(struct arena *arena, const char *path, const struct case_source *source);
