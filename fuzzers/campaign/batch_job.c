@@ -4,7 +4,6 @@
 #include "corpus/triage/control.h"
 #include "fuzzers/campaign/coordinator.h"
 #include "fuzzers/console.h"
-#include "generators/generate.h"
 #include "runner/batch_execution.h"
 #include "support/clock.h"
 
@@ -36,42 +35,6 @@ struct run {
     struct execution execution;
     bool *has_passed;
 };
-
-const struct test_case *subject_case(struct arena *arena, const struct subject *subject,
-                                     uint64_t seed, size_t *checks)
-{
-    const struct case_supply *supply = subject->settings->supply;
-    return supply ? supply->generate(arena, subject, seed, checks)
-                  : generate_unchecked(arena, seed, &subject->mask, checks);
-}
-
-// A label is the target's index and the seeds.
-static struct bytes label_of(const struct batch_job *batch, struct run *run)
-{
-    uint64_t *words = NEW(&run->arena, uint64_t, run->count + 1);
-    words[0] = batch->job.subject->index;
-    memcpy(words + 1, batch->bin.seeds + run->first, run->count * sizeof *words);
-    return (struct bytes){(const uint8_t *)words, (run->count + 1) * sizeof *words};
-}
-
-const struct test_case *labelled_case(struct arena *arena, const struct subject *subject,
-                                      struct bytes label)
-{
-    if (label.size == control_label.size)
-        return control_case(arena, &subject->target->device.limits);
-    const uint64_t *words = arena_copy(arena, label.data, label.size);
-    if (words[0] != subject->index)
-        return NULL;
-    const size_t count = label.size / sizeof *words - 1;
-    const struct test_case **parts = NEW(arena, const struct test_case *, count);
-    for (size_t c = 0; c < count; c++) {
-        parts[c] = subject_case(arena, subject, words[c + 1], &(size_t){0});
-        // A supply that has forgotten a seed gives another case for it.
-        if (c > 0 && (batch_kind(parts[c]) == 0 || batch_kind(parts[c]) != batch_kind(parts[0])))
-            return NULL;
-    }
-    return batch_merge(arena, parts, count, subject->mask.parameter_bytes).merged;
-}
 
 static void count_skip(struct batch_job *batch, const char *reason)
 {
@@ -117,9 +80,8 @@ static bool is_out_of_order(struct batch_job *batch, struct run *run)
     if (control.outcome == OUTCOME_PASS || control.execution.was_cut_short)
         return false;
     job->needs_check = batch->is_given_up = true;
-    if (run->execution.outcome == OUTCOME_SKIP)
-        return true;
-    keep_before_pause(job, run->batch.merged);
+    if (run->execution.outcome != OUTCOME_SKIP)
+        keep_before_pause(job, run->batch.merged);
     return true;
 }
 
@@ -289,7 +251,7 @@ static void run_and_judge(struct batch_job *batch, struct run *run)
     const struct subject *subject = batch->job.subject;
     struct run_options options = subject->options;
     options.cases = run->count;
-    options.label = label_of(batch, run);
+    options.label = label_of_seeds(&run->arena, subject, batch->bin.seeds + run->first, run->count);
     const double start = clock_now();
     run->execution = target_run(&run->arena, subject->target, run->batch.merged, options);
     batch->job.needs_check |= run->execution.was_unavailable;

@@ -185,8 +185,12 @@ struct job *fuzzing_next(struct campaign *campaign, struct target_state *state);
 
 // batch_job.c
 struct job *batch_job(struct target_state *state, const struct bin *bin);
+
+// seeds.c
 const struct test_case *subject_case(struct arena *arena, const struct subject *subject,
                                      uint64_t seed, size_t *checks);
+struct bytes label_of_seeds(struct arena *arena, const struct subject *subject,
+                            const uint64_t *seeds, size_t count);
 // The merged case that a run's label stands for, or NULL if this target cannot tell.
 const struct test_case *labelled_case(struct arena *arena, const struct subject *subject,
                                       struct bytes label);

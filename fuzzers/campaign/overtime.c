@@ -1,4 +1,4 @@
-// Only minimising tells a new bug from a known one in another form. So when a gate's time is up it
+// Only minimising tells a new bug from a duplicate of a known one. So when a gate's time is up it
 // stops fuzzing, and goes on until every failure is explained.
 #include "fuzzers/campaign/coordinator.h"
 #include "fuzzers/console.h"

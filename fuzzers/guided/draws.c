@@ -86,7 +86,7 @@ bool guide_draw(struct guide *guide, const struct subject *subject, uint64_t see
     const bool replays =
         guide->replayed < guide->earlier.count &&
         (is_guided_turn || guide->only_shrinks || guide->replayed < LEADING_REPLAYS);
-    const struct input *kept = replays ? &guide->earlier.items[guide->replayed++] : NULL;
+    const struct kept_input *kept = replays ? &guide->earlier.items[guide->replayed++] : NULL;
     const bool has_failed = guide->has_failed;
     pthread_mutex_unlock(&guide->lock);
     if (has_failed || (!kept && guide->only_shrinks))

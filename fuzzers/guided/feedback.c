@@ -3,7 +3,7 @@
 enum {
     PAIR_COUNTERS = FEATURE_COUNT * (FEATURE_COUNT + 1) / 2,
     EDGE_COUNTERS = EXTRA_COUNTERS - PAIR_COUNTERS,
-    LANE_DISTANCE = 100003,
+    TARGET_DISTANCE = 100003,
 };
 
 void feedback_count(struct feedback feedback, size_t subject, uint8_t counters[EXTRA_COUNTERS])
@@ -14,7 +14,7 @@ void feedback_count(struct feedback feedback, size_t subject, uint8_t counters[E
             if (has_all_features(feedback.features, FEATURE_BIT(f) | FEATURE_BIT(g)))
                 counters[pair] = 1;
     for (struct edge_reader reader = {.rest = feedback.edges}; edges_next(&reader);)
-        counters[PAIR_COUNTERS + (reader.edge + subject * LANE_DISTANCE) % EDGE_COUNTERS] = 1;
+        counters[PAIR_COUNTERS + (reader.edge + subject * TARGET_DISTANCE) % EDGE_COUNTERS] = 1;
 }
 
 bool coverage_add_features(struct coverage *coverage, feature_set features)

@@ -20,7 +20,7 @@ struct draw {
 struct guide {
     const char *folder;
     bool only_shrinks;
-    struct inputs earlier; // what the folder held at the start
+    struct kept_inputs earlier; // what the folder held at the start
 
     pthread_mutex_t lock; // guards all below
     struct mutator mutator;

@@ -27,13 +27,13 @@ const char *inputs_folder(struct arena *arena, const char *corpus, const struct 
 
 static int compare_inputs(const void *left, const void *right)
 {
-    const struct input *a = left;
-    const struct input *b = right;
+    const struct kept_input *a = left;
+    const struct kept_input *b = right;
     const int order = compare_numbers(a->choices.size, b->choices.size);
     return order ? order : strcmp(a->path, b->path);
 }
 
-bool inputs_load(struct arena *arena, const char *folder, struct inputs *inputs,
+bool inputs_load(struct arena *arena, const char *folder, struct kept_inputs *inputs,
                  struct error *error)
 {
     struct strings paths = {0};
@@ -44,7 +44,7 @@ bool inputs_load(struct arena *arena, const char *folder, struct inputs *inputs,
         // One that is gone was removed by a run that shrinks the folder.
         if (file_read(arena, paths.items[p], MOST_FILE_BYTES, &text, error))
             APPEND(arena, *inputs,
-                   (struct input){paths.items[p], {(const uint8_t *)text.data, text.length}});
+                   (struct kept_input){paths.items[p], {(const uint8_t *)text.data, text.length}});
         else if (file_exists(paths.items[p]))
             return false;
     }

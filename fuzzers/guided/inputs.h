@@ -6,13 +6,13 @@
 // libFuzzer mutates no more of an input than this.
 enum { MOST_INPUT_BYTES = 1 << 16 };
 
-struct input {
+struct kept_input {
     const char *path; // NULL unless it comes from a file
     struct bytes choices;
 };
 
-struct inputs {
-    struct input *items;
+struct kept_inputs {
+    struct kept_input *items;
     size_t count, capacity;
 };
 
@@ -20,7 +20,7 @@ struct inputs {
 const char *inputs_folder(struct arena *arena, const char *corpus, const struct target *target,
                           const char *profile);
 // Shortest first.
-bool inputs_load(struct arena *arena, const char *folder, struct inputs *inputs,
+bool inputs_load(struct arena *arena, const char *folder, struct kept_inputs *inputs,
                  struct error *error);
 bool inputs_keep(const char *folder, struct bytes choices, struct error *error);
 bool inputs_remove(const char *path, struct error *error);
