@@ -56,21 +56,22 @@ static void write_expectations(const struct writer *writer, const struct printou
         }
     }
     for (size_t l = 0; l < literals.count; l++)
-        line(writer, "failures += expect_text(%s, %zu);",
-             c_string(writer->arena, literals.items[l]),
-             map_get_string(&times, literals.items[l]).number);
+        host_line(writer, "failures += expect_text(%s, %zu);",
+                  c_string(writer->arena, literals.items[l]),
+                  map_get_string(&times, literals.items[l]).number);
     if (is_whole)
         return;
-    line(writer, "puts(\"Addresses and rounded floats are not checked. One right text is:\");");
+    host_line(writer,
+              "puts(\"Addresses and rounded floats are not checked. One right text is:\");");
     const struct strings lines = split_lines(writer->arena, printout_text(writer->arena, printout));
     for (size_t l = 0; l < lines.count; l++)
-        line(writer, "puts(%s);", c_string(writer->arena, lines.items[l]));
+        host_line(writer, "puts(%s);", c_string(writer->arena, lines.items[l]));
 }
 
 void write_text_check(const struct writer *writer, size_t step)
 {
     const struct printout *printout = printout_of(writer->exported->reference.printout, step);
-    line(writer, "end_capture();");
+    host_line(writer, "end_capture();");
     if (!printout->problem && printout->bytes <= MOST_PRINTF_BYTES)
         write_expectations(writer, printout);
 }
