@@ -1,9 +1,9 @@
 // What the commands that read a corpus share: opening it, and the commands that they suggest.
 #include "cli/commands.h"
-#include "corpus/report/report.h"
 #include "corpus/report/report_json.h"
 #include "fuzzers/console.h"
 #include "support/files.h"
+#include "support/shell.h"
 
 const char *command_line(struct arena *arena, const struct options *options, const char *name)
 {

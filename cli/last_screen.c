@@ -2,9 +2,9 @@
 // screen, and leaves the rest to `spirvet report`.
 #include "cli/commands.h"
 #include "cli/run_news.h"
-#include "corpus/report/report.h"
 #include "fuzzers/campaign/coordinator.h"
 #include "support/columns.h"
+#include "support/shell.h"
 
 #include <inttypes.h>
 #include <sys/ioctl.h>

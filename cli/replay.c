@@ -146,8 +146,8 @@ static enum status run(struct arena *arena, const struct options *options)
         json_decref(replay.entries.items[e].rows);
         json_decref(replay.entries.items[e].bad_files);
     }
-    patterns_free(&replay.flakes);
-    patterns_free(&replay.skips);
+    name_patterns_free(&replay.flakes);
+    name_patterns_free(&replay.skips);
     arena_free(&replay.arena);
     return status;
 }

@@ -31,7 +31,7 @@ struct replay {
     const struct options *options;
     struct targets targets;
     struct baseline baseline;
-    struct patterns flakes, skips;
+    struct name_patterns flakes, skips;
     LIST(struct entry) entries;
     bool shows_only_failures;
     struct worker **own_workers; // with one job, by target: all files run there, in order

@@ -1,8 +1,8 @@
 // `replay --compare OLD,NEW`: the old target's result is what is expected of the new one.
 #include "cli/replay.h"
-#include "corpus/report/report.h"
 #include "fuzzers/console.h"
 #include "oracle/explain.h"
+#include "support/shell.h"
 
 bool check_compare_options(const struct options *options, struct error *error)
 {
@@ -100,7 +100,7 @@ struct expectation judge_by_old_target(const struct replay *replay, struct entry
         expectation = recorded_expectation(arena, row.notes, result_label(arena, &recorded));
     const bool is_chancy = entry->is_chancy || (row.notes && !always_reproduced(row.notes));
     expectation.is_unreliable |= is_chancy;
-    expectation.is_known_flake |= patterns_match(&replay->flakes, test->id) ||
+    expectation.is_known_flake |= name_patterns_match(&replay->flakes, test->id) ||
                                   (old && is_chancy && old->verdict.outcome == OUTCOME_PASS);
     expectation.ends_sequence = entry->ends_sequence;
     test_result_judge(arena, test, &row.result->verdict, expectation);

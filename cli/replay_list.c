@@ -118,9 +118,9 @@ static bool read_lists(struct arena *arena, struct replay *replay, struct error 
     for (size_t i = 0; is_read && i < options->baselines.count; i++)
         is_read = baseline_read(arena, options->baselines.items[i], &replay->baseline, error);
     for (size_t i = 0; is_read && i < options->flakes.count; i++)
-        is_read = patterns_read(arena, options->flakes.items[i], &replay->flakes, error);
+        is_read = name_patterns_read(arena, options->flakes.items[i], &replay->flakes, error);
     for (size_t i = 0; is_read && i < options->skips.count; i++)
-        is_read = patterns_read(arena, options->skips.items[i], &replay->skips, error);
+        is_read = name_patterns_read(arena, options->skips.items[i], &replay->skips, error);
     return is_read;
 }
 

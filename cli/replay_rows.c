@@ -69,7 +69,7 @@ static struct test_id id_on(struct entry *entry, const struct target *target)
 
 bool is_on_skip_list(const struct replay *replay, struct entry *entry, const struct target *target)
 {
-    return patterns_match(&replay->skips, id_on(entry, target));
+    return name_patterns_match(&replay->skips, id_on(entry, target));
 }
 
 static struct expectation expectation_of(const struct replay *replay, struct entry *entry,
@@ -80,7 +80,7 @@ static struct expectation expectation_of(const struct replay *replay, struct ent
     if (has_expectations(replay->options)) {
         const struct baseline_line *line = baseline_find(&replay->baseline, id);
         expectation.status = line ? line->status : TEST_PASS;
-        expectation.is_known_flake = entry->is_chancy || patterns_match(&replay->flakes, id);
+        expectation.is_known_flake = entry->is_chancy || name_patterns_match(&replay->flakes, id);
     } else if (row.notes) {
         entry->is_finding |= notes_find(row.notes, "target") != NULL;
         expectation =

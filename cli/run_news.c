@@ -4,6 +4,7 @@
 #include "corpus/report/report.h"
 #include "fuzzers/campaign/coordinator.h"
 #include "fuzzers/gate/gate.h"
+#include "support/shell.h"
 
 #include <inttypes.h>
 

@@ -2,9 +2,9 @@
 #include "cli/commands.h"
 #include "corpus/report/bug_text.h"
 #include "corpus/report/replay_start.h"
-#include "corpus/report/report.h"
 #include "corpus/store/bug_names.h"
 #include "support/files.h"
+#include "support/shell.h"
 
 #include <stdio.h>
 

@@ -11,3 +11,8 @@ const char *shell_word(struct arena *arena, const char *word)
         text_add(&text, "%s%c", *word == '\'' ? "'\\'" : "", *word);
     return arena_format(arena, "'%s'", text.data);
 }
+
+const char *shell_quote(struct arena *arena, const char *word)
+{
+    return printable(arena, shell_word(arena, word));
+}

@@ -5,3 +5,5 @@
 
 // What a shell reads back as exactly this argument.
 const char *shell_word(struct arena *arena, const char *word);
+// The same for a terminal or a page, with control codes spelled out.
+const char *shell_quote(struct arena *arena, const char *word);

@@ -167,7 +167,7 @@ static bool check_pattern(struct arena *arena, const char *pattern, struct error
            FAIL(error, "'%.200s' is not printable UTF-8; save the file as UTF-8", pattern);
 }
 
-static bool add_pattern(struct arena *arena, const char *pattern, struct patterns *patterns,
+static bool add_pattern(struct arena *arena, const char *pattern, struct name_patterns *patterns,
                         struct error *error)
 {
     if (!check_pattern(arena, pattern, error))
@@ -179,8 +179,8 @@ static bool add_pattern(struct arena *arena, const char *pattern, struct pattern
     return true;
 }
 
-bool patterns_read(struct arena *arena, const char *path, struct patterns *patterns,
-                   struct error *error)
+bool name_patterns_read(struct arena *arena, const char *path, struct name_patterns *patterns,
+                        struct error *error)
 {
     struct text contents;
     if (!file_read_text(arena, path, MOST_LIST_BYTES, &contents, error))
@@ -196,13 +196,13 @@ bool patterns_read(struct arena *arena, const char *path, struct patterns *patte
     return true;
 }
 
-void patterns_free(struct patterns *patterns)
+void name_patterns_free(struct name_patterns *patterns)
 {
     for (size_t p = 0; p < patterns->count; p++)
         rust_regex_free(patterns->items[p].regex);
 }
 
-bool patterns_match(const struct patterns *patterns, struct test_id id)
+bool name_patterns_match(const struct name_patterns *patterns, struct test_id id)
 {
     // Only on request, or "int" would match every test on a target called intel.
     for (size_t p = 0; p < patterns->count; p++)

@@ -51,13 +51,13 @@ struct name_pattern {
     bool names_target;
 };
 
-struct patterns {
+struct name_patterns {
     struct name_pattern *items;
     size_t count, capacity;
 };
 
 // Adds to them. Free them even after a failure.
-bool patterns_read(struct arena *arena, const char *path, struct patterns *patterns,
-                   struct error *error);
-void patterns_free(struct patterns *patterns);
-bool patterns_match(const struct patterns *patterns, struct test_id id);
+bool name_patterns_read(struct arena *arena, const char *path, struct name_patterns *patterns,
+                        struct error *error);
+void name_patterns_free(struct name_patterns *patterns);
+bool name_patterns_match(const struct name_patterns *patterns, struct test_id id);

@@ -3,6 +3,7 @@
 #include "corpus/report/report.h"
 #include "corpus/store/bug_names.h"
 #include "support/clock.h"
+#include "support/shell.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "corpus/report/replay_start.h"
 
-#include "corpus/report/report.h"
 #include "support/files.h"
+#include "support/shell.h"
 
 const struct target_origin *recorded_origin(const struct catalog *catalog, const char *target,
                                             const char *driver_id)

@@ -17,5 +17,3 @@ const char *finding_replay(struct arena *arena, const struct catalog *catalog,
                            const char *replay_command, const struct finding *finding);
 const char *flake_replay(struct arena *arena, const struct catalog *catalog,
                          const char *replay_command, const struct flake *flake);
-// As one word for a POSIX shell.
-const char *shell_quote(struct arena *arena, const char *word);

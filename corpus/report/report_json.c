@@ -4,6 +4,7 @@
 #include "corpus/store/bug_rows.h"
 #include "corpus/store/json.h"
 #include "corpus/store/title.h"
+#include "support/shell.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -19,12 +19,12 @@ static void read_as_baseline(struct arena *arena, const char *path)
 static void read_as_patterns(struct arena *arena, const char *path)
 {
     struct error error;
-    struct patterns patterns = {0};
-    if (patterns_read(arena, path, &patterns, &error))
-        patterns_match(&patterns, test_id(arena, "struct", "pocl", ROUTE_IL));
+    struct name_patterns patterns = {0};
+    if (name_patterns_read(arena, path, &patterns, &error))
+        name_patterns_match(&patterns, test_id(arena, "struct", "pocl", ROUTE_IL));
     else
         harness_require_located(&error, path);
-    patterns_free(&patterns);
+    name_patterns_free(&patterns);
 }
 
 // glibc's regcomp() takes exponential time for nested repeats, and is not what is being tested.
