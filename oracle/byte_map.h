@@ -1,4 +1,4 @@
-// The bytes of a failed case's arguments, member by member: the `bytes` note of docs/case-file.md.
+// A failed case's arguments, member by member: the `bytes` note of docs/reference/case-file.md.
 #pragma once
 
 #include "oracle/verdict.h"

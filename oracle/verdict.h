@@ -5,7 +5,7 @@
 #include "oracle/reference.h"
 #include "oracle/signature.h"
 
-// How strong a finding's claim is, strongest first. docs/verdicts.md has the rules.
+// How strong a finding's claim is, strongest first. docs/reference/verdicts.md has the rules.
 enum finding_class { CLASS_VIOLATION, CLASS_CONVENTION, CLASS_DIVERGENCE };
 
 // A reason why a failure's class is no stronger than this.

@@ -1,5 +1,5 @@
 // FEATURE(NAME, "name", KIND), with no include guard. A mask turns a CHOSEN feature off; an
-// EMERGENT one comes about when others meet. docs/features.md says what each means.
+// EMERGENT one comes about when others meet. docs/reference/features.md says what each means.
 //
 // Masks are recorded in case files: once a feature is released, it keeps its position.
 FEATURE(INT8, "int8", CHOSEN)

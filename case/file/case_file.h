@@ -1,4 +1,4 @@
-// The case file: SPIR-V assembly behind a header of comments. docs/case-file.md has the format.
+// The case file: SPIR-V assembly behind a header of comments. See docs/reference/case-file.md.
 #pragma once
 
 #include "case/case.h"

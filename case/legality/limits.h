@@ -1,4 +1,4 @@
-// The most that spirvet takes. docs/case-file.md lists these for users.
+// The most that spirvet takes. docs/reference/case-file.md gives users the main ones.
 #pragma once
 
 enum {

@@ -1,5 +1,5 @@
 // A driver's lists of failing, flaky and skipped tests, in the formats of Mesa's CI.
-// docs/driver-ci.md describes them. Once read, any thread may look things up in them.
+// docs/reference/ci.md describes them. Once read, any thread may look things up in them.
 #pragma once
 
 #include "corpus/baseline/rust_regex.h"

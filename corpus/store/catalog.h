@@ -1,4 +1,4 @@
-// What a corpus folder holds; docs/corpus.md lists its files.
+// What a corpus folder holds; docs/reference/corpus.md lists its files.
 //
 // No name is used again for something else, so there are no locks, and two corpora merge by
 // copying. Loading folds all runs into one catalog. A catalog is not thread-safe.

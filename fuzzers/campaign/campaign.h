@@ -1,4 +1,4 @@
-// A campaign fuzzes every target, and turns what fails into findings. docs/campaigns.md says how.
+// A campaign fuzzes every target, and turns failures into findings: docs/internals/campaigns.md.
 #pragma once
 
 #include "corpus/store/catalog.h"

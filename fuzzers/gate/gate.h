@@ -1,5 +1,5 @@
-// What a campaign has shown, next to the bugs that were known before it. docs/driver-ci.md has the
-// rules.
+// What a campaign has shown, next to the bugs that were known before it. docs/reference/ci.md has
+// the rules.
 #pragma once
 
 #include "fuzzers/gate/known.h"

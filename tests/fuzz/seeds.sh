@@ -69,12 +69,12 @@ seed_replies() {
 
 # The manual's examples.
 seed_targets() {
-    sed -n '/^    \[/,/^$/p' "$root/docs/targets.md" >targets.ini
+    sed -n '/^    \[/,/^$/p' "$root/docs/reference/targets.md" >targets.ini
 }
 
 seed_expectations() {
-    grep -E '^    (# |[^ ]+,[A-Z])' "$root/docs/driver-ci.md" >fails.txt
-    grep -E '^    (\^|.*@.*\$$)' "$root/docs/driver-ci.md" >skips.txt
+    grep -E '^    (# |[^ ]+,[A-Z])' "$root/docs/reference/ci.md" >fails.txt
+    grep -E '^    (\^|.*@.*\$$)' "$root/docs/reference/ci.md" >skips.txt
 }
 
 seed_pattern() {

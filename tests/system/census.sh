@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=tests/system/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-manual=$(realpath "$cases/../../../docs/features.md")
+manual=$(realpath "$cases/../../../docs/reference/features.md")
 
 test_every_feature_occurs_and_is_in_the_manual() {
     spirvet 0 gen --stats --json --count 5000

@@ -1,4 +1,4 @@
-// From OpenCL C or HIP to a whole case. docs/opencl-c.md says what a user may count on.
+// From OpenCL C or HIP to a whole case. docs/reference/input.md says what a user may count on.
 #pragma once
 
 #include "cli/input/input.h"
