@@ -97,6 +97,8 @@ cl_command_queue create_queue(cl_context context, cl_device_id device,
 // program.c
 extern cl_program live_programs; // the newest
 feature_set program_features(cl_program program);
+// A constant that the launch sets can be an array's length.
+void lay_out_types(struct arena *arena, struct test_case *test, const struct launch *launch);
 cl_program create_program(cl_context context, const void *il, size_t size, cl_int *status);
 cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *value);
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,

@@ -101,6 +101,14 @@ cl_int set_constant(cl_program program, cl_uint id, size_t size, const void *val
     return CL_SUCCESS;
 }
 
+void lay_out_types(struct arena *arena, struct test_case *test, const struct launch *launch)
+{
+    struct error error;
+    const struct type **types = types_of_module(arena, &test->module, launch, &error);
+    if (types)
+        test->types = types;
+}
+
 static cl_int translate(cl_program program, const char *options, bool links)
 {
     if (program->kernels)
@@ -111,6 +119,7 @@ static cl_int translate(cl_program program, const char *options, bool links)
              (struct step){.kind = STEP_BUILD,
                            .options = arena_strdup(&program->arena, options ? options : ""),
                            .links = links});
+    lay_out_types(&program->arena, &program->test, &program->test.launch);
     const cl_int status = faults_at(links ? "clCompileProgram" : "clBuildProgram", program);
     program->is_built = status == CL_SUCCESS && !links;
     program->is_compiled = status == CL_SUCCESS && links;

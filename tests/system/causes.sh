@@ -27,6 +27,13 @@ test_a_common_fault_hides_no_rare_one() {
     expect_findings_replay corpus
 }
 
+# The test above relies on the driver seeing the features that spirvet sees.
+test_a_fault_sees_an_array_with_the_length_that_was_set() {
+    add_target faulty FAULTS=overrun+large-struct
+    spirvet 1 replay "$cases/set_length.spvasm" --spec 0=40000000
+    spirvet 0 replay "$cases/set_length.spvasm" --spec 0=02000000
+}
+
 test_wrong_values_are_told_apart_by_what_they_need() {
     add_target faulty "FAULTS=wrong-byte+half wrong-byte+vector3"
     hunt 200

@@ -43,12 +43,7 @@ bool is_aggregate(const struct type *type)
 
 void lay_out_for(const struct call *call, const struct launch *launch)
 {
-    struct test_case *test = call->executable->test;
-    struct error error;
-    const struct type **types =
-        types_of_module(&call->program->arena, &test->module, launch, &error);
-    if (types)
-        test->types = types;
+    lay_out_types(&call->program->arena, call->executable->test, launch);
 }
 
 struct value *value_of(struct machine *machine, uint32_t id)
