@@ -6,14 +6,6 @@ static const char *const names[FEATURE_COUNT] = {
 #undef FEATURE
 };
 
-enum { CHOSEN, EMERGENT };
-const feature_set emergent_features = 0
-// NOLINTNEXTLINE(bugprone-macro-parentheses): each is a term of one expression
-#define FEATURE(name, text, kind) | (feature_set)(kind) << FEATURE_##name
-#include "case/features/list.h"
-#undef FEATURE
-    ;
-
 feature_set case_features(const struct test_case *test)
 {
     feature_set features = launch_features(&test->launch);

@@ -20,9 +20,6 @@ _Static_assert(FEATURE_COUNT < 128, "a feature_set has a bit for each feature");
 // Past these, a case has `long-array` and `many-arguments`.
 enum { SHORT_ARRAY_ELEMENTS = 128, FEW_ARGUMENTS = 48 };
 
-// These describe a case, but a mask cannot turn them off.
-extern const feature_set emergent_features;
-
 static inline bool has_all_features(feature_set features, feature_set wanted)
 {
     return (wanted & ~features) == 0;

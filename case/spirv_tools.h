@@ -28,6 +28,7 @@ const char *spirv_disassemble(struct arena *arena, const struct module *module);
 // It names a built-in, and the operation of an OpExtInst or an OpSpecConstantOp.
 const char *instruction_describe(struct arena *arena, const struct module *module,
                                  const struct instruction *instruction);
-const char *spirv_tools_version(void);
 // The same without that, for a message that goes on to say it.
 const char *instruction_place(struct arena *arena, const struct instruction *instruction);
+
+const char *spirv_tools_version(void);

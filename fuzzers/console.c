@@ -150,7 +150,6 @@ void console_status_area(const char *area, const char *summary)
     const bool has_changed = !same_string(area, current_area);
     if (has_changed) {
         arena_free(&area_arena);
-        area_arena = (struct arena){0};
         current_area = *area ? arena_strdup(&area_arena, area) : "";
     }
     if (!*area) {

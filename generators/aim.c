@@ -101,7 +101,7 @@ static bool add_operation(struct tags *tags, uint32_t operation, struct error *e
 // `select` and `shuffle` name a feature and an instruction. The prefix `std.` picks the latter.
 static bool add_tag(struct tags *tags, const char *name, struct error *error)
 {
-    const feature_set feature = strchr(name, ' ') ? 0 : features_parse(name);
+    const feature_set feature = features_parse(name);
     tags->features |= feature;
     if (feature)
         return true;

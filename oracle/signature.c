@@ -39,16 +39,6 @@ const char *signature_text(struct arena *arena, const struct signature *signatur
                         marks[signature->kind], signature->detail);
 }
 
-struct signature signature_copy(struct arena *arena, const struct signature *signature)
-{
-    return (struct signature){signature->outcome,
-                              arena_strdup(arena, signature->call),
-                              arena_strdup(arena, signature->reason),
-                              signature->kind,
-                              arena_strdup(arena, signature->detail),
-                              signature->phase};
-}
-
 bool signature_covers(const struct signature *general, const struct signature *particular)
 {
     if (general->outcome != particular->outcome || !same_string(general->call, particular->call))

@@ -38,7 +38,7 @@ struct signature failure_signature(struct arena *arena, const struct execution *
 
 // "OUTCOME in CALL: REASON, DETAIL". It is for showing; only a title is made from it again.
 const char *signature_text(struct arena *arena, const struct signature *signature);
-struct signature signature_copy(struct arena *arena, const struct signature *signature);
+
 // Each covers itself, and one with only an outcome and a call covers all that have those.
 bool signature_covers(const struct signature *general, const struct signature *particular);
 // In the driver's code: frames, an assertion or another fatal message.

@@ -9,6 +9,15 @@
 // Changes whenever a seed gives another case. gcc and clang builds must agree on it.
 static const uint64_t golden_hash = 0x1eea1729437428e3;
 
+enum { CHOSEN, EMERGENT };
+// These describe a case, but a mask cannot turn them off.
+static const feature_set emergent_features = 0
+// NOLINTNEXTLINE(bugprone-macro-parentheses): each is a term of one expression
+#define FEATURE(name, text, kind) | (feature_set)(kind) << FEATURE_##name
+#include "case/features/list.h"
+#undef FEATURE
+    ;
+
 static const struct device_limits usual_device = {
     .il_versions = 0x1f,
     .address_bits = 64,

@@ -83,8 +83,7 @@ static bool choose_pair(struct candidates clangs, struct candidates translators)
             if (gap >= least_gap)
                 continue;
             least_gap = gap;
-            search.compilers =
-                (struct compilers){c->program, other.program, c->version, other.version};
+            search.compilers = (struct compilers){c->program, other.program};
         }
     }
     return least_gap <= NEWEST_LLVM;

@@ -5,7 +5,6 @@
 
 struct compilers {
     const char *clang, *llvm_spirv;
-    unsigned clang_version, llvm_spirv_version; // LLVM's major one, or 0 if it is not told
 };
 
 // Each may be NULL, and then the environment or the PATH decides. Call it before any thread starts.
