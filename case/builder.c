@@ -143,6 +143,11 @@ const struct type *builder_vector(struct builder *builder, const struct type *la
                        (struct type){.kind = TYPE_VECTOR, .element = lane, .count = count});
 }
 
+const struct type *builder_lanes(struct builder *builder, const struct type *lane, size_t count)
+{
+    return count == 1 ? lane : builder_vector(builder, lane, count);
+}
+
 const struct type *builder_array(struct builder *builder, const struct type *element, size_t count)
 {
     const uint32_t length = builder_constant(builder, builder_scalar(builder, TYPE_INT, 32), count);

@@ -47,6 +47,8 @@ void builder_require(struct builder *builder, SpvCapability capability);
 const struct type *builder_scalar(struct builder *builder, enum type_kind kind, uint32_t bits);
 const struct type *builder_event(struct builder *builder);
 const struct type *builder_vector(struct builder *builder, const struct type *lane, size_t count);
+// The scalar itself for one lane.
+const struct type *builder_lanes(struct builder *builder, const struct type *lane, size_t count);
 const struct type *builder_array(struct builder *builder, const struct type *element, size_t count);
 // For a length that specialization decides. The type's `count` is `least`.
 const struct type *builder_spec_array(struct builder *builder, const struct type *element,

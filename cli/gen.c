@@ -9,14 +9,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool write_case(struct arena *arena, const struct options *options, uint64_t index,
-                       struct error *error)
+static bool write_case(struct arena *arena, const struct options *options, const struct mask *mask,
+                       uint64_t index, struct error *error)
 {
-    const struct mask mask = mask_aimed(options->mask, &options->aim);
     const char *name = arena_format(arena, "seed-%" PRIu64, options->seed + index);
     struct test_case *test = options->is_suite
                                  ? suite_case(arena, index, &name, error)
-                                 : generate_from_seed(arena, options->seed + index, &mask, error);
+                                 : generate_from_seed(arena, options->seed + index, mask, error);
     struct reference reference;
     if (!test || !reference_of_generated(arena, test, &reference, error))
         return false;
@@ -26,12 +25,12 @@ static bool write_case(struct arena *arena, const struct options *options, uint6
                       strlen(text), error);
 }
 
-static enum status show_census(struct arena *arena, const struct options *options)
+static enum status show_census(struct arena *arena, const struct options *options,
+                               const struct mask *mask)
 {
     enum { DEFAULT_CASES = 10000 };
-    const struct mask mask = mask_aimed(options->mask, &options->aim);
     const struct census *census =
-        census_take(arena, &mask, options->seed, options->count ? options->count : DEFAULT_CASES);
+        census_take(arena, mask, options->seed, options->count ? options->count : DEFAULT_CASES);
     fputs(options->json ? census_json(arena, census) : census_text(arena, census), stdout);
     return STATUS_OK;
 }
@@ -43,7 +42,7 @@ static enum status run(struct arena *arena, const struct options *options)
     if (!can_generate(arena, &mask, &error))
         return bad_input(&error);
     if (options->is_stats && !options->is_suite && !options->output)
-        return show_census(arena, options);
+        return show_census(arena, options, &mask);
     bool is_well =
         (!options->is_stats || FAIL(&error, "--stats writes no case, so takes no -o or --suite")) &&
         (options->has_seed != options->is_suite ||
@@ -53,7 +52,7 @@ static enum status run(struct arena *arena, const struct options *options)
     const uint64_t count = options->is_suite ? suite_size() : MAX(options->count, 1);
     for (uint64_t i = 0; i < count && is_well; i++) {
         struct arena scratch = {0};
-        is_well = write_case(&scratch, options, i, &error);
+        is_well = write_case(&scratch, options, &mask, i, &error);
         arena_free(&scratch);
     }
 

@@ -90,7 +90,7 @@ const struct type *random_scalar_or_vector(struct generator *generator, size_t m
         if (!allows(generator, FEATURE_VECTOR) || align_up(lanes[i], 2) * scalar->size > most_bytes)
             weights[i] = 0;
     const size_t count = lanes[choose_weighted(generator->choices, weights, COUNT_OF(weights))];
-    return count == 1 ? scalar : builder_vector(generator->builder, scalar, count);
+    return builder_lanes(generator->builder, scalar, count);
 }
 
 static const struct type *random_member(struct generator *generator, struct type_rules rules);

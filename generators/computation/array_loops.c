@@ -1,6 +1,6 @@
 // Tight loops over an array of each work-item's own, which optimisers vectorise or turn into a call
 // of memset or memcpy. What they read may overlap what they write.
-#include "generators/computation/computation.h"
+#include "generators/computation/groups.h"
 
 enum { MOST_SHIFT = 3, MOST_TRIPS = 37, TRIPS_OF_ALL_ITEMS = 600 };
 
@@ -35,15 +35,10 @@ static struct value new_array(struct computation *computation, const struct type
     return EMIT(computation, SpvOpInBoundsPtrAccessChain, pointer, all, first);
 }
 
-static struct value after(struct computation *computation, struct value pointer, struct value index)
-{
-    return EMIT(computation, SpvOpInBoundsPtrAccessChain, pointer.type, pointer, index);
-}
-
 static struct value shifted(struct computation *computation, struct value array)
 {
     const enum variability variability = choose_variability(computation);
-    return after(
+    return pointer_at(
         computation, array,
         input_between(computation, int32_type(computation->generator), variability, 0, MOST_SHIFT));
 }
@@ -112,9 +107,9 @@ static void run_loop(const struct array_loop *loop)
                     : now[COUNTER];
     for (size_t p = FROM; p < PHIS; p++) {
         if (way == BY_POINTERS)
-            next[p] = after(computation, now[p], one);
+            next[p] = pointer_at(computation, now[p], one);
         else
-            now[p] = after(computation, first[p], index);
+            now[p] = pointer_at(computation, first[p], index);
     }
     next[TOTAL] = add_work(loop, now[FROM], now[TO], now[TOTAL], exit);
     builder_statement(builder, SpvOpBranch, OPERANDS(header));

@@ -115,7 +115,7 @@ const struct type *palette_integer(struct computation *computation);
 // NULL if floats are not allowed.
 const struct type *palette_float(struct computation *computation);
 size_t palette_lanes(struct computation *computation);
-// A scalar for one lane.
+// A scalar for one lane, and NULL for no scalar.
 const struct type *with_lanes(struct computation *computation, const struct type *scalar,
                               size_t lanes);
 // These two give NULL if the mask has no such type.

@@ -94,7 +94,7 @@ size_t palette_lanes(struct computation *computation)
 const struct type *with_lanes(struct computation *computation, const struct type *scalar,
                               size_t lanes)
 {
-    return lanes == 1 || !scalar ? scalar : builder_vector(computation->builder, scalar, lanes);
+    return scalar ? builder_lanes(computation->builder, scalar, lanes) : NULL;
 }
 
 const struct type *integer_of_width(struct computation *computation, uint32_t bits)

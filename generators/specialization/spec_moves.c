@@ -12,8 +12,8 @@ uint32_t make_select(struct generator *generator, SpvOp op, struct request resul
         return 0;
     const bool is_by_lane = is_vector && !(choose_percent(generator->choices, 40) && selects_whole);
     const struct type *type =
-        spec_type_with_lanes(generator, builder_scalar(generator->builder, TYPE_BOOL, 8),
-                             is_by_lane ? result.type->count : 1);
+        builder_lanes(generator->builder, builder_scalar(generator->builder, TYPE_BOOL, 8),
+                      is_by_lane ? result.type->count : 1);
     const uint32_t condition = known_spec_operand(generator, type, result.depth);
     const uint32_t if_true = spec_operand(generator, result);
     const uint32_t if_false = spec_operand(generator, result);
@@ -27,7 +27,7 @@ uint32_t make_shuffle(struct generator *generator, SpvOp op, struct request resu
     for (size_t i = 0; i < 2; i++) {
         struct request source = result;
         source.type =
-            spec_type_with_lanes(generator, result.type->element, random_lane_count(generator));
+            builder_lanes(generator->builder, result.type->element, random_lane_count(generator));
         // As LLVM shuffles one vector. No lane of it is taken.
         if (i == 1 && choose_feature(generator, FEATURE_UNDEF, 15)) {
             operands[i] = builder_global(generator->builder, SpvOpUndef, source.type, NO_OPERANDS);
@@ -72,7 +72,7 @@ uint32_t make_extract(struct generator *generator, SpvOp op, struct request resu
     const uint32_t wraps = can_wrap ? choose(generator->choices, MOST_WRAPS + 1) : 0;
     if (!type_is_composite(result.type) && allows(generator, FEATURE_VECTOR) &&
         (wraps == 0 || choose_percent(generator->choices, 30))) {
-        whole.type = spec_type_with_lanes(generator, result.type, random_lane_count(generator));
+        whole.type = builder_lanes(generator->builder, result.type, random_lane_count(generator));
         operands[--first] = choose(generator->choices, (uint32_t)whole.type->count);
     }
     for (uint32_t i = 0; i < wraps; i++) {

@@ -15,7 +15,7 @@ static const struct type *shaped_like(struct generator *generator, const struct 
                                       enum type_kind kind, uint32_t other_than)
 {
     const struct type *lane = random_scalar_of_kind(generator, kind, other_than);
-    return lane ? spec_type_with_lanes(generator, lane, type_lane_count(shape)) : NULL;
+    return lane ? builder_lanes(generator->builder, lane, type_lane_count(shape)) : NULL;
 }
 
 // A half that must be rounded is not compared, and neither is a float that underflows.
@@ -140,7 +140,7 @@ uint32_t make_bitcast(struct generator *generator, SpvOp op, struct request resu
             !allows_lanes(generator, count))
             continue;
         return apply_to_one(generator, op, result.type,
-                            operand_of(result, spec_type_with_lanes(generator, lane, count),
+                            operand_of(result, builder_lanes(generator->builder, lane, count),
                                        (struct domain){.kind = ANY_VALUE}));
     }
     return 0;

@@ -202,9 +202,3 @@ size_t random_lane_count(struct generator *generator)
         weights[i] = weight_if(generator, lanes_feature(counts[i]), counts[i] > 4 ? 1 : 2);
     return counts[choose_weighted(generator->choices, weights, COUNT_OF(weights))];
 }
-
-const struct type *spec_type_with_lanes(struct generator *generator, const struct type *lane,
-                                        size_t count)
-{
-    return count == 1 ? lane : builder_vector(generator->builder, lane, count);
-}

@@ -57,9 +57,6 @@ const struct type *random_scalar_of_kind(struct generator *generator, enum type_
 // A length that the mask allows a vector, or 1 if there is none.
 size_t random_lane_count(struct generator *generator);
 bool allows_lanes(const struct generator *generator, size_t count);
-// A scalar if `count` is 1.
-const struct type *spec_type_with_lanes(struct generator *generator, const struct type *lane,
-                                        size_t count);
 
 // These return 0 where the mask or the request leaves no way. Operands get the request's depth.
 typedef uint32_t operation_maker(struct generator *generator, SpvOp op, struct request result);

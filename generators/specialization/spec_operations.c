@@ -149,7 +149,7 @@ static const struct type *random_result_type(struct generator *generator,
         needs_composite(operation->op) || choose_feature(generator, FEATURE_VECTOR, 40);
     if (!lane || (is_vector && !allows(generator, FEATURE_VECTOR)))
         return NULL;
-    return is_vector ? spec_type_with_lanes(generator, lane, random_lane_count(generator)) : lane;
+    return is_vector ? builder_lanes(generator->builder, lane, random_lane_count(generator)) : lane;
 }
 
 // A vector of bools cannot be stored.
