@@ -27,7 +27,7 @@ void drop_last_users(struct draft *draft)
     bool *is_kept = arena_copy(draft->arena, draft->is_unused, module->bound * sizeof(bool));
     FOR_EACH_INSTRUCTION (next, draft) {
         if (!next->id || draft->uses[next->id] || !next->count || !next->is_id[0] ||
-            !draft->flow.by_position[draft_position(draft, next)] || !draft_takes(draft))
+            !draft_block(draft, next) || !draft_takes(draft))
             continue;
         draft_edit(draft, next)->removed = true;
         is_kept[next->operands[0]] = true;

@@ -1,6 +1,7 @@
 #include "case/edit/draft.h"
 
 #include "case/floats.h"
+#include "case/svm.h"
 
 bool is_annotation(SpvOp op)
 {
@@ -52,6 +53,11 @@ size_t draft_position(const struct draft *draft, const struct instruction *origi
 bool draft_steers_loop(const struct draft *draft, const struct instruction *original)
 {
     return draft->steers_loop[draft_position(draft, original)];
+}
+
+const struct block *draft_block(const struct draft *draft, const struct instruction *original)
+{
+    return draft->flow.by_position[draft_position(draft, original)];
 }
 
 const struct instruction *draft_original(const struct draft *draft, size_t position)
@@ -166,6 +172,26 @@ void draft_set_literal(struct draft *draft, struct instruction *constant, uint32
     constant->count = bits > 32 ? 2 : 1;
     constant->operands = arena_copy(draft->arena, words, sizeof words);
     constant->is_id = NEW(draft->arena, bool, 2);
+}
+
+uint32_t draft_add_parameter(struct draft *draft, const struct instruction *kernel,
+                             struct instruction *signature, uint32_t type, struct argument argument)
+{
+    const struct instruction parameter = {
+        .op = SpvOpFunctionParameter, .type = type, .id = draft->module.bound++};
+    const struct instruction *label = kernel;
+    while (label->op != SpvOpLabel)
+        label++;
+    APPEND(draft->arena, draft->insertions,
+           (struct insertion){draft_position(draft, label), parameter});
+    instruction_add_id(draft->arena, signature, type);
+    for (size_t s = 0; s < draft->launch.steps.count; s++) {
+        if (!draft_runs(draft, s, kernel))
+            continue;
+        argument.value = tree_copy(draft->arena, &argument.value);
+        step_add_parameter(draft->arena, &draft->launch.steps.items[s], argument);
+    }
+    return parameter.id;
 }
 
 void draft_require(struct draft *draft, SpvCapability capability)

@@ -105,6 +105,8 @@ bool forbids_aliases(const struct module *module, const struct instruction *func
 // draft.c
 bool draft_steers_loop(const struct draft *draft, const struct instruction *original);
 size_t draft_position(const struct draft *draft, const struct instruction *original);
+// NULL outside blocks.
+const struct block *draft_block(const struct draft *draft, const struct instruction *original);
 const struct instruction *draft_original(const struct draft *draft, size_t position);
 // Whether a step of the launch runs this kernel.
 bool draft_runs(const struct draft *draft, size_t step, const struct instruction *kernel);
@@ -122,6 +124,11 @@ void draft_replace(struct draft *draft, uint32_t id, uint32_t replacement);
 uint32_t draft_resolve(const struct draft *draft, uint32_t id);
 // Gives a function a type that no other has, to be edited until the next call of this.
 struct instruction *draft_own_signature(struct draft *draft, const struct instruction *function);
+// Gives a kernel a last parameter, and each of its runs a copy of the argument. `signature` is from
+// draft_own_signature(). Returns the parameter's id.
+uint32_t draft_add_parameter(struct draft *draft, const struct instruction *kernel,
+                             struct instruction *signature, uint32_t type,
+                             struct argument argument);
 void draft_require(struct draft *draft, SpvCapability capability);
 // Declared after all the module's own types.
 uint32_t draft_pointer_type(struct draft *draft, SpvStorageClass storage, uint32_t element);

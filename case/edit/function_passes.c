@@ -186,7 +186,7 @@ void inline_calls(struct draft *draft)
     choose_callees(&inlining);
     bool is_skipped = false;
     FOR_EACH_INSTRUCTION (next, draft) {
-        const struct block *block = draft->flow.by_position[draft_position(draft, next)];
+        const struct block *block = draft_block(draft, next);
         if (next->op == SpvOpFunction)
             is_skipped = inlining.is_inlined[next->id];
         if (!is_skipped && !block) {

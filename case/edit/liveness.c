@@ -102,8 +102,7 @@ void draft_sweep(struct draft *draft)
     FOR_EACH_INSTRUCTION (next, draft)
         is_kept[next->id] =
             draft->is_unused[next->id] ||
-            (draft->keeps_unused && draft->flow.by_position[draft_position(draft, next)] &&
-             next->op != SpvOpVariable);
+            (draft->keeps_unused && draft_block(draft, next) && next->op != SpvOpVariable);
     const bool *is_live = find_live(draft->arena, module, is_kept);
     for (size_t i = 0; i < module->code.count; i++)
         module->code.items[i].removed = !is_live[i];

@@ -39,7 +39,7 @@ static bool find_output(const struct draft *draft, const struct instruction *sto
         pointer =
             module_definition(module, pointer->operands[pointer->op == SpvOpBitcast ? 0 : base]);
     }
-    const struct block *block = draft->flow.by_position[draft_position(draft, store)];
+    const struct block *block = draft_block(draft, store);
     *output = (struct output){store, draft_original(draft, block->function), pointer, slot};
     return pointer->op == SpvOpFunctionParameter &&
            parameter_kind(draft->test, pointer) == ARGUMENT_BUFFER && draft->uses[pointer->id] == 1;

@@ -2,8 +2,6 @@
 // stays defined, and a failure that needs one exact value keeps it.
 #include "case/edit/draft.h"
 
-#include "case/svm.h"
-
 enum { MOST_FOLDED_LEAVES = 16 };
 
 // NULL for a pointer, and for what the run never read.
@@ -13,12 +11,6 @@ static const uint8_t *value_of(const struct draft *draft, const struct instructi
     return draft->values && type && type->has_layout && !type_holds(type, TYPE_POINTER)
                ? draft->values[instruction->id]
                : NULL;
-}
-
-static const struct block *block_of(const struct draft *draft,
-                                    const struct instruction *instruction)
-{
-    return draft->flow.by_position[draft_position(draft, instruction)];
 }
 
 static bool is_free_to_go(const struct draft *draft, const struct instruction *instruction)
@@ -39,7 +31,7 @@ static void fold(struct draft *draft, const struct instruction *instruction)
 void fold_values(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (next, draft) {
-        const bool is_computed = block_of(draft, next) || next->op == SpvOpFunctionParameter;
+        const bool is_computed = draft_block(draft, next) || next->op == SpvOpFunctionParameter;
         if (is_computed && is_free_to_go(draft, next) &&
             draft->test->types[next->type]->leaves <= MOST_FOLDED_LEAVES && draft_takes(draft))
             fold(draft, next);
@@ -86,7 +78,7 @@ void run_known_item(struct draft *draft)
     if (!has_several || !draft->values || !draft_takes(draft))
         return;
     FOR_EACH_INSTRUCTION (next, draft)
-        if (block_of(draft, next) && value_of(draft, next) &&
+        if (draft_block(draft, next) && value_of(draft, next) &&
             !type_is_composite(draft->test->types[next->type]) &&
             reads_built_in(&draft->test->module, next))
             fold(draft, next);
@@ -105,11 +97,11 @@ void reuse_equal_values(struct draft *draft)
 {
     const size_t farthest = 200; // instructions; keeps the pass linear
     FOR_EACH_INSTRUCTION (next, draft) {
-        if (!block_of(draft, next) || !is_free_to_go(draft, next))
+        if (!draft_block(draft, next) || !is_free_to_go(draft, next))
             continue;
         const size_t position = draft_position(draft, next);
         const size_t first =
-            MAX(block_of(draft, next)->function + 1, position - MIN(position, farthest));
+            MAX(draft_block(draft, next)->function + 1, position - MIN(position, farthest));
         for (size_t earlier = position; earlier-- > first;) {
             if (!have_same_value(draft, next, draft_original(draft, earlier)) ||
                 !flow_is_available(&draft->flow, earlier, position))
@@ -119,23 +111,6 @@ void reuse_equal_values(struct draft *draft)
             break;
         }
     }
-}
-
-static void pass_as_argument(struct draft *draft, const struct instruction *kernel,
-                             struct instruction *signature, const struct instruction *value)
-{
-    const struct instruction parameter = {
-        .op = SpvOpFunctionParameter, .type = value->type, .id = draft->module.bound++};
-    APPEND(draft->arena, draft->insertions,
-           (struct insertion){block_of(draft, value)->entry->first, parameter});
-    instruction_add_id(draft->arena, signature, value->type);
-    draft_replace(draft, value->id, parameter.id);
-    const struct tree tree =
-        tree_from_bytes(draft->arena, draft->test->types[value->type], value_of(draft, value));
-    for (size_t s = 0; s < draft->launch.steps.count; s++)
-        if (draft_runs(draft, s, kernel))
-            step_add_parameter(draft->arena, &draft->launch.steps.items[s],
-                               (struct argument){.kind = ARGUMENT_VALUE, .value = tree});
 }
 
 // Where a value must not be a constant, an argument is its plainest source. Narrow ones and vectors
@@ -150,11 +125,15 @@ void pass_as_arguments(struct draft *draft)
         struct instruction *signature = NULL;
         for (const struct instruction *next = kernel; next->op != SpvOpFunctionEnd; next++) {
             const struct type *type = draft->test->types[next->type];
-            if (!block_of(draft, next) || !is_free_to_go(draft, next) || type_is_composite(type) ||
-                type->bits < 32 || !draft_takes(draft))
+            if (!draft_block(draft, next) || !is_free_to_go(draft, next) ||
+                type_is_composite(type) || type->bits < 32 || !draft_takes(draft))
                 continue;
             signature = signature ? signature : draft_own_signature(draft, kernel);
-            pass_as_argument(draft, kernel, signature, next);
+            const struct argument argument = {
+                .kind = ARGUMENT_VALUE,
+                .value = tree_from_bytes(draft->arena, type, value_of(draft, next))};
+            draft_replace(draft, next->id,
+                          draft_add_parameter(draft, kernel, signature, next->type, argument));
         }
     }
 }

@@ -18,7 +18,7 @@ static void move_object(struct draft *draft, const struct instruction *object)
     is_moved[object->id] = true;
     uint32_t function = 0;
     FOR_EACH_INSTRUCTION (user, draft) {
-        const struct block *block = draft->flow.by_position[draft_position(draft, user)];
+        const struct block *block = draft_block(draft, user);
         const struct type *type = draft->test->types[user->type];
         for (uint32_t o = 0; block && o < user->count; o++) {
             if (!user->is_id[o] || !is_moved[user->operands[o]])

@@ -54,27 +54,22 @@ static const struct argument *buffer_of(const struct draft *draft, const struct 
 }
 
 static void pass_directly(struct draft *draft, const struct instruction *kernel,
-                          struct instruction *signature, const struct instruction *value,
-                          const struct instruction *parameter, const struct argument *buffer)
+                          const struct instruction *value, const struct argument *buffer)
 {
-    const struct block *block = draft->flow.by_position[draft_position(draft, value)];
-    APPEND(draft->arena, draft->insertions, (struct insertion){block->entry->first, *parameter});
-    instruction_add_id(draft->arena, signature, parameter->type);
-    if (draft->test->types[value->type]->storage == SpvStorageClassGeneric) {
-        struct instruction cast =
-            draft_instruction(draft, SpvOpPtrCastToGeneric, &parameter->id, 1);
+    const struct type *type = draft->test->types[value->type];
+    const uint32_t global =
+        draft_pointer_type(draft, SpvStorageClassCrossWorkgroup, type->element->id);
+    const uint32_t parameter = draft_add_parameter(
+        draft, kernel, draft_own_signature(draft, kernel), global,
+        (struct argument){.kind = ARGUMENT_BUFFER, .count = buffer->count, .value = buffer->value});
+    if (type->storage == SpvStorageClassGeneric) {
+        struct instruction cast = draft_instruction(draft, SpvOpPtrCastToGeneric, &parameter, 1);
         cast.type = value->type;
         cast.id = value->id;
         *draft_edit(draft, value) = cast;
     } else {
-        draft_replace(draft, value->id, parameter->id);
+        draft_replace(draft, value->id, parameter);
     }
-    for (size_t s = 0; s < draft->launch.steps.count; s++)
-        if (draft_runs(draft, s, kernel))
-            step_add_parameter(draft->arena, &draft->launch.steps.items[s],
-                               (struct argument){.kind = ARGUMENT_BUFFER,
-                                                 .count = buffer->count,
-                                                 .value = tree_copy(draft->arena, &buffer->value)});
 }
 
 // A pointer from a struct becomes a parameter of its own, so that a finding has shared virtual
@@ -94,12 +89,7 @@ void pass_pointers_directly(struct draft *draft)
             draft->trail->at = next;
             if (!buffer || !draft_takes(draft))
                 continue;
-            const struct instruction parameter = {
-                .op = SpvOpFunctionParameter,
-                .type = draft_pointer_type(draft, SpvStorageClassCrossWorkgroup, type->element->id),
-                .id = draft->module.bound++};
-            pass_directly(draft, kernel, draft_own_signature(draft, kernel), next, &parameter,
-                          buffer);
+            pass_directly(draft, kernel, next, buffer);
             // The signature is made from the original's, so it takes one new parameter.
             break;
         }

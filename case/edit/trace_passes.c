@@ -118,8 +118,8 @@ void load_values(struct draft *draft)
     const struct instruction *end = buffers.kernel;
     for (; end->op != SpvOpFunctionEnd; end++)
         if (values[end->id].count && type_is_plain(draft->test->types[end->type]) &&
-            !draft->flow.by_position[draft_position(draft, end)]->loop &&
-            !reads_built_in(&draft->test->module, end) && draft_takes(draft))
+            !draft_block(draft, end)->loop && !reads_built_in(&draft->test->module, end) &&
+            draft_takes(draft))
             draft_edit(draft, end)->removed = true;
     for (const struct instruction *next = buffers.kernel; next < end; next++)
         if (draft_edit(draft, next)->removed && is_used_outside(draft, next->id))

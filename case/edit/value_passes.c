@@ -1,15 +1,9 @@
 // Passes that give instructions simpler values to work on.
 #include "case/edit/draft.h"
 
-static const struct block *block_of(const struct draft *draft,
-                                    const struct instruction *instruction)
-{
-    return draft->flow.by_position[draft_position(draft, instruction)];
-}
-
 static bool is_computed(const struct draft *draft, const struct instruction *instruction)
 {
-    return block_of(draft, instruction) && instruction->type && instruction->op != SpvOpVariable;
+    return draft_block(draft, instruction) && instruction->type && instruction->op != SpvOpVariable;
 }
 
 // Exactly the instructions that are taken go, and their users get stand-ins. So a trigger is found
@@ -17,7 +11,7 @@ static bool is_computed(const struct draft *draft, const struct instruction *ins
 void drop_instructions(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (next, draft) {
-        const bool is_statement = block_of(draft, next) && !next->id && !is_terminator(next->op);
+        const bool is_statement = draft_block(draft, next) && !next->id && !is_terminator(next->op);
         if ((is_statement || is_computed(draft, next)) && !draft_steers_loop(draft, next) &&
             draft_takes(draft))
             draft_edit(draft, next)->removed = true;
@@ -44,7 +38,7 @@ void try_other_numbers(struct draft *draft)
 void replace_operands(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (user, draft) {
-        const struct block *block = block_of(draft, user);
+        const struct block *block = draft_block(draft, user);
         for (uint32_t o = 0; block && o < user->count; o++) {
             if (!user->is_id[o])
                 continue;
@@ -90,7 +84,7 @@ void reuse_values(struct draft *draft)
         latest[type->id] = position;
         while (earlier > function && !flow_is_available(&draft->flow, earlier, position))
             earlier = previous[earlier];
-        if (earlier > function && block_of(draft, next) && draft->uses[next->id] &&
+        if (earlier > function && draft_block(draft, next) && draft->uses[next->id] &&
             !draft_steers_loop(draft, next) && draft_takes(draft))
             draft_replace(draft, next->id, draft_original(draft, earlier)->id);
     }
@@ -145,7 +139,7 @@ void forward_stores(struct draft *draft)
             APPEND(draft->arena, accesses[next->operands[0]].loads, draft_position(draft, next));
     }
     FOR_EACH_INSTRUCTION (pointer, draft)
-        if (block_of(draft, pointer) && pointer->id)
+        if (draft_block(draft, pointer) && pointer->id)
             forward(draft, &accesses[pointer->id], pointer->id);
     draft->keeps_unused = true;
 }
@@ -231,7 +225,7 @@ static void defer_unused_operations(struct draft *draft, size_t position)
 void defer_spec_operations(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (user, draft) {
-        if (!block_of(draft, user) || user->op == SpvOpVariable || user->op == SpvOpPhi)
+        if (!draft_block(draft, user) || user->op == SpvOpVariable || user->op == SpvOpPhi)
             continue;
         if (draft_position(draft, user) == draft->flow.blocks.items[0]->terminator)
             defer_unused_operations(draft, draft_position(draft, user));
