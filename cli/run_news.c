@@ -35,18 +35,10 @@ static const struct target *target_of(const struct campaign *campaign, const cha
     return NULL;
 }
 
-static bool is_among(const struct findings *findings, const struct finding *finding)
-{
-    for (size_t f = 0; f < findings->count; f++)
-        if (findings->items[f] == finding)
-            return true;
-    return false;
-}
-
 static bool has_case_among(const struct findings *findings, const struct bug *bug)
 {
     for (size_t c = 0; c <= bug->duplicates.count; c++)
-        if (is_among(findings, bug_case(bug, c)))
+        if (findings_include(*findings, bug_case(bug, c)))
             return true;
     return false;
 }
@@ -54,7 +46,7 @@ static bool has_case_among(const struct findings *findings, const struct bug *bu
 // A queued case can take the place of an earlier run's, and then has its hits.
 static bool is_new(const struct campaign *campaign, const struct bug *bug)
 {
-    return is_among(&campaign->stored, bug->first) &&
+    return findings_include(campaign->stored, bug->first) &&
            (bug->row.is_minimised || bug->row.own_hits == bug->row.hits);
 }
 

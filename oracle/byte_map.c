@@ -23,14 +23,9 @@ static void mark(struct byte_map *map, size_t offset, uint8_t seen)
     }
 }
 
-static size_t leaf_count(const struct traced_argument *argument)
-{
-    return argument->size / argument->type->size * argument->type->leaves;
-}
-
 static bool are_in_one_leaf(const struct traced_argument *argument, size_t first, size_t last)
 {
-    for (size_t i = 0; i < leaf_count(argument); i++) {
+    for (size_t i = 0; i < argument_leaf_count(argument); i++) {
         const struct leaf leaf = type_leaf(argument->type, i);
         if (first < leaf.offset + leaf.type->size)
             return first >= leaf.offset && last < leaf.offset + leaf.type->size;
@@ -62,7 +57,7 @@ static void mark_wrong_leaves(const struct test_case *test, const struct referen
 {
     const uint8_t *seen = readback->bytes.data;
     const struct traced_argument *buffer = maps[index].argument;
-    for (size_t i = 0; i < leaf_count(buffer); i++) {
+    for (size_t i = 0; i < argument_leaf_count(buffer); i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
         const size_t size = leaf.type->size;
         if (!readback_is_wrong(buffer, leaf, readback))
@@ -135,8 +130,9 @@ static void add_map(struct text *text, const struct test_case *test, const struc
     const size_t limit = MIN(argument->size, start + MOST_BYTES);
     size_t at = start;
     while (at < limit) {
-        const struct leaf leaf = next < leaf_count(argument) ? type_leaf(argument->type, next)
-                                                             : (struct leaf){.offset = limit};
+        const struct leaf leaf = next < argument_leaf_count(argument)
+                                     ? type_leaf(argument->type, next)
+                                     : (struct leaf){.offset = limit};
         const bool is_leaf = leaf.type && leaf.offset == at;
         const size_t end = is_leaf ? at + leaf.type->size : MIN(leaf.offset, limit);
         add_column(&rows, map, is_leaf ? leaf : (struct leaf){.offset = at}, end);

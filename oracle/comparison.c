@@ -12,7 +12,7 @@ static bool is_written(const struct traced_argument *buffer, struct leaf leaf)
 static void count_by_reference(const struct traced_argument *buffer, const struct readback *seen,
                                struct comparison *comparison)
 {
-    const size_t leaves = buffer->size / buffer->type->size * buffer->type->leaves;
+    const size_t leaves = argument_leaf_count(buffer);
     for (size_t i = 0; i < leaves; i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
         if (is_written(buffer, leaf))

@@ -61,7 +61,7 @@ static bool results_differ(const struct reference *before, const struct referenc
         const struct traced_argument *changed = &after->arguments.items[a];
         if (!buffer->is_buffer || changed->size != buffer->size)
             continue;
-        for (size_t i = 0; i < buffer->size / buffer->type->size * buffer->type->leaves; i++) {
+        for (size_t i = 0; i < argument_leaf_count(buffer); i++) {
             const struct leaf leaf = type_leaf(buffer->type, i);
             const uint64_t old = load_little_endian(buffer->bytes + leaf.offset, leaf.type->size);
             if (leaf_is_defined(buffer, leaf) && leaf_is_wrong(changed, leaf, old))

@@ -140,6 +140,8 @@ struct origin {
 
 struct origin reference_origin(const struct test_case *test, const struct reference *reference,
                                byte_tag tag);
+// Of a value, or of all elements of a buffer.
+size_t argument_leaf_count(const struct traced_argument *argument);
 // Whether drivers must agree on a leaf of a buffer.
 bool leaf_is_defined(const struct traced_argument *buffer, struct leaf leaf);
 // What drivers may give for a leaf that is known to within a range; NULL for any other.

@@ -18,6 +18,11 @@ struct origin reference_origin(const struct test_case *test, const struct refere
     return (struct origin){0};
 }
 
+size_t argument_leaf_count(const struct traced_argument *argument)
+{
+    return argument->size / argument->type->size * argument->type->leaves;
+}
+
 bool leaf_is_defined(const struct traced_argument *buffer, struct leaf leaf)
 {
     for (size_t i = 0; i < leaf.type->size; i++)

@@ -121,7 +121,7 @@ static void compare_buffer(struct arena *arena, struct tracer *tracer,
     const struct readback *seen =
         execution_buffer(&verdict->execution, buffer->step, buffer->argument);
     assert(seen && seen->bytes.size == buffer->size + GUARD_BYTES);
-    const size_t leaves = buffer->size / buffer->type->size * buffer->type->leaves;
+    const size_t leaves = argument_leaf_count(buffer);
     for (size_t i = 0; i < leaves; i++) {
         struct mismatch mismatch = {.buffer = buffer, .leaf = type_leaf(buffer->type, i)};
         const struct leaf leaf = mismatch.leaf;
@@ -155,8 +155,7 @@ size_t count_wrong_values(const struct reference *reference, const struct execut
     for (size_t a = 0; a < reference->arguments.count; a++) {
         const struct traced_argument *buffer = &reference->arguments.items[a];
         const struct readback *seen = execution_buffer(execution, buffer->step, buffer->argument);
-        for (size_t i = 0;
-             buffer->is_buffer && i < buffer->size / buffer->type->size * buffer->type->leaves; i++)
+        for (size_t i = 0; buffer->is_buffer && i < argument_leaf_count(buffer); i++)
             count += readback_is_wrong(buffer, type_leaf(buffer->type, i), seen);
     }
     return count;

@@ -72,7 +72,7 @@ void write_comparisons(const struct writer *writer, const struct traced_argument
     // A run of leaves that the kernel leaves alone is one comparison.
     size_t start = 0;
     size_t end = 0;
-    for (size_t i = 0; i < buffer->size / buffer->type->size * buffer->type->leaves; i++) {
+    for (size_t i = 0; i < argument_leaf_count(buffer); i++) {
         const struct leaf leaf = type_leaf(buffer->type, i);
         if (leaf_range(buffer, leaf))
             write_range(writer, buffer, leaf);

@@ -140,7 +140,7 @@ static void plan_buffer(struct planner *planner)
 
 static bool is_compared(const struct traced_argument *buffer)
 {
-    for (size_t l = 0; l < buffer->size / buffer->type->size * buffer->type->leaves; l++) {
+    for (size_t l = 0; l < argument_leaf_count(buffer); l++) {
         const struct leaf leaf = type_leaf(buffer->type, l);
         if (leaf_is_defined(buffer, leaf) || leaf_range(buffer, leaf))
             return true;

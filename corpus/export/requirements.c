@@ -1,4 +1,5 @@
 // What exported host code asks of a device before it runs the case.
+#include "case/collectives.h"
 #include "corpus/export/export.h"
 
 static void add_skip(struct text *code, const char *lacks, const char *what)
@@ -59,22 +60,24 @@ bool sets_constants(const struct test_case *test)
     return false;
 }
 
-static const char *const group_extensions[] = {"cl_khr_int64_base_atomics",
-                                               "cl_khr_int64_extended_atomics",
-                                               "cl_khr_subgroup_extended_types",
-                                               "cl_khr_subgroup_non_uniform_vote",
-                                               "cl_khr_subgroup_non_uniform_arithmetic",
-                                               "cl_khr_subgroup_ballot",
-                                               "cl_khr_subgroup_shuffle",
-                                               "cl_khr_subgroup_shuffle_relative",
-                                               "cl_khr_subgroup_clustered_reduce"};
+// Those for atomics and sub-groups, by index. NULL past the end.
+static const char *group_extension(size_t index)
+{
+    static const char *const others[] = {"cl_khr_int64_base_atomics",
+                                         "cl_khr_int64_extended_atomics",
+                                         "cl_khr_subgroup_extended_types"};
+    if (index < COUNT_OF(others))
+        return others[index];
+    return non_uniform_extension(SpvCapabilityGroupNonUniformVote +
+                                 (uint32_t)(index - COUNT_OF(others)));
+}
 
 static const char *group_extensions_but(struct arena *arena, const char *missing)
 {
     struct text names = text_new(arena);
-    for (size_t e = 0; e < COUNT_OF(group_extensions); e++)
-        if (group_extensions[e] != missing)
-            text_add(&names, "%s ", group_extensions[e]);
+    for (size_t e = 0; group_extension(e); e++)
+        if (!same_string(group_extension(e), missing))
+            text_add(&names, "%s ", group_extension(e));
     return names.data;
 }
 
@@ -100,7 +103,7 @@ static struct device_limits ample_limits(struct arena *arena, const struct test_
                                   .has_subgroups = true,
                                   .has_work_group_functions = true,
                                   .has_partial_groups = true,
-                                  .extensions = group_extensions_but(arena, NULL),
+                                  .extensions = group_extensions_but(arena, ""),
                                   .atomic_capabilities = orderings,
                                   .fence_capabilities = orderings};
 }
@@ -128,9 +131,9 @@ const char *required_extensions(struct arena *arena, const struct test_case *tes
     text_add(&names, "%s%s",
              declares_capability(&test->module, SpvCapabilityFloat16) ? " cl_khr_fp16" : "",
              declares_capability(&test->module, SpvCapabilityFloat64) ? " cl_khr_fp64" : "");
-    for (size_t e = 0; e < COUNT_OF(group_extensions); e++)
-        if (needs_extension(arena, test, limits, group_extensions[e]))
-            text_add(&names, " %s", group_extensions[e]);
+    for (size_t e = 0; group_extension(e); e++)
+        if (needs_extension(arena, test, limits, group_extension(e)))
+            text_add(&names, " %s", group_extension(e));
     return names.data + (names.length > 0);
 }
 
@@ -184,8 +187,8 @@ static void add_group_skips(struct text *code, const struct test_case *test,
     if (launch_has_partial_groups(&test->launch))
         add_optional_skip(code, "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT", "cl_bool", 1,
                           "non-uniform work-groups");
-    for (size_t e = 0; e < COUNT_OF(group_extensions); e++) {
-        const char *name = group_extensions[e];
+    for (size_t e = 0; group_extension(e); e++) {
+        const char *name = group_extension(e);
         if (needs_extension(arena, test, *ample, name))
             add_skip(code, arena_format(arena, "!is_extension_available(device, \"%s\")", name),
                      name);

@@ -64,11 +64,6 @@ static struct bug_build *build_of(struct arena *arena, struct history *history, 
     return &bug->builds.items[bug->builds.count - 1];
 }
 
-bool has_failed_replay(const struct sighting *seen)
-{
-    return seen->replayed && seen->outcome != OUTCOME_PASS;
-}
-
 static void add_builds(struct arena *arena, struct history *history, struct bug *bug,
                        const struct finding *finding)
 {
@@ -81,7 +76,7 @@ static void add_builds(struct arena *arena, struct history *history, struct bug 
         if (!sighting_is_at_home(finding, seen))
             continue;
         struct bug_build *build = build_of(arena, history, bug, seen->driver, seen->driver_id);
-        const bool has_failed = seen->hits > 0 || has_failed_replay(seen);
+        const bool has_failed = seen->hits > 0 || sighting_failed_replay(seen);
         build->has_failed |= has_failed;
         build->fails |= has_failed && !sighting_is_mended(seen);
         build->hits += seen->hits;
@@ -180,7 +175,7 @@ static bool has_returned_within(const struct bug *bug, const struct bug_build *b
         if (seen && seen->replayed && !seen->has_passed)
             return false;
         has_returned |= seen && seen->has_passed && !sighting_is_mended(seen) &&
-                        (seen->hits > 0 || has_failed_replay(seen)) &&
+                        (seen->hits > 0 || sighting_failed_replay(seen)) &&
                         finding->repeats.failures == finding->repeats.runs;
     }
     return has_returned;

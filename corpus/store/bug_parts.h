@@ -8,7 +8,6 @@ struct bugs group_findings(struct arena *arena, const struct catalog *catalog);
 
 // bug_history.c. Sets each bug's `builds` and `regressions`, and its status to open or fixed.
 void trace_bugs(struct arena *arena, const struct catalog *catalog, const struct bugs *bugs);
-bool has_failed_replay(const struct sighting *seen);
 
 // decided.c
 // The sets of same_bugs(), as people have joined and split them. The first of each names it.

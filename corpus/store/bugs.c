@@ -43,8 +43,8 @@ static bool fails_on(const struct finding *finding, const struct bug_build *buil
         const struct sighting *seen = &finding->sightings.items[s];
         if (!sighting_is_at_home(finding, seen) || !same_string(seen->driver_id, build->driver_id))
             continue;
-        fails = seen->hits > 0 || has_failed_replay(seen);
-        if (has_failed_replay(seen))
+        fails = seen->hits > 0 || sighting_failed_replay(seen);
+        if (sighting_failed_replay(seen))
             *shown = finding_as_replayed(finding, seen);
     }
     shown->driver = build->driver;

@@ -54,6 +54,11 @@ bool sighting_is_mended(const struct sighting *sighting)
     return sighting && sighting->mended > MAX(sighting->failed, sighting->last_seen);
 }
 
+bool sighting_failed_replay(const struct sighting *sighting)
+{
+    return sighting->replayed && sighting->outcome != OUTCOME_PASS;
+}
+
 bool sighting_is_at_home(const struct finding *finding, const struct sighting *sighting)
 {
     return same_string(finding->target, sighting->target) &&
@@ -83,12 +88,12 @@ enum presence finding_presence(const struct finding *finding, const struct targe
 {
     const struct sighting *seen =
         finding_sighting(finding, target->name, route_name(target->route), target->driver_id);
-    const bool has_failed_replay = seen && seen->replayed && seen->outcome != OUTCOME_PASS;
+    const bool has_failed = seen && sighting_failed_replay(seen);
     if (symptom)
-        *symptom = has_failed_replay ? seen->symptom : finding->symptom;
+        *symptom = has_failed ? seen->symptom : finding->symptom;
     if (sighting_is_mended(seen))
         return PRESENCE_PASSES;
-    if (has_failed_replay || (seen && seen->hits > 0) ||
+    if (has_failed || (seen && seen->hits > 0) ||
         (finding_is_for(finding, target) && same_string(finding->driver_id, target->driver_id)))
         return PRESENCE_FAILS;
     return seen && seen->replayed ? PRESENCE_PASSES : PRESENCE_UNKNOWN;

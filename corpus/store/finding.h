@@ -106,6 +106,7 @@ enum presence finding_presence(const struct finding *finding, const struct targe
 const char *finding_symptom_key(struct arena *arena, const struct finding *finding);
 // It has passed since it last failed on that build.
 bool sighting_is_mended(const struct sighting *sighting);
+bool sighting_failed_replay(const struct sighting *sighting);
 bool sighting_is_at_home(const struct finding *finding, const struct sighting *sighting);
 // The file failed on another target or route when it was stored.
 bool sighting_fails_elsewhere(const struct finding *finding, const struct sighting *sighting);

@@ -29,7 +29,7 @@ static void check_around(const struct piglit_run *run, const struct traced_argum
 
 static void check_buffer(const struct piglit_run *run, const struct traced_argument *buffer)
 {
-    for (size_t l = 0; l < buffer->size / buffer->type->size * buffer->type->leaves; l++) {
+    for (size_t l = 0; l < argument_leaf_count(buffer); l++) {
         const struct leaf leaf = type_leaf(buffer->type, l);
         // What nothing writes must stay as it is, also if that is a NaN.
         if (buffer->tags[leaf.offset] == buffer->first_tag + leaf.offset)

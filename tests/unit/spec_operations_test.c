@@ -98,7 +98,7 @@ static void count_leaves(const struct reference *reference, struct tally *tally)
 {
     for (size_t a = 0; a < reference->arguments.count; a++) {
         const struct traced_argument *buffer = &reference->arguments.items[a];
-        const size_t leaves = buffer->size / buffer->type->size * buffer->type->leaves;
+        const size_t leaves = argument_leaf_count(buffer);
         for (size_t i = 0; buffer->is_buffer && i < leaves; i++) {
             tally->leaves++;
             tally->compared += leaf_is_defined(buffer, type_leaf(buffer->type, i));
