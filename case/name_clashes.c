@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { MOST_NAMESAKES = 200, LONGEST_NAME_WORDS = 1024, NUMBER_WORDS = 3 };
+enum { MOST_WITH_ONE_NAME = 200, LONGEST_NAME_WORDS = 1024, NUMBER_WORDS = 3 };
 
 // As in %uint_1 and %_ptr_Function_uint.
 static bool is_named_by_content(SpvOp op)
@@ -19,16 +19,16 @@ bool has_costly_names(const struct module *module)
     struct arena arena = {0};
     struct word_table uses = {0};
     bool is_costly = false;
-    for (size_t i = 0; module->code.count > MOST_NAMESAKES && i < module->code.count; i++) {
+    for (size_t i = 0; module->code.count > MOST_WITH_ONE_NAME && i < module->code.count; i++) {
         const struct instruction *next = &module->code.items[i];
         if (next->op == SpvOpName) {
             is_costly |= next->count > LONGEST_NAME_WORDS ||
                          ++*word_table_at(&arena, &uses, next->operands + 1, next->count - 1) >
-                             MOST_NAMESAKES;
+                             MOST_WITH_ONE_NAME;
         } else if (is_named_by_content(next->op)) {
             const uint32_t key[] = {next->op, next->type, next->count > 0 ? next->operands[0] : 0,
                                     next->count > 1 ? next->operands[1] : 0};
-            is_costly |= ++*word_table_at(&arena, &uses, key, COUNT_OF(key)) > MOST_NAMESAKES;
+            is_costly |= ++*word_table_at(&arena, &uses, key, COUNT_OF(key)) > MOST_WITH_ONE_NAME;
         }
     }
     arena_free(&arena);

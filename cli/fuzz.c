@@ -27,10 +27,10 @@ static enum status conclude(struct arena *arena, const struct options *options,
     uint64_t cases = 0;
     double fuzzing = 0;
     double minimising = 0;
-    for (size_t l = 0; l < campaign->states.count; l++) {
-        cases += campaign->tallies.items[l].cases;
-        fuzzing += campaign->states.items[l].fuzzing_seconds;
-        minimising += campaign->states.items[l].triage_seconds;
+    for (size_t s = 0; s < campaign->states.count; s++) {
+        cases += campaign->tallies.items[s].cases;
+        fuzzing += campaign->states.items[s].fuzzing_seconds;
+        minimising += campaign->states.items[s].triage_seconds;
     }
     console_say("Workers spent %.1f s fuzzing and %.1f s minimising.", fuzzing, minimising);
     fputs(last_screen(arena, options, campaign), stdout);

@@ -24,7 +24,8 @@ static uint32_t choose_version(struct choices *choices, uint32_t il_versions)
 }
 
 // Swarm testing: a driver that fails on a common feature would hide all else, and features get in
-// each other's way. So a case has a random share of them, and most dwell on one or two.
+// each other's way. So a case has a random share of them, and 60% of cases concentrate on one or
+// two.
 static void choose_features(struct generator *generator)
 {
     static const uint32_t shares[] = {35, 65, 90};
@@ -33,8 +34,8 @@ static void choose_features(struct generator *generator)
     const uint32_t share =
         shares[choose_weighted(choices, (const uint32_t[]){1, 2, 2}, COUNT_OF(shares))];
     generator->wanted = mask->with.features;
-    const uint32_t dwelt_on = choose_weighted(choices, (const uint32_t[]){4, 3, 3}, 3);
-    for (uint32_t i = 0; i < dwelt_on && !mask->with.features; i++)
+    const uint32_t favoured = choose_weighted(choices, (const uint32_t[]){4, 3, 3}, 3);
+    for (uint32_t i = 0; i < favoured && !mask->with.features; i++)
         generator->wanted |= FEATURE_BIT(choose(choices, FEATURE_COUNT));
     // One feature needs others, and only the families know which.
     feature_set features =

@@ -20,7 +20,7 @@ void drop_statements(struct draft *draft)
     }
 }
 
-// What nothing uses goes, but its first operand stays, since that may be the trigger.
+// What nothing uses goes, but its first operand stays, since the bug may need that.
 void drop_last_users(struct draft *draft)
 {
     const struct module *module = &draft->test->module;

@@ -94,7 +94,7 @@ bool *module_unused(struct arena *arena, const struct module *module, const uint
     return is_unused;
 }
 
-// What was unused before the edit stays: it can be the trigger, and is a pass's to remove.
+// What was unused before the edit stays: the bug may need it, and is a pass's to remove.
 void draft_sweep(struct draft *draft)
 {
     struct module *module = &draft->module;

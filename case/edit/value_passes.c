@@ -6,8 +6,8 @@ static bool is_computed(const struct draft *draft, const struct instruction *ins
     return draft_block(draft, instruction) && instruction->type && instruction->op != SpvOpVariable;
 }
 
-// Exactly the instructions that are taken go, and their users get stand-ins. So a trigger is found
-// by bisection, and is freed from all that leads to it and from it.
+// Exactly the instructions that are taken go, and their users get stand-ins. So the one that
+// fails is found by bisection, and is freed from all that leads to it and from it.
 void drop_instructions(struct draft *draft)
 {
     FOR_EACH_INSTRUCTION (next, draft) {

@@ -71,8 +71,8 @@ static int least_weight_beside(const struct choice *first)
                                                            : ORDINARY;
 }
 
-struct subject pattern_subject(struct arena *arena, const struct pattern *pattern, bool is_ranked,
-                               const char *cause)
+struct bug_subject pattern_subject(struct arena *arena, const struct pattern *pattern,
+                                   bool is_ranked, const char *cause)
 {
     struct choice *choices = NEW(arena, struct choice, pattern->count);
     const struct site_pattern *traced =
@@ -91,7 +91,7 @@ struct subject pattern_subject(struct arena *arena, const struct pattern *patter
     }
     const struct choice *first = best_of(choices, pattern->count, SCAFFOLDING + 1, NULL);
     if (!first)
-        return (struct subject){0};
+        return (struct bug_subject){0};
     struct text words = text_new(arena);
     // Triage has tried the cause on operands that are known only at run time.
     const bool is_folded =
@@ -105,10 +105,10 @@ struct subject pattern_subject(struct arena *arena, const struct pattern *patter
     if (second && words.length + strlen(second->said.words) <= LONGEST_PAIR)
         text_add(&words, " and %s", second->said.words);
     text_add(&words, "%s", is_unoptimised ? ", with `-cl-opt-disable`" : "");
-    return (struct subject){.words = words.data,
-                            .operation = first->site->least[MEASURE_OPERATION],
-                            .features = site_features(first->site, FLAGS_FEATURES) |
-                                        site_features(first->site, FLAGS_OPERAND_FEATURES)};
+    return (struct bug_subject){.words = words.data,
+                                .operation = first->site->least[MEASURE_OPERATION],
+                                .features = site_features(first->site, FLAGS_FEATURES) |
+                                            site_features(first->site, FLAGS_OPERAND_FEATURES)};
 }
 
 static void set_features(struct site_pattern *site, size_t word, feature_set features)

@@ -4,7 +4,7 @@
 
 #include "case/tags/pattern.h"
 
-struct subject {
+struct bug_subject {
     const char *words;    // NULL if no site stands out; names are between backticks
     uint16_t operation;   // of the site that says most, or 0
     feature_set features; // of that site and its operand
@@ -13,8 +13,8 @@ struct subject {
 
 // `is_ranked`: triage has put its key site first. `cause` is the name of the operation that a
 // wrong value was traced to, or NULL.
-struct subject pattern_subject(struct arena *arena, const struct pattern *pattern, bool is_ranked,
-                               const char *cause);
+struct bug_subject pattern_subject(struct arena *arena, const struct pattern *pattern,
+                                   bool is_ranked, const char *cause);
 
 // Stand-ins for the pattern of a case that was never studied. Features outside `needs` are left
 // out.

@@ -29,7 +29,7 @@ struct breach {
     enum outcome outcome;
     enum finding_class class;
     const char *signature; // as text
-    struct subject subject;
+    struct bug_subject subject;
     const struct verdict *verdict; // NULL if there is only a record
 };
 const char *broken_rule(struct arena *arena, const struct exported *exported, enum route route,

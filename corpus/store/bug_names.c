@@ -59,7 +59,7 @@ static void match_ids(struct search *search, const char *prefix)
         const struct bug_set *members = &search->rows->items[r].members;
         for (size_t m = 0; m < members->count; m++)
             if (starts_with(members->items[m]->id, prefix))
-                add_match(search, members->items[m]->namesake, false);
+                add_match(search, members->items[m]->id_source, false);
     }
 }
 
@@ -127,7 +127,7 @@ static void name_part(struct arena *arena, const struct bug *bug, struct finding
     struct named_bug named = {
         .target = bug->row.target, .route = bug->row.route, .regressions = bug->regressions};
     // Queued cases of one symptom may prove to be several bugs, and the person saw only the best.
-    const struct finding *leader = bug->row.is_minimised ? bug->namesake : bug->best;
+    const struct finding *leader = bug->row.is_minimised ? bug->id_source : bug->best;
     const size_t count = bug->row.is_minimised ? 1 + bug->duplicates.count : 0;
     for (size_t c = 0; c <= count; c++) {
         const struct finding *finding = c == 0 ? leader : bug_case(bug, c - 1);
@@ -172,7 +172,7 @@ static struct findings leaving_cases(struct arena *arena, const struct catalog *
     }
     const struct findings cases = cases_of(arena, chosen.bug);
     if (!chosen.finding->is_minimised ||
-        (!chosen.is_by_file && chosen.finding == chosen.bug->namesake))
+        (!chosen.is_by_file && chosen.finding == chosen.bug->id_source))
         return cases;
     size_t c = 0;
     while (cases.items[c] != chosen.finding)

@@ -3,7 +3,7 @@
 
 #include "corpus/store/bug_rows.h"
 
-// grouping.c. By age, with only `first`, `duplicates`, `namesake` and `called_duplicates` set.
+// grouping.c. By age, with only `first`, `duplicates`, `id_source` and `called_duplicates` set.
 struct bugs group_findings(struct arena *arena, const struct catalog *catalog);
 
 // bug_history.c. Sets each bug's `builds` and `regressions`, and its status to open or fixed.

@@ -139,7 +139,7 @@ struct bugs catalog_bugs(struct arena *arena, const struct catalog *catalog)
     for (struct bug *bug = bugs.items; bug < bugs.items + bugs.count; bug++) {
         struct arena scratch = {0};
         choose_row(bug);
-        bug->id = finding_id(arena, bug->namesake);
+        bug->id = finding_id(arena, bug->id_source);
         bug->title = arena_strdup(arena, finding_title(&scratch, &bug->row));
         bug->link = bug->note = "";
         arena_free(&scratch);

@@ -18,7 +18,7 @@ struct bug {
     struct finding *first;      // the earliest
     struct findings duplicates; // the others, by age
     // That the id comes from: the earliest that no person has called a duplicate.
-    const struct finding *namesake;
+    const struct finding *id_source;
     struct findings called_duplicates; // those of its cases
     const struct finding *best;        // of those that fail on the newest build on which any does
     // The best as it fails there, with the hits and dates of all.
@@ -42,7 +42,7 @@ struct bugs catalog_bugs(struct arena *arena, const struct catalog *catalog);
 // What to read first: open before decided, violations before conventions, silent wrong values
 // before crashes, minimised before not. Among equals a regression leads, and then the most hits.
 int compare_for_reading(const struct bug *a, const struct bug *b);
-// The id that a bug has if this is its namesake.
+// The id that a bug has if this is its `id_source`.
 const char *finding_id(struct arena *arena, const struct finding *finding);
 // The index runs from 0, for the first, to the number of duplicates.
 const struct finding *bug_case(const struct bug *bug, size_t index);

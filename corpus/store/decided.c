@@ -75,8 +75,8 @@ static void regroup(struct decided *decided, struct partition *rows,
 
 static int compare_first_cases(const void *left, const void *right)
 {
-    return compare_finding_ages((*(const struct bug *const *)left)->namesake,
-                                (*(const struct bug *const *)right)->namesake);
+    return compare_finding_ages((*(const struct bug *const *)left)->id_source,
+                                (*(const struct bug *const *)right)->id_source);
 }
 
 static struct bug_sets sets_of(struct arena *arena, struct decided *decided,

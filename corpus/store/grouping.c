@@ -156,14 +156,14 @@ static struct bugs bugs_of(struct arena *arena, struct grouping *grouping)
         const size_t root = partition_root(&grouping->sets, i);
         struct bug *bug = bug_of[i] = root == i ? &bugs.items[bugs.count++] : bug_of[root];
         if (root == i)
-            bug->namesake = bug->first = finding;
+            bug->id_source = bug->first = finding;
         else
             APPEND(arena, bug->duplicates, finding);
         if (grouping->is_called_duplicate[i])
             APPEND(arena, bug->called_duplicates, finding);
-        if (grouping->is_called_duplicate[position_of(grouping, bug->namesake)] &&
+        if (grouping->is_called_duplicate[position_of(grouping, bug->id_source)] &&
             !grouping->is_called_duplicate[i])
-            bug->namesake = finding;
+            bug->id_source = finding;
     }
     return bugs;
 }

@@ -46,7 +46,7 @@ const struct sighting *last_replay_on(const struct finding *finding, const char 
     return last;
 }
 
-struct subject_bug {
+struct compared_bug {
     const struct bug *bug;
     bool is_read;
     struct pattern pattern;
@@ -59,20 +59,20 @@ struct comparison {
     const char *folder;
 };
 
-static void read_once(struct comparison *comparison, struct subject_bug *subject)
+static void read_once(struct comparison *comparison, struct compared_bug *one)
 {
-    if (subject->is_read)
+    if (one->is_read)
         return;
     struct arena scratch = {0};
     struct error error;
-    const struct finding *row = &subject->bug->row;
+    const struct finding *row = &one->bug->row;
     const struct test_case *test =
         finding_read_case(&scratch, comparison->folder, row->file, &error);
     if (test && row->is_minimised)
-        subject->sites = case_sites(&comparison->arena, test);
-    subject->hash = test ? case_hash(test) : 0;
-    subject->pattern = pattern_parse(&comparison->arena, row->pattern);
-    subject->is_read = true;
+        one->sites = case_sites(&comparison->arena, test);
+    one->hash = test ? case_hash(test) : 0;
+    one->pattern = pattern_parse(&comparison->arena, row->pattern);
+    one->is_read = true;
     arena_free(&scratch);
 }
 
@@ -107,7 +107,7 @@ static bool has_site_of_both(const struct sites *sites, const struct pattern *a,
     return false;
 }
 
-static bool are_one(struct comparison *comparison, struct subject_bug *a, struct subject_bug *b)
+static bool are_one(struct comparison *comparison, struct compared_bug *a, struct compared_bug *b)
 {
     const struct finding *x = &a->bug->row;
     const struct finding *y = &b->bug->row;
@@ -134,24 +134,24 @@ static const char *likeness_key(struct arena *arena, const struct finding *row)
                        : arena_format(arena, "%s\n%" PRIx64, row->route, row->symptom);
 }
 
-static int compare_subjects(const void *left, const void *right)
+static int compare_ages(const void *left, const void *right)
 {
-    return compare_finding_ages(((const struct subject_bug *)left)->bug->first,
-                                ((const struct subject_bug *)right)->bug->first);
+    return compare_finding_ages(((const struct compared_bug *)left)->bug->first,
+                                ((const struct compared_bug *)right)->bug->first);
 }
 
 // A set while it grows.
 struct open_set {
     size_t index;
-    LIST(struct subject_bug *) members;
+    LIST(struct compared_bug *) members;
     struct open_set *next; // with the same key
 };
 
 static bool is_one_with_all(struct comparison *comparison, const struct open_set *set,
-                            struct subject_bug *subject)
+                            struct compared_bug *one)
 {
     for (size_t m = 0; m < set->members.count; m++)
-        if (!are_one(comparison, set->members.items[m], subject))
+        if (!are_one(comparison, set->members.items[m], one))
             return false;
     return true;
 }
@@ -161,15 +161,15 @@ struct bug_sets same_bugs(struct arena *arena, const struct catalog *catalog,
 {
     struct comparison comparison = {.folder = catalog->folder};
     struct arena *scratch = &comparison.arena;
-    struct subject_bug *subjects = NEW(scratch, struct subject_bug, bugs->count);
+    struct compared_bug *compared = NEW(scratch, struct compared_bug, bugs->count);
     for (size_t b = 0; b < bugs->count; b++)
-        subjects[b].bug = &bugs->items[b];
-    qsort(subjects, bugs->count, sizeof *subjects, compare_subjects);
+        compared[b].bug = &bugs->items[b];
+    qsort(compared, bugs->count, sizeof *compared, compare_ages);
 
     struct bug_sets sets = {0};
     struct map alike = {0};
     for (size_t b = 0; b < bugs->count; b++) {
-        const struct finding *row = &subjects[b].bug->row;
+        const struct finding *row = &compared[b].bug->row;
         struct open_set *none = NULL;
         struct open_set **set = &none;
         if (row->is_minimised ? *row->pattern != '\0' : row->detail != NULL) {
@@ -177,15 +177,15 @@ struct bug_sets same_bugs(struct arena *arena, const struct catalog *catalog,
             list->pointer = list->pointer ? list->pointer : NEW(scratch, struct open_set, 1);
             set = &((struct open_set *)list->pointer)->next;
         }
-        while (*set && !is_one_with_all(&comparison, *set, &subjects[b]))
+        while (*set && !is_one_with_all(&comparison, *set, &compared[b]))
             set = &(*set)->next;
         if (!*set) {
             *set = NEW(scratch, struct open_set, 1);
             (*set)->index = sets.count;
             APPEND(arena, sets, (struct bug_set){0});
         }
-        APPEND(scratch, (*set)->members, &subjects[b]);
-        APPEND(arena, sets.items[(*set)->index], subjects[b].bug);
+        APPEND(scratch, (*set)->members, &compared[b]);
+        APPEND(arena, sets.items[(*set)->index], compared[b].bug);
     }
     arena_free(scratch);
     return sets;

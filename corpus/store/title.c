@@ -101,7 +101,7 @@ static const char *opening(struct arena *arena, struct symptom_words symptom)
                         symptom.outcome == OUTCOME_HANG ? "hangs" : "crashes");
 }
 
-const char *title_of(struct arena *arena, struct symptom_words symptom, struct subject subject)
+const char *title_of(struct arena *arena, struct symptom_words symptom, struct bug_subject subject)
 {
     const char *reason = read_signature(arena, symptom).reason;
     if (subject.is_only_a_place && scan_literal(&reason, "wrong"))
@@ -110,8 +110,8 @@ const char *title_of(struct arena *arena, struct symptom_words symptom, struct s
 }
 
 // Where no site can be named, the operation that a wrong value was traced to still can.
-static struct subject or_else(struct arena *arena, struct subject subject, const char *cause,
-                              const char *words)
+static struct bug_subject or_else(struct arena *arena, struct bug_subject subject,
+                                  const char *cause, const char *words)
 {
     if (!subject.words)
         subject.words = cause ? code_name(arena, cause, words) : words;
@@ -182,19 +182,19 @@ static feature_set possible_needs(const struct test_case *test, const char *note
 
 // Clang's module is mostly scaffolding, with helpers and casts that the source lacks. So only an
 // operation that the wrong value was traced to is named.
-static struct subject source_subject(struct arena *arena, const struct test_case *test,
-                                     const char *cause)
+static struct bug_subject source_subject(struct arena *arena, const struct test_case *test,
+                                         const char *cause)
 {
     const struct pattern traced =
         pattern_parse(arena, cause ? arena_format(arena, "op=%s", cause) : "");
-    struct subject subject = or_else(arena, pattern_subject(arena, &traced, true, cause), cause,
-                                     kernel_words(arena, test));
+    struct bug_subject subject = or_else(arena, pattern_subject(arena, &traced, true, cause), cause,
+                                         kernel_words(arena, test));
     subject.is_only_a_place = !cause;
     return subject;
 }
 
-struct subject case_subject(struct arena *arena, const struct test_case *test,
-                            const struct pattern *pattern, struct symptom_words symptom)
+struct bug_subject case_subject(struct arena *arena, const struct test_case *test,
+                                const struct pattern *pattern, struct symptom_words symptom)
 {
     const char *cause = read_signature(arena, symptom).cause;
     if (test->source)

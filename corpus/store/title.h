@@ -15,6 +15,6 @@ struct symptom_words {
 
 // For a case outside a corpus. `pattern` is what a study of it gave; if that is NULL, the case's
 // notes or else its code stand in.
-struct subject case_subject(struct arena *arena, const struct test_case *test,
-                            const struct pattern *pattern, struct symptom_words symptom);
-const char *title_of(struct arena *arena, struct symptom_words symptom, struct subject subject);
+struct bug_subject case_subject(struct arena *arena, const struct test_case *test,
+                                const struct pattern *pattern, struct symptom_words symptom);
+const char *title_of(struct arena *arena, struct symptom_words symptom, struct bug_subject subject);

@@ -111,10 +111,10 @@ static void add_speeds(struct text *text, const struct benchmark *benchmark,
     text_add(text, "After the first %.0f s, for each job:\n%-16s  %9s  %17s  %6s  %10s  %10s\n",
              benchmark->warm_up, "TARGET", "CHECKS/S", "PROCESS PER CHECK", "RATIO", "KNOWN BUGS",
              "MINIMISING");
-    for (size_t l = 0; l < campaign->states.count; l++) {
-        const struct bench_baseline *baseline = &benchmark->baselines[l];
-        const struct target_state *state = &campaign->states.items[l];
-        const struct tally *tally = &campaign->tallies.items[l];
+    for (size_t s = 0; s < campaign->states.count; s++) {
+        const struct bench_baseline *baseline = &benchmark->baselines[s];
+        const struct target_state *state = &campaign->states.items[s];
+        const struct tally *tally = &campaign->tallies.items[s];
         const double seconds = tally->seconds - baseline->early.seconds;
         const double speed = ratio((double)(tally->checks - baseline->early.checks), seconds);
         const double slow = ratio((double)baseline->checks, baseline->seconds);

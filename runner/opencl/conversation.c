@@ -274,9 +274,9 @@ static bool take_buffer(struct arena *arena, const struct test_case *test,
 
 static void take_text(struct arena *arena, struct execution *execution, struct message *reply)
 {
-    const char *doubt = message_number(reply) ? "there is too much of it to keep" : NULL;
+    const char *why_inexact = message_number(reply) ? "there is too much of it to keep" : NULL;
     APPEND(arena, execution->printed,
-           (struct printed_text){execution->step, message_string(arena, reply), doubt});
+           (struct printed_text){execution->step, message_string(arena, reply), why_inexact});
 }
 
 static void take_ending(struct arena *arena, struct execution *execution, struct message *reply)

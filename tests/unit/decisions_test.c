@@ -97,7 +97,7 @@ static void decide(struct decision decision)
     take(written(decision));
 }
 
-// For each row, its status and the files of its members, with each namesake first.
+// For each row, its status and the files of its members, with each `id_source` first.
 static const char *listing(void)
 {
     const struct bug_rows *rows = rows_now();
@@ -106,9 +106,9 @@ static const char *listing(void)
         text_add(&text, "%s%s", text.length ? "; " : "", bug_status_name(row->lead->status));
         for (size_t m = 0; m < row->members.count; m++) {
             const struct bug *bug = row->members.items[m];
-            text_add(&text, " %s", basename(bug->namesake->file));
+            text_add(&text, " %s", basename(bug->id_source->file));
             for (size_t c = 0; c <= bug->duplicates.count; c++)
-                if (bug_case(bug, c) != bug->namesake)
+                if (bug_case(bug, c) != bug->id_source)
                     text_add(&text, "+%s", basename(bug_case(bug, c)->file));
         }
     }

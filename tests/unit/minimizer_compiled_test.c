@@ -82,11 +82,11 @@ static bool stores_misaligned(const struct test_case *test, const struct instruc
     return whole->packed && whole->offsets[member] % whole->members[member]->size != 0;
 }
 
-static const struct trigger {
+static const struct bug {
     const char *name;
     matcher *matches;
     SpvOp wrong_op; // what a faulty driver could do in its place
-} triggers[] = {
+} bugs[] = {
     {"an opcode, three calls deep", is_remainder, SpvOpISub},
     {"a pair, in three loops", divides_an_xor, SpvOpISub},
     {"a constant, behind a switch", adds_the_constant, SpvOpISub},
@@ -95,12 +95,12 @@ static const struct trigger {
     {"a shape of struct", stores_misaligned, SpvOpNop},
 };
 
-typedef bool predicate(const struct trigger *trigger, const struct candidate *candidate);
+typedef bool predicate(const struct bug *bug, const struct candidate *candidate);
 
-static bool is_present(const struct trigger *trigger, const struct candidate *candidate)
+static bool is_present(const struct bug *bug, const struct candidate *candidate)
 {
     for (size_t i = 0; i < candidate->test->module.code.count; i++)
-        if (trigger->matches(candidate->test, &candidate->test->module.code.items[i]))
+        if (bug->matches(candidate->test, &candidate->test->module.code.items[i]))
             return true;
     return false;
 }
@@ -117,16 +117,16 @@ static bool has_other_output(const struct reference *right, const struct referen
     return false;
 }
 
-// The harder task: the trigger has to run, and its wrong result has to reach a buffer.
-static bool is_miscompiled(const struct trigger *trigger, const struct candidate *candidate)
+// The harder task: the bug has to run, and its wrong result has to reach a buffer.
+static bool is_miscompiled(const struct bug *bug, const struct candidate *candidate)
 {
-    if (!is_present(trigger, candidate))
+    if (!is_present(bug, candidate))
         return false;
     struct arena arena = {0};
     struct test_case *faulty = case_copy(&arena, candidate->test);
     for (size_t i = 0; i < faulty->module.code.count; i++)
-        if (trigger->matches(candidate->test, &candidate->test->module.code.items[i]))
-            faulty->module.code.items[i].op = trigger->wrong_op;
+        if (bug->matches(candidate->test, &candidate->test->module.code.items[i]))
+            faulty->module.code.items[i].op = bug->wrong_op;
     const struct reference wrong = reference_run(&arena, faulty);
     const bool differs = has_other_output(&candidate->reference, &wrong);
     arena_free(&arena);
@@ -139,26 +139,25 @@ struct task {
     size_t most_proposals;
 };
 
-static void assert_shrinks(const struct test_case *test, const struct trigger *trigger,
-                           struct task task)
+static void assert_shrinks(const struct test_case *test, const struct bug *bug, struct task task)
 {
     struct candidate start = {.test = test};
     if (task.is_judged) {
         start.reference = reference_run(&scratch, test);
         REQUIRE(start.reference.status == REFERENCE_FINISHED, "%s", start.reference.reason);
     }
-    REQUIRE(task.holds(trigger, &start), "the module does not have %s", trigger->name);
+    REQUIRE(task.holds(bug, &start), "the module does not have %s", bug->name);
     struct minimizer *minimizer =
         task.is_judged ? minimizer_new(test) : minimizer_new_unjudged(test);
     for (const struct candidate *next = NULL; (next = minimizer_propose(minimizer));) {
         assert_true(!task.is_judged || next->reference.status == REFERENCE_FINISHED);
-        if (task.holds(trigger, next))
+        if (task.holds(bug, next))
             minimizer_accept(minimizer);
     }
     const struct test_case *small = case_copy(&scratch, minimizer_best(minimizer));
     const size_t proposals = minimizer_proposals(minimizer);
     minimizer_free(minimizer);
-    print_message("%s: %zu to %zu instructions in %zu proposals\n", trigger->name,
+    print_message("%s: %zu to %zu instructions in %zu proposals\n", bug->name,
                   test->module.code.count, small->module.code.count, proposals);
     REQUIRE(small->module.code.count <= MOST_AFTER && proposals <= task.most_proposals, "%s",
             case_write(&scratch, small));
@@ -172,9 +171,9 @@ static void assert_all_shrink(const char *folder, const char *options, struct ta
     struct test_case test = *compiled(folder, options);
     if (!task.is_judged)
         test.launch = (struct launch){0};
-    for (size_t t = 0; t < SEEDS(COUNT_OF(triggers)); t++)
-        if (task.holds != is_miscompiled || triggers[t].wrong_op != SpvOpNop)
-            assert_shrinks(&test, &triggers[t], task);
+    for (size_t t = 0; t < SEEDS(COUNT_OF(bugs)); t++)
+        if (task.holds != is_miscompiled || bugs[t].wrong_op != SpvOpNop)
+            assert_shrinks(&test, &bugs[t], task);
 }
 
 static const struct task unjudged = {false, is_present, 120};

@@ -96,7 +96,7 @@ static bool has_opcode(const struct test_case *test, uint64_t op)
     return count_opcode(test, (SpvOp)op) > 0;
 }
 
-TEST(every_opcode_can_be_the_trigger)
+TEST(every_opcode_can_be_what_fails)
 {
     const struct test_case *test = assorted();
     bool is_done[SpvOpNoLine + 1] = {false};
@@ -127,7 +127,7 @@ TEST(a_spec_id_ends_up_in_the_first_version_that_gives_it_to_kernels)
                      SPIRV_VERSION(0));
 }
 
-TEST(a_trigger_in_a_callee_ends_up_in_the_kernel)
+TEST(what_fails_in_a_callee_ends_up_in_the_kernel)
 {
     const struct test_case *small = minimise(assorted(), has_opcode, SpvOpUConvert);
     assert_int_equal(count_opcode(small, SpvOpFunction), 1);
@@ -144,7 +144,7 @@ static bool has_extended_opcode(const struct test_case *test, uint64_t opcode)
     return false;
 }
 
-TEST(debug_information_can_be_the_trigger)
+TEST(debug_information_can_be_what_fails)
 {
     const struct test_case *small =
         minimise(assorted(), has_extended_opcode, OpenCLDebugInfo100DebugDeclare);
@@ -188,10 +188,10 @@ TEST(it_ends_whatever_is_accepted)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RUN(every_opcode_can_be_the_trigger),
+        RUN(every_opcode_can_be_what_fails),
         RUN(a_spec_id_ends_up_in_the_first_version_that_gives_it_to_kernels),
-        RUN(a_trigger_in_a_callee_ends_up_in_the_kernel),
-        RUN(debug_information_can_be_the_trigger),
+        RUN(what_fails_in_a_callee_ends_up_in_the_kernel),
+        RUN(debug_information_can_be_what_fails),
         RUN(the_launch_shrinks_to_what_is_needed),
         RUN(it_ends_whatever_is_accepted),
     };

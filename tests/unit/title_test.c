@@ -76,9 +76,10 @@ TEST(a_title_opens_with_what_goes_wrong)
 TEST(with_only_a_kernel_to_name_the_signature_says_what_is_wrong)
 {
     const struct symptom_words symptom = {OUTCOME_MISMATCH, "wrong constant", BACKEND_DEVICE};
-    assert_string_equal(title_of(&scratch, symptom,
-                                 (struct subject){.words = "kernel `k`", .is_only_a_place = true}),
-                        "Wrong constant in kernel `k`");
+    assert_string_equal(
+        title_of(&scratch, symptom,
+                 (struct bug_subject){.words = "kernel `k`", .is_only_a_place = true}),
+        "Wrong constant in kernel `k`");
 }
 
 TEST(without_a_pattern_only_a_minimised_finding_names_a_feature)
