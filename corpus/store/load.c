@@ -1,36 +1,14 @@
-// Reads the run files, the findings' headers and the decisions, and folds them into one catalog.
-#include "case/file/case_file.h"
-#include "corpus/store/json.h"
-#include "corpus/store/observations.h"
+// Makes one catalog of the runs, the findings' headers and the decisions.
+#include "corpus/store/loader.h"
 #include "support/files.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
-// A run that goes on deletes its earlier states, maybe after they were listed.
-enum { MOST_LISTINGS = 5 };
-
-enum file_state { FILE_UNSEEN, FILE_SOUND, FILE_DAMAGED };
-
-struct loader {
-    struct catalog *catalog;
-    struct arena arena;
-    struct arena scratch; // for one file
-    bool reads_all;       // the queued and flaky cases too
-    struct loose_ends ends;
-    struct map files;            // their states, by printable name
-    struct map damaged;          // the position of a file's damage, from 1
-    struct map loaded, followed; // runs, and those that a later one names
-    struct strings loaded_runs, followed_runs;
-};
-
-static const char *relative(const struct loader *loader, const char *path)
+const char *loader_relative(const struct catalog_loader *loader, const char *path)
 {
     const char *folder = loader->catalog->folder;
     return path + strlen(folder) + !ends_with(folder, "/");
 }
 
-static void add_damage(struct loader *loader, const char *file, const char *problem)
+void loader_add_damage(struct catalog_loader *loader, const char *file, const char *problem)
 {
     struct catalog *catalog = loader->catalog;
     file = printable(&catalog->arena, file);
@@ -39,213 +17,24 @@ static void add_damage(struct loader *loader, const char *file, const char *prob
     map_at_string(&loader->arena, &loader->damaged, file)->number = catalog->damage.count;
 }
 
-static void add_damaged_path(struct loader *loader, const char *path, const char *what)
+void loader_add_damaged_path(struct catalog_loader *loader, const char *path, const char *what)
 {
-    add_damage(loader, relative(loader, path),
-               arena_format(&loader->scratch, "%s: %s", path, what));
+    loader_add_damage(loader, loader_relative(loader, path),
+                      arena_format(&loader->scratch, "%s: %s", path, what));
 }
 
-static bool is_gone(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) != 0 && errno == ENOENT;
-}
-
-// Without its history, a flake gets a new search for one.
-static bool is_history_sound(struct loader *loader, const char *history)
-{
-    if (!loader->reads_all || !starts_with(history, "flaky/") || strstr(history, "/.."))
-        return true;
-    size_t *state = &map_at_string(&loader->arena, &loader->files, history)->number;
-    if (*state != FILE_UNSEEN)
-        return *state == FILE_SOUND;
-    struct arena arena = {0};
-    struct strings paths = {0};
-    struct error error;
-    const char *folder = catalog_path(&arena, loader->catalog, history);
-    bool is_sound = folder_list(&arena, folder, ".spvasm", &paths, &error);
-    // They are numbered from 1, and there are at least two.
-    for (size_t i = 0; is_sound && i < MAX(paths.count, 2); i++)
-        is_sound = case_load(&arena, arena_format(&arena, "%s/%03zu.spvasm", folder, i + 1),
-                             &error) != NULL;
-    if (!is_sound && !corpus_has_dropped(loader->catalog->folder, history))
-        add_damage(loader, history, error.message);
-    *state = is_sound ? FILE_SOUND : FILE_DAMAGED;
-    arena_free(&arena);
-    return is_sound;
-}
-
-static void fold_flake(struct loader *loader, const struct flake *flake)
-{
-    struct catalog *catalog = loader->catalog;
-    struct flake *sum = catalog_flake(catalog, flake);
-    sum->hits += flake->hits;
-    if (!*sum->history && is_history_sound(loader, flake->history))
-        sum->history = arena_strdup(&catalog->arena, flake->history);
-}
-
-static void add_to_set(struct arena *arena, struct map *set, struct strings *members,
-                       const char *string)
-{
-    if (string && map_at_string(arena, set, string)->number++ == 0)
-        APPEND(arena, *members, arena_strdup(arena, string));
-}
-
-static bool fold_run(struct loader *loader, const json_t *run, int64_t written)
-{
-    struct catalog *catalog = loader->catalog;
-    const json_t *observations = json_object_get(run, "observations");
-    const json_t *findings = json_object_get(run, "findings");
-    bool is_whole = json_is_array(json_object_get(run, "targets")) &&
-                    json_is_array(observations ? observations : findings);
-    size_t index = 0;
-    json_t *row = NULL;
-    json_array_foreach (json_object_get(run, "targets"), index, row) {
-        struct tally tally;
-        const bool is_read = tally_from_json(&catalog->arena, row, &tally);
-        tally.written = written;
-        if (is_read)
-            APPEND(&catalog->arena, catalog->runs, tally);
-        is_whole = is_whole && is_read;
-    }
-    json_array_foreach (json_object_get(run, "earlier_runs"), index, row)
-        add_to_set(&loader->arena, &loader->followed, &loader->followed_runs,
-                   json_string_value(row));
-    json_array_foreach (json_object_get(run, "flaky"), index, row) {
-        struct flake flake;
-        if (flake_from_json(&loader->scratch, row, &flake))
-            fold_flake(loader, &flake);
-        else
-            is_whole = false;
-    }
-    json_array_foreach (observations, index, row)
-        is_whole &= observation_fold(&loader->scratch, catalog, &loader->ends, row);
-    json_array_foreach (findings, index, row)
-        is_whole &= format_1_row_fold(&loader->scratch, catalog, &loader->ends, row);
-    return is_whole;
-}
-
-enum reading { READ_WHOLE, READ_PARTLY, READ_NOTHING, READ_TOO_LATE };
-
-static enum reading load_state(struct loader *loader, const char *path, bool may_list_again)
-{
-    struct text text;
-    struct error unread;
-    struct stat status = {0};
-    stat(path, &status);
-    if (!run_file_read(&loader->scratch, path, &text, &unread)) {
-        if (may_list_again && is_gone(path))
-            return READ_TOO_LATE;
-        add_damage(loader, relative(loader, path), unread.message);
-        return READ_NOTHING;
-    }
-    json_error_t error;
-    json_t *run = json_loadb(text.data, text.length, 0, &error);
-    enum reading reading = READ_PARTLY;
-    if (json_integer_value(json_object_get(run, "format")) > RUN_FORMAT_VERSION) {
-        loader->catalog->newer_file = arena_strdup(&loader->catalog->arena, path);
-    } else if (!json_object_get(run, "targets") && !json_object_get(run, "findings")) {
-        add_damaged_path(loader, path, run ? "it is not a run file" : error.text);
-        reading = READ_NOTHING;
-    } else if (fold_run(loader, run, status.st_mtime)) {
-        reading = READ_WHOLE;
-    } else {
-        add_damaged_path(loader, path, "parts of it are not in a run file's format");
-    }
-    json_decref(run);
-    return reading;
-}
-
-// Takes the newest state that can be read. False if the run has moved on since they were listed.
-static bool load_run(struct loader *loader, const struct run_state *states, size_t count,
-                     bool may_list_again)
-{
-    struct catalog *catalog = loader->catalog;
-    const size_t earlier_damage = catalog->damage.count;
-    enum reading reading = READ_NOTHING;
-    size_t next = 0;
-    while (reading == READ_NOTHING && next < count) {
-        reading = load_state(loader, states[next++].path, may_list_again);
-        arena_free(&loader->scratch);
-    }
-    if (reading == READ_TOO_LATE) {
-        catalog->damage.count = earlier_damage;
-        return false;
-    }
-    add_to_set(&loader->arena, &loader->loaded, &loader->loaded_runs, states->run);
-    if (reading != READ_WHOLE)
-        return true;
-    const struct run_state *taken = &states[next - 1];
-    for (size_t d = earlier_damage; d < earlier_damage + next - 1; d++)
-        catalog->damage.items[d].heir = printable(&catalog->arena, relative(loader, taken->path));
-    if (run_state_is_unnumbered(taken))
-        APPEND(&catalog->arena, catalog->unnumbered,
-               (struct run_state){arena_strdup(&catalog->arena, taken->path),
-                                  arena_strdup(&catalog->arena, taken->run), taken->revision});
-    for (; next < count && taken->revision != UINT64_MAX; next++)
-        if (states[next].revision < taken->revision && run_state_is_numbered(&states[next]))
-            APPEND(&catalog->arena, catalog->leftovers,
-                   arena_strdup(&catalog->arena, states[next].path));
-    return true;
-}
-
-static struct strings list_part(struct loader *loader, const char *part, const char *suffix)
+struct strings loader_list(struct catalog_loader *loader, const char *part, const char *suffix)
 {
     struct strings paths = {0};
     struct error error;
     const char *folder = catalog_path(&loader->arena, loader->catalog, part);
-    if (!folder_list(&loader->arena, folder, suffix, &paths, &error) && !is_gone(folder))
-        add_damage(loader, part, error.message);
+    if (!folder_list(&loader->arena, folder, suffix, &paths, &error) && !file_is_gone(folder))
+        loader_add_damage(loader, part, error.message);
     return paths;
 }
 
-// Each run names the latest that it found, so a run is missed once another has followed it.
-static void account_for_runs(struct loader *loader, struct strings paths)
-{
-    struct catalog *catalog = loader->catalog;
-    for (size_t r = 0; r < loader->loaded_runs.count; r++) {
-        const char *run = loader->loaded_runs.items[r];
-        const char *id = run_id_within(&loader->arena, run);
-        if (id && same_string(id, run) && !map_get_string(&loader->followed, run).number)
-            APPEND(&catalog->arena, catalog->latest_runs, arena_strdup(&catalog->arena, run));
-    }
-    // One that is damaged or dropped is not missing.
-    for (size_t p = 0; p < paths.count; p++) {
-        const char *id = run_id_within(&loader->arena, basename(paths.items[p]));
-        if (id && !ends_with(paths.items[p], ".tmp"))
-            map_at_string(&loader->arena, &loader->loaded, id)->number++;
-    }
-    for (size_t r = 0; r < loader->followed_runs.count; r++) {
-        const char *run = loader->followed_runs.items[r];
-        if (!map_get_string(&loader->loaded, run).number)
-            add_damaged_path(
-                loader,
-                catalog_path(&loader->arena, catalog, arena_format(&loader->arena, "runs/%s", run)),
-                "a later run knew this one, but its file is missing");
-    }
-}
-
-static void load_runs(struct loader *loader)
-{
-    struct strings paths = {0};
-    bool is_done = false;
-    for (size_t listings = 1; !is_done; listings++) {
-        paths = list_part(loader, "runs", "");
-        const struct run_states states = run_states_find(&loader->arena, paths);
-        is_done = true;
-        for (size_t first = 0, end = 0; first < states.count; first = end) {
-            const char *run = states.items[first].run;
-            while (end < states.count && same_string(states.items[end].run, run))
-                end++;
-            if (!map_get_string(&loader->loaded, run).number &&
-                !load_run(loader, states.items + first, end - first, listings < MOST_LISTINGS))
-                is_done = false;
-        }
-    }
-    account_for_runs(loader, paths);
-}
-
-static void take_header(struct loader *loader, const struct finding *header, const char *path)
+static void take_header(struct catalog_loader *loader, const struct finding *header,
+                        const char *path)
 {
     struct catalog *catalog = loader->catalog;
     struct finding *entry = catalog_entry(catalog, header->file, header->target, header->route);
@@ -263,16 +52,16 @@ static void take_header(struct loader *loader, const struct finding *header, con
         finding_take_facts(&catalog->arena, entry, header);
 }
 
-static void load_cases(struct loader *loader, const char *part)
+static void load_cases(struct catalog_loader *loader, const char *part)
 {
     const struct catalog *catalog = loader->catalog;
     struct map described = {0};
     for (size_t i = 0; i < catalog->entries.count; i++)
         if (*catalog->entries.items[i]->driver_id)
             map_at_string(&loader->arena, &described, catalog->entries.items[i]->file)->number++;
-    const struct strings paths = list_part(loader, part, ".spvasm");
+    const struct strings paths = loader_list(loader, part, ".spvasm");
     for (size_t i = 0; i < paths.count; i++) {
-        const char *file = relative(loader, paths.items[i]);
+        const char *file = loader_relative(loader, paths.items[i]);
         const char *name = printable(&loader->scratch, file);
         struct finding header;
         struct error error;
@@ -283,21 +72,21 @@ static void load_cases(struct loader *loader, const char *part)
         if (is_sound && header.target)
             take_header(loader, &header, paths.items[i]);
         else if (is_sound && !map_get_string(&described, name).number)
-            add_damaged_path(loader, paths.items[i], "its header describes no finding");
-        else if (!is_sound && !is_gone(paths.items[i]))
-            add_damage(loader, file, error.message);
+            loader_add_damaged_path(loader, paths.items[i], "its header describes no finding");
+        else if (!is_sound && !file_is_gone(paths.items[i]))
+            loader_add_damage(loader, file, error.message);
         arena_free(&loader->scratch);
     }
 }
 
-static bool has_sound_file(struct loader *loader, const struct finding *entry)
+static bool has_sound_file(struct catalog_loader *loader, const struct finding *entry)
 {
     return map_get_string(&loader->files, printable(&loader->scratch, entry->file)).number ==
            FILE_SOUND;
 }
 
 // In format 1 a file that was only tried on a target may have been minimised for it later.
-static void add_other_targets(struct loader *loader, struct finding *finding)
+static void add_other_targets(struct catalog_loader *loader, struct finding *finding)
 {
     const struct finding *others =
         map_get_string(&loader->ends.other_targets, finding->file).pointer;
@@ -311,7 +100,7 @@ static void add_other_targets(struct loader *loader, struct finding *finding)
     }
 }
 
-static void list_findings(struct loader *loader)
+static void list_findings(struct catalog_loader *loader)
 {
     struct catalog *catalog = loader->catalog;
     for (size_t i = 0; i < catalog->entries.count; i++) {
@@ -342,7 +131,7 @@ static int fitness(const struct finding *heir, const struct finding *lost)
            (heir->is_minimised && has_all_features(lost->features, heir->needs));
 }
 
-static struct finding *find_heir(struct loader *loader, const struct map *symptoms,
+static struct finding *find_heir(struct catalog_loader *loader, const struct map *symptoms,
                                  const struct finding *lost)
 {
     const struct findings *alike =
@@ -355,14 +144,15 @@ static struct finding *find_heir(struct loader *loader, const struct map *sympto
 }
 
 // Says what a damaged file held, or adds one that is gone with nothing in its place.
-static void account_for(struct loader *loader, const struct finding *lost)
+static void account_for(struct catalog_loader *loader, const struct finding *lost)
 {
     struct catalog *catalog = loader->catalog;
     if (!map_get_string(&loader->damaged, lost->file).number) {
         if (lost->heir || corpus_has_dropped(catalog->folder, lost->file))
             return;
         const char *path = catalog_path(&loader->scratch, catalog, lost->file);
-        add_damaged_path(loader, path, is_gone(path) ? "it is missing" : "it cannot be read");
+        loader_add_damaged_path(loader, path,
+                                file_is_gone(path) ? "it is missing" : "it cannot be read");
     }
     struct damage *damage =
         &catalog->damage.items[map_get_string(&loader->damaged, lost->file).number - 1];
@@ -373,7 +163,7 @@ static void account_for(struct loader *loader, const struct finding *lost)
     }
 }
 
-static void account_for_lost_files(struct loader *loader)
+static void account_for_lost_files(struct catalog_loader *loader)
 {
     struct catalog *catalog = loader->catalog;
     struct map symptoms = {0};
@@ -397,7 +187,7 @@ static void account_for_lost_files(struct loader *loader)
     }
 }
 
-static void link_duplicates(struct loader *loader)
+static void link_duplicates(struct catalog_loader *loader)
 {
     for (size_t i = 0; i < loader->ends.duplicates.count; i++) {
         const struct duplicate pair = loader->ends.duplicates.items[i];
@@ -408,10 +198,10 @@ static void link_duplicates(struct loader *loader)
     }
 }
 
-static void load_decisions(struct loader *loader)
+static void load_decisions(struct catalog_loader *loader)
 {
     struct catalog *catalog = loader->catalog;
-    const struct strings paths = list_part(loader, "decisions", ".json");
+    const struct strings paths = loader_list(loader, "decisions", ".json");
     struct decisions decisions = {0};
     for (size_t i = 0; i < paths.count; i++) {
         struct decision decision;
@@ -423,7 +213,7 @@ static void load_decisions(struct loader *loader)
         else if (reading == DECISION_TOO_NEW)
             catalog->newer_file = arena_strdup(&catalog->arena, paths.items[i]);
         else
-            add_damage(loader, relative(loader, paths.items[i]), error.message);
+            loader_add_damage(loader, loader_relative(loader, paths.items[i]), error.message);
     }
     catalog_take_decisions(catalog, &decisions);
 }
@@ -431,7 +221,7 @@ static void load_decisions(struct loader *loader)
 static void load(struct catalog *catalog, const char *folder, bool reads_all)
 {
     *catalog = (struct catalog){.folder = folder};
-    struct loader loader = {.catalog = catalog, .reads_all = reads_all};
+    struct catalog_loader loader = {.catalog = catalog, .reads_all = reads_all};
     load_runs(&loader);
     // The queue first: a case that leaves it meanwhile is then among the findings.
     if (reads_all)

@@ -21,6 +21,7 @@ void observe_retirement(struct catalog *catalog, const struct finding *queued);
 // Those rows, and this run's hits.
 json_t *observations_to_json(const struct catalog *catalog);
 
+// observations_read.c
 // What has to wait until it is known which files are there.
 struct loose_ends {
     struct arena arena;

@@ -74,5 +74,6 @@ int64_t tallies_last_moment(const struct tallies *runs, const struct tally *node
 uint64_t tallies_resume(const struct tallies *runs, const char *target, const char *route,
                         struct shard shard);
 
+// tally_json.c
 json_t *tally_to_json(const struct tally *tally);
 bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally);
