@@ -223,8 +223,12 @@ bool is_for_this_shard(const struct campaign *campaign, const struct finding *fi
 void recall_deferred(struct campaign *campaign, struct target_state *state,
                      const struct open_failure *open);
 void list_open_failures(struct campaign *campaign, struct target_state *state);
+
+// read_job.c
 struct job *read_job(struct campaign *campaign, struct target_state *state,
                      struct failure *failure);
+
+// unproven.c
 // In a folder of the corpus whose files accuse nobody. Returns the path, or NULL on an error.
 const char *keep_unproven(struct arena *arena, const struct subject *subject, const char *part,
                           const char *suffix, const struct test_case *test, struct error *error);
