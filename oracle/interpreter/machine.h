@@ -156,12 +156,18 @@ struct machine {
     jmp_buf stopped;
 };
 
-// launch.c
+// program.c
 // For the program that step `build` of the launch makes.
 void machine_start(struct machine *machine, struct arena *arena, const struct test_case *test,
                    size_t build);
 // The caller sets `reference` and its arena. A machine that has stopped cannot run again.
 void machine_run(struct machine *machine, const struct step *run);
+// Makes the constants and variables, unless a run has.
+void machine_load(struct machine *machine);
+
+// arguments.c
+void machine_pass_arguments(struct machine *machine, const struct step *run,
+                            const struct instruction *kernel);
 
 // machine.c
 // These end the interpretation, naming the current instruction.
