@@ -7,6 +7,7 @@
 #include "fuzzers/console.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/shell.h"
 #include "support/stop.h"
 
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "cli/data_folder.h"
 #include "fuzzers/campaign/batches.h"
 #include "support/scan.h"
+#include "support/shell.h"
 
 enum { MOST_JOBS = 1024 };
 

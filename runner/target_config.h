@@ -40,6 +40,3 @@ bool target_configs_read(struct arena *arena, const char *path, struct target_co
                          struct error *error);
 // One for each installed driver, so that no driver shares a process with another.
 struct target_configs target_configs_installed(struct arena *arena);
-
-// Splits at blanks, with a shell's quotes and backslashes but no expansion.
-bool split_words(struct arena *arena, const char *line, struct strings *words, struct error *error);

@@ -4,6 +4,7 @@
 #include "case/module.h"
 #include "support/files.h"
 #include "support/scan.h"
+#include "support/shell.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,28 +15,6 @@ struct setting {
     const char *value;
     struct error *error;
 };
-
-bool split_words(struct arena *arena, const char *line, struct strings *words, struct error *error)
-{
-    while (!scan_end(&line)) {
-        struct text word = text_new(arena);
-        char quote = '\0';
-        for (; *line && (quote || !strchr(" \t", *line)); line++) {
-            if (*line == '\\' && quote != '\'' && line[1])
-                text_append(&word, ++line, 1);
-            else if (*line == quote)
-                quote = '\0';
-            else if (!quote && strchr("'\"", *line))
-                quote = *line;
-            else
-                text_append(&word, line, 1);
-        }
-        if (quote)
-            return FAIL(error, "a %c quote is not closed", quote);
-        APPEND(arena, *words, word.data);
-    }
-    return true;
-}
 
 const char *unquote(struct arena *arena, const char *value)
 {

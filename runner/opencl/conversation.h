@@ -10,6 +10,7 @@ struct request {
     bool builds_only;
 };
 
+// requests.c
 // False if the case cannot take the route.
 bool job_encode(struct arena *arena, const struct test_case *test, enum route route,
                 bool builds_only, struct request *request, struct error *error);
@@ -17,6 +18,7 @@ bool job_encode(struct arena *arena, const struct test_case *test, enum route ro
 // The same job, for a fork of the worker to carry out.
 struct request request_in_fork(struct arena *arena, struct request request);
 
+// replies.c
 // False if the reply makes no sense for the case, as after a driver has corrupted the worker.
 // So the steps, arguments and sizes in an execution can be trusted.
 bool execution_take_reply(struct arena *arena, const struct test_case *test,

@@ -9,18 +9,24 @@ void device_write(struct text *message, const struct device *device)
         device->driver_version, device->library,
         device->build_id,       device->host,
         device->unusable,       limits->extensions ? limits->extensions : ""};
-    const uint64_t numbers[] = {limits->il_versions,         limits->address_bits,
-                                limits->has_int64,           limits->has_half,
-                                limits->has_double,          limits->has_generic_pointers,
-                                limits->can_specialize,      limits->parameter_bytes,
-                                limits->work_group_items,    limits->local_bytes,
-                                limits->constant_bytes,      limits->constant_arguments,
-                                limits->has_opencl_c,        limits->global_variable_bytes,
-                                limits->atomic_capabilities, limits->fence_capabilities};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         message_add_string(message, strings[i]);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        message_add_number(message, numbers[i]);
+    message_add_number(message, limits->il_versions);
+    message_add_number(message, limits->address_bits);
+    message_add_number(message, limits->has_int64);
+    message_add_number(message, limits->has_half);
+    message_add_number(message, limits->has_double);
+    message_add_number(message, limits->has_generic_pointers);
+    message_add_number(message, limits->can_specialize);
+    message_add_number(message, limits->parameter_bytes);
+    message_add_number(message, limits->work_group_items);
+    message_add_number(message, limits->local_bytes);
+    message_add_number(message, limits->constant_bytes);
+    message_add_number(message, limits->constant_arguments);
+    message_add_number(message, limits->has_opencl_c);
+    message_add_number(message, limits->global_variable_bytes);
+    message_add_number(message, limits->atomic_capabilities);
+    message_add_number(message, limits->fence_capabilities);
     message_add_number(message, limits->printf_bytes);
     message_add_number(message, limits->lacks_linker);
     message_add_number(message, limits->has_subgroups);

@@ -3,8 +3,8 @@
 set(tested
     support/*.c case/*.c case/file/*.c case/legality/*.c case/tags/*.c oracle/*.c oracle/*/*.c
     generators/derive.c
-    runner/opencl/conversation.c runner/opencl/device.c runner/edges.c runner/opencl/protocol.c
-    runner/targets_file.c
+    runner/opencl/device.c runner/opencl/protocol.c runner/opencl/replies.c
+    runner/opencl/requests.c runner/edges.c runner/targets_file.c
     corpus/baseline/expectations.c cli/input/input.c cli/input/launch_search.c cli/input/mend.c
     cli/input/runs.c)
 list(TRANSFORM tested PREPEND ${PROJECT_SOURCE_DIR}/)

@@ -2,6 +2,7 @@
 #include "tests/unit/outputs.h"
 
 #include "runner/target_config.h"
+#include "support/shell.h"
 
 struct example {
     const char *type;

@@ -1,6 +1,7 @@
 #include "tests/unit/sketch.h"
 
 #include "runner/target_config.h"
+#include "support/shell.h"
 
 static const char capabilities[] = "OpCapability Addresses\n"
                                    "OpCapability Kernel\n"

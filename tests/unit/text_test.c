@@ -1,6 +1,7 @@
 // Scanning, quoting and splitting of strings.
 #include "runner/target_config.h"
 #include "support/scan.h"
+#include "support/shell.h"
 #include "tests/unit/fixture.h"
 
 TEST(numbers_are_decimal_or_hexadecimal)

@@ -3,6 +3,7 @@
 #include "case/legality/legality.h"
 #include "cli/input/source/lines.h"
 #include "runner/target_config.h"
+#include "support/shell.h"
 
 #include <ctype.h>
 #include <stdlib.h>
