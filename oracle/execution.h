@@ -44,8 +44,8 @@ struct readback {
 // What came on standard output during one run of a module that calls printf.
 struct printed_text {
     size_t step;
-    const char *text;        // with a space for each NUL
-    const char *why_inexact; // it may then differ from the right text through no fault; or NULL
+    const char *text;           // with a space for each NUL
+    const char *why_may_differ; // from the right text, through no fault; or NULL
 };
 
 struct execution {

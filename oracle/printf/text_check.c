@@ -222,8 +222,8 @@ static const char *check_run(const struct run_text *run, const struct printed_te
     const struct printed_call *missing = find_missing(run, &finder);
     if (!missing && !has_surplus(run))
         return NULL;
-    if (printed->why_inexact)
-        return printed->why_inexact;
+    if (printed->why_may_differ)
+        return printed->why_may_differ;
     if (finder_is_spent(&finder))
         return "it is too long to search";
     struct finder in_log = finder_for_calls(run, log);

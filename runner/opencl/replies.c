@@ -108,9 +108,9 @@ static bool take_buffer(struct arena *arena, const struct test_case *test,
 
 static void take_text(struct arena *arena, struct execution *execution, struct message *reply)
 {
-    const char *why_inexact = message_number(reply) ? "there is too much of it to keep" : NULL;
+    const char *why_may_differ = message_number(reply) ? "there is too much of it to keep" : NULL;
     APPEND(arena, execution->printed,
-           (struct printed_text){execution->step, message_string(arena, reply), why_inexact});
+           (struct printed_text){execution->step, message_string(arena, reply), why_may_differ});
 }
 
 static void take_ending(struct arena *arena, struct execution *execution, struct message *reply)
