@@ -166,6 +166,7 @@ static bool parse_status(struct arena *arena, const char *text, struct options *
                     : "");
 }
 
+// NOLINTNEXTLINE(readability-function-size): it is one table, with no logic
 struct option_table option_table(struct arena *arena, struct options *options)
 {
     const struct option_row rows[] = {
