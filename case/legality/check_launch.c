@@ -88,12 +88,52 @@ static bool check_work_size(const struct test_case *test, const struct step *run
                    "with -cl-uniform-work-group-size, the local size must divide the global size");
 }
 
-static bool check_required_size(const struct module *module, const struct step *run,
+// The set that gives a constant its value in the executable of a run, or NULL.
+static const struct step *set_for_run(const struct test_case *test, const struct step *run,
+                                      uint32_t constant)
+{
+    const struct step *steps = test->launch.steps.items;
+    const struct step *build = launch_build(&test->launch, (size_t)(run - steps));
+    const struct decoration *spec_id =
+        module_decoration(&test->module, constant, SpvDecorationSpecId);
+    return spec_id ? launch_specialization(&test->launch, (size_t)(build - steps), spec_id->value)
+                   : NULL;
+}
+
+// Replaces the default values of a LocalSizeId with those that the launch has set.
+static bool specialize_required_size(const struct test_case *test, const struct step *run,
+                                     const struct instruction *kernel, size_t required[3],
+                                     struct error *error)
+{
+    const struct module *module = &test->module;
+    for (const struct instruction *mode = module->code.items; mode->op != SpvOpFunction; mode++) {
+        if (mode->op != SpvOpExecutionModeId || mode->operands[0] != kernel->id ||
+            mode->operands[1] != SpvExecutionModeLocalSizeId)
+            continue;
+        for (size_t d = 0; d < 3; d++) {
+            const uint32_t constant = mode->operands[2 + d];
+            if (module_definition(module, constant)->op == SpvOpSpecConstantOp)
+                return FAIL_AT(error, run->line,
+                               "spirvet cannot run a kernel whose LocalSizeId is an "
+                               "OpSpecConstantOp");
+            const struct step *set = set_for_run(test, run, constant);
+            if (set)
+                required[d] = load_little_endian(set->spec_value.data, set->spec_value.size);
+        }
+    }
+    return true;
+}
+
+static bool check_required_size(const struct test_case *test, const struct step *run,
                                 struct error *error)
 {
+    const struct module *module = &test->module;
+    const struct instruction *kernel = module_kernel(module, run->kernel);
     size_t required[3];
-    if (!module_required_local_size(module, module_kernel(module, run->kernel), required))
+    if (!module_required_local_size(module, kernel, required))
         return true;
+    if (!specialize_required_size(test, run, kernel, required, error))
+        return false;
     for (size_t d = 0; d < 3; d++)
         if (required[d] != (d < run->dimensions ? run->local[d] : 1))
             return FAIL_AT(error, run->line, "the kernel's LocalSize demands 'local %zu,%zu,%zu'",
@@ -131,7 +171,7 @@ static bool check_run(const struct test_case *test, const struct step *run, size
                            "all arguments together are past the limit of %d bytes",
                            MAX_LAUNCH_BYTES);
     }
-    return check_work_size(test, run, error) && check_required_size(&test->module, run, error);
+    return check_work_size(test, run, error) && check_required_size(test, run, error);
 }
 
 static bool same_tree(const struct tree *a, const struct tree *b)

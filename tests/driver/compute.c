@@ -76,6 +76,9 @@ static bool check_run(struct arena *arena, const struct test_case *test, const s
                       struct error *error)
 {
     struct test_case alone = {.module = test->module, .types = test->types};
+    for (size_t s = 0; s < test->launch.steps.count; s++)
+        if (test->launch.steps.items[s].kind == STEP_SET)
+            APPEND(arena, alone.launch.steps, test->launch.steps.items[s]);
     APPEND(arena, alone.launch.steps, (struct step){.kind = STEP_BUILD, .options = ""});
     APPEND(arena, alone.launch.steps, *run);
     return check_launch(&alone, error);

@@ -264,6 +264,17 @@ test_a_launch_must_have_the_local_size_that_the_kernel_demands() {
     expect_text err "LocalSize demands 'local 4,1,1'"
 }
 
+test_a_set_constant_changes_the_local_size_that_the_kernel_demands() {
+    add_target sound
+    spirvet 0 replay "$cases/local_size_from_constant.spvasm"
+    spirvet 2 replay "$cases/local_size_from_constant.spvasm" --spec 1=02000000
+    expect_text err "LocalSize demands 'local 2,1,1'"
+    sed '/^%void/i %twice = OpSpecConstantOp %uint IAdd %size %size
+        s/LocalSizeId %size/LocalSizeId %twice/' "$cases/local_size_from_constant.spvasm" >computed.spvasm
+    spirvet 2 replay computed.spvasm
+    expect_text err "whose LocalSizeId is an OpSpecConstantOp"
+}
+
 test_the_test_driver_runs_groups_and_keeps_variables_until_a_rebuild() {
     add_target sound
     spirvet 0 replay --json "$cases/whole_launch.spvasm"
