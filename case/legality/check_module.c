@@ -156,6 +156,16 @@ static bool check_atomic(const struct test_case *test, const struct instruction 
            ILLEGAL(atomic, "an atomic must be at least 32 bits wide");
 }
 
+// spirv-val does not check the version of an instruction that a capability enables. It does check
+// the capability's, which is enough for all but the later instructions of Addresses.
+static bool check_version(const struct module *module, const struct instruction *instruction,
+                          uint32_t minor, struct error *error)
+{
+    return module->version >= SPIRV_VERSION(minor) ||
+           FAIL_AT(error, instruction->line, "invalid SPIR-V: this instruction needs SPIR-V 1.%u",
+                   minor);
+}
+
 // Env, "Validation Rules".
 static bool check_instruction(const struct test_case *test, const struct instruction *instruction,
                               struct error *error)
@@ -177,6 +187,10 @@ static bool check_instruction(const struct test_case *test, const struct instruc
         return check_struct_return(test, instruction, error);
     case SpvOpConstantComposite:
         return check_constituents(test, instruction, error);
+    case SpvOpSizeOf:
+        return check_version(&test->module, instruction, 1, error);
+    case SpvOpPtrDiff:
+        return check_version(&test->module, instruction, 4, error);
     default:
         return !is_atomic(instruction->op) || check_atomic(test, instruction, error);
     }

@@ -124,6 +124,18 @@ TEST(a_plain_composite_of_spec_constants)
     refuse_edit(constants, "OpSpecConstantComposite", "OpConstantComposite");
 }
 
+TEST(an_instruction_that_is_newer_than_the_module)
+{
+    const char *const launch = BUILD_AND_RUN "arg: buffer 1";
+    const struct sketch size = {
+        .launch = launch, .parameters = "%out", .body = "%r = OpSizeOf %i32 %p0"};
+    refuse_edit(size, "Version: 1.2", "Version: 1.0");
+    const struct sketch difference = {
+        .launch = launch, .parameters = "%out", .body = "%r = OpPtrDiff %i64 %p0 %p0"};
+    parsed(replaced(sketch_text(difference), "Version: 1.2", "Version: 1.4"));
+    refuse(difference, "OpPtrDiff", "1.4");
+}
+
 TEST(built_in_ids_of_the_wrong_width)
 {
     const struct sketch sketch = {.is_32_bit = true,
@@ -223,6 +235,7 @@ int main(void)
         RUN(two_spec_ids_on_one_constant),
         RUN(a_float_negation_of_an_integer_spec_constant),
         RUN(a_plain_composite_of_spec_constants),
+        RUN(an_instruction_that_is_newer_than_the_module),
         RUN(built_in_ids_of_the_wrong_width),
         RUN(recursion),
         RUN(an_element_that_is_no_integer),
