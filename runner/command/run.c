@@ -11,6 +11,16 @@ static size_t first_build(const struct launch *launch)
     return 0;
 }
 
+// Such as "llvm-spirv+llc". Any step can be the cause of a wrong output, not only the last.
+static const char *all_programs(struct arena *arena, const struct target_config *config)
+{
+    struct text names = text_new(arena);
+    for (size_t s = 0; s < config->stages.count; s++)
+        if (s == 0 || !same_string(stage_name(config, s), stage_name(config, s - 1)))
+            text_add(&names, "%s%s", s ? "+" : "", stage_name(config, s));
+    return printable(arena, names.data);
+}
+
 struct execution command_run(struct arena *arena, struct target *target,
                              const struct test_case *test, struct run_options options)
 {
@@ -28,7 +38,9 @@ struct execution command_run(struct arena *arena, struct target *target,
     // A tool that has ended well has said nothing of what is wrong with its output.
     execution.chatter = execution.outcome == OUTCOME_PASS ? execution.output : config->chatter;
     execution.step = first_build(&test->launch);
-    if (execution.outcome == OUTCOME_PASS && config->backend == BACKEND_TRANSFORM)
+    if (execution.outcome == OUTCOME_PASS && config->backend == BACKEND_TRANSFORM) {
+        execution.call = all_programs(arena, config);
         run_transformed(arena, test, output, config->declared.freezes_constants, &execution);
+    }
     return execution;
 }

@@ -69,6 +69,14 @@ test_an_undefined_output() {
     expect_verdict inexact mismatch "undefined output value" "seen an undefined value"
 }
 
+test_a_wrong_output_is_not_laid_on_the_last_step_alone() {
+    local copy="transform = cp {input} {output}"
+    only_rewriter '/"copy"/,$ s/OpReturn$/OpUnreachable/' "$copy" "$copy"
+    expect_verdict struct build-failure "in rewrite+cp: undefined output"
+    echo "! grep -q OpTypeStruct in.spvasm" >>rewrite
+    expect_verdict struct build-failure "in rewrite: exit status 1"
+}
+
 test_an_output_that_the_launch_does_not_fit() {
     only_rewriter 's/"copy"/"other"/'
     expect_verdict struct build-failure "different output" "a kernel is missing"
