@@ -15,7 +15,8 @@ static void run_attribute(struct job *job)
     const struct attribution result =
         attribute_failure(&arena, triage->known, failure->test, &failure->verdict,
                           failure->attributed_at, failure->minimises_to);
-    triage->hit = failure->minimises_to ? NULL : result.bug;
+    // It has had its hit, but if it was queued again since, that file must go too.
+    triage->hit = failure->minimises_to && !failure->finding ? NULL : result.bug;
     const bool is_repaired = result.test != failure->test;
     if (!result.test ||
         (!is_repaired && failure->minimises_to && !failure->has_drifted && !result.is_undecided)) {

@@ -114,6 +114,19 @@ test_a_case_that_passed_before_fails_the_gate_as_a_duplicate_too() {
     expect_text out "1 regressed"
 }
 
+# A case that minimises to a known bug whose pattern it lacks is queued once more.
+test_a_case_that_a_known_bug_explains_late_is_not_flaky() {
+    only_target merge FAULTS=corrupt:OpSDiv.i32
+    spirvet 1 fuzz --profile all --with OpSDiv --seed 9 --cases 1 --jobs 1 --corpus known
+    local seed
+    for seed in 40 140; do
+        rm -rf run
+        spirvet '0|1' fuzz --known known/findings --profile all --with OpSDiv --seed $seed --cases 12 \
+            --jobs 2 --corpus run --junit junit.xml
+        expect_equal "$(grep -c 'stopped failing' junit.xml)" 0
+    done
+}
+
 test_cases_with_no_header_are_known() {
     mkdir cases
     cp "$cases/struct.spvasm" "$trivial" cases
