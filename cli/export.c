@@ -150,8 +150,8 @@ static bool write_tests(struct arena *arena, const struct options *options,
         puts(cases->list.items[c].name);
     }
     console_say(
-        "%zu tests; %zu files changed. The 32-bit values are checked by the interpreter alone.",
-        cases->list.count, changed);
+        "%zu test%s; %zu files changed. The 32-bit values are checked by the interpreter alone.",
+        cases->list.count, cases->list.count == 1 ? "" : "s", changed);
     return true;
 }
 

@@ -43,11 +43,8 @@ static void add_decided(struct text *text, const struct bug *bug, const char *in
 static void add_details(struct text *text, const struct bug *bug, const char *indent)
 {
     const struct finding *finding = &bug->row;
-
     if (!finding->is_minimised)
         text_add(text, "%snot yet minimised\n", indent);
-    else if (*finding->pattern)
-        text_add(text, "%spattern: %s\n", indent, finding->pattern);
     else if (finding->needs)
         text_add(text, "%sneeds: %s\n", indent, features_write(text->arena, finding->needs));
     if (finding->repeats.failures < finding->repeats.runs)
