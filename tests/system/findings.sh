@@ -21,20 +21,26 @@ test_a_sound_driver_passes_each_finding() {
 
 test_the_manual_lists_each_finding_once() {
     diff <(case_names "$regressions/found") \
-        <(grep -oP '(?<=/found/)\w+(?=\.spvasm\))' "$checkout/docs/findings.md" | sort)
+        <(grep -ohP '(?<=/found/)\w+(?=\.spvasm\))' "$checkout"/docs/findings/*.md | sort)
 }
 
-# NAME CLASS for each row of the manual's tables.
-counted_findings() {
-    sed -nE 's,^\|.*\| .(\w+). \| \[case\]\(.*/(\w+)\.spvasm\) \|$,\2 \1,p' "$checkout/docs/findings.md"
+test_the_manual_gives_each_finding_a_kind_and_the_class_of_its_file() {
+    local row name kinds='Wrong value|Crash|Hang|Build fails|Invalid output|API'
+    while read -r row; do
+        name=${row##*/}
+        name=${name%%)*}
+        [[ $row =~ \|\ ($kinds)\ \|\ .([a-z]+).\ \| ]] || fail "no kind or class: $row"
+        expect_equal "$name $(sed -n 's/^; class: //p' "$regressions/found/$name")" "$name ${BASH_REMATCH[2]}"
+    done < <(grep -h '^|.*\[case\]' "$checkout"/docs/findings/*.md)
 }
 
-test_the_manual_gives_each_finding_the_class_of_its_file() {
-    local name class
-    while read -r name class; do
-        expect_equal "$name $(sed -n 's/^; class: //p' "$regressions/found/$name.spvasm")" "$name $class"
-    done < <(counted_findings)
-    expect_text "$checkout/README.md" "[$(counted_findings | wc -l) bugs]"
+test_the_manual_counts_its_rows() {
+    "$checkout/scripts/count-findings" >counts
+    diff counts <(sed -n '/^| Component /,/^| All /p' "$checkout/docs/findings.md")
+    local rows
+    rows=$(cat "$checkout"/docs/findings/*.md | grep -c '^|.*\[case\]')
+    expect_text counts "| All | $rows |"
+    expect_text "$checkout/README.md" "[$rows bugs]"
 }
 
 test_a_sound_driver_fixes_all_that_an_expectation_file_lists() {
