@@ -15,26 +15,14 @@ static const char *integer_literal(struct lowering *lowering, uint32_t width, ui
     return FORMAT(lowering, "%s%s", digits, width == 32 ? "u" : "ul");
 }
 
-static double float_magnitude(uint32_t width, uint64_t bits)
-{
-    const uint32_t fraction_bits = width == 16 ? 10 : width == 32 ? 23 : 52;
-    const int bias = width == 16 ? 15 : width == 32 ? 127 : 1023;
-    const int exponent = (int)(truncate_bits(bits, width - 1) >> fraction_bits);
-    const uint64_t leading_one = exponent ? UINT64_C(1) << fraction_bits : 0;
-    if (exponent > 2 * bias)
-        return INFINITY;
-    return ldexp((double)(leading_one | truncate_bits(bits, fraction_bits)),
-                 MAX(exponent, 1) - bias - (int)fraction_bits);
-}
-
 // Hexadecimal, since C lets a compiler round a decimal fraction either way.
 static const char *float_literal(struct lowering *lowering, const struct type *type, uint64_t bits,
                                  bool is_static)
 {
     const char *name = c_type(lowering, type);
-    const double magnitude = float_magnitude(type->bits, bits);
+    const double magnitude = fabs(float_to_double(bits, type->bits));
     const bool is_negative = bits >> (type->bits - 1);
-    if (!is_static && (isinf(magnitude) || float_is_denormal(bits, type->bits)))
+    if (!is_static && (!isfinite(magnitude) || float_is_denormal(bits, type->bits)))
         return FORMAT(lowering, "as_%s(%s)", name, integer_literal(lowering, type->bits, bits));
     if (float_is_nan(bits, type->bits))
         refuse(lowering, "no constant expression gives the bits of a NaN");

@@ -5,14 +5,6 @@
 #include "case/original_source.h"
 #include "runner/source/lowering.h"
 
-static bool has_capability(const struct module *module, SpvCapability capability)
-{
-    for (const struct instruction *next = module->code.items; next->op == SpvOpCapability; next++)
-        if (next->operands[0] == capability)
-            return true;
-    return false;
-}
-
 static const struct instruction *first_function(const struct module *module)
 {
     size_t i = 0;
@@ -76,13 +68,13 @@ static const char *write_program(struct lowering *lowering, bool only_those_run)
                       ? "// Build with -cl-std=CL3.0 or -cl-std=CL2.0.\n#ifdef cl_khr_subgroups\n"
                         "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n#endif\n"
                       : "",
-                  has_capability(module, SpvCapabilityInt64Atomics)
+                  declares_capability(module, SpvCapabilityInt64Atomics)
                       ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                         "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n"
                       : "",
                   lowering->has_half_values ? "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
                                             : "",
-                  has_capability(module, SpvCapabilityFloat64)
+                  declares_capability(module, SpvCapabilityFloat64)
                       ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
                       : "",
                   c_type_definitions(lowering), lowering->constants.data, copy_helpers(lowering),
@@ -109,7 +101,7 @@ static const char *lower_program(struct arena *arena, const struct test_case *te
                                 .facts = NEW(&scratch, struct id_facts, test->module.bound),
                                 .terms = NEW(&scratch, struct term, test->module.bound),
                                 .has_half_values =
-                                    has_capability(&test->module, SpvCapabilityFloat16)};
+                                    declares_capability(&test->module, SpvCapabilityFloat16)};
     const char *source = try_program(&lowering, only_those_run);
     source = source ? arena_strdup(arena, source) : NULL;
     arena_free(&scratch);

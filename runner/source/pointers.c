@@ -3,7 +3,7 @@
 // that C cannot form, is kept as an address of bytes and is accessed bytewise.
 #include "runner/source/lowering.h"
 
-#include "case/floats.h"
+#include "case/integers.h"
 
 #include <inttypes.h>
 
@@ -67,9 +67,7 @@ static bool constant_index(struct lowering *lowering, uint32_t id, int64_t *inde
     uint64_t bits = 0;
     if (!module_integer_constant(lowering->module, id, &bits))
         return false;
-    const uint32_t width = type_of(lowering, id)->bits;
-    const uint64_t sign = UINT64_C(1) << (width - 1);
-    *index = (int64_t)((truncate_bits(bits, width) ^ sign) - sign);
+    *index = sign_extend(bits, type_of(lowering, id)->bits);
     return true;
 }
 
