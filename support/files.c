@@ -118,3 +118,9 @@ bool is_folder(const char *path)
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
+
+const char *folder_of(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? arena_string(arena, path, MAX((size_t)(slash - path), 1)) : ".";
+}

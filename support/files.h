@@ -26,6 +26,8 @@ bool file_write_with(const char *path, file_writer *writer, const void *context,
                      struct error *error);
 // The same place, from any folder. Symbolic links stay in it.
 const char *absolute_path(struct arena *arena, const char *path);
+// All before the last slash, or ".".
+const char *folder_of(struct arena *arena, const char *path);
 bool file_exists(const char *path);
 // For certain: not even a broken link is there, and no other error hides it.
 bool file_is_gone(const char *path);

@@ -1,18 +1,14 @@
 #include "corpus/baseline/test_names.h"
 
+#include "support/files.h"
+
 #include <stdlib.h>
 
 enum { HASH_DIGITS = 16 };
 
-static const char *parent(struct arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? arena_string(arena, path, MAX((size_t)(slash - path), 1)) : ".";
-}
-
 const char *path_resolve(struct arena *arena, const char *path)
 {
-    char *folder = realpath(parent(arena, path), NULL);
+    char *folder = realpath(folder_of(arena, path), NULL);
     const char *resolved = folder ? arena_format(arena, "%s/%s", folder, basename(path)) : path;
     free(folder);
     return resolved;
@@ -25,8 +21,9 @@ bool name_is_hash(const char *name)
 
 const char *sequence_folder(struct arena *arena, const char *path)
 {
-    const char *folder = parent(arena, path);
-    return name_is_hash(basename(folder)) && same_string(basename(parent(arena, folder)), "flaky")
+    const char *folder = folder_of(arena, path);
+    return name_is_hash(basename(folder)) &&
+                   same_string(basename(folder_of(arena, folder)), "flaky")
                ? folder
                : NULL;
 }

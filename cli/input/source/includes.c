@@ -22,12 +22,6 @@ struct paster {
     bool has_includes;
 };
 
-const char *folder_of(struct arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? arena_string(arena, path, MAX((size_t)(slash - path), 1)) : ".";
-}
-
 static const char *find_header(const struct paster *paster, const char *includer,
                                const char *operand)
 {

@@ -4,7 +4,6 @@
 
 #include "support/text.h"
 
-const char *folder_of(struct arena *arena, const char *path);
 // `folders` are those of -I. An #include that names no header there stays, as does one that a
 // macro computes; `has_includes` tells if any did.
 const char *paste_includes(struct arena *arena, const char *path, const char *text,
