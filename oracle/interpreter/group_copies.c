@@ -10,7 +10,7 @@ void group_copies_check(struct machine *machine, struct pointer pointer, size_t 
                         enum access access)
 {
     const size_t offset = (size_t)pointer.offset;
-    const bool writes = access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE;
+    const bool writes = access_writes(access);
     machine_spend(machine, machine->copies.count / CHECKS_PER_STEP);
     for (size_t c = 0; c < machine->copies.count; c++) {
         const struct copied_bytes *copied = &machine->copies.items[c];

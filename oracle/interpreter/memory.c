@@ -171,9 +171,9 @@ struct value memory_access(struct machine *machine, struct pointer pointer, size
         machine_undefined(machine, "offset %zu of %s need not be aligned to %zu bytes", offset,
                           object->name, alignment);
     memory_rely_on_alignment(machine, object, alignment);
-    check_permission(machine, pointer, access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE);
+    check_permission(machine, pointer, access_writes(access));
     machine_spend_bytes(machine, size);
-    if (object->stored_ids && (access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE))
+    if (object->stored_ids && access_writes(access))
         sub_groups_note_write(machine, object, offset, size);
     if (machine->recorder)
         recorder_note_access(machine, object, offset, size, access);

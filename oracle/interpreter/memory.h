@@ -43,6 +43,11 @@ struct pointer {
 
 enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC_READ, ACCESS_ATOMIC_WRITE, ACCESS_KINDS };
 
+static inline bool access_writes(enum access access)
+{
+    return access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE;
+}
+
 // memory.c
 // An event or an array of them, to which the reference gives a layout of its own.
 bool holds_only_events(const struct type *type);

@@ -171,7 +171,7 @@ void recorder_note_access(struct machine *machine, struct object *object, size_t
     for (uint32_t *writer = object->writers + offset; size-- > 0; writer++) {
         if (access != ACCESS_WRITE && *writer && *writer < current && *writer != last)
             APPEND(machine->reference_arena, *sources, last = *writer);
-        if (access == ACCESS_WRITE || access == ACCESS_ATOMIC_WRITE)
+        if (access_writes(access))
             *writer = current;
     }
 }
