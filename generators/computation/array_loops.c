@@ -28,8 +28,7 @@ static struct value new_array(struct computation *computation, const struct type
     const struct value all = unknown_value(
         in_function(computation, add_argument(generator, pointer, buffer), pointer), pointer, true);
     const struct type *int32 = int32_type(generator);
-    const struct value item =
-        unknown_value(in_function(computation, computation->item, int32), int32, true);
+    const struct value item = item_index(computation);
     const struct value first =
         EMIT(computation, SpvOpIMul, int32, item, splat(computation, int32, length));
     return EMIT(computation, SpvOpInBoundsPtrAccessChain, pointer, all, first);

@@ -112,6 +112,7 @@ uint32_t weight_of_operation(const struct computation *computation, uint32_t ope
 // palette.c
 void choose_palette(struct computation *computation);
 const struct type *palette_integer(struct computation *computation);
+const struct type *palette_scalar(struct computation *computation, uint32_t float_percent);
 // NULL if floats are not allowed.
 const struct type *palette_float(struct computation *computation);
 size_t palette_lanes(struct computation *computation);
@@ -153,6 +154,8 @@ void add_struct_input(struct computation *computation);
 // pool.c
 // An id of the kernel, such as a parameter, as the function being built knows it.
 uint32_t in_function(struct computation *computation, uint32_t id, const struct type *type);
+// The work-item's number, in the function being built.
+struct value item_index(struct computation *computation);
 // What an operation gives. NULL unless it is a plain one on known integers.
 uint64_t *follow_numbers(struct computation *computation, uint32_t operation,
                          const struct type *type, const struct value *operands, size_t count);

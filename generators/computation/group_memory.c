@@ -68,9 +68,7 @@ struct value group_memory(struct computation *computation, const struct type *ty
 
 const struct type *group_element(struct computation *computation)
 {
-    const struct type *scalar =
-        choose_percent(computation->choices, 20) ? palette_float(computation) : NULL;
-    scalar = scalar ? scalar : palette_integer(computation);
+    const struct type *scalar = palette_scalar(computation, 20);
     const size_t lanes = palette_lanes(computation);
     const bool fits = lanes * scalar->size * computation->group_items <= MOST_GROUP_BYTES;
     return fits ? with_lanes(computation, scalar, lanes) : scalar;

@@ -50,9 +50,7 @@ struct value own_value(struct computation *computation, const struct type *type)
         choose_percent(computation->choices, 25))
         return value;
     // Inputs repeat after as many work-items as a vector unit may hold.
-    const struct type *int32 = int32_type(computation->generator);
-    const struct value item =
-        unknown_value(in_function(computation, computation->item, int32), int32, true);
+    const struct value item = item_index(computation);
     return EMIT(computation, SpvOpIAdd, type, value, resize(computation, item, type, false));
 }
 

@@ -222,9 +222,7 @@ void add_struct_input(struct computation *computation)
     uint64_t *numbers[MOST_MEMBERS];
     struct tree tree = {0};
     for (size_t m = 0; m < count; m++) {
-        const struct type *scalar =
-            choose_percent(computation->choices, 25) ? palette_float(computation) : NULL;
-        scalar = scalar ? scalar : palette_integer(computation);
+        const struct type *scalar = palette_scalar(computation, 25);
         const size_t lanes = palette_lanes(computation);
         members[m] = is_mixed || m == 0 ? with_lanes(computation, scalar, MIN(lanes, 4)) : *members;
         numbers[m] = new_numbers(computation, members[m]);

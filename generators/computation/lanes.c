@@ -120,9 +120,7 @@ static struct value move_lanes(struct computation *computation, const struct typ
 
 void add_lane_operation(struct computation *computation)
 {
-    const struct type *scalar =
-        choose_percent(computation->choices, 25) ? palette_float(computation) : NULL;
-    scalar = scalar ? scalar : palette_integer(computation);
+    const struct type *scalar = palette_scalar(computation, 25);
     if (allows(computation->generator, FEATURE_VECTOR))
         add_result(computation, move_lanes(computation, vector_of(computation, scalar)));
 }

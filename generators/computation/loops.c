@@ -15,8 +15,7 @@ static struct value item_below(struct computation *computation, const struct typ
                                uint32_t end)
 {
     const struct type *int32 = int32_type(computation->generator);
-    const struct value item =
-        unknown_value(in_function(computation, computation->item, int32), int32, true);
+    const struct value item = item_index(computation);
     return resize(computation,
                   EMIT(computation, SpvOpUMod, int32, item, splat(computation, int32, end)), type,
                   false);

@@ -86,6 +86,13 @@ const struct type *palette_float(struct computation *computation)
     return from_palette(computation, computation->floats, TYPE_FLOAT);
 }
 
+const struct type *palette_scalar(struct computation *computation, uint32_t float_percent)
+{
+    const struct type *scalar =
+        choose_percent(computation->choices, float_percent) ? palette_float(computation) : NULL;
+    return scalar ? scalar : palette_integer(computation);
+}
+
 size_t palette_lanes(struct computation *computation)
 {
     return computation->lanes[palette_index(computation)];

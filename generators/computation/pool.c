@@ -25,6 +25,12 @@ uint32_t in_function(struct computation *computation, uint32_t id, const struct 
     return in_frame(computation, computation->frame, id, type);
 }
 
+struct value item_index(struct computation *computation)
+{
+    const struct type *int32 = int32_type(computation->generator);
+    return unknown_value(in_function(computation, computation->item, int32), int32, true);
+}
+
 uint64_t *follow_numbers(struct computation *computation, uint32_t operation,
                          const struct type *type, const struct value *operands, size_t count)
 {

@@ -34,8 +34,7 @@ void choose_state(struct computation *computation)
     const struct type *first = palette_integer(computation);
     computation->state_count = 1 + choose_weighted(choices, (const uint32_t[]){3, 5, 3, 1}, 4);
     for (size_t s = 0; s < computation->state_count; s++) {
-        const struct type *scalar = choose_percent(choices, 20) ? palette_float(computation) : NULL;
-        scalar = scalar ? scalar : palette_integer(computation);
+        const struct type *scalar = palette_scalar(computation, 20);
         const struct type *type =
             s < 2 ? first : with_lanes(computation, scalar, palette_lanes(computation));
         computation->state[s] = s >= 2 && choose_percent(choices, 40)

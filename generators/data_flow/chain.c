@@ -85,7 +85,7 @@ void add_bystander(struct chain *chain, struct cargo cargo)
         APPEND(chain->generator->arena, chain->bystanders, cargo);
 }
 
-struct chain_style chain_chain_style(const struct chain *chain)
+struct chain_style choose_access_style(const struct chain *chain)
 {
     struct chain_style style = random_chain_style(chain->generator);
     if (chain->call_depth > 0)

@@ -32,7 +32,7 @@ static inline const struct type *cargo_type(const struct chain *chain)
 void take_steps(struct chain *chain, uint32_t count);
 void add_bystander(struct chain *chain, struct cargo cargo);
 // With no run-time index inside a helper.
-struct chain_style chain_chain_style(const struct chain *chain);
+struct chain_style choose_access_style(const struct chain *chain);
 
 // Each source and step has a `can_` function that says whether the cargo and the mask allow it.
 

@@ -14,7 +14,7 @@ static struct location slot_among_neighbours(struct chain *chain, struct locatio
     for (size_t i = 0; i < wrapper.type->count; i++) {
         const struct path path = path_down((struct path){.type = wrapper.type}, i);
         const struct location member =
-            location_at(chain->generator, wrapper, path, chain_chain_style(chain));
+            location_at(chain->generator, wrapper, path, choose_access_style(chain));
         if (i == index) {
             slot = member;
         } else {
@@ -51,7 +51,7 @@ void overwrite_part(struct chain *chain)
 {
     const struct path path = random_path(chain->generator, cargo_type(chain), MOST_PATH);
     fill_location(chain,
-                  location_at(chain->generator, chain->cargo.at, path, chain_chain_style(chain)));
+                  location_at(chain->generator, chain->cargo.at, path, choose_access_style(chain)));
 }
 
 bool can_pass_to_neighbour(const struct chain *chain)

@@ -99,7 +99,7 @@ void store_pointer(struct chain *chain)
         const struct type *type = builder_struct(generator->builder, members, COUNT_OF(members),
                                                  choose_feature(generator, FEATURE_PACKED, 20));
         const struct location holder = private_variable(generator, type);
-        const struct chain_style style = chain_chain_style(chain);
+        const struct chain_style style = choose_access_style(chain);
         const struct location number =
             location_at(generator, holder, path_down((struct path){.type = type}, 0), style);
         fill_location(chain, number);

@@ -166,7 +166,7 @@ static void reach_through_initializer(struct chain *chain)
         path = path_down((struct path){.type = type}, 1);
     }
     const struct location holder = initialised_variable(generator, type, initializer);
-    const struct location slot = location_at(generator, holder, path, chain_chain_style(chain));
+    const struct location slot = location_at(generator, holder, path, choose_access_style(chain));
     chain->cargo.at.pointer = load_whole(generator, slot, choose_percent(generator->choices, 50));
 }
 

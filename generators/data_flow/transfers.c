@@ -24,7 +24,7 @@ static uint32_t load(struct chain *chain, struct location from)
     struct generator *generator = chain->generator;
     if (goes_whole(generator, from.type, 85) || !allows(generator, FEATURE_CONSTRUCT))
         return load_whole(generator, from, choose_percent(generator->choices, 50));
-    const struct chain_style style = chain_chain_style(chain);
+    const struct chain_style style = choose_access_style(chain);
     uint32_t *ids = NEW(generator->arena, uint32_t, from.type->count);
     for (size_t i = 0; i < from.type->count; i++)
         ids[i] = load(chain, child_of(chain, from, i, style));
@@ -49,7 +49,7 @@ static void move(struct chain *chain, struct cargo from, struct location to)
         store_whole(generator, to, value, states_alignment);
         return;
     }
-    const struct chain_style style = chain_chain_style(chain);
+    const struct chain_style style = choose_access_style(chain);
     for (uint32_t i = 0; i < to.type->count; i++) {
         struct cargo part = cargo_of(0, type_child(to.type, i));
         if (from.value)
@@ -69,7 +69,7 @@ void fill_location(struct chain *chain, struct location location)
         store_whole(generator, location, value, choose_percent(generator->choices, 50));
         return;
     }
-    const struct chain_style style = chain_chain_style(chain);
+    const struct chain_style style = choose_access_style(chain);
     for (size_t i = 0; i < location.type->count; i++)
         fill_location(chain, child_of(chain, location, i, style));
 }

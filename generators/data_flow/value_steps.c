@@ -53,7 +53,7 @@ void narrow_to_part(struct chain *chain)
     if (whole.value)
         chain->cargo = cargo_of(extract_part(generator, whole.value, path), path.type);
     else
-        chain->cargo.at = location_at(generator, whole.at, path, chain_chain_style(chain));
+        chain->cargo.at = location_at(generator, whole.at, path, choose_access_style(chain));
 }
 
 bool can_insert(const struct chain *chain)

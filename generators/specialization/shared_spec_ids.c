@@ -30,7 +30,7 @@ static const struct row *choose_row(struct generator *generator)
 {
     uint32_t weights[COUNT_OF(rows)];
     for (size_t r = 0; r < COUNT_OF(rows); r++) {
-        const bool is_allowed = (generator->features & rows[r].needs) == rows[r].needs;
+        const bool is_allowed = has_all_features(generator->features, rows[r].needs);
         weights[r] = !is_allowed ? 0 : rows[r].can_set ? 2 : 1;
     }
     return &rows[choose_weighted(generator->choices, weights, COUNT_OF(weights))];

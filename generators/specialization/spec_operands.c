@@ -115,7 +115,7 @@ uint32_t spec_operand(struct generator *generator, struct request request)
         if (operation)
             return operation;
     }
-    const bool is_aggregate = type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY;
+    const bool is_aggregate = type_is_aggregate(type);
     const enum feature specialized = is_aggregate                ? FEATURE_SPEC_AGGREGATE
                                      : type->kind == TYPE_VECTOR ? FEATURE_SPEC_VECTOR
                                      : type->kind == TYPE_BOOL   ? FEATURE_SPEC_BOOL
