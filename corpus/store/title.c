@@ -137,6 +137,12 @@ static const char *crashed_function(struct arena *arena, const char *signature)
 // Where there is no site to name, a feature and the place still tell titles apart.
 static const char *unknown_subject(struct arena *arena, const struct finding *finding)
 {
+    // A pattern can widen until it is all scaffolding. Its case is still an example.
+    const struct pattern first =
+        pattern_parse(arena, finding->first_pattern ? finding->first_pattern : "");
+    const char *example = pattern_subject(arena, &first, true, NULL).words;
+    if (example)
+        return arena_format(arena, "%s, among others", example);
     char *needs = arena_strdup(arena, features_write(arena, finding->needs));
     const char *words = !finding->is_minimised ? "a case that is not yet minimised"
                         : *needs ? arena_format(arena, "a kernel with `%s`", strsep(&needs, " "))

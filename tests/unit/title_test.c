@@ -103,6 +103,19 @@ TEST(without_a_pattern_only_a_minimised_finding_names_a_feature)
     assert_string_equal(finding_title(&scratch, &finding), "Build crashes on a kernel with `half`");
 }
 
+TEST(a_pattern_that_has_widened_to_scaffolding_gives_its_case_as_an_example)
+{
+    struct finding finding = {.outcome = OUTCOME_MISMATCH,
+                              .signature = "wrong constant",
+                              .first_pattern = "op=OpPtrCastToGeneric" SCAFFOLD,
+                              .pattern = "op=OpTypePointer storage=Generic" SCAFFOLD,
+                              .is_minimised = true};
+    assert_string_equal(finding_title(&scratch, &finding),
+                        "Wrong result from `OpPtrCastToGeneric`, among others");
+    finding.pattern = "class=Conversion" SCAFFOLD;
+    assert_string_equal(finding_title(&scratch, &finding), "Wrong result from a conversion");
+}
+
 TEST(every_site_of_a_generated_case_has_whole_words)
 {
     for (uint64_t seed = 0; seed < SEEDS(60); seed++) {
@@ -126,6 +139,7 @@ int main(void)
         RUN(a_title_opens_with_what_goes_wrong),
         RUN(with_only_a_kernel_to_name_the_signature_says_what_is_wrong),
         RUN(without_a_pattern_only_a_minimised_finding_names_a_feature),
+        RUN(a_pattern_that_has_widened_to_scaffolding_gives_its_case_as_an_example),
         RUN(every_site_of_a_generated_case_has_whole_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
