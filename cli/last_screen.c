@@ -132,19 +132,29 @@ static size_t count_rows(const struct screen *screen, const char *text)
     return rows;
 }
 
+// As in the report: "pocl", or "pocl+2". The count is never cut.
+static const char *label_of(struct arena *arena, const struct news_item *item)
+{
+    const char *others = item->sharers && item->sharers->count > 1
+                             ? arena_format(arena, "+%zu", item->sharers->count - 1)
+                             : "";
+    return arena_format(arena, "%s%s",
+                        columns_clip(arena, item->target, WIDEST_LABEL - strlen(others)), others);
+}
+
 static void add_items(const struct screen *screen, struct text *text, size_t rows)
 {
     struct arena *arena = screen->arena;
     const size_t count = screen->news.items.count;
     size_t width = 0;
     for (size_t i = 0; i < MIN(count, rows); i++)
-        width = MAX(width, MIN(columns_of(screen->news.items.items[i].target), WIDEST_LABEL));
+        width = MAX(width, columns_of(label_of(arena, &screen->news.items.items[i])));
     const size_t shown = count <= rows ? count : rows - 1;
     for (size_t i = 0; i < shown; i++) {
         const struct news_item *item = &screen->news.items.items[i];
         add_line(screen, text,
                  arena_format(arena, "  %-10s  %s  %s", item->id,
-                              columns_pad(arena, item->target, width), item->title));
+                              columns_pad(arena, label_of(arena, item), width), item->title));
     }
     if (shown < count)
         text_add(text, "  and %zu more\n", count - shown);

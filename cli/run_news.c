@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "corpus/report/report.h"
+#include "corpus/store/bug_rows.h"
 #include "fuzzers/campaign/coordinator.h"
 #include "fuzzers/gate/gate.h"
 #include "support/shell.h"
@@ -13,6 +14,8 @@ struct gathering {
     const struct campaign *campaign;
     const char *replay_command;
     struct run_news news;
+    struct map row_ids; // by a bug's id, that of its row in the report
+    struct map sharers; // by a row's id and a change, the labels of its targets
     size_t new_bugs, regressions, unminimised, sequences, known, fixed;
 };
 
@@ -21,6 +24,39 @@ void add_count(struct text *list, uint64_t count, const char *noun, const char *
     if (count > 0)
         text_add(list, "%s%" PRIu64 " %s%s%s", list->length ? ", " : "", count, noun,
                  *noun && count > 1 ? "s" : "", rest);
+}
+
+static void learn_rows(struct gathering *all, const struct catalog *catalog)
+{
+    const struct bugs bugs = catalog_bugs(all->arena, catalog);
+    const struct bug_rows rows = bugs_in_rows(all->arena, catalog, &bugs);
+    for (const struct bug_row *row = rows.items; row < rows.items + rows.count; row++)
+        for (size_t m = 0; m < row->members.count; m++)
+            map_at_string(all->arena, &all->row_ids, row->members.items[m]->id)->pointer =
+                arena_strdup(all->arena, row->id);
+}
+
+// The targets on which a row of the report has changed in this way.
+static struct strings *sharers_of(struct gathering *all, const char *id, enum change change)
+{
+    const char *row_id = map_get_string(&all->row_ids, id).pointer;
+    const char *key = arena_format(all->arena, "%s %d", row_id ? row_id : id, change);
+    union map_value *sharers = map_at_string(all->arena, &all->sharers, key);
+    if (!sharers->pointer)
+        sharers->pointer = NEW(all->arena, struct strings, 1);
+    return sharers->pointer;
+}
+
+// Whether it is the first. Only that one is counted and listed.
+static bool add_sharer(struct gathering *all, const char *id, enum change change,
+                       const struct target *target)
+{
+    struct strings *sharers = sharers_of(all, id, change);
+    for (size_t s = 0; s < sharers->count; s++)
+        if (same_string(sharers->items[s], target->label))
+            return false;
+    APPEND(all->arena, *sharers, target->label);
+    return sharers->count == 1;
 }
 
 // NULL if this run did not test it.
@@ -57,14 +93,18 @@ static void take_bug(struct gathering *all, const struct bug *bug, const struct 
     const bool was_replayed = has_case_among(&campaign->replayed, bug);
     const bool is_back = bug->is_regression && was_replayed;
     if (bug->status == BUG_FIXED) {
-        all->fixed += was_replayed;
+        all->fixed += was_replayed && add_sharer(all, bug->id, CHANGE_FIXED, target);
         return;
     }
     all->news.has_queue |= !row->is_minimised;
     if (!is_back && !is_new(campaign, bug)) {
-        all->known += row->own_hits > 0 || was_replayed;
+        all->known += (row->own_hits > 0 || was_replayed) &&
+                      add_sharer(all, bug->id, CHANGE_STILL_FAILING, target);
         return;
     }
+    const enum change change = is_back ? CHANGE_REGRESSED : CHANGE_NEW;
+    if (!add_sharer(all, bug->id, change, target))
+        return;
     all->news.first_bug = all->news.first_bug ? all->news.first_bug : bug->id;
     all->regressions += is_back;
     all->new_bugs += !is_back && row->is_minimised;
@@ -73,7 +113,7 @@ static void take_bug(struct gathering *all, const struct bug *bug, const struct 
                                      row->is_suspect ? "suspect: " : "", bug->title);
     APPEND(all->arena, all->news.items,
            (struct news_item){
-               bug->id, target->label, title,
+               bug->id, target->label, sharers_of(all, bug->id, change), title,
                finding_replay(all->arena, campaign->catalog, all->replay_command, row)});
 }
 
@@ -86,7 +126,7 @@ static void take_flake(struct gathering *all, const struct flake *flake,
     all->sequences++;
     APPEND(arena, all->news.items,
            (struct news_item){
-               "", target->label,
+               "", target->label, NULL,
                arena_format(arena, "Only after other cases: %s",
                             without_stack(arena, flake->signature)),
                flake_replay(arena, all->campaign->catalog, all->replay_command, flake)});
@@ -122,13 +162,26 @@ static void compare_with_corpus(struct gathering *all)
     all->news.footing = known.length ? arena_format(arena, "Known bugs: %s.\n", known.data) : "";
 }
 
+// A known case outside a corpus has only its path. "" for what is said of one target alone.
+static const char *identity_of(const struct gate_row *row)
+{
+    return row->bug ? row->bug->id : row->path;
+}
+
 static void compare_with_known(struct gathering *all)
 {
     struct arena *arena = all->arena;
+    const struct known_list *known = all->campaign->settings.known;
+    for (size_t c = 0; c < known->corpora.count; c++)
+        learn_rows(all, known->corpora.items[c]);
     const struct gate_rows rows = gate_rows(arena, all->campaign);
-    const struct gate_rows listed = gate_listed(arena, &rows);
+    struct gate_rows distinct = {0};
+    for (const struct gate_row *row = rows.items; row < rows.items + rows.count; row++)
+        if (!*identity_of(row) || add_sharer(all, identity_of(row), row->change, row->target))
+            APPEND(arena, distinct, *row);
+    const struct gate_rows listed = gate_listed(arena, &distinct);
     all->news.heading =
-        arena_format(arena, "Compared with the known bugs: %s.", gate_counts(arena, &rows));
+        arena_format(arena, "Compared with the known bugs: %s.", gate_counts(arena, &distinct));
     all->news.details = gate_details(arena, &rows);
     all->news.needs_details = gate_count(&rows, CHANGE_UNTESTED) > 0;
     for (size_t r = 0; r < listed.count; r++) {
@@ -140,6 +193,7 @@ static void compare_with_known(struct gathering *all)
                          shell_quote(arena, row->path));
         APPEND(arena, all->news.items,
                (struct news_item){row->bug ? row->bug->id : "", row->target->label,
+                                  sharers_of(all, identity_of(row), row->change),
                                   gate_title(arena, row),
                                   *row->path && row->change != CHANGE_FIXED ? replay : NULL});
     }
@@ -150,6 +204,7 @@ struct run_news run_news(struct arena *arena, const struct options *options,
 {
     struct gathering all = {arena, campaign, command_line(arena, options, "replay"),
                             .news = {.footing = "", .details = ""}};
+    learn_rows(&all, campaign->catalog);
     if (campaign->settings.known)
         compare_with_known(&all);
     else

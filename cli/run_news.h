@@ -7,7 +7,9 @@ struct campaign;
 
 struct news_item {
     const char *id; // of its bug, or ""
-    const char *target, *title;
+    const char *target;
+    const struct strings *sharers; // all targets that it speaks for; or NULL
+    const char *title;
     const char *replay; // the command that shows it fail, or NULL
 };
 

@@ -71,15 +71,31 @@ test_the_last_screen_has_what_is_new_on_the_targets_that_ran() {
 }
 
 test_many_bugs_on_many_targets_fit_one_screen() {
-    local number corpus
+    local number corpus letters=_abcdefg
     for number in {1..7}; do
-        add_target "target$number" FAULTS=build-failure+spec-bool
+        add_target "target$number" "FAULTS=assert:check_${letters:number:1}+spec-bool"
     done
     # The commands are never cut, and with this name each takes three rows from the list.
     corpus=$(printf '%0*d' $((230 - ${#build})) 0)
     spirvet 1 fuzz --seed 1 --cases 1 --with spec-bool --profile spec-constants --corpus "$corpus"
     expect_text out "7 targets: 7 cases, 7 failed" "New in this run: 7 bugs." "  and 2 more"
     expect_equal "$(fold -w 100 out | wc -l)" 23
+}
+
+test_the_last_screen_has_a_shared_bug_once() {
+    local run=(fuzz --seed 1 --cases 1 --with spec-bool --profile spec-constants --jobs 1)
+    add_target a FAULTS=assert:front+spec-bool
+    add_target b FAULTS=assert:front+spec-bool
+    mkdir mended
+    cp "$trivial" mended
+    spirvet 1 "${run[@]}" --corpus first --known mended
+    expect_text out "0 known; 1 fixed; 1 new." "+1  new: Build crashes on" "a+1  fixed: trivial"
+    spirvet 1 "${run[@]}" --corpus second
+    expect_text out "New in this run: 1 bug." "+1  Build crashes on"
+    only_target a
+    add_target b
+    spirvet 0 "${run[@]}" --corpus third --known second
+    expect_text out "0 known; 1 fixed; 0 new." "+1  fixed: Build crashes on"
 }
 
 test_a_folder_shows_failures_and_a_summary() {
