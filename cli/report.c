@@ -32,7 +32,6 @@ static enum status run(struct arena *arena, const struct options *options)
     if (!check_corpus(arena, options_corpus(options), &error) ||
         !open_corpus(&catalog, options_corpus(options), &error))
         return bad_input(&error);
-    const char *replay = corpus_command_line(arena, options, &catalog, "replay");
     bool is_written = true;
     if (options->html) {
         is_written = write_page(arena, options, catalog, &error);
@@ -42,11 +41,14 @@ static enum status run(struct arena *arena, const struct options *options)
     } else {
         const struct tallies targets = tallies_by_target(arena, &catalog.runs);
         const struct tallies nodes = tallies_by_node(arena, &catalog.runs);
+        const struct report_commands commands = {
+            .replay = corpus_command_line(arena, options, &catalog, "replay"),
+            .minimize = corpus_command_line(arena, options, &catalog, "minimize"),
+            .lack_targets =
+                !chosen_targets_file(options->targets_file) && !common_targets_file(&catalog)};
         printf("%s%s%s%s", report_tallies(arena, targets.items, targets.count),
                report_ailing_nodes(arena, nodes.items, nodes.count),
-               report_text(arena, &catalog, replay,
-                           corpus_command_line(arena, options, &catalog, "minimize")),
-               report_damage(arena, &catalog));
+               report_text(arena, &catalog, commands), report_damage(arena, &catalog));
     }
     catalog_free(&catalog);
     return is_written ? STATUS_OK : bad_input(&error);

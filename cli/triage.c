@@ -149,10 +149,9 @@ static void show(struct triage *triage)
     struct arena *arena = triage->arena;
     struct options *options = arena_copy(arena, triage->options, sizeof *options);
     const struct finding *shown = &triage->chosen.row->lead->row;
-    const struct target_origin *origin =
-        recorded_origin(&triage->catalog, shown->target, shown->driver_id);
-    if (!chosen_targets_file(options->targets_file) && origin && file_exists(origin->file))
-        options->targets_file = origin->file;
+    if (!chosen_targets_file(options->targets_file))
+        options->targets_file =
+            recorded_targets_file(&triage->catalog, shown->target, shown->driver_id);
     const struct bug_commands commands = {
         corpus_command_line(arena, options, &triage->catalog, "replay"),
         corpus_command_line(arena, options, &triage->catalog, "minimize"),

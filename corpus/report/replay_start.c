@@ -3,8 +3,10 @@
 #include "support/files.h"
 #include "support/shell.h"
 
-const struct target_origin *recorded_origin(const struct catalog *catalog, const char *target,
-                                            const char *driver_id)
+// Of the target's latest run that says: on that build if possible, since a team may keep a targets
+// file for each. NULL if none says.
+static const struct target_origin *recorded_origin(const struct catalog *catalog,
+                                                   const char *target, const char *driver_id)
 {
     const struct tally *best = NULL;
     bool is_best_on_build = false;
@@ -57,6 +59,13 @@ struct replay_start replay_start(struct arena *arena, const struct catalog *cata
             "That targets file is not on the machine that wrote this page. Run the command where "
             "the campaign ran, or give 'spirvet report' another with --targets FILE.";
     return (struct replay_start){words.data, caveat};
+}
+
+const char *recorded_targets_file(const struct catalog *catalog, const char *target,
+                                  const char *driver_id)
+{
+    const struct target_origin *origin = recorded_origin(catalog, target, driver_id);
+    return origin && file_exists(origin->file) ? origin->file : NULL;
 }
 
 const char *common_targets_file(const struct catalog *catalog)

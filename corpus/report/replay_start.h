@@ -15,12 +15,11 @@ struct replay_start {
     const char *caveat; // why it may not find the driver, or NULL
 };
 
-// Of the target's latest run that says: on that build if possible, since a team may keep a targets
-// file for each. NULL if none says.
-const struct target_origin *recorded_origin(const struct catalog *catalog, const char *target,
-                                            const char *driver_id);
 struct replay_start replay_start(struct arena *arena, const struct catalog *catalog,
                                  const struct invocation *invocation, const char *target,
                                  const char *driver_id);
+// The one that the target's latest run used, on that build if possible; or NULL if it has gone.
+const char *recorded_targets_file(const struct catalog *catalog, const char *target,
+                                  const char *driver_id);
 // The one that all runs which say have used, if it is still there; or NULL.
 const char *common_targets_file(const struct catalog *catalog);

@@ -1,6 +1,7 @@
 #include "corpus/report/report.h"
 
 #include "corpus/report/bug_text.h"
+#include "corpus/report/replay_start.h"
 #include "support/shell.h"
 
 #include <inttypes.h>
@@ -173,7 +174,18 @@ static void add_stray_decisions(struct text *text, const struct catalog *catalog
                  count == 1 ? " is" : "s are");
 }
 
-static void add_flakes(struct text *text, const struct catalog *catalog, const char *replay_command)
+static const char *replay_on(struct arena *arena, const struct catalog *catalog,
+                             struct report_commands commands, const char *target,
+                             const char *driver_id)
+{
+    const char *file =
+        commands.lack_targets ? recorded_targets_file(catalog, target, driver_id) : NULL;
+    return file ? arena_format(arena, "%s --targets %s", commands.replay, shell_quote(arena, file))
+                : commands.replay;
+}
+
+static void add_flakes(struct text *text, const struct catalog *catalog,
+                       struct report_commands commands)
 {
     if (catalog->flakes.count > 0)
         text_add(text, "Flaky, with no one case to blame:\n");
@@ -181,6 +193,8 @@ static void add_flakes(struct text *text, const struct catalog *catalog, const c
         const struct flake *flake = &catalog->flakes.items[i];
         text_add(text, "  %s (%s), %" PRIu64 " time%s: %s\n", flake->target, flake->route,
                  flake->hits, flake->hits == 1 ? "" : "s", flake->signature);
+        const char *replay_command =
+            replay_on(text->arena, catalog, commands, flake->target, flake->driver_id);
         if (*flake->history)
             text_add(text, "    after earlier cases: %s\n",
                      flake_replay(text->arena, catalog, replay_command, flake));
@@ -189,7 +203,7 @@ static void add_flakes(struct text *text, const struct catalog *catalog, const c
 }
 
 const char *report_text(struct arena *arena, const struct catalog *catalog,
-                        const char *replay_command, const char *minimize_command)
+                        struct report_commands commands)
 {
     const struct bugs bugs = catalog_bugs(arena, catalog);
     const struct bug_rows rows = bugs_in_rows(arena, catalog, &bugs);
@@ -218,10 +232,12 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
         add_targets(&text, row, indent);
         add_details(&text, row->lead, indent);
         add_notices(&text, row, indent);
+        const char *replay_command =
+            replay_on(arena, catalog, commands, finding->target, finding->driver_id);
         text_add(&text, "%s%s\n", indent, finding_replay(arena, catalog, replay_command, finding));
     }
     text_add(&text, "%s", count ? "\n" : "");
-    add_flakes(&text, catalog, replay_command);
+    add_flakes(&text, catalog, commands);
     const char *folder = printable(arena, catalog->folder);
     text_add(&text, "%zu finding%s in %s.\n", bugs.count, bugs.count == 1 ? "" : "s", folder);
     add_counts(&text, &rows);
@@ -229,7 +245,7 @@ const char *report_text(struct arena *arena, const struct catalog *catalog,
     add_stray_decisions(&text, catalog);
     if (queued > 0)
         text_add(&text, "%zu case%s not yet minimised: %s --corpus %s\n", queued,
-                 queued == 1 ? " is" : "s are", minimize_command, shell_quote(arena, folder));
+                 queued == 1 ? " is" : "s are", commands.minimize, shell_quote(arena, folder));
     return text.data;
 }
 

@@ -3,10 +3,14 @@
 
 #include "corpus/store/catalog.h"
 
-// `replay_command` is put before a finding's path, to show how to run it again, and
-// `minimize_command` before the corpus's.
+struct report_commands {
+    const char *replay;   // is put before a finding's path, to show how to run it again
+    const char *minimize; // before the corpus's
+    bool lack_targets;    // they name no targets file, so each finding's own is added
+};
+
 const char *report_text(struct arena *arena, const struct catalog *catalog,
-                        const char *replay_command, const char *minimize_command);
+                        struct report_commands commands);
 const char *report_tallies(struct arena *arena, const struct tally *tallies, size_t count);
 // Each file that is missing or damaged, and what it held.
 const char *report_damage(struct arena *arena, const struct catalog *catalog);

@@ -30,6 +30,24 @@ test_hits_and_dates_add_up_in_any_layout() {
         '[[211212,"2020-01-01","2020-09-09",8]]'
 }
 
+test_a_merged_corpus_replays_each_bug_with_its_own_targets_file() {
+    local name command
+    for name in one two; do
+        only_target "$name" "FAULTS=assert:$name+spec-bool"
+        mv targets.ini "$name.ini"
+        spirvet 1 fuzz --targets "$name.ini" --seed 1 --cases 1 --with spec-bool --jobs 1 \
+            --profile spec-constants --corpus corpus
+    done
+    unset SPIRVET_TARGETS
+    spirvet 0 report --corpus corpus
+    mv out report.txt
+    for name in one two; do
+        command=$(grep -F "replay --targets $PWD/$name.ini" report.txt)
+        expect_status 1 bash -c "$command"
+        expect_text out "$name (il): crash"
+    done
+}
+
 test_a_damaged_repeat_is_reported_and_not_counted() {
     mkdir -p corpus/runs
     run_file . >corpus/runs/1.json
