@@ -174,8 +174,13 @@ test_the_first_screen_has_what_to_read_on_a_phone_too() {
 
 test_the_address_holds_the_bug_and_the_filters() {
     make_up 6
+    spirvet 0 report --corpus corpus --json
+    local typed
+    typed=$(jq -r '.findings[] | select(.target == "t4").id[:8] | ascii_upcase' out)
     browse corpus class=convention "#matrix .title" reload back back text=mismatch \
-        "text=VIOLATION crash" "#matrix .title" key:Escape "visit:#target=gone&bug=%3Cb%3E"
+        "text=VIOLATION crash" "#matrix .title" key:Escape "visit:#target=gone&bug=%3Cb%3E" \
+        "visit:#bug=$typed"
+    expect_json '.[11].command | endswith("/4.spvasm")' true
     expect_json '.[2:4] | map([(.address | test("^#class=convention&bug=[0-9a-f]{10}$")), .count,
         (.command | endswith("/2.spvasm"))]) | unique' '[[true,"3 of 6 bugs",true]]'
     expect_json '.[4:8] | map([.title, .choices[][1], .count] | join("|"))[]' \

@@ -146,11 +146,16 @@ const drawAbsence = (id) => [
   drawCommand(commandOnCorpus("triage", id)),
 ];
 
+/** @type {(typed: string) => Finding | undefined} By its id, the start of that, or a case's id. */
+function findingWithId(typed) {
+  const id = typed.trim().toLowerCase();
+  const begun = ownFindings.filter((finding) => finding.id.startsWith(id));
+  return begun.length === 1 ? begun[0] : ownFindings.find((bug) => bug.case_ids.includes(id));
+}
+
 /** @type {(id: string) => void} With no id, it closes the one that is open. */
 function showFinding(id) {
-  const finding =
-    ownFindings.find((other) => other.id === id) ||
-    ownFindings.find((other) => other.case_ids.includes(id));
+  const finding = id ? findingWithId(id) : undefined;
   document.title = finding ? `${finding.title.replace(/`/g, "")} · spirvet` : "spirvet report";
   if (!id) return dialog.close();
   const title = element("h2", ...withCode(finding ? finding.title : "No bug has this id"));
