@@ -32,6 +32,12 @@ void harness_require_located(const struct error *error, const char *path)
         harness_fail("a message names its file", error->message);
 }
 
+void harness_require_printable(struct arena *arena, const char *line)
+{
+    if (!same_string(line, printable(arena, line)))
+        harness_fail("a line for the terminal is printable", printable(arena, line));
+}
+
 static void require_round_trip(struct arena *arena, const struct test_case *test)
 {
     struct error error;

@@ -15,7 +15,7 @@ static struct reference reference;
 static void load_case(void)
 {
     struct error error;
-    test = case_load(&lasting, CASES_FOLDER "/sequence.spvasm", &error);
+    test = case_load(&lasting, SYSTEM_TESTS "/cases/sequence.spvasm", &error);
     if (!test)
         harness_fail("the case can be read", error.message);
     reference = reference_run(&lasting, test);
@@ -55,11 +55,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                   ROUTE_IL};
     verdict_summary(&arena, &result.verdict);
     explain(&arena, test, &reference, &result, 1, 0, NULL);
-    for (size_t s = 0; s < result.verdict.signatures.count; s++) {
-        const char *signature = signature_text(&arena, &result.verdict.signatures.items[s]);
-        if (!same_string(signature, printable(&arena, signature)))
-            harness_fail("a signature is printable", printable(&arena, signature));
-    }
+    for (size_t s = 0; s < result.verdict.signatures.count; s++)
+        harness_require_printable(&arena,
+                                  signature_text(&arena, &result.verdict.signatures.items[s]));
     arena_free(&arena);
     return 0;
 }

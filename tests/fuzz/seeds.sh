@@ -81,3 +81,43 @@ seed_pattern() {
     printf 'op=OpSDiv bits=32..64 spec-op in-loop; op=build position=2..' >division
     printf 'class=Memory storage=Function type=struct bytes=12 operand:half CPacked' >memory
 }
+
+# Cut down, since counts and repeated rows would take most of the changes.
+seed_corpus() {
+    local file
+    for file in "$root"/tests/system/stored/*/{runs,decisions}/*.json; do
+        jq -c '(.. | .features? | objects) |= {half} |
+            (.observations | arrays) |= unique_by(.kind, .target)' "$file" >"$(basename "$file")"
+    done
+}
+
+seed_source() {
+    cp "$root"/tests/system/cases/*.cl .
+    cat >directives.cl <<-'END'
+		-cl-std=CL2.0 -DA=1 -D 'B(x)="x y"' -cl-mad-enable -I .
+		// build: "-DA"
+		// run: "k" global 2
+		// arg: buffer 2
+		#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+		#pragma OPENCL FP_CONTRACT OFF
+		#if A /* a */
+		#define C(x) \
+		    '\'' "\"" 1e+3
+		#endif
+		kernel void k(global int *p) { if (*p) p[1] = C(2) ? 3 : 4; }
+	END
+}
+
+seed_log() {
+    cp "$root"/tests/unit/logs/* .
+    echo _ZN4llvm6detail3mapIiE3getEv.cold >mangled
+    echo '(anonymous namespace)::a<b>::operator()(int) const' >demangled
+    printf 'kernel 2 1 1 k\nglobal float4*\nprivate half\nlocal struct s*\n' >kernels
+}
+
+seed_printf() {
+    printf 'l|id %%lu\n|id 2\nid 0\nid 1\n' >ids
+    printf 'dus|%%-5hhd %%#x %%.3s\n|-44   0x7 %%-5\n' >integers
+    printf 'fe|%%08.2f %%a\n|00000.10 0x1.98eaecp-4\n' >floats
+    printf 'nvs|%%G %%+v2hle %%p\n|NAN +1.000000e-01,+nan (nil)\n' >others
+}

@@ -28,7 +28,8 @@ bool forbids_contraction(struct source_lines lines)
 {
     bool is_off = false;
     bool is_at_top = true;
-    for (const struct source_line *line = lines.items; line < lines.items + lines.count; line++) {
+    for (size_t n = 0; n < lines.count; n++) {
+        const struct source_line *line = &lines.items[n];
         const char *state = opencl_pragma(line, "FP_CONTRACT");
         if (state && !starts_with(state, "OFF"))
             return false;
@@ -45,7 +46,8 @@ static const char *skeleton_of(struct arena *arena, struct source_lines lines,
     struct text skeleton = text_new(arena);
     struct strings open = {0}; // the conditions around this line
     bool is_marked = false;
-    for (const struct source_line *line = lines.items; line < lines.items + lines.count; line++) {
+    for (size_t n = 0; n < lines.count; n++) {
+        const struct source_line *line = &lines.items[n];
         const bool is_conditional = is_one_of(line, "if ifdef ifndef elif else endif");
         if (is_conditional || is_one_of(line, "define undef"))
             text_add(&skeleton, "#%s %s\n", line->directive, line->rest);
@@ -107,7 +109,8 @@ void find_doubts(const struct compilation *compilation, struct source_lines line
     if (warning)
         source->build_doubt =
             arena_format(arena, "a compiler may refuse what clang warns of: %s", warning);
-    for (const struct source_line *line = lines.items; line < lines.items + lines.count; line++) {
+    for (size_t n = 0; n < lines.count; n++) {
+        const struct source_line *line = &lines.items[n];
         const char *extension = opencl_pragma(line, "EXTENSION");
         if (extension && strstr(extension, "enable") && !starts_with(extension, "all"))
             APPEND(arena, source->extensions,

@@ -90,7 +90,8 @@ static void paste(struct paster *paster, const char *path, struct source_lines l
 {
     APPEND(paster->arena, paster->open, path);
     bool has_pasted = false;
-    for (const struct source_line *line = lines.items; line < lines.items + lines.count; line++) {
+    for (size_t n = 0; n < lines.count; n++) {
+        const struct source_line *line = &lines.items[n];
         const bool is_include = same_string(line->directive, "include");
         const bool is_pasted = is_include && paste_header(paster, path, line->rest);
         has_pasted |= is_pasted;
