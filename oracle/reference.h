@@ -89,6 +89,7 @@ struct stored_id {
 struct reference {
     enum reference_status status;
     const char *reason; // if it did not finish, with the instruction
+    const char *rule;   // the same, with printf's conversions in the place of this case's facts
     // Another launch could avoid the stop: an argument's buffer was overrun, or the steps ran out.
     bool may_be_launch;
     bool is_between_work_items; // it stopped at a data race or a divergent barrier

@@ -147,6 +147,21 @@ static void take_text(struct arena *arena, const struct launch *launch,
     }
 }
 
+// The first line signs the failure, so it has only the operation and the rule. An id, or the name
+// of the memory, would make several bugs of one.
+static const char *undefined_behaviour(struct arena *arena, const struct reference *reference)
+{
+    const char *operation = strstr(reference->rule, " = Op");
+    struct text text = text_new(arena);
+    for (const char *next = operation ? operation + strlen(" = ") : reference->rule; *next;) {
+        const bool is_conversion = *next == '%';
+        text_append(&text, is_conversion ? "#" : next, 1);
+        next += is_conversion ? 1 + strspn(next + 1, "zlduxs") : 1;
+    }
+    text_add(&text, "\n  %s", reference->reason);
+    return text.data;
+}
+
 static void launch(struct arena *arena, const struct test_case *original,
                    const struct test_case *output, struct execution *execution)
 {
@@ -164,10 +179,8 @@ static void launch(struct arena *arena, const struct test_case *original,
     }
     if (module_prints(&original->module))
         take_text(arena, &original->launch, &reference, execution);
-    // The id would make the signature differ from case to case.
-    const char *operation = *reference.reason == '%' ? strstr(reference.reason, "Op") : NULL;
     if (reference.status == REFERENCE_UNDEFINED)
-        accuse(arena, execution, "undefined output", operation ? operation : reference.reason);
+        accuse(arena, execution, "undefined output", undefined_behaviour(arena, &reference));
     else if (reference.status == REFERENCE_UNSUPPORTED)
         cannot_judge(arena, execution, reference.reason);
 }

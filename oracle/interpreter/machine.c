@@ -24,6 +24,7 @@ static void record_stop(struct machine *machine, enum reference_status status, c
     if (machine->current)
         text_add(&reason, "%s: ",
                  instruction_describe(reason.arena, &machine->test->module, machine->current));
+    machine->reference->rule = arena_format(reason.arena, "%s%s", reason.data, format);
     text_add_va(&reason, format, arguments);
     machine->reference->status = status;
     machine->reference->reason = reason.data;

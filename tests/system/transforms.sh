@@ -69,6 +69,12 @@ test_an_undefined_output() {
     expect_verdict inexact mismatch "undefined output value" "seen an undefined value"
 }
 
+test_the_memory_that_an_output_misuses_is_not_in_its_signature() {
+    only_rewriter '/"copy"/,$ s/OpStore .*/& Aligned 1024/'
+    expect_verdict struct build-failure "OpStore: offset # of # need not be aligned"
+    expect_json_text '.results[0].log' "offset 0 of argument 0"
+}
+
 test_a_wrong_output_is_not_laid_on_the_last_step_alone() {
     local copy="transform = cp {input} {output}"
     only_rewriter '/"copy"/,$ s/OpReturn$/OpUnreachable/' "$copy" "$copy"
