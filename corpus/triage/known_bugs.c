@@ -56,9 +56,9 @@ bool known_bug_may_show(const struct known_bug *bug, uint64_t symptom)
     return known_bug_shows(bug, symptom);
 }
 
-bool known_bug_has_own_assertion(const struct known_bug *bug)
+bool known_bug_has_own_check(const struct known_bug *bug)
 {
-    return bug->study.fails_assertion && !bug->study.is_erratic;
+    return bug->study.fails_check && !bug->study.is_erratic;
 }
 
 enum pairing known_bug_pairing(const struct known_bug *bug)

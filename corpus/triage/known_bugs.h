@@ -38,8 +38,8 @@ struct known_bug *known_bugs_add(struct known_bugs *known, const struct known_bu
 bool known_bug_shows(const struct known_bug *bug, uint64_t symptom);
 // An erratic bug may show anything, in a call where it has failed.
 bool known_bug_may_show(const struct known_bug *bug, uint64_t symptom);
-// An assertion that fails through most edits of its case is no chance symptom.
-bool known_bug_has_own_assertion(const struct known_bug *bug);
+// A check that fails through most edits of its case is no chance symptom.
+bool known_bug_has_own_check(const struct known_bug *bug);
 // Wrong values of two operations are two bugs. A crash in one place need not be.
 enum pairing known_bug_pairing(const struct known_bug *bug);
 void known_bug_add_symptom(struct known_bugs *known, struct known_bug *bug, uint64_t symptom);

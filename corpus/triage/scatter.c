@@ -61,7 +61,7 @@ bool is_scattered(const struct sample *sample, const struct pattern *pattern,
                   struct known_bug *const *bugs, size_t count)
 {
     for (size_t b = 0; b < count; b++)
-        if (known_bug_has_own_assertion(bugs[b]))
+        if (known_bug_has_own_check(bugs[b]))
             return false;
     struct arena arena = {0};
     struct spread spread = spread_of(&arena, sample, pattern);

@@ -205,7 +205,7 @@ struct study study_case(struct arena *arena, struct probe *probe, const struct t
     struct study study = {.pattern = pattern_of(&scratch, &own),
                           .needs = case_features(minimal),
                           .is_erratic = is_erratic(&experiment, symptom),
-                          .fails_assertion = names_assertion(probe->signature.detail)};
+                          .fails_check = names_check(probe->signature.detail)};
     LIST(const struct test_case *) failing = {0};
     for (size_t c = 0; c < count; c++) {
         const enum answer answer = experiment.replies[c].answer;

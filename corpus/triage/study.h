@@ -23,13 +23,15 @@ struct study {
     const struct test_case *nearest_pass; // the edit that passes and changes least, or NULL
     uint16_t operation; // that a wrong value comes from and needs; it is the pattern's key. Or 0.
     bool is_erratic;    // the edits fail in many ways, as when a driver corrupts its memory
-    bool fails_assertion;
+    bool fails_check;
 };
 
-// Whether a signature's text, or its detail, has one of the driver's own, and not the allocator's.
-static inline bool names_assertion(const char *text)
+// Whether a signature's text, or its detail, has an assertion of the driver's own, and not the
+// allocator's; or a rule of SPIR-V that a transform's output breaks.
+static inline bool names_check(const char *text)
 {
-    return text && strstr(text, "Assertion ") && !strstr(text, "sysmalloc");
+    return text && ((strstr(text, "Assertion ") && !strstr(text, "sysmalloc")) ||
+                    strstr(text, "error: invalid SPIR-V: "));
 }
 
 struct study study_case(struct arena *arena, struct probe *probe, const struct test_case *minimal);

@@ -272,7 +272,7 @@ bool evidence_allows(struct known_bugs *known, const struct pattern *wider, stru
     }
     if (other && !shares_a_symptom(bug, other)) {
         if (!is_strong || !shares_a_call(bug, other) ||
-            (known_bug_has_own_assertion(bug) && known_bug_has_own_assertion(other)))
+            (known_bug_has_own_check(bug) && known_bug_has_own_check(other)))
             return false;
         widening.weights = odd_claim;
     }

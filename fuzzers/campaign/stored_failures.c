@@ -98,7 +98,7 @@ bool add_known_bug(struct campaign *campaign, struct target_state *state, struct
         .file = finding->file,
         .study = {.pattern = pattern_parse(&arena, finding_root(finding)->pattern),
                   .needs = finding_root(finding)->needs,
-                  .fails_assertion = names_assertion(finding->signature)},
+                  .fails_check = names_check(finding->signature)},
         .class = finding->class};
     APPEND(&arena, bug.symptoms, symptom);
     if (finding->symptom)

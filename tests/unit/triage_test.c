@@ -200,7 +200,7 @@ static void two_assertions_are_two_bugs(void **state)
     first->symptoms.items[0] = crash_at("parse");
     second->symptoms.items[0] = crash_at("emit");
     assert_ptr_equal(known_bugs_find_original(&known, second, &(bool){false}), first);
-    first->study.fails_assertion = second->study.fails_assertion = true;
+    first->study.fails_check = second->study.fails_check = true;
     assert_null(known_bugs_find_original(&known, second, &(bool){false}));
     forget(&known);
 }
@@ -225,7 +225,9 @@ static void many_common_bugs_are_not_one_that_scatters(void **state)
     for (size_t i = 0; i < 10; i++)
         sample_add(&sample, &adding, 0);
     assert_true(is_scattered(&sample, &pattern, bugs, 1));
-    bug.study.fails_assertion = names_assertion("lower.c:12: Assertion `is_scalar' failed");
+    bug.study.fails_check = names_check("lower.c:12: Assertion `is_scalar' failed");
+    assert_false(is_scattered(&sample, &pattern, bugs, 1));
+    bug.study.fails_check = names_check("error: invalid SPIR-V: Duplicate type declarations");
     assert_false(is_scattered(&sample, &pattern, bugs, 1));
     arena_free(&sample.arena);
 }
