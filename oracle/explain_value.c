@@ -244,7 +244,8 @@ void explain_wrong_values(struct text *text, const struct test_case *test,
     }
     arena_free(&scratch);
     if (verdict->mismatch_count > shown)
-        text_add(text, "and %zu more wrong values\n", verdict->mismatch_count - shown);
+        text_add(text, "and %zu more wrong value%s\n", verdict->mismatch_count - shown,
+                 verdict->mismatch_count - shown == 1 ? "" : "s");
 }
 
 const char *explain_leaf(struct arena *arena, const struct test_case *test,
