@@ -34,6 +34,16 @@ static struct known_record own_record(const struct known_entry *entry,
     return record;
 }
 
+// One platform can have several back ends. The rest of a device's name can have versions in it.
+static bool was_found_on(struct arena *arena, const struct known_case *known,
+                         const struct device *device)
+{
+    const char *driver = note(known, "driver");
+    return device->name && starts_with(driver, arena_format(arena, "%s ", device->platform)) &&
+           strstr(driver,
+                  arena_format(arena, ", %.*s", (int)strcspn(device->name, "("), device->name));
+}
+
 struct known_record known_record(struct arena *arena, const struct known_result *result,
                                  const struct known_case *known)
 {
@@ -53,9 +63,7 @@ struct known_record known_record(struct arena *arena, const struct known_result 
         elsewhere = recorded_expectation(arena, &known->test->notes, result->earlier_label);
     if (!elsewhere.is_unrecorded && !elsewhere.is_known_flake)
         return record_of_replay(&(struct sighting){.outcome = elsewhere.outcome});
-    const char *platform = target->device.platform;
-    if (has_route && platform &&
-        starts_with(note(known, "driver"), arena_format(arena, "%s ", platform)))
+    if (has_route && was_found_on(arena, known, &target->device))
         return own_record(entry, known);
     return (struct known_record){0};
 }
@@ -63,16 +71,12 @@ struct known_record known_record(struct arena *arena, const struct known_result 
 const char *known_earlier_label(struct arena *arena, const struct known_list *known,
                                 const struct target *target)
 {
-    const struct device *device = &target->device;
-    if (!device->name || target->route != ROUTE_IL)
+    if (target->route != ROUTE_IL)
         return target->label;
-    const char *platform = arena_format(arena, "%s ", device->platform);
-    // The rest of a device's name can have versions in it.
-    const char *kind = arena_format(arena, ", %.*s", (int)strcspn(device->name, "("), device->name);
     const char *label = NULL;
     for (size_t e = 0; e < known->entries.count; e++) {
         const struct known_case *first = &known->entries.items[e].cases.items[0];
-        if (!starts_with(note(first, "driver"), platform) || !strstr(note(first, "driver"), kind))
+        if (!was_found_on(arena, first, &target->device))
             continue;
         if (label && !same_string(label, note(first, "target")))
             return target->label;

@@ -103,6 +103,15 @@ test_another_drivers_case_that_passed_before_is_no_excuse() {
     expect_text out "1 regressed"
 }
 
+test_a_bug_of_another_device_of_the_platform_is_not_fixed() {
+    know_old_bug
+    mkdir cases
+    sed 's/Test Device/Other Device/; /^; checksum/d' known/findings/*.spvasm >cases/theirs.spvasm
+    only_target merge
+    gate 0 --known cases --cases 1
+    expect_text out "0 known; 0 fixed; 0 new."
+}
+
 test_a_case_that_passed_before_fails_the_gate_as_a_duplicate_too() {
     know_old_bug
     only_target other "FAULTS=$old_bug" NAME=Other
