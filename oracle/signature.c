@@ -57,15 +57,28 @@ bool signature_names_place(const struct signature *signature)
 enum { CALL_BITS = 16, CALL_MASK = (1 << CALL_BITS) - 1 };
 
 // Corpora keep symptoms, so this hashes words and not the numbers of enums.
+// A tool's name can end in its version, as llvm-spirv-19 does, and its bugs outlast that.
+static size_t length_without_version(const char *call)
+{
+    const char *dash = strrchr(call, '-');
+    const bool has_version = dash && dash[1 + strspn(dash + 1, "0123456789.")] == '\0';
+    return has_version ? (size_t)(dash - call) : strlen(call);
+}
+
 uint64_t signature_symptom(const struct signature *signature)
 {
-    const char *const parts[] = {outcome_name(signature->outcome), signature->call,
-                                 signature->reason, marks[signature->kind], signature->detail};
-    uint64_t hash = 0;
-    for (size_t i = 0; i < (signature->outcome == OUTCOME_MISMATCH ? 1 : COUNT_OF(parts)); i++)
-        hash = XXH64(parts[i], strlen(parts[i]), hash);
-    const char *call = signature->outcome == OUTCOME_MISMATCH ? "" : signature->call;
-    return hash << CALL_BITS | (XXH64(call, strlen(call), 0) % CALL_MASK + 1);
+    const bool is_value = signature->outcome == OUTCOME_MISMATCH;
+    const char *outcome = outcome_name(signature->outcome);
+    const char *call = is_value ? "" : signature->call;
+    const size_t call_length = length_without_version(call);
+    uint64_t hash = XXH64(outcome, strlen(outcome), 0);
+    if (!is_value) {
+        const char *const parts[] = {signature->reason, marks[signature->kind], signature->detail};
+        hash = XXH64(call, call_length, hash);
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            hash = XXH64(parts[i], strlen(parts[i]), hash);
+    }
+    return hash << CALL_BITS | (XXH64(call, call_length, 0) % CALL_MASK + 1);
 }
 
 uint64_t wrong_value_symptom(void)

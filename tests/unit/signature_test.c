@@ -267,6 +267,19 @@ TEST(all_mismatches_are_one_symptom)
     assert_int_equal(signature_symptom(&constant), signature_symptom(&computed));
 }
 
+static uint64_t symptom_of_crash_in(const char *call)
+{
+    return signature_symptom(&(struct signature){
+        .outcome = OUTCOME_CRASH, .call = call, .reason = "SIGSEGV", .detail = ""});
+}
+
+TEST(a_tools_symptom_outlasts_the_version_in_its_name)
+{
+    assert_int_equal(symptom_of_crash_in("llvm-spirv-19"), symptom_of_crash_in("llvm-spirv"));
+    assert_int_equal(symptom_of_crash_in("ocloc-26.27.1"), symptom_of_crash_in("ocloc-27.1"));
+    assert_int_not_equal(symptom_of_crash_in("spirv-opt"), symptom_of_crash_in("spirv-link"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -290,6 +303,7 @@ int main(void)
         RUN(a_hang_is_only_its_place),
         RUN(a_place_covers_its_details),
         RUN(all_mismatches_are_one_symptom),
+        RUN(a_tools_symptom_outlasts_the_version_in_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
