@@ -75,7 +75,7 @@ static void refill(struct tree *tree, const struct type *type, struct guesses gu
     for (size_t i = 0; i < type->count; i++)
         refill(&tree->children.items[i], type_child(type, i), guesses, position);
     if (type->kind == TYPE_FLOAT && guesses.has_fractions)
-        tree->bits = float_from_double(float_to_double(tree->bits, type->bits) / FRACTION,
+        tree->bits = float_from_double(float_to_double(tree->bits, type->bits) / (double)FRACTION,
                                        type->bits, SpvFPRoundingModeRTE)
                          .bits;
     if (type->kind != TYPE_INT)

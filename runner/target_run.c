@@ -55,7 +55,7 @@ static struct execution run_once(struct arena *arena, struct target *target,
         pace_observe(&target->pool->pace, execution.slowest_call - *suspended, options.cases);
         // Where launches take no time, only the builds tell that the machine is slow.
         const double launch =
-            MAX(execution.slowest_launch, execution.slowest_call / BUILD_TO_LAUNCH);
+            MAX(execution.slowest_launch, execution.slowest_call / (double)BUILD_TO_LAUNCH);
         pace_observe(&target->pool->launch_pace, launch - *suspended, options.cases);
     }
     pthread_mutex_unlock(&target->pool->lock);

@@ -82,7 +82,7 @@ static bool wait_for_end(pid_t id, int stream, double seconds, struct text *outp
         seconds -= MIN(now - before, 1.0);
         before = now;
         if (stop_requested())
-            seconds = MIN(seconds, SECONDS_AFTER_STOP);
+            seconds = MIN(seconds, (double)SECONDS_AFTER_STOP);
     }
     return false;
 }

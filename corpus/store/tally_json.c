@@ -97,7 +97,7 @@ bool tally_from_json(struct arena *arena, json_t *row, struct tally *tally)
                          json_read_count(row, "failures", &tally->failures) &&
                          json_read_count(row, "flaky", &tally->flaky) &&
                          json_read_count(row, "skipped", &tally->skipped);
-    tally->is_idle = tally->idle_seconds > IDLE_AFTER_SECONDS ||
+    tally->is_idle = tally->idle_seconds > (double)IDLE_AFTER_SECONDS ||
                      (tally->cases == 0 &&
                       (tally->skipped > 0 || (tally->has_ended && tally->idle_seconds > 0)));
     return is_read;

@@ -250,7 +250,8 @@ struct study study_if_cheap(const struct trial *trial, struct target *target,
         (trial->test->source && target->route == ROUTE_SOURCE))
         return (struct study){0};
     struct probe probe = {.target = target, .options = trial->options, .signature = *signature};
-    probe.options.limits.deadline = MIN(probe.options.limits.deadline, clock_now() + MOST_SECONDS);
+    probe.options.limits.deadline =
+        MIN(probe.options.limits.deadline, clock_now() + (double)MOST_SECONDS);
     if (!probe_calibrate(&probe, &(struct candidate){trial->test, *trial->reference}) ||
         probe.attempts > 1)
         return (struct study){0};

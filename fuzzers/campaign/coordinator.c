@@ -124,7 +124,8 @@ static struct job *next_for(struct campaign *campaign, struct target_state *stat
     if (now >= campaign->deadline)
         return last_confirmation(campaign, state);
     const size_t share = campaign->settings.jobs / campaign->states.count;
-    const double triage_weight = 1 + (double)state->failures.count / FAILURES_TO_DOUBLE_TRIAGE;
+    const double triage_weight =
+        1 + (double)state->failures.count / (double)FAILURES_TO_DOUBLE_TRIAGE;
     const bool is_behind = state->triage_seconds <= triage_weight * state->fuzzing_seconds &&
                            state->running_triage < MAX(share / 2, 1);
     const bool is_short_of_time = is_finishing(campaign, state, now);

@@ -99,7 +99,7 @@ static struct execution supervise(struct arena *arena, const struct invocation *
     struct execution execution = begin(arena, invocation);
     struct message answer;
     // The watchdog keeps the time, unless it is stuck itself.
-    const double last_hope = start + WATCHDOG_PATIENCE * MAX(limits.timeout, 1);
+    const double last_hope = start + (double)WATCHDOG_PATIENCE * MAX(limits.timeout, 1);
     const enum process_event event =
         process_receive(&process, MIN(last_hope, limits.deadline), &answer);
     execution.slowest_call = clock_now() - start;

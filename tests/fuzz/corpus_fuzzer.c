@@ -69,12 +69,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require_json_report(&arena, &catalog);
     const struct tallies nodes = tallies_by_node(&arena, &catalog.runs);
     const struct tallies targets = tallies_by_target(&arena, &catalog.runs);
-    const struct strings lines =
-        split_lines(&arena, arena_format(&arena, "%s%s%s%s",
-                                         report_tallies(&arena, targets.items, targets.count),
-                                         report_ailing_nodes(&arena, nodes.items, nodes.count),
-                                         report_text(&arena, &catalog, "replay", "minimize"),
-                                         report_damage(&arena, &catalog)));
+    const struct report_commands commands = {"replay", "minimize", .lack_targets = true};
+    const struct strings lines = split_lines(
+        &arena,
+        arena_format(&arena, "%s%s%s%s", report_tallies(&arena, targets.items, targets.count),
+                     report_ailing_nodes(&arena, nodes.items, nodes.count),
+                     report_text(&arena, &catalog, commands), report_damage(&arena, &catalog)));
     for (size_t i = 0; i < lines.count; i++)
         harness_require_printable(&arena, lines.items[i]);
     catalog_free(&catalog);
