@@ -125,7 +125,7 @@ test_every_link_resolves() {
     printf '%s\n' "# It's here" '[a](#its-here) [b](#gone) [c](gone.md) [d](page.md#its-here)' >page.md
     expect_equal "$(broken_links ./page.md | paste -sd' ')" "./page.md: #gone ./page.md: gone.md"
     local pages
-    mapfile -t pages < <(find "$checkout/docs" -name '*.md' -not -path '*/docs/findings*')
+    mapfile -t pages < <(find "$checkout/docs" -name '*.md')
     expect_equal "$(broken_links "$checkout/README.md" "${pages[@]}")" ""
 }
 
