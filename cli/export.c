@@ -99,6 +99,11 @@ static bool add_case(struct arena *arena, const struct options *options, const c
         return false;
     raise_version(path, &input.test->module);
     const char *reason = refusal(arena, options, &input);
+    // The user did not choose this file, and can do nothing about it.
+    if (reason && options->regressions && starts_with(path, options->regressions)) {
+        console_say("spirvet: leaving out %s: %s", path, reason);
+        return true;
+    }
     if (reason)
         return FAIL(error, "%s: not exported: %s", path, reason);
     if (options->is_strict && rests_on_convention(input.test)) {

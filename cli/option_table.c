@@ -63,9 +63,11 @@ static bool add_regressions(struct arena *arena, const char *text, struct option
 {
     (void)text;
     const char *data = data_folder(arena, error);
-    if (data)
-        APPEND(arena, options->files, arena_format(arena, "%s/regressions", data));
-    return data != NULL;
+    if (!data)
+        return false;
+    options->regressions = arena_format(arena, "%s/regressions", data);
+    APPEND(arena, options->files, options->regressions);
+    return true;
 }
 
 static bool parse_spec(struct arena *arena, const char *text, struct options *options,

@@ -16,6 +16,7 @@ struct triage_options {
 struct options {
     const char *program; // as it was typed
     struct strings files;
+    const char *regressions; // the one of them that --regressions has added, or NULL
     const char *validator;
     const char *clang, *llvm_spirv;
 

@@ -329,7 +329,7 @@ test_a_node_that_runs_no_case_is_idle() {
     spirvet 0 fuzz --cases 3 --corpus corpus
     spirvet 0 minimize --corpus corpus
     report
-    expect_json '.nodes | map([.health, .idle_seconds])' '[["ended",0]]'
+    expect_json '.nodes | map([.health, .idle_seconds == 0])' '[["ended",true]]'
     # The cases of earlier runs hide nothing.
     only_target gpu FAULTS=hang+spec-constant
     start --seed 1 --profile spec-constants --jobs 1 --batch 1 --timeout 1h

@@ -86,6 +86,7 @@ test_the_regressions_need_no_path() {
     cp -r "$cases/../mock_suite" suite
     expect_status 0 prefix/bin/spirvet export --regressions --cts suite
     expect_text out struct_param_byval_half
+    expect_text err "spirvet: leaving out"
 
     rm -r prefix/share/spirvet
     expect_status 2 prefix/bin/spirvet replay --regressions
