@@ -193,7 +193,12 @@ test_hip() {
     printf '%s\n' '// run: "twice" global 1' '// arg: buffer 1 {21}' \
         'extern "C" __attribute__((global)) void twice(int *p) { *p *= 2; }' >k.hip
     spirvet 0 replay k.hip -o case.spvasm
-    expect_text case.spvasm 'expect: {0x0000002a}'
+    # Newer clangs store a global pointer and load it as a generic one, with no cast.
+    if grep -q 'OpBitcast %_ptr_Generic__ptr_CrossWorkgroup' case.spvasm; then
+        expect_text out 'the reference cannot judge this' 'storage class without a cast'
+    else
+        expect_text case.spvasm 'expect: {0x0000002a}'
+    fi
 }
 
 test_folders() {

@@ -99,7 +99,7 @@ TEST(accesses_of_different_widths_race_only_where_they_overlap)
 {
     for (int writer = 0; writer < 2; writer++) {
         const char *run = arena_format(
-            &scratch, "\"word_and_byte\" global 2\narg: buffer 3 {0}\narg: %d\narg: ", writer);
+            &scratch, "\"word_and_byte\" global 2\narg: buffer 12 {0}\narg: %d\narg: ", writer);
         assert_gives(arena_format(&scratch, "%s3", run), "33554432 1 0");
         assert_gives(arena_format(&scratch, "%s8", run), "0 1 2");
         assert_stops(arena_format(&scratch, "%s4", run), REFERENCE_UNDEFINED, "race on offset 4");

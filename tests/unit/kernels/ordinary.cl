@@ -123,12 +123,13 @@ kernel void own_bytes(global uchar *bytes, uint sharers)
     bytes[get_global_id(0) / sharers] = get_global_id(0);
 }
 
-kernel void word_and_byte(global uint *words, uint writer_of_word, uint byte)
+// With opaque pointers, llvm-spirv takes the parameter for bytes whatever its type.
+kernel void word_and_byte(global uchar *bytes, uint writer_of_word, uint byte)
 {
     if (get_global_id(0) == writer_of_word)
-        words[1] = 1;
+        *(global uint *)(bytes + 4) = 1;
     else
-        ((global uchar *)words)[byte] = 2;
+        bytes[byte] = 2;
 }
 
 kernel void some_wait(global int *out, uint waiters)
