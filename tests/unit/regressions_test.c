@@ -37,7 +37,10 @@ static struct execution recorded_failure(const struct test_case *test)
     execution.outcome = OUTCOME_CRASH;
     execution.route =
         same_string(note(test, "route"), route_name(ROUTE_SOURCE)) ? ROUTE_SOURCE : ROUTE_IL;
-    if (strstr(note(test, "signature"), " in clBuildProgram"))
+    // A tool's signature names the tool, so only its phase tells.
+    const char *phase = notes_find(&test->notes, "phase");
+    if (strstr(note(test, "signature"), " in clBuildProgram") ||
+        (phase && same_string(phase, "build")))
         while (test->launch.steps.items[execution.step].kind != STEP_BUILD)
             execution.step++;
     else
