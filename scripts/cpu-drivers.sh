@@ -36,6 +36,8 @@ add_unpacked_target() {
         say "bwrap is not allowed here, so rusticl runs through its own dynamic loader."
         # rusticl has /usr/lib/clc built in.
         install_packages libclc-15
+        # It looks for clang's headers in ../lib/clang, from the folder of clang's library.
+        ln -sfn . "$tree/usr/lib/lib"
         libraries=$tree/usr/lib/$(gcc -print-multiarch)
         launcher="\"$(compgen -G "$libraries/ld-linux*")\" --library-path \"$libraries\""
     else

@@ -63,4 +63,9 @@ test_own_source() {
     expect_json_text '.results[].launch' 'arg: {{0x00000001, 0x00000006, 0x0000000b}}'
 }
 
+# Debian 12 has no PoCL for us where bwrap is not allowed.
+if [ -z "${SPIRVET_NEVER_SKIP:-}" ] && ! grep -qxF '[pocl]' "$real_targets"; then
+    echo "Skipped: test_own_source, since $real_targets has no target [pocl]."
+    unset -f test_own_source
+fi
 run_tests
