@@ -29,8 +29,10 @@ test_source_route() {
         "$kernels/source_rare.spvasm"
     expect_json '.results | map([.route, .reference]) | unique' '[["source","finished"]]'
     expect_json '.results | map(.file) | unique | length' 8
-    # Drivers have bugs. One of the lowering's would show on all of them.
-    expect_json '.results | group_by(.file) | map(select(all(.outcome != "pass"))[0].file)' '[]'
+    # Drivers have bugs. One of the lowering's would show on all of them. With only one driver,
+    # a wrong value may be either's.
+    expect_json '.results | group_by(.file) | map(select(all(.outcome != "pass")) |
+        select(length > 1 or .[0].outcome != "mismatch")[0].file)' '[]'
     expect_equal "$(ls -A tmp)" ""
 }
 
