@@ -45,16 +45,17 @@ test_the_manual_counts_its_rows() {
 
 test_a_sound_driver_fixes_all_that_an_expectation_file_lists() {
     add_target sound
-    local list
-    for list in "$regressions"/expected/*; do
-        spirvet 1 replay --regressions --baseline "$list" --json
-        diff <(jq -r '.results[] | select(.change == "fixed") | .test' out | sort) \
-            <(sed -n 's/^\(\w*\),.*/\1/p' "$list" | sort)
-    done
+    sort -t, -uk1,1 "$regressions"/expected/* >list
+    spirvet 1 replay --regressions --baseline list --json
+    diff <(jq -r '.results[] | select(.change == "fixed") | .test' out | sort) <(cut -d, -f1 list | sort)
 }
 
 test_each_finding_fails_on_some_driver() {
-    cut -d, -f1 "$regressions"/expected/* | sort -u >listed
+    # A baseline lists no divergence.
+    {
+        cut -d, -f1 "$regressions"/expected/*
+        grep -lx '; class: divergence' "$regressions"/found/* | xargs basename -s .spvasm
+    } | sort -u >listed
     expect_equal "$(case_names "$regressions/found" | comm -23 - listed)" ""
 }
 
