@@ -108,6 +108,35 @@ static struct experiment design(struct arena *arena, const struct probe *probe,
     return experiment;
 }
 
+static void ask_afresh(struct probe *probe, const struct candidate *candidates, size_t count,
+                       struct reply *replies)
+{
+    const bool was_fresh = probe->options.is_fresh;
+    probe->options.is_fresh = true;
+    probe_ask(probe, candidates, count, replies);
+    probe->options.is_fresh = was_fresh;
+}
+
+// In a worker that an earlier case has spoilt, any edit gives a wrong value, and the bug would seem
+// to need nothing. So a fresh worker must agree before a feature counts as needless.
+static bool was_spoilt(const struct experiment *experiment, struct probe *probe, feature_set needs)
+{
+    for (size_t c = 0; c < experiment->candidates.count && probe_tells_apart(probe); c++) {
+        const struct candidate *edit = &experiment->candidates.items[c];
+        if (experiment->replies[c].answer != ANSWER_FAILS_ALIKE)
+            continue;
+        const feature_set features = case_features(edit->test);
+        if (has_all_features(features, needs))
+            continue;
+        struct reply reply;
+        ask_afresh(probe, edit, 1, &reply);
+        if (reply.answer == ANSWER_PASSES)
+            return true;
+        needs &= features;
+    }
+    return false;
+}
+
 static bool fails_otherwise_in_call(struct reply reply, uint64_t symptom)
 {
     return reply.answer == ANSWER_FAILS_OTHERWISE && symptoms_share_call(reply.symptom, symptom);
@@ -200,6 +229,8 @@ struct study study_case(struct arena *arena, struct probe *probe, const struct t
     const struct experiment experiment = design(&scratch, probe, minimal);
     const size_t count = experiment.candidates.count;
     probe_ask(probe, experiment.candidates.items, count, experiment.replies);
+    if (was_spoilt(&experiment, probe, case_features(minimal)))
+        ask_afresh(probe, experiment.candidates.items, count, experiment.replies);
     const uint64_t symptom = signature_symptom(&probe->signature);
     const struct sites own = case_sites(&scratch, minimal);
     struct study study = {.pattern = pattern_of(&scratch, &own),

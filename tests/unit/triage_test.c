@@ -250,9 +250,25 @@ static void a_failure_that_accuses_nobody_is_another_one(void **state)
     }
 }
 
+static void a_spoilt_worker_does_not_widen_what_a_bug_needs(void **state)
+{
+    struct target *target =
+        open_test_target(*state, "wrong-byte+spec-constant wrong-byte+after=undef");
+    const struct test_case *test =
+        sketch_case((struct sketch){.launch = BUILD_AND_RUN "arg: buffer 1",
+                                    .globals = "%x = OpSpecConstant %i32 1000",
+                                    .parameters = "%out",
+                                    .body = "OpStore %p0 %x"});
+    struct probe probe = probe_for(target, (struct candidate){test, reference_run(&scratch, test)});
+    verdict_of(target, computing("%u = OpUndef %i32\n%r = OpIAdd %i32 %x %c2"));
+    assert_int_equal(verdict_of(target, computing(adds)).outcome, OUTCOME_MISMATCH);
+    assert_true(HAS_FEATURE(study_case(&scratch, &probe, test).needs, FEATURE_SPEC_CONSTANT));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RUN_ON_DRIVER(a_spoilt_worker_does_not_widen_what_a_bug_needs),
         RUN_ON_DRIVER(a_repaired_case_is_sound_and_still_compares_values),
         RUN_ON_DRIVER(each_candidate_gets_its_own_answer),
         RUN_ON_DRIVER(a_failure_that_accuses_nobody_is_another_one),
