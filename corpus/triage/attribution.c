@@ -27,6 +27,14 @@ static bool may_explain(const struct suspects *suspects, const struct known_bug 
 }
 
 // The first bug whose pattern the case has, or else can be widened to it.
+// All wrong values look alike, so any failing cases, such as those of a spoilt worker, could vouch
+// for widening the bug to this one. It has to be minimised first.
+static bool has_nothing_it_needs(const struct test_case *test, const struct known_bug *bug)
+{
+    return known_bug_shows(bug, wrong_value_symptom()) && bug->study.needs &&
+           !(bug->study.needs & case_features(test));
+}
+
 static struct known_bug *find_suspect(struct suspects *suspects)
 {
     struct known_bugs *known = suspects->known;
@@ -38,7 +46,7 @@ static struct known_bug *find_suspect(struct suspects *suspects)
     const struct pattern own = pattern_of(suspects->arena, &sites);
     for (size_t b = 0; b < known->bugs.count; b++) {
         struct known_bug *bug = known->bugs.items[b];
-        if (!may_explain(suspects, bug))
+        if (!may_explain(suspects, bug) || has_nothing_it_needs(suspects->result.test, bug))
             continue;
         struct pattern wider =
             pattern_widen(suspects->arena, &suspects->guesses[b], &own, SAME_OPERATION);

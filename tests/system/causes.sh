@@ -67,8 +67,9 @@ test_a_failure_that_comes_and_goes_has_its_rate() {
 test_a_spoilt_worker_hides_no_wrong_value() {
     add_target faulty "FAULTS=wrong-byte+after=undef wrong-byte+half+packed ignore-spec+spec-bool"
     hunt 150 --seed 2
-    expect_json '.findings | map(.needs | split(" ")) |
-        [any(contains(["half", "packed"])), any(contains(["spec-bool"])), any(. == [])]' '[true,true,false]'
+    expect_json '.findings | map(.features | split(" ")) |
+        [any(contains(["half", "packed"])), any(contains(["spec-bool"]))]' '[true,true]'
+    expect_json '.findings | any(.minimised and .needs == "")' false
 }
 
 test_a_wrong_value_that_comes_and_goes_hides_no_other() {
