@@ -56,7 +56,6 @@ bool signature_names_place(const struct signature *signature)
 // A symptom's low bits stand for its call alone.
 enum { CALL_BITS = 16, CALL_MASK = (1 << CALL_BITS) - 1 };
 
-// Corpora keep symptoms, so this hashes words and not the numbers of enums.
 // A tool's name can end in its version, as llvm-spirv-19 does, and its bugs outlast that.
 static size_t length_without_version(const char *call)
 {
@@ -65,6 +64,7 @@ static size_t length_without_version(const char *call)
     return has_version ? (size_t)(dash - call) : strlen(call);
 }
 
+// Corpora keep symptoms, so this hashes words and not the numbers of enums.
 uint64_t signature_symptom(const struct signature *signature)
 {
     const bool is_value = signature->outcome == OUTCOME_MISMATCH;

@@ -26,7 +26,6 @@ static bool may_explain(const struct suspects *suspects, const struct known_bug 
              known_bug_may_show(bug, signature_symptom(&verdict->signatures.items[0]))));
 }
 
-// The first bug whose pattern the case has, or else can be widened to it.
 // All wrong values look alike, so any failing cases, such as those of a spoilt worker, could vouch
 // for widening the bug to this one. It has to be minimised first.
 static bool has_nothing_it_needs(const struct test_case *test, const struct known_bug *bug)
@@ -35,6 +34,7 @@ static bool has_nothing_it_needs(const struct test_case *test, const struct know
            !(bug->study.needs & case_features(test));
 }
 
+// The first bug whose pattern the case has, or else can be widened to it.
 static struct known_bug *find_suspect(struct suspects *suspects)
 {
     struct known_bugs *known = suspects->known;
